@@ -1,0 +1,25 @@
+//! Every speed and memory figure, each beside a baseline from the same run. Arguments pick sections by name.
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod cpu;
+mod offsets;
+mod report;
+
+const SECTIONS: &[(&str, fn())] = &[("offsets", offsets::calls), ("long-values", offsets::long_values)];
+
+fn main() {
+    let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let names: Vec<_> = SECTIONS.iter().map(|section| section.0).collect();
+    assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {names:?}");
+    let server = support::Server::start("");
+    println!("\n## Server {}", server.client().info("redis_version"));
+    drop(server);
+    for (name, run) in SECTIONS {
+        if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
+            report::heading(name);
+            run();
+        }
+    }
+}

@@ -1,0 +1,43 @@
+//! Prints figures as the rows of a Markdown table.
+
+/// A bound on the figure divided by its baseline.
+#[derive(Clone, Copy)]
+pub enum Target {
+    AtMost(f64),
+    /// The baseline is at least this many times the figure.
+    TimesLess(f64),
+    Unbounded,
+}
+
+pub fn heading(section: &str) {
+    println!("\n### {section}\n\n| What | Figure | Baseline | Ratio | Target |\n|---|---|---|---|---|");
+}
+
+fn rounded(number: f64) -> String {
+    format!("{number:.*}", if number < 10.0 { 2 } else { usize::from(number < 100.0) })
+}
+
+pub fn row(what: &str, figure: f64, unit: &str, (baseline_name, baseline): (&str, f64), target: Target) {
+    let verdict = |met| if met { "met" } else { "MISSED" };
+    let ratio = figure / baseline;
+    let (ratio, target) = match target {
+        Target::AtMost(bound) => {
+            (format!("{ratio:.2}x"), format!("at most {bound}x: {}", verdict(ratio <= bound)))
+        }
+        Target::TimesLess(bound) => (
+            format!("{}x less", rounded(1.0 / ratio)),
+            format!("{bound}x less: {}", verdict(1.0 / ratio >= bound)),
+        ),
+        Target::Unbounded => (format!("{ratio:.2}x"), String::new()),
+    };
+    println!(
+        "| {what} | {} {unit} | {baseline_name} {} {unit} | {ratio} | {target} |",
+        rounded(figure),
+        rounded(baseline)
+    );
+}
+
+pub fn median(mut samples: Vec<f64>) -> f64 {
+    samples.sort_by(f64::total_cmp);
+    samples[samples.len() / 2]
+}

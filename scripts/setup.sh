@@ -1,0 +1,49 @@
+#!/usr/bin/env bash
+# Installs those of the named needs that this machine lacks, and says so first.
+set -euo pipefail
+
+has() { command -v "$1" >/dev/null; }
+
+is_present() {
+  case $1 in
+    compiler) has cc ;;
+    libclang)
+      [ -n "${LIBCLANG_PATH:-}" ] || [ "$(uname -s)" = Darwin ] ||
+        compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null || compgen -G '/usr/lib*/libclang.so*' >/dev/null
+      ;;
+    server) has "${REDIS_SERVER:-redis-server}" ;;
+    *) has "$1" ;;
+  esac
+}
+
+debian_package() {
+  case $1 in
+    compiler) echo build-essential ;;
+    libclang) echo libclang-dev ;;
+    server) echo redis-server ;;
+    luacheck) echo lua-check ;;
+    *) echo "$1" ;;
+  esac
+}
+
+packages=()
+for need in "$@"; do
+  is_present "$need" && continue
+  if [ "$need" = server ] && [ "${REDIS_SERVER:-redis-server}" != redis-server ]; then
+    echo "REDIS_SERVER is '$REDIS_SERVER', which is not a program." >&2
+    exit 1
+  fi
+  packages+=("$(debian_package "$need")")
+done
+[ ${#packages[@]} -gt 0 ] || exit 0
+
+if ! has apt-get; then
+  echo "Please install your system's equivalent of these Debian packages: ${packages[*]}" >&2
+  echo "(libclang-dev is clang-devel on Fedora and clang on Arch; redis-server is redis or valkey, 7.0 or later.)" >&2
+  exit 1
+fi
+echo "Installing with apt-get: ${packages[*]}" >&2
+as_root=(env DEBIAN_FRONTEND=noninteractive)
+[ "$(id -u)" = 0 ] || as_root=(sudo "${as_root[@]}")
+"${as_root[@]}" apt-get update -qq
+"${as_root[@]}" apt-get install -y -qq --no-install-recommends "${packages[@]}"

@@ -1,0 +1,152 @@
+//! Kernels on bytes in Redis's bit order, where offset 0 is the high bit of byte 0.
+//!
+//! Words are read big-endian, so earlier offsets are higher bits and a left shift looks ahead.
+
+mod runs;
+pub mod simd;
+
+use bitvec::prelude::{BitSlice, Msb0};
+
+pub use runs::{run_ending_at, run_starts};
+use simd::Backend;
+
+/// The bit at `offset`; past the end it is 0.
+#[inline]
+pub fn get(bytes: &[u8], offset: u64) -> bool {
+    BitSlice::<u8, Msb0>::from_slice(bytes).get(offset as usize).is_some_and(|bit| *bit)
+}
+
+#[inline]
+pub fn set(bytes: &mut [u8], offset: u64, on: bool) {
+    BitSlice::<u8, Msb0>::from_slice_mut(bytes).set(offset as usize, on);
+}
+
+/// The 64 bits from `offset` on, with zeros past the end.
+#[inline(always)]
+pub fn word_at(bytes: &[u8], offset: u64) -> u64 {
+    let (at, shift) = ((offset / 8) as usize, offset % 8);
+    let ninth = bytes.get(at + 8).map_or(0, |&byte| u64::from(byte));
+    load(bytes, at) << shift | ninth >> (8 - shift)
+}
+
+#[inline(always)]
+fn load(bytes: &[u8], at: usize) -> u64 {
+    let rest = bytes.get(at..).unwrap_or_default();
+    match (rest.first_chunk(), bytes.last_chunk()) {
+        (Some(word), _) => u64::from_be_bytes(*word),
+        // An overlapping load is much cheaper than copying a short tail.
+        (None, Some(last)) => u64::from_be_bytes(*last).unbounded_shl(8 * (8 - rest.len() as u32)),
+        (None, None) => rest.iter().rev().fold(0, |word, &byte| word >> 8 | u64::from(byte) << 56),
+    }
+}
+
+/// A word whose first `count` bits are set.
+#[inline(always)]
+pub fn first_bits(count: u32) -> u64 {
+    !u64::MAX.unbounded_shr(count)
+}
+
+/// A run this long covers two whole bytes, which vector code rules out for a block at a time.
+const SKIMMED_BELOW: u64 = 23;
+const SKIM_BLOCK_BYTES: usize = 256;
+
+#[inline(always)]
+fn has_two_full_bytes(block: &[u8; SKIM_BLOCK_BYTES]) -> bool {
+    // Two overlapping passes of whole vectors; one pass over 255 pairs would end in a scalar tail.
+    let highest = |from: usize| {
+        let pairs = block[from..from + 128].iter().zip(&block[from + 1..from + 129]);
+        pairs.fold(0, |highest: u8, (this, next)| highest.max(this & next))
+    };
+    highest(0).max(highest(127)) == 0xff
+}
+
+/// A range of bits in a value, read in place.
+#[derive(Clone, Copy)]
+pub struct Bits<'a> {
+    /// The bytes that the range touches.
+    bytes: &'a [u8],
+    /// The offset of the first of those bytes' bits.
+    origin: u64,
+    head_mask: u64,
+    tail_mask: u64,
+}
+
+impl<'a> Bits<'a> {
+    #[inline]
+    pub fn all(bytes: &'a [u8]) -> Self {
+        Self { bytes, origin: 0, head_mask: u64::MAX, tail_mask: u64::MAX }
+    }
+
+    /// Offsets `first` to `last` inclusive, cut to the value.
+    #[inline]
+    pub fn range(bytes: &'a [u8], first: u64, last: u64) -> Self {
+        let end = last.saturating_add(1).min(bytes.len() as u64 * 8);
+        if first >= end {
+            return Self::all(&[]);
+        }
+        let origin = first / 8 * 8;
+        Self {
+            bytes: &bytes[(first / 8) as usize..end.div_ceil(8) as usize],
+            origin,
+            head_mask: u64::MAX >> (first % 8),
+            tail_mask: first_bits(((end - origin - 1) % 64 + 1) as u32),
+        }
+    }
+
+    /// Shows `stop` the range in words, with the bits outside it cleared, until it returns true. While `skim`
+    /// holds, runs shorter than [`SKIMMED_BELOW`] may be left out.
+    #[inline(always)]
+    fn any_word(self, skim: impl Fn() -> bool, mut stop: impl FnMut(u64) -> bool) -> bool {
+        let last_at = self.bytes.len().saturating_sub(1) / 8 * 8;
+        let mut mask = self.head_mask;
+        for block in self.bytes[..last_at].chunks(SKIM_BLOCK_BYTES) {
+            let (mut words, mut ends) = (block.as_chunks().0, [[0; 8]; 3]);
+            if let Ok(whole) = <&[u8; SKIM_BLOCK_BYTES]>::try_from(block)
+                && skim()
+                && !has_two_full_bytes(whole)
+            {
+                (ends[0], ends[2]) = (words[0], words[words.len() - 1]);
+                words = &ends;
+            }
+            for word in words {
+                if stop(u64::from_be_bytes(*word) & mask) {
+                    return true;
+                }
+                mask = u64::MAX;
+            }
+        }
+        stop(load(self.bytes, last_at) & mask & self.tail_mask)
+    }
+
+    pub fn count(self) -> u64 {
+        let mut count = 0u64;
+        Backend::current().run(
+            #[inline(always)]
+            || {
+                self.any_word(
+                    || false,
+                    #[inline(always)]
+                    |word| {
+                        count = count.wrapping_add(word.count_ones().into());
+                        false
+                    },
+                )
+            },
+        );
+        count
+    }
+
+    /// The offset of the last set bit.
+    pub fn last_one(self) -> Option<u64> {
+        let words = self.bytes.len().div_ceil(8);
+        (0..words).rev().find_map(|index| {
+            let head = if index == 0 { self.head_mask } else { u64::MAX };
+            let tail = if index + 1 == words { self.tail_mask } else { u64::MAX };
+            let word = load(self.bytes, index * 8) & head & tail;
+            (word != 0).then(|| self.origin + index as u64 * 64 + u64::from(63 - word.trailing_zeros()))
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,99 @@
+//! Runs of set bits, a word at a time.
+
+use std::cell::Cell;
+
+use super::{Backend, Bits, SKIMMED_BELOW, word_at};
+
+/// The shifts that turn a word into the starts of its runs of `length`: 1, 2, 4, 8, 14 for 30.
+#[inline(always)]
+fn doubling_shifts(length: u32) -> [u32; 6] {
+    std::array::from_fn(|step| length.saturating_sub(1 << step).min(1 << step))
+}
+
+/// The bits of `word` at which `length` (1 to 64) set bits in a row begin.
+#[inline(always)]
+pub fn run_starts(word: u64, length: u32) -> u64 {
+    doubling_shifts(length).into_iter().fold(word, |starts, shift| starts & starts << shift)
+}
+
+/// The longer of `best` and the longest run inside `word`, which is not all ones.
+#[inline(always)]
+fn longest_inside(word: u64, best: u64) -> u64 {
+    let two = word & word << 1;
+    let four = two & two << 2;
+    let eight = four & four << 4;
+    let sixteen = eight & eight << 8;
+    if best >= 16 && sixteen == 0 {
+        return best;
+    }
+    // A binary search without branches: real histories would mispredict a loop over the runs.
+    let (mut starts, mut length) = (u64::MAX, 0u32);
+    for (runs, step) in
+        [(sixteen & sixteen << 16, 32), (sixteen, 16), (eight, 8), (four, 4), (two, 2), (word, 1)]
+    {
+        let longer = starts & runs.wrapping_shl(length);
+        starts = std::hint::select_unpredictable(longer != 0, longer, starts);
+        length |= std::hint::select_unpredictable(longer != 0, step, 0);
+    }
+    best.max(length.into())
+}
+
+impl Bits<'_> {
+    #[inline]
+    pub fn longest_run(self) -> u64 {
+        Backend::current().run(
+            #[inline(always)]
+            || {
+                let (best, mut open) = (Cell::new(0), 0u64);
+                self.any_word(
+                    || best.get() >= SKIMMED_BELOW - 1,
+                    #[inline(always)]
+                    |word| {
+                        open = open.wrapping_add(word.leading_ones().into());
+                        if word != u64::MAX {
+                            best.set(longest_inside(word, best.get().max(open)));
+                            open = word.trailing_ones().into();
+                        }
+                        false
+                    },
+                );
+                best.get().max(open)
+            },
+        )
+    }
+
+    /// Whether some run has `length` (at least 1) or more bits. Stops at the first.
+    #[inline]
+    pub fn has_run(self, length: u64) -> bool {
+        Backend::current().run(
+            #[inline(always)]
+            || {
+                let (inside, fits_a_word) = (length.min(64) as u32, length <= 64);
+                let mut open = 0u64;
+                self.any_word(
+                    || length >= SKIMMED_BELOW,
+                    #[inline(always)]
+                    |word| {
+                        let joined = open.wrapping_add(word.leading_ones().into());
+                        open = if word == u64::MAX { joined } else { word.trailing_ones().into() };
+                        joined >= length || (fits_a_word && run_starts(word, inside) != 0)
+                    },
+                )
+            },
+        )
+    }
+}
+
+/// The length of the run that ends on `offset`.
+#[inline]
+pub fn run_ending_at(bytes: &[u8], offset: u64) -> u64 {
+    let mut end = offset + 1;
+    while end >= 64 {
+        let word = word_at(bytes, end - 64);
+        if word != u64::MAX {
+            return offset + 1 - end + u64::from(word.trailing_ones());
+        }
+        end -= 64;
+    }
+    offset + 1 - end + u64::from(word_at(bytes, 0).unbounded_shr(64 - end as u32).trailing_ones())
+}

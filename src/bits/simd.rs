@@ -1,0 +1,54 @@
+//! Run-time choice of instruction set. Kernels are plain Rust, compiled once for each back end.
+#![allow(unsafe_code)]
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static AVX2_IN_USE: AtomicBool = AtomicBool::new(false);
+
+/// An instruction set that this processor is known to run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Backend {
+    avx2: bool,
+}
+
+impl Backend {
+    /// What the compiler may assume of every processor of the target. On 64-bit ARM that includes NEON.
+    pub const PORTABLE: Self = Self { avx2: false };
+
+    pub fn best() -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("bmi2")
+            && is_x86_feature_detected!("lzcnt")
+            && is_x86_feature_detected!("popcnt")
+        {
+            return Self { avx2: true };
+        }
+        Self::PORTABLE
+    }
+
+    #[inline(always)]
+    pub fn current() -> Self {
+        Self { avx2: AVX2_IN_USE.load(Relaxed) }
+    }
+
+    pub fn make_current(self) {
+        AVX2_IN_USE.store(self.avx2, Relaxed);
+    }
+
+    /// Runs `kernel`, which gets this back end's instructions only as far as it is `#[inline(always)]`.
+    #[inline(always)]
+    pub fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.avx2 {
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+            fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
+                kernel()
+            }
+            // SAFETY: only `best` sets the private `avx2`, after detecting every feature enabled above.
+            return unsafe { with_avx2(kernel) };
+        }
+        kernel()
+    }
+}

@@ -1,0 +1,45 @@
+//! One call of a command, as its handler sees it.
+
+use std::ops::RangeInclusive;
+
+use super::grammar::{Clause, Parsed};
+use crate::error::Result;
+use crate::host::{Arg, Ctx, Key, Kind, Mode, Reacher};
+use crate::number;
+
+pub struct Call<'a> {
+    pub ctx: &'a Ctx,
+    /// The command's name, then its arguments.
+    pub args: &'a [Arg<'a>],
+    pub parsed: Parsed<'a>,
+    pub reacher: Reacher<'a>,
+}
+
+impl<'a> Call<'a> {
+    /// Opens the first argument as a String.
+    #[inline(always)]
+    pub fn open(&self, mode: Mode) -> Result<Key<'a>> {
+        self.ctx.open(self.args[1], Kind::String, mode)
+    }
+
+    #[inline]
+    pub fn has(&self, clause: Clause) -> bool {
+        self.parsed.has(clause)
+    }
+
+    /// The clause's first value.
+    #[inline]
+    pub fn arg(&self, clause: Clause) -> Option<Arg<'a>> {
+        self.parsed.position(clause).map(|at| self.args[at])
+    }
+
+    #[inline]
+    pub fn value(&self, clause: Clause) -> Option<&'a [u8]> {
+        self.arg(clause).map(Arg::bytes)
+    }
+
+    #[inline]
+    pub fn number(&self, clause: Clause, range: RangeInclusive<i64>) -> Result<Option<i64>> {
+        self.value(clause).map(|text| number::within(clause.keyword(), text, range)).transpose()
+    }
+}

@@ -1,0 +1,220 @@
+//! What a command accepts, and the one parser that finds each part of it among the arguments.
+
+use crate::error::{Quoted, Result, error};
+use crate::host::{ArgDoc, ArgKind};
+
+/// A value that a command or a clause takes.
+#[derive(Clone, Copy)]
+pub struct Param(pub &'static str, pub ArgKind);
+
+pub const fn text(name: &'static str) -> Param {
+    Param(name, ArgKind::Text)
+}
+
+pub const fn integer(name: &'static str) -> Param {
+    Param(name, ArgKind::Integer)
+}
+
+macro_rules! clauses {
+    ($($clause:ident $keyword:literal [$($param:expr),*],)+) => {
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Clause { $($clause),+ }
+
+        const CLAUSES: &[(Clause, &str, &[Param])] = &[$((Clause::$clause, $keyword, &[$($param),*])),+];
+    };
+}
+
+clauses! {
+    From "FROM" [text("day")],
+    To "TO" [text("day")],
+    Watermark "WATERMARK" [text("number-or-counter")],
+    Ex "EX" [integer("seconds")],
+    Grace "GRACE" [],
+}
+
+impl Clause {
+    pub fn keyword(self) -> &'static str {
+        CLAUSES[self as usize].1
+    }
+
+    fn params(self) -> &'static [Param] {
+        CLAUSES[self as usize].2
+    }
+
+    #[inline]
+    fn named(word: &[u8]) -> Option<Self> {
+        // Days are the usual other word here, and start with a digit.
+        if !word.first()?.is_ascii_alphabetic() {
+            return None;
+        }
+        CLAUSES
+            .iter()
+            .find(|(_, keyword, _)| word.eq_ignore_ascii_case(keyword.as_bytes()))
+            .map(|entry| entry.0)
+    }
+
+    fn usage(self) -> String {
+        self.params().iter().fold(self.keyword().to_owned(), |usage, param| format!("{usage} {}", param.0))
+    }
+
+    fn doc(self) -> ArgDoc {
+        let (kind, name, parts) = match self.params() {
+            [] => (ArgKind::Token, self.keyword().to_lowercase(), Vec::new()),
+            [Param(name, kind)] => (*kind, (*name).to_owned(), Vec::new()),
+            several => {
+                (ArgKind::Block, self.keyword().to_lowercase(), several.iter().map(Param::doc).collect())
+            }
+        };
+        ArgDoc { name, kind, token: Some(self.keyword()), optional: true, multiple: false, parts }
+    }
+}
+
+impl Param {
+    fn doc(&self) -> ArgDoc {
+        let Self(name, kind) = *self;
+        ArgDoc {
+            name: name.to_owned(),
+            kind,
+            token: None,
+            optional: false,
+            multiple: false,
+            parts: Vec::new(),
+        }
+    }
+}
+
+/// A set of clauses.
+#[derive(Clone, Copy, Default)]
+pub struct Clauses(u32);
+
+impl Clauses {
+    pub const fn of(clauses: &[Clause]) -> Self {
+        match clauses {
+            [] => Self(0),
+            [first, rest @ ..] => Self(1 << *first as u32).and(Self::of(rest)),
+        }
+    }
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline]
+    fn contains(self, clause: Clause) -> bool {
+        self.0 >> clause as u32 & 1 == 1
+    }
+
+    fn iter(self) -> impl Iterator<Item = Clause> {
+        CLAUSES.iter().map(|entry| entry.0).filter(move |&clause| self.contains(clause))
+    }
+}
+
+/// What stands between the fixed arguments and the clauses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Middle {
+    Nothing,
+    OptionalDay,
+    Day,
+}
+
+pub struct Grammar {
+    pub fixed: &'static [Param],
+    pub middle: Middle,
+    pub clauses: Clauses,
+}
+
+/// Where the parts of one call stand among its arguments.
+#[derive(Default)]
+pub struct Parsed<'a> {
+    pub day: Option<&'a [u8]>,
+    given: Clauses,
+    /// For each clause given, the position of its first value.
+    values: [u16; CLAUSES.len()],
+}
+
+impl Parsed<'_> {
+    #[inline]
+    pub fn has(&self, clause: Clause) -> bool {
+        self.given.contains(clause)
+    }
+
+    #[inline]
+    pub fn has_any(&self, clauses: Clauses) -> bool {
+        self.given.0 & clauses.0 != 0
+    }
+
+    #[inline]
+    pub fn position(&self, clause: Clause) -> Option<usize> {
+        self.has(clause).then(|| self.values[clause as usize].into())
+    }
+}
+
+impl Grammar {
+    /// The fewest arguments, the command's name included.
+    pub fn minimum(&self) -> usize {
+        1 + self.fixed.len() + usize::from(self.middle == Middle::Day)
+    }
+
+    /// Parses `count` arguments, of which `word` gives each. It reads no value, setting or key, so the
+    /// server's requests for key positions can use it too.
+    #[inline(always)]
+    pub fn parse<'a>(&self, count: usize, word: impl Fn(usize) -> &'a [u8]) -> Result<Parsed<'a>> {
+        if count < self.minimum() {
+            return Err(error!("wrong number of arguments; expected {}", self.usage()));
+        }
+        let mut parsed = Parsed::default();
+        let mut at = 1 + self.fixed.len();
+        if self.middle != Middle::Nothing && at < count {
+            let day = word(at);
+            if self.middle == Middle::Day || Clause::named(day).is_none() {
+                parsed.day = Some(day);
+                at += 1;
+            }
+        }
+        while at < count {
+            let keyword = word(at);
+            let Some(clause) = Clause::named(keyword) else {
+                return Err(error!("syntax error at {}; expected {}", Quoted(keyword), self.usage()));
+            };
+            if !self.clauses.contains(clause) {
+                return Err(error!(
+                    "syntax error: {} has no effect in this command; leave it out",
+                    clause.keyword()
+                ));
+            }
+            if parsed.has(clause) {
+                return Err(error!("syntax error: {} is given twice; keep one", clause.keyword()));
+            }
+            parsed.given.0 |= 1 << clause as u32;
+            parsed.values[clause as usize] = (at + 1) as u16;
+            at += 1 + clause.params().len();
+            if at > count {
+                return Err(error!("syntax error: a value is missing; write {}", clause.usage()));
+            }
+        }
+        Ok(parsed)
+    }
+
+    #[cold]
+    fn usage(&self) -> String {
+        let middle = match self.middle {
+            Middle::Nothing => None,
+            Middle::OptionalDay => Some("[day]"),
+            Middle::Day => Some("day"),
+        };
+        let leading = self.fixed.iter().map(|param| param.0).chain(middle).map(str::to_owned);
+        leading
+            .chain(self.clauses.iter().map(|clause| format!("[{}]", clause.usage())))
+            .collect::<Vec<_>>()
+            .join(" ")
+    }
+
+    pub fn docs(&self) -> Vec<ArgDoc> {
+        let mut docs: Vec<_> = self.fixed.iter().map(Param::doc).collect();
+        if self.middle != Middle::Nothing {
+            docs.push(ArgDoc { optional: self.middle == Middle::OptionalDay, ..text("day").doc() });
+        }
+        docs.extend(self.clauses.iter().map(Clause::doc));
+        docs
+    }
+}

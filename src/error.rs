@@ -1,0 +1,69 @@
+//! Refusals as the client sees them, and the quoting of client text inside them.
+
+use std::fmt::{self, Display, Write};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// An error reply: a code such as `ERR` or `SPARSE`, then a sentence.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(Box<Parts>);
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+struct Parts {
+    code: &'static str,
+    sentence: String,
+}
+
+impl Error {
+    #[cold]
+    pub fn new(code: &'static str, sentence: fmt::Arguments) -> Self {
+        Self(Box::new(Parts { code, sentence: sentence.to_string() }))
+    }
+
+    pub fn sentence(&self) -> &str {
+        &self.0.sentence
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.0.code, self.0.sentence)
+    }
+}
+
+/// Builds an [`Error`]: `error!("...")` has the code `ERR`, `error!(SPARSE, "...")` the one named.
+macro_rules! error {
+    ($code:ident, $($sentence:tt)+) => {
+        $crate::error::Error::new(stringify!($code), format_args!($($sentence)+))
+    };
+    ($($sentence:tt)+) => {
+        $crate::error::Error::new("ERR", format_args!($($sentence)+))
+    };
+}
+pub(crate) use error;
+
+/// Client bytes, escaped and cut short so that they can't break the protocol or forge a log line.
+pub struct Quoted<'a>(pub &'a [u8]);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        const SHOWN_BYTES: usize = 80;
+        f.write_char('\'')?;
+        for chunk in self.0[..self.0.len().min(SHOWN_BYTES)].utf8_chunks() {
+            write!(f, "{}{}", chunk.valid().escape_debug(), chunk.invalid().escape_ascii())?;
+        }
+        f.write_str(if self.0.len() > SHOWN_BYTES { "...'" } else { "'" })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quoting_escapes_control_bytes_keeps_text_and_cuts() {
+        assert_eq!(Quoted(b"a\r\n\0\xff'").to_string(), r"'a\r\n\0\xff\''");
+        assert_eq!(Quoted("签到一".as_bytes()).to_string(), "'签到一'");
+        assert_eq!(Quoted(&[b'x'; 500]).to_string(), format!("'{}...'", "x".repeat(80)));
+    }
+}

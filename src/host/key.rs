@@ -1,0 +1,106 @@
+//! Open keys, with their type checked and their value readable in place.
+
+use std::ffi::c_int;
+
+use redis_module::raw;
+
+use super::{Arg, Ctx};
+use crate::error::{Quoted, Result, error};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    String,
+}
+
+impl Kind {
+    /// The server's number for the type, and its name. Numbers are compared raw, as servers add new types.
+    fn code_and_name(self) -> (isize, &'static str) {
+        match self {
+            Self::String => (raw::REDISMODULE_KEYTYPE_STRING, "String"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(u32)]
+pub enum Mode {
+    Read = raw::REDISMODULE_READ,
+    /// The key may be given to [`Ctx::commit`]. Until then nothing changes and WATCH is left alone, because
+    /// the module turns off the server's implicit "modified" signal.
+    Write = raw::REDISMODULE_READ | raw::REDISMODULE_WRITE,
+}
+
+pub struct Key<'c> {
+    pub(super) ctx: &'c Ctx,
+    /// Null for a missing key that was opened for reading.
+    pub(super) raw: *mut raw::RedisModuleKey,
+    pub(super) name: Arg<'c>,
+    pub(super) mode: Mode,
+    exists: bool,
+    value: &'c [u8],
+}
+
+impl Ctx {
+    /// Opens a key that is missing or of `kind`.
+    #[inline(always)]
+    pub fn open<'c>(&'c self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'c>> {
+        // SAFETY: the context and the name are live.
+        let raw = unsafe { api!(RedisModule_OpenKey)(self.raw, name.raw(), mode as c_int) };
+        self.open_keys.set(self.open_keys.get() + 1);
+        let mut key = Key { ctx: self, raw, name, mode, exists: false, value: &[] };
+        // SAFETY: the handle is open or null, which reads as empty.
+        let found = unsafe { api!(RedisModule_KeyType)(raw) } as isize;
+        if found == raw::REDISMODULE_KEYTYPE_EMPTY {
+            return Ok(key);
+        }
+        let (code, kind_name) = kind.code_and_name();
+        if found != code {
+            return Err(error!(
+                WRONGTYPE,
+                "Operation against a key holding the wrong kind of value: {} is not a {kind_name}",
+                Quoted(name.bytes())
+            ));
+        }
+        key.exists = true;
+        if kind == Kind::String {
+            let mut len = 0;
+            // SAFETY: the first access replaces an embedded or integer value, which would leave another handle
+            // on the same key dangling. Doing it here means no earlier handle holds such a value. The bytes
+            // then stay put until a write, and `commit` checks that no other key is open.
+            key.value = unsafe {
+                let start = api!(RedisModule_StringDMA)(raw, &mut len, raw::REDISMODULE_READ as c_int);
+                std::slice::from_raw_parts(start.cast(), len)
+            };
+        }
+        Ok(key)
+    }
+}
+
+impl Key<'_> {
+    pub fn name(&self) -> &[u8] {
+        self.name.bytes()
+    }
+
+    pub fn exists(&self) -> bool {
+        self.exists
+    }
+
+    /// A String's bytes; none if the key is missing.
+    pub fn bytes(&self) -> &[u8] {
+        self.value
+    }
+
+    /// Drops the view of a value that is about to move, and returns its length.
+    pub(super) fn forget_value(&mut self) -> usize {
+        std::mem::take(&mut self.value).len()
+    }
+}
+
+impl Drop for Key<'_> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.ctx.open_keys.set(self.ctx.open_keys.get().wrapping_sub(1));
+        // SAFETY: the handle is ours or null, and is closed once.
+        unsafe { api!(RedisModule_CloseKey)(self.raw) }
+    }
+}

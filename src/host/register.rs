@@ -1,0 +1,185 @@
+//! Registers a command with its arity, flags, key specs, ACL categories and `COMMAND DOCS`.
+//!
+//! This is done by hand because 7.0 refuses a module built with the `#[command]` macro of `redis-module`.
+
+use std::ffi::{CString, c_char, c_int};
+use std::mem::zeroed;
+
+use redis_module::raw;
+
+use super::entry::{Module, command_entry};
+use super::{Ctx, OK, c_line};
+use crate::error::{Result, error};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// A write that may allocate, and so is refused when memory is full.
+    Write,
+    /// A write that never allocates.
+    Clear,
+}
+
+/// What a command does with a key, which decides the ACL permission that it needs.
+#[derive(Clone, Copy)]
+pub enum KeyUse {
+    Read,
+    Update,
+}
+
+impl KeyUse {
+    pub(super) fn flags(self) -> u32 {
+        match self {
+            Self::Read => raw::REDISMODULE_CMD_KEY_RO | raw::REDISMODULE_CMD_KEY_ACCESS,
+            Self::Update => {
+                raw::REDISMODULE_CMD_KEY_RW
+                    | raw::REDISMODULE_CMD_KEY_ACCESS
+                    | raw::REDISMODULE_CMD_KEY_UPDATE
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum KeySpec {
+    At(c_int, KeyUse),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ArgKind {
+    /// A declared key, with the index of its [`KeySpec`].
+    Key(c_int),
+    Text,
+    Integer,
+    Token,
+    Block,
+    OneOf,
+}
+
+pub struct ArgDoc {
+    pub name: String,
+    pub kind: ArgKind,
+    pub token: Option<&'static str>,
+    pub optional: bool,
+    pub multiple: bool,
+    pub parts: Vec<ArgDoc>,
+}
+
+pub struct CommandSpec {
+    pub name: &'static str,
+    pub summary: &'static str,
+    pub complexity: &'static str,
+    pub since: &'static str,
+    /// As the server counts: the name included, and negative for "at least".
+    pub arity: c_int,
+    pub access: Access,
+    pub fast: bool,
+    pub keys: &'static [KeySpec],
+    pub args: Vec<ArgDoc>,
+}
+
+/// Keeps alive what the C description points to, until the server has copied it.
+#[derive(Default)]
+struct Arena {
+    strings: Vec<CString>,
+    arg_lists: Vec<Vec<raw::RedisModuleCommandArg>>,
+}
+
+impl Arena {
+    fn string(&mut self, text: &str) -> *const c_char {
+        self.strings.push(c_line(text));
+        self.strings[self.strings.len() - 1].as_ptr()
+    }
+
+    fn args(&mut self, docs: &[ArgDoc]) -> *mut raw::RedisModuleCommandArg {
+        if docs.is_empty() {
+            return std::ptr::null_mut();
+        }
+        let mut list: Vec<_> = docs.iter().map(|doc| self.arg(doc)).collect();
+        // SAFETY: all zeros is a valid value of this C struct, and ends the list.
+        list.push(unsafe { zeroed() });
+        let start = list.as_mut_ptr();
+        self.arg_lists.push(list);
+        start
+    }
+
+    fn arg(&mut self, doc: &ArgDoc) -> raw::RedisModuleCommandArg {
+        let (type_, key_spec_index) = match doc.kind {
+            ArgKind::Key(index) => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_KEY, index),
+            ArgKind::Text => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_STRING, -1),
+            ArgKind::Integer => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER, -1),
+            ArgKind::Token => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_PURE_TOKEN, -1),
+            ArgKind::Block => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_BLOCK, -1),
+            ArgKind::OneOf => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_ONEOF, -1),
+        };
+        let flags = (u32::from(doc.optional) * raw::REDISMODULE_CMD_ARG_OPTIONAL)
+            | (u32::from(doc.multiple) * raw::REDISMODULE_CMD_ARG_MULTIPLE);
+        raw::RedisModuleCommandArg {
+            name: self.string(&doc.name),
+            type_,
+            key_spec_index,
+            token: doc.token.map_or(std::ptr::null(), |token| self.string(token)),
+            flags: flags as c_int,
+            subargs: self.args(&doc.parts),
+            // SAFETY: all zeros is a valid value of this C struct.
+            ..unsafe { zeroed() }
+        }
+    }
+}
+
+fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
+    // SAFETY: all zeros is a valid value of this C struct.
+    let mut raw: raw::RedisModuleCommandKeySpec = unsafe { zeroed() };
+    raw.begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_INDEX;
+    match *spec {
+        KeySpec::At(position, usage) => {
+            raw.bs.index.pos = position;
+            raw.flags = usage.flags().into();
+        }
+    }
+    raw
+}
+
+impl Ctx {
+    pub fn register<M: Module>(&self, index: usize, spec: &CommandSpec) -> Result<()> {
+        let (flags, category) = match spec.access {
+            Access::Read => ("readonly", "read"),
+            Access::Write => ("write deny-oom", "write"),
+            Access::Clear => ("write", "write"),
+        };
+        let flags = format!("{flags}{}", if spec.fast { " fast" } else { "" });
+        let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
+        let mut arena = Arena::default();
+        let mut key_specs: Vec<_> = spec.keys.iter().map(key_spec).collect();
+        let version = raw::RedisModuleCommandInfoVersion {
+            version: 1,
+            sizeof_historyentry: size_of::<raw::RedisModuleCommandHistoryEntry>(),
+            sizeof_keyspec: size_of::<raw::RedisModuleCommandKeySpec>(),
+            sizeof_arg: size_of::<raw::RedisModuleCommandArg>(),
+        };
+        // SAFETY: the context is that of the load, every pointer is kept alive by a local, and both lists
+        // end in a zeroed entry.
+        let registered = unsafe {
+            key_specs.push(zeroed());
+            let info = raw::RedisModuleCommandInfo {
+                version: &version,
+                summary: arena.string(spec.summary),
+                complexity: arena.string(spec.complexity),
+                since: arena.string(spec.since),
+                arity: spec.arity,
+                key_specs: key_specs.as_mut_ptr(),
+                args: arena.args(&spec.args),
+                ..zeroed()
+            };
+            let (name, entry) = (arena.string(spec.name), Some(command_entry::<M>(index)));
+            api!(RedisModule_CreateCommand)(self.raw, name, entry, arena.string(&flags), 0, 0, 0) == OK && {
+                let command = api!(RedisModule_GetCommand)(self.raw, name);
+                // Flags give no category, so without this `-@write` would not stop a write. 7.0 lacks it.
+                let set_categories = raw::RedisModule_SetCommandACLCategories;
+                api!(RedisModule_SetCommandInfo)(command, &info) == OK
+                    && set_categories.is_none_or(|set| set(command, arena.string(&categories)) == OK)
+            }
+        };
+        if registered { Ok(()) } else { Err(error!("the server refused the command {}", spec.name)) }
+    }
+}

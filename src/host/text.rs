@@ -1,0 +1,68 @@
+//! The server's binary-safe strings.
+
+use std::marker::PhantomData;
+use std::ptr::{NonNull, null_mut};
+
+use redis_module::raw;
+
+/// A borrowed server string. A slice of these is laid out as the server's `argv`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Arg<'a>(NonNull<raw::RedisModuleString>, PhantomData<&'a [u8]>);
+
+impl<'a> Arg<'a> {
+    /// # Safety
+    /// `raw` must be null or a string that lives, unchanged, for `'a`.
+    pub(super) unsafe fn from_raw(raw: *mut raw::RedisModuleString) -> Option<Self> {
+        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
+    }
+
+    pub(super) fn raw(self) -> *mut raw::RedisModuleString {
+        self.0.as_ptr()
+    }
+
+    #[inline]
+    pub fn bytes(self) -> &'a [u8] {
+        let mut len = 0;
+        // SAFETY: the string lives for `'a` and owns `len` bytes at the pointer.
+        unsafe {
+            let start = api!(RedisModule_StringPtrLen)(self.raw(), &mut len);
+            std::slice::from_raw_parts(start.cast(), len)
+        }
+    }
+}
+
+/// An owned server string.
+pub struct Text(NonNull<raw::RedisModuleString>);
+
+impl Text {
+    pub fn new(bytes: &[u8]) -> Self {
+        // SAFETY: the server copies the bytes, and hands us the only reference to the result.
+        unsafe {
+            Self::from_raw(api!(RedisModule_CreateString)(null_mut(), bytes.as_ptr().cast(), bytes.len()))
+        }
+        .expect("the server aborts rather than return no string")
+    }
+
+    /// # Safety
+    /// `raw` must be null or a string whose reference passes to the result.
+    pub(super) unsafe fn from_raw(raw: *mut raw::RedisModuleString) -> Option<Self> {
+        NonNull::new(raw).map(Self)
+    }
+
+    /// Gives the reference to the server.
+    pub(super) fn into_raw(self) -> *mut raw::RedisModuleString {
+        std::mem::ManuallyDrop::new(self).0.as_ptr()
+    }
+
+    pub fn arg(&self) -> Arg<'_> {
+        Arg(self.0, PhantomData)
+    }
+}
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        // SAFETY: we hold one reference, and release it once.
+        unsafe { api!(RedisModule_FreeString)(null_mut(), self.0.as_ptr()) }
+    }
+}

@@ -1,0 +1,166 @@
+//! The one path by which data changes: check every write, then apply and propagate them as native commands.
+
+use std::ffi::{CStr, c_int};
+
+use redis_module::raw;
+
+use super::{Arg, Ctx, Global, Key, Mode, OK, Text, errno};
+use crate::bits;
+use crate::error::{Quoted, Result, error};
+
+/// The module API can't grow a String past this, whatever the server's settings.
+const MAX_STRING_BYTES: u64 = 512 << 20;
+/// The lowest `proto-max-bulk-len` that a server accepts.
+const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
+
+const SETBIT: &CStr = c"SETBIT";
+const PEXPIREAT: &CStr = c"PEXPIREAT";
+const PROPAGATED: [&CStr; 2] = [SETBIT, PEXPIREAT];
+
+/// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
+static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
+
+/// A change to a key that was opened with [`Mode::Write`].
+pub enum Write<'c> {
+    /// Sets or clears a bit, growing or creating the value. `expire_at` is in Unix milliseconds.
+    Bit { key: Key<'c>, offset: u64, on: bool, expire_at: Option<i64> },
+}
+
+/// What is left to announce once every key is closed.
+struct Written<'c> {
+    name: Arg<'c>,
+    class: c_int,
+    event: &'static CStr,
+    expiry_set: bool,
+}
+
+impl<'c> Write<'c> {
+    fn key(&self) -> &Key<'c> {
+        match self {
+            Self::Bit { key, .. } => key,
+        }
+    }
+
+    #[inline(always)]
+    fn check(&self) -> Result<()> {
+        assert!(self.key().mode == Mode::Write, "a written key must be open for writing");
+        match self {
+            Self::Bit { key, offset, expire_at, .. } => {
+                require(SETBIT)?;
+                expire_at.map_or(Ok(()), |_| require(PEXPIREAT))?;
+                let size = offset / 8 + 1;
+                if size > key.bytes().len() as u64
+                    && (size > MAX_STRING_BYTES || !key.ctx.string_may_have(key.name, size))
+                {
+                    return Err(error!(
+                        "offset {offset} would make {} longer than a String may be (512 MB, or \
+                         proto-max-bulk-len if that is less); split the bitmap over several keys",
+                        Quoted(key.name())
+                    ));
+                }
+                Ok(())
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn apply(self) -> Written<'c> {
+        let (ctx, name) = (self.key().ctx.raw, self.key().name);
+        let written = |class, event, expiry_set| Written { name, class, event, expiry_set };
+        // SAFETY: the context, handle and strings are live, and each format names the arguments that follow it.
+        unsafe {
+            let replicate = api!(RedisModule_Replicate);
+            match self {
+                Self::Bit { mut key, offset, on, expire_at } => {
+                    bits::set(key.grown_to(offset as usize / 8 + 1), offset, on);
+                    // Given as text, each argument costs the server one allocation instead of two.
+                    let (mut buffer, bit) = (itoa::Buffer::new(), if on { c"1" } else { c"0" });
+                    let digits = buffer.format(offset);
+                    replicate(
+                        ctx,
+                        SETBIT.as_ptr(),
+                        c"sbc".as_ptr(),
+                        name.raw(),
+                        digits.as_ptr(),
+                        digits.len(),
+                        bit.as_ptr(),
+                    );
+                    if let Some(time) = expire_at {
+                        api!(RedisModule_SetAbsExpire)(key.raw, time);
+                        replicate(ctx, PEXPIREAT.as_ptr(), c"sl".as_ptr(), name.raw(), time);
+                    }
+                    written(raw::REDISMODULE_NOTIFY_STRING, c"setbit", expire_at.is_some())
+                }
+            }
+        }
+    }
+}
+
+impl Key<'_> {
+    /// The value, at least `size` bytes long, for writing in place. Unlike setting it anew, that keeps its TTL.
+    #[inline(always)]
+    fn grown_to(&mut self, size: usize) -> &mut [u8] {
+        let mut len = 0;
+        // SAFETY: the handle is open for writing on a String, and no other handle on it is open.
+        unsafe {
+            if self.forget_value() < size {
+                assert_eq!(api!(RedisModule_StringTruncate)(self.raw, size), OK, "the size was checked");
+            }
+            let start = api!(RedisModule_StringDMA)(self.raw, &mut len, Mode::Write as c_int);
+            std::slice::from_raw_parts_mut(start.cast(), len)
+        }
+    }
+}
+
+#[inline(always)]
+fn require(command: &CStr) -> Result<()> {
+    if RENAMED.borrow().contains(&command) {
+        return Err(error!(
+            "this write reaches replicas and the AOF as {command:?}, which rename-command has taken away; restore it"
+        ));
+    }
+    Ok(())
+}
+
+impl Ctx {
+    /// Applies all of `writes`, which are to different keys, or none. No other key may be open.
+    #[inline(always)]
+    pub fn commit<const N: usize>(&self, writes: [Option<Write>; N]) -> Result<()> {
+        assert_eq!(self.open_keys.get(), writes.iter().flatten().count(), "a key is still open for reading");
+        writes.iter().flatten().try_for_each(Write::check)?;
+        // Another module may change keys when it hears of an event, so every key is closed before the first.
+        for Written { name, class, event, expiry_set } in
+            writes.map(|write| write.map(Write::apply)).into_iter().flatten()
+        {
+            // SAFETY: the context and the name are live.
+            unsafe {
+                let notify = api!(RedisModule_NotifyKeyspaceEvent);
+                api!(RedisModule_SignalModifiedKey)(self.raw, name.raw());
+                notify(self.raw, class, event.as_ptr(), name.raw());
+                if expiry_set {
+                    notify(self.raw, raw::REDISMODULE_NOTIFY_GENERIC, c"expire".as_ptr(), name.raw());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether `proto-max-bulk-len` allows `size` bytes. Growth through the module API ignores that setting.
+    /// GETBIT applies it, and unlike CONFIG is seldom renamed.
+    pub fn string_may_have(&self, name: Arg, size: u64) -> bool {
+        size <= ALWAYS_ALLOWED_BYTES || {
+            let last_offset = Text::new((size.saturating_mul(8) - 1).to_string().as_bytes());
+            self.call(c"GETBIT", c"v", &[name, last_offset.arg()]).is_ok_and(|reply| !reply.is_error())
+        }
+    }
+
+    pub(super) fn note_renamed_commands(&self) {
+        let is_unknown = |command: &&CStr| {
+            let name = Text::new(command.to_bytes());
+            // SAFETY: `argv` is one live string. Each command needs more, so the call fails and allocates nothing.
+            unsafe { api!(RedisModule_GetCommandKeys)(self.raw, &mut name.arg().raw(), 1, &mut 0) };
+            errno() == libc::ENOENT
+        };
+        *RENAMED.borrow_mut() = PROPAGATED.into_iter().filter(is_unknown).collect();
+    }
+}

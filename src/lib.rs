@@ -1,0 +1,88 @@
+//! A Redis module for daily check-ins and streaks on plain String bitmaps. This file loads and wires it.
+
+mod bits;
+mod commands;
+mod config;
+mod error;
+mod guard;
+mod hash_tag;
+mod host;
+mod number;
+
+use std::ffi::{CStr, c_int};
+
+use redis_module::raw::RedisModuleCtx;
+
+use bits::simd::Backend;
+use commands::COMMANDS;
+use error::{Quoted, Result, error};
+use host::{Arg, Ctx, Module, Reply};
+
+// The server's allocator makes our memory count towards `maxmemory`. It aborts outside a server.
+#[cfg(not(test))]
+#[global_allocator]
+static ALLOCATOR: redis_module::alloc::RedisAlloc = redis_module::alloc::RedisAlloc;
+
+struct Sign;
+
+impl Module for Sign {
+    const NAME: &CStr = c"sign";
+    const VERSION: c_int = version_part(env!("CARGO_PKG_VERSION_MAJOR")) * 10_000
+        + version_part(env!("CARGO_PKG_VERSION_MINOR")) * 100
+        + version_part(env!("CARGO_PKG_VERSION_PATCH"));
+
+    fn load(ctx: &Ctx) -> Result<()> {
+        Backend::best().make_current();
+        config::load(ctx)?;
+        for (index, command) in COMMANDS.iter().enumerate() {
+            ctx.register::<Self>(index, &command.spec())?;
+        }
+        ctx.notice(concat!("version ", env!("CARGO_PKG_VERSION")));
+        if let Some(policy) = ctx.server_info(c"memory", c"maxmemory_policy")
+            && policy.starts_with("allkeys-")
+        {
+            ctx.warn(&format!(
+                "maxmemory-policy {policy} may evict check-ins, which silently shortens streaks; \
+                 use noeviction or a volatile-* policy"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The server crashes if it unloads a command that an ACL user names.
+    fn unload(ctx: &Ctx) -> Result<()> {
+        let rules = ctx.acl_rules();
+        let names_a_command =
+            |rule: &&[u8]| matches!(rule, [b'+' | b'-', name @ ..] if name.starts_with(b"sign."));
+        match rules.split(|byte| b" ()\r".contains(byte)).find(names_a_command) {
+            Some(rule) => Err(error!("an ACL user has the rule {}; remove such rules first", Quoted(rule))),
+            None => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn run(index: usize, ctx: &Ctx, args: &[Arg]) -> Result<Reply> {
+        COMMANDS[index].run(ctx, args)
+    }
+}
+
+const fn version_part(text: &str) -> c_int {
+    match c_int::from_str_radix(text, 10) {
+        Ok(number) => number,
+        Err(_) => panic!("Cargo gives each part of a version as a number"),
+    }
+}
+
+#[allow(unsafe_code)]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn RedisModule_OnLoad(ctx: *mut RedisModuleCtx, _: *mut (), arguments: c_int) -> c_int {
+    // SAFETY: only the server calls this, with the context of the load.
+    unsafe { host::on_load::<Sign>(ctx, arguments) }
+}
+
+#[allow(unsafe_code)]
+#[unsafe(no_mangle)]
+unsafe extern "C" fn RedisModule_OnUnload(ctx: *mut RedisModuleCtx) -> c_int {
+    // SAFETY: only the server calls this, with the context of the unload.
+    unsafe { host::on_unload::<Sign>(ctx) }
+}

@@ -1,0 +1,55 @@
+//! Runs the examples in the docs. In a `redis` block a line that starts with `> ` is a command, and the lines
+//! after it are its reply, where `...` stands for any text. A `lua` block is loaded as a function library.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::support::{Client, Server};
+
+fn pages() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = [root.to_owned(), root.join("docs")].into_iter().flat_map(|dir| fs::read_dir(dir).unwrap());
+    files.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("md".as_ref())).collect()
+}
+
+fn matches(expected: &str, reply: &str) -> bool {
+    match expected.split_once("...") {
+        None => reply == expected,
+        Some((head, tail)) => reply.strip_prefix(head).is_some_and(|rest| {
+            (0..=rest.len()).any(|skipped| rest.get(skipped..).is_some_and(|rest| matches(tail, rest)))
+        }),
+    }
+}
+
+/// Returns the number of commands run.
+fn run_block(client: &mut Client, page: &Path, block: &str) -> usize {
+    let exchanges: Vec<_> = block.split("\n> ").skip(1).collect();
+    for exchange in &exchanges {
+        let (command, expected) = exchange.split_once('\n').expect("a command without a reply");
+        let expected = expected.split_whitespace().collect::<Vec<_>>().join(" ");
+        let reply = client.run(command).split_whitespace().collect::<Vec<_>>().join(" ");
+        assert!(
+            matches(&expected, &reply),
+            "{page:?}: {command}\n  expected: {expected}\n       got: {reply}"
+        );
+    }
+    exchanges.len()
+}
+
+#[test]
+fn every_example_gives_the_reply_shown() {
+    let mut commands = 0;
+    for page in pages() {
+        let server = Server::start("");
+        let mut client = server.client();
+        for block in fs::read_to_string(&page).unwrap().split("```").skip(1).step_by(2) {
+            if let Some(library) = block.strip_prefix("lua\n") {
+                let reply = client.run_raw(&[b"FUNCTION", b"LOAD", library.as_bytes()]);
+                assert!(!reply.starts_with("(error)"), "{page:?}: {reply}");
+            } else if block.starts_with("redis\n") {
+                commands += run_block(&mut client, &page, block);
+            }
+        }
+    }
+    assert!(commands > 10, "the examples were not found");
+}

@@ -1,0 +1,77 @@
+//! Loading, unloading and what the server is told about the commands.
+
+use crate::support::{Server, module_path};
+
+#[test]
+fn unload_and_load_again_starts_afresh() {
+    let server = Server::without_module("");
+    let mut client = server.client();
+    for added in [1, 0, 0] {
+        client.check(&format!(
+            "MODULE LOAD {:?} => OK
+             CONFIG GET sign.guard-slack => {{sign.guard-slack: 1048576}}
+             CONFIG SET sign.guard-slack 7
+             SIGN.ADD k 1 => {added}
+             MODULE UNLOAD sign => OK
+             SIGN.GET k 1 => !ERR unknown command",
+            module_path()
+        ));
+    }
+}
+
+#[test]
+fn unload_is_refused_while_an_acl_rule_would_crash_the_server() {
+    let server = Server::start("");
+    server.client().check(
+        "ACL SETUSER app on nopass '(+sign.add ~*)'
+         MODULE UNLOAD sign => !ERR
+         ACL DELUSER app
+         MODULE UNLOAD sign => OK
+         ACL LIST",
+    );
+    assert!(server.log().contains("an ACL user has the rule '+sign.add'"));
+}
+
+#[test]
+fn a_failed_load_says_why_and_can_be_repeated() {
+    let server = Server::without_module("");
+    server.client().check(&format!(
+        "MODULE LOAD {0:?} guard-slack 5 => !ERR
+         MODULE LOADEX {0:?} CONFIG sign.guard-slack -5 => !ERR
+         MODULE LOADEX {0:?} CONFIG sign.guard-slack 5 => OK
+         SIGN.ADD k 6 => !SPARSE",
+        module_path()
+    ));
+    assert!(server.log().contains("takes no arguments"));
+}
+
+#[test]
+fn an_evicting_policy_is_warned_about() {
+    assert!(Server::start("maxmemory-policy allkeys-lru").log().contains("shortens streaks"));
+    assert!(!Server::start("maxmemory-policy volatile-lru").log().contains("shortens streaks"));
+}
+
+#[test]
+fn the_server_knows_keys_docs_and_categories() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check(
+        "COMMAND GETKEYS SIGN.ADD k 1 WATERMARK next => [k]
+         COMMAND DOCS SIGN.ADD => ~token: WATERMARK
+         COMMAND INFO SIGN.ADD => ~denyoom",
+    );
+    server
+        .user("narrow", "+@all %R~k")
+        .check("SIGN.GET k 1 => 0\nSIGN.GET other 1 => !NOPERM\nSIGN.ADD k 1 => !NOPERM");
+    if !client.is_redis_7_0() {
+        server.user("reader", "+@all -@write ~*").check("SIGN.GET k 1 => 0\nSIGN.ADD k 1 => !NOPERM");
+    }
+}
+
+#[test]
+#[ignore = "needs REDIS_SERVER to be a 6.2 server; `make test-all` runs it"]
+fn redis_6_2_refuses_the_module_with_a_reason() {
+    let log =
+        Server::try_start(&format!("# before 7.0\nloadmodule {:?}", module_path())).err().expect("it loaded");
+    assert!(log.contains("needs Redis 7.0 or later"), "{log}");
+}

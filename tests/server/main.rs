@@ -1,0 +1,10 @@
+//! The module on real servers. `REDIS_SERVER` names the server program; a missing one fails the tests.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod docs;
+mod effects;
+mod guard;
+mod loading;
+mod offsets;

@@ -1,0 +1,158 @@
+//! A client that shows replies as text, so that tests read as transcripts.
+
+use std::time::Duration;
+
+use redis::{Connection, Value};
+
+pub struct Client(Connection);
+
+/// A reply in the notation of the docs: `5`, `text`, `nil`, `[a, b]`, `{field: value}`, `(error) ERR ...`.
+pub fn render(value: &Value) -> String {
+    let join = |items: Vec<String>| items.join(", ");
+    match value {
+        Value::Nil => "nil".into(),
+        Value::Okay => "OK".into(),
+        Value::Int(number) => number.to_string(),
+        Value::Double(number) => number.to_string(),
+        Value::BulkString(bytes) => String::from_utf8_lossy(bytes).into_owned(),
+        Value::SimpleString(text) | Value::VerbatimString { text, .. } => text.clone(),
+        Value::Array(items) | Value::Set(items) | Value::Push { data: items, .. } => {
+            format!("[{}]", join(items.iter().map(render).collect()))
+        }
+        Value::Map(pairs) => {
+            format!(
+                "{{{}}}",
+                join(
+                    pairs.iter().map(|(key, value)| format!("{}: {}", render(key), render(value))).collect()
+                )
+            )
+        }
+        Value::ServerError(error) => {
+            format!("(error) {} {}", error.code(), error.details().unwrap_or_default())
+        }
+        other => panic!("unexpected reply {other:?}"),
+    }
+}
+
+/// A command line, quoted as in a shell, in the wire format.
+pub fn pack(line: &str) -> Vec<u8> {
+    // `#` starts a BITFIELD offset, not a comment.
+    let words = shlex::split(&line.replace(" #", " \\#")).unwrap_or_else(|| panic!("bad quoting in {line}"));
+    redis::Cmd::new().arg(words).get_packed_command()
+}
+
+impl Client {
+    pub fn try_connect(port: u16, resp: u8) -> Option<Self> {
+        let connection = redis::Client::open(("127.0.0.1", port)).unwrap().get_connection().ok()?;
+        connection.set_read_timeout(Some(Duration::from_secs(300))).unwrap();
+        let mut client = Self(connection);
+        if resp == 3 {
+            client.try_run("HELLO 3")?;
+        }
+        Some(client)
+    }
+
+    /// Sends without waiting for the replies.
+    pub fn send(&mut self, packed: &[u8]) {
+        self.0.send_packed_command(packed).expect("the connection broke");
+    }
+
+    #[track_caller]
+    pub fn receive(&mut self) -> Value {
+        self.0.recv_response().expect("the connection broke")
+    }
+
+    /// Nothing if the connection broke.
+    pub fn try_run(&mut self, line: &str) -> Option<String> {
+        self.0.send_packed_command(&pack(line)).ok()?;
+        self.0.recv_response().ok().as_ref().map(render)
+    }
+
+    #[track_caller]
+    pub fn value(&mut self, line: &str) -> Value {
+        self.send(&pack(line));
+        self.receive()
+    }
+
+    #[track_caller]
+    pub fn run(&mut self, line: &str) -> String {
+        render(&self.value(line))
+    }
+
+    /// Runs a command whose arguments are any bytes.
+    #[track_caller]
+    pub fn run_raw(&mut self, words: &[&[u8]]) -> String {
+        self.send(&redis::Cmd::new().arg(words).get_packed_command());
+        render(&self.receive())
+    }
+
+    #[track_caller]
+    pub fn int(&mut self, line: &str) -> i64 {
+        let reply = self.run(line);
+        reply.parse().unwrap_or_else(|_| panic!("{line} gave {reply}"))
+    }
+
+    pub fn get(&mut self, key: &str) -> Vec<u8> {
+        redis::cmd("GET").arg(key).query(&mut self.0).unwrap()
+    }
+
+    pub fn set(&mut self, key: &str, value: &[u8]) {
+        assert_eq!(self.run_raw(&[b"SET", key.as_bytes(), value]), "OK");
+    }
+
+    /// Runs Lua, for bulk work that would be slow over the wire.
+    #[track_caller]
+    pub fn eval(&mut self, script: &str) -> String {
+        self.run_raw(&[b"EVAL", script.as_bytes(), b"0"])
+    }
+
+    /// Runs the lines as a pipeline.
+    pub fn run_all(&mut self, lines: impl IntoIterator<Item = String>) -> Vec<String> {
+        let lines: Vec<_> = lines.into_iter().collect();
+        let mut replies = Vec::new();
+        for batch in lines.chunks(1000) {
+            self.send(&batch.iter().flat_map(|line| pack(line)).collect::<Vec<_>>());
+            replies.extend(batch.iter().map(|_| render(&self.receive())));
+        }
+        replies
+    }
+
+    /// Runs each line of `command => reply`. The reply `!CODE words` stands for an error with that code which
+    /// contains those words, and `~words` for any other reply that does. A bare command only must not fail.
+    #[track_caller]
+    pub fn check(&mut self, transcript: &str) {
+        for line in transcript.lines().map(str::trim).filter(|line| !line.is_empty()) {
+            let (command, expected) = line.split_once(" => ").unwrap_or((line, "~"));
+            let reply = self.run(command);
+            let matches = if let Some(error) = expected.strip_prefix('!') {
+                let (code, words) = error.split_once(' ').unwrap_or((error, ""));
+                reply.starts_with(&format!("(error) {code} ")) && reply.contains(words)
+            } else if let Some(words) = expected.strip_prefix('~') {
+                !reply.starts_with("(error)") && reply.contains(words)
+            } else {
+                reply == expected
+            };
+            assert!(matches, "{command}\n  expected: {expected}\n       got: {reply}");
+        }
+    }
+
+    /// A field of `INFO`; empty if there is none.
+    pub fn info(&mut self, field: &str) -> String {
+        let (info, prefix) = (self.run("INFO everything"), format!("{field}:"));
+        info.lines().find_map(|line| line.strip_prefix(&prefix)).unwrap_or_default().to_owned()
+    }
+
+    #[track_caller]
+    pub fn stat(&mut self, field: &str) -> i64 {
+        self.info(field).parse().unwrap_or_else(|_| panic!("INFO has no number {field}"))
+    }
+
+    pub fn is_valkey(&mut self) -> bool {
+        !self.info("valkey_version").is_empty()
+    }
+
+    /// Whether this is Redis 7.0, which can't give module commands ACL categories.
+    pub fn is_redis_7_0(&mut self) -> bool {
+        self.info("redis_version").starts_with("7.0.")
+    }
+}

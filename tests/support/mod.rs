@@ -1,0 +1,21 @@
+//! Real servers on loopback and a client for them, shared by the tests and the benchmarks.
+// Each of the two programs uses only a part.
+#![allow(dead_code)]
+
+mod client;
+mod server;
+
+use std::time::{Duration, Instant};
+
+pub use client::{Client, pack, render};
+pub use server::{Server, module_path};
+
+/// Polls until `holds`, and fails after a time that only a hang can reach.
+#[track_caller]
+pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !holds() {
+        assert!(Instant::now() < deadline, "timed out waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
