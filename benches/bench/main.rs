@@ -4,10 +4,12 @@
 mod support;
 
 mod cpu;
+mod dates;
 mod offsets;
 mod report;
 
-const SECTIONS: &[(&str, fn())] = &[("offsets", offsets::calls), ("long-values", offsets::long_values)];
+const SECTIONS: &[(&str, fn())] =
+    &[("offsets", offsets::calls), ("long-values", offsets::long_values), ("dates", dates::calls)];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -37,3 +37,51 @@ redis.register_function('maxrun', function(keys)
   end
   return open > best and open or best
 end)
+
+local function first_one(value)
+  local at = 0
+  while value < 128 do value, at = value * 2, at + 1 end
+  return at
+end
+
+-- The fields of SIGN.STATS for a key of 2025, with dates from a table.
+local dates
+redis.register_function('stats', function(keys, args)
+  if not lead then build_tables() end
+  if not dates then
+    dates = {}
+    for month, length in ipairs({ 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31 }) do
+      for day = 1, length do dates[#dates + 1] = string.format('2025-%02d-%02d', month, day) end
+    end
+  end
+  local lead_of, trail_of, inner_of, ones_of = lead, trail, inner, ones
+  local bytes = { byte(redis.call('GET', keys[1]) or '', 1, -1) }
+  local day = tonumber(args[1])
+  local day_index = math.floor(day / 8) + 1
+  local best, best_at, open, count, first_index, last_index, streak = 0, 0, 0, 0, nil, nil, 0
+  for index = 1, #bytes do
+    local value = bytes[index]
+    if index == day_index then
+      local taken = day % 8 + 1
+      streak = trail_of[bit.rshift(value, 8 - taken)]
+      if streak == taken then streak = streak + open end
+    end
+    if value ~= 0 then count, first_index, last_index = count + ones_of[value], first_index or index, index end
+    if value == 255 then
+      open = open + 8
+    else
+      local joined = open + lead_of[value]
+      if joined > best then best, best_at = joined, index * 8 - 8 - open end
+      if inner_of[value] > best then best, best_at = inner_of[value], index * 8 - 8 + inner_at[value] end
+      open = trail_of[value]
+    end
+  end
+  if open > best then best, best_at = open, #bytes * 8 - open end
+  local any = count > 0
+  return {
+    'signed', streak > 0 and 1 or 0, 'streak', streak, 'streak_start', streak > 0 and dates[day - streak + 2],
+    'count', count, 'first', any and dates[first_index * 8 - 7 + first_one(bytes[first_index])],
+    'last', any and dates[last_index * 8 - 7 + first_one(bit.band(bytes[last_index], -bytes[last_index]))],
+    'maxrun', best, 'maxrun_start', any and dates[best_at + 1], 'maxrun_end', any and dates[best_at + best],
+  }
+end)

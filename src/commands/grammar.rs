@@ -25,11 +25,21 @@ macro_rules! clauses {
 }
 
 clauses! {
+    Grace "GRACE" [],
     From "FROM" [text("day")],
     To "TO" [text("day")],
+    Offsets "OFFSETS" [],
     Watermark "WATERMARK" [text("number-or-counter")],
     Ex "EX" [integer("seconds")],
-    Grace "GRACE" [],
+    Future "FUTURE" [],
+    Tz "TZ" [text("zone")],
+    DayStart "DAYSTART" [text("hh:mm")],
+    Layout "LAYOUT" [text("pattern")],
+    Base "BASE" [integer("0|1")],
+    Since "SINCE" [text("date")],
+    Alone "ALONE" [],
+    Rest "REST" [text("weekdays")],
+    Skip "SKIP" [text("key")],
 }
 
 impl Clause {
@@ -37,7 +47,7 @@ impl Clause {
         CLAUSES[self as usize].1
     }
 
-    fn params(self) -> &'static [Param] {
+    pub fn params(self) -> &'static [Param] {
         CLAUSES[self as usize].2
     }
 
@@ -104,7 +114,7 @@ impl Clauses {
         self.0 >> clause as u32 & 1 == 1
     }
 
-    fn iter(self) -> impl Iterator<Item = Clause> {
+    pub fn iter(self) -> impl Iterator<Item = Clause> {
         CLAUSES.iter().map(|entry| entry.0).filter(move |&clause| self.contains(clause))
     }
 }
@@ -133,6 +143,12 @@ pub struct Parsed<'a> {
 }
 
 impl Parsed<'_> {
+    /// Whether the call has no clause.
+    #[inline]
+    pub fn is_bare(&self) -> bool {
+        self.given.0 == 0
+    }
+
     #[inline]
     pub fn has(&self, clause: Clause) -> bool {
         self.given.contains(clause)

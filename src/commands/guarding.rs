@@ -2,6 +2,7 @@
 
 use super::Call;
 use super::grammar::Clause;
+use crate::calendar::spelled_date;
 use crate::error::{Quoted, Result, error};
 use crate::guard::{self, Limit, Source};
 use crate::host::{Arg, Key};
@@ -62,5 +63,14 @@ pub fn check(call: &Call, key: &Key, offset: u64, watermark: Option<Watermark>) 
         }
         None => guard::judge_learned(key.bytes(), offset, slack),
     };
-    verdict.map_err(|refusal| error!(SPARSE, "{refusal} in {}; {}", Quoted(key.name()), refusal.ways_out()))
+    verdict.map_err(|refusal| {
+        let hint = spelled_date(offset as i64).map(|date| format!("for a date write {date}; otherwise "));
+        error!(
+            SPARSE,
+            "{refusal} in {}; {}{}",
+            Quoted(key.name()),
+            hint.unwrap_or_default(),
+            refusal.ways_out()
+        )
+    })
 }

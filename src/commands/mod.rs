@@ -1,9 +1,12 @@
 //! The commands. A handler reads: parse, check every key, compute, write, reply.
 
 mod call;
+mod dates;
 mod grammar;
 mod guarding;
+mod range;
 mod read;
+mod subject;
 mod table;
 mod write;
 
@@ -45,5 +48,35 @@ impl Command {
             keys: self.keys,
             args: self.grammar.docs(),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_arguments_parse_to_positions_inside_them_or_to_an_error() {
+        let words = [
+            "k", "5", "2", "", "grace", "FROM", "TO", "tz", "SKIP", "EX", "ALONE", "\0\r\n", "WALL", "ALL",
+            "RUN",
+        ];
+        let (mut rng, mut accepted) = (fastrand::Rng::with_seed(7), 0);
+        for command in COMMANDS.iter().cycle().take(100_000) {
+            let args: Vec<_> =
+                (0..rng.usize(1..9)).map(|_| words[rng.usize(..words.len())].as_bytes()).collect();
+            match command.grammar.parse(args.len(), |at| args[at]) {
+                Ok(parsed) => {
+                    accepted += 1;
+                    for clause in command.grammar.clauses.iter() {
+                        let Some(at) = parsed.position(clause) else { continue };
+                        assert!(args[at - 1].eq_ignore_ascii_case(clause.keyword().as_bytes()));
+                        assert!(at + clause.params().len() <= args.len());
+                    }
+                }
+                Err(error) => assert!(!error.sentence().contains(['\0', '\r', '\n'])),
+            }
+        }
+        assert!(accepted > 5000);
     }
 }

@@ -1,70 +1,137 @@
 //! Questions about one timeline.
 
 use super::Call;
+use super::dates::Calendar;
 use super::grammar::Clause;
+use super::range::Ends;
+use super::subject::plausible_offset;
 use crate::bits::{self, Bits};
 use crate::error::{Result, error};
 use crate::host::{Mode, Reply};
 use crate::number;
+use crate::timeline::{Range, Timeline};
 
-pub fn offset(name: &str, text: &[u8]) -> Result<u64> {
-    Ok(number::within(name, text, 0..=1 << 60)? as u64)
-}
-
-fn read_offset(name: &str, text: &[u8], value: &[u8]) -> Result<u64> {
-    let offset = offset(name, text)?;
-    if offset >= 10_000_000 && offset / 8 >= value.len() as u64 {
-        return Err(error!(
-            "offset {offset} is far past the value's end; it looks like a date or a timestamp"
-        ));
-    }
-    Ok(offset)
-}
-
-fn over_range(call: &Call, answer: impl FnOnce(Bits) -> Reply) -> Result<Reply> {
-    let key = call.open(Mode::Read)?;
-    let end = |clause: Clause| {
-        call.value(clause).map(|text| read_offset(clause.keyword(), text, key.bytes())).transpose()
-    };
-    let (first, last) = (end(Clause::From)?.unwrap_or(0), end(Clause::To)?.unwrap_or(u64::MAX));
-    if first > last {
-        return Err(error!("FROM is after TO; swap them"));
-    }
-    Ok(answer(Bits::range(key.bytes(), first, last)))
-}
+const MAX_DAYS_LISTED: usize = 100_000;
 
 pub fn get(call: &Call) -> Result<Reply> {
-    let offset = offset("day", call.args[2].bytes())?;
-    Ok(bits::get(call.open(Mode::Read)?.bytes(), offset).into())
+    let calendar = Calendar::of(call)?;
+    let when = calendar.when(call.parsed.day)?;
+    call.about(&calendar, when.is_date(), |subject| {
+        let key = subject.open(Mode::Read)?;
+        Ok(subject.bit_of(when, &key)?.is_some_and(|offset| bits::get(key.bytes(), offset)).into())
+    })
 }
 
 pub fn streak(call: &Call) -> Result<Reply> {
-    let (key, day) = (call.open(Mode::Read)?, call.args[2].bytes());
-    let value = key.bytes();
-    let mut offset = if day.eq_ignore_ascii_case(b"LAST") {
-        Bits::all(value).last_one().unwrap_or(0)
-    } else {
-        read_offset("day", day, value)?
-    };
-    if call.has(Clause::Grace) && !bits::get(value, offset) {
-        offset = offset.saturating_sub(1);
+    if call.parsed.is_bare()
+        && let Some(offset) = call.parsed.day.and_then(number::digits)
+    {
+        let key = call.open(Mode::Read)?;
+        return Ok(bits::run_ending_at(key.bytes(), plausible_offset(offset, &key)? as u64).into());
     }
-    Ok(bits::run_ending_at(value, offset).into())
+    let calendar = Calendar::of(call)?;
+    let when = calendar.when(call.parsed.day)?;
+    call.about(&calendar, when.is_date(), |subject| {
+        let key = subject.open(Mode::Read)?;
+        let end = subject.streak_end(subject.asked_day(when, &key)?, &key);
+        subject.ask(&key, true, |timeline| Ok(timeline.streak(end)?.count.into()))
+    })
+}
+
+/// Answers with `bare` on the key's bytes if the call has no clause, and otherwise with `question`.
+#[inline(always)]
+fn over_range<T: Into<Reply>>(
+    call: &Call,
+    bare: impl FnOnce(Bits) -> T,
+    question: impl FnOnce(&mut Timeline, Range) -> Result<T>,
+) -> Result<Reply> {
+    if call.parsed.is_bare() {
+        return Ok(bare(Bits::all(call.open(Mode::Read)?.bytes())).into());
+    }
+    let calendar = Calendar::of(call)?;
+    let ends = Ends::of(call, &calendar)?;
+    let dated =
+        ends.are_dates().unwrap_or_else(|| call.has(Clause::Rest) || skip_is_misaligned(call, &calendar));
+    call.about(&calendar, dated, |subject| {
+        let key = subject.open(Mode::Read)?;
+        let range = ends.range(subject, &key)?;
+        subject.ask(&key, subject.is_left_by(range), |timeline| question(timeline, range).map(Into::into))
+    })
+}
+
+/// Whether the key and its `SKIP` key name different periods, so that equal offsets are different days.
+fn skip_is_misaligned(call: &Call, calendar: &Calendar) -> bool {
+    let period = |name: &[u8]| Some(calendar.period_name(|| name, true).ok()??.period);
+    let periods = call
+        .value(Clause::Skip)
+        .and_then(period)
+        .and_then(|skip| Some((skip, period(call.args[1].bytes())?)));
+    periods.is_some_and(|(skip, own)| skip != own)
 }
 
 pub fn maxrun(call: &Call) -> Result<Reply> {
-    over_range(call, |bits| bits.longest_run().into())
+    over_range(call, |bits| bits.longest_run(), |timeline, range| timeline.longest_run(range))
 }
 
 pub fn has30(call: &Call) -> Result<Reply> {
-    over_range(call, |bits| bits.has_run(30).into())
+    over_range(call, |bits| bits.has_run(30), |timeline, range| timeline.has_run(range, 30))
 }
 
 pub fn hasrun(call: &Call) -> Result<Reply> {
-    let length = number::within("n", call.args[2].bytes(), 1..=i64::MAX)?;
-    over_range(call, |bits| bits.has_run(length as u64).into())
+    let length = number::within("n", call.args[2].bytes(), 1..=i64::MAX)? as u64;
+    over_range(call, |bits| bits.has_run(length), |timeline, range| timeline.has_run(range, length))
 }
 
 pub fn count(call: &Call) -> Result<Reply> {
-    over_range(call, |bits| bits.count().into())
+    over_range(call, |bits| bits.count(), |timeline, range| timeline.count(range))
+}
+
+pub fn days(call: &Call) -> Result<Reply> {
+    let calendar = Calendar::of(call)?;
+    let (ends, as_offsets) = (Ends::of(call, &calendar)?, call.has(Clause::Offsets));
+    call.about(&calendar, !as_offsets || ends.are_dates() == Some(true), |subject| {
+        let key = subject.open(Mode::Read)?;
+        let range = ends.range(subject, &key)?;
+        if as_offsets && subject.is_left_by(range) {
+            return Err(error!(
+                "OFFSETS are those of this key, but the range leaves its period; drop OFFSETS or give ALONE"
+            ));
+        }
+        let days =
+            subject.ask(&key, subject.is_left_by(range), |timeline| timeline.days(range, MAX_DAYS_LISTED))?;
+        let days =
+            days.ok_or_else(|| error!("more than {MAX_DAYS_LISTED} days are signed; narrow FROM and TO"))?;
+        let show = |day| {
+            if as_offsets { Reply::Int(subject.frame.own_offset(day)) } else { subject.show(Some(day)) }
+        };
+        Ok(Reply::Array(days.into_iter().map(show).collect()))
+    })
+}
+
+pub fn stats(call: &Call) -> Result<Reply> {
+    let calendar = Calendar::of(call)?;
+    let (when, ends) = (calendar.when(call.parsed.day)?, Ends::of(call, &calendar)?);
+    if ends.are_dates().is_some_and(|dates| dates != when.is_date()) {
+        return Err(error!(
+            "the day, which is TODAY by default, and the range must be all dates or all offsets"
+        ));
+    }
+    call.about(&calendar, when.is_date(), |subject| {
+        let key = subject.open(Mode::Read)?;
+        let (day, range) = (subject.asked_day(when, &key)?, ends.range(subject, &key)?);
+        let end = subject.streak_end(day, &key);
+        let (streak, (all, longest)) =
+            subject.ask(&key, true, |timeline| Ok((timeline.streak(end)?, timeline.summary(range)?)))?;
+        Ok(Reply::Map(vec![
+            ("signed", subject.is_signed(day, &key).into()),
+            ("streak", streak.count.into()),
+            ("streak_start", subject.show(streak.first())),
+            ("count", all.count.into()),
+            ("first", subject.show(all.first())),
+            ("last", subject.show(all.last())),
+            ("maxrun", longest.count.into()),
+            ("maxrun_start", subject.show(longest.first())),
+            ("maxrun_end", subject.show(longest.last())),
+        ]))
+    })
 }

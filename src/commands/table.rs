@@ -1,5 +1,6 @@
 //! The one description of every command: it yields the parser, registration, key specs, ACL categories and docs.
 
+use super::dates::{CLOCK, SHAPE};
 use super::grammar::Clause::*;
 use super::grammar::{Clauses, Grammar, Middle, Param, integer};
 use super::{Command, read, write};
@@ -9,8 +10,13 @@ const KEY: Param = Param("key", ArgKind::Key(0));
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
 const UPDATES_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Update)];
 
-const RANGE: Clauses = Clauses::of(&[From, To]);
-const ADDING: Clauses = Clauses::of(&[Watermark, Ex]);
+/// The calendar of a command that stays in one key, and of one that may go on in other periods.
+const ONE_KEY: Clauses = CLOCK.and(SHAPE);
+const CALENDAR: Clauses = ONE_KEY.and(Clauses::of(&[Alone]));
+const RANGE: Clauses = CALENDAR.and(Clauses::of(&[From, To]));
+const EXCUSES: Clauses = Clauses::of(&[Rest, Skip]);
+const RULES: Clauses = EXCUSES.and(Clauses::of(&[Grace]));
+const ADDING: Clauses = ONE_KEY.and(Clauses::of(&[Watermark, Ex, Future]));
 
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
 
@@ -22,7 +28,7 @@ pub static COMMANDS: &[Command] = &[
         access: Access::Write,
         fast: true,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: ADDING },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: ADDING },
         handler: write::add,
     },
     Command {
@@ -32,7 +38,7 @@ pub static COMMANDS: &[Command] = &[
         access: Access::Clear,
         fast: true,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: Clauses::of(&[]) },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: ONE_KEY },
         handler: write::del,
     },
     Command {
@@ -42,7 +48,7 @@ pub static COMMANDS: &[Command] = &[
         access: Access::Read,
         fast: true,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: Clauses::of(&[]) },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: ONE_KEY },
         handler: read::get,
     },
     Command {
@@ -52,7 +58,7 @@ pub static COMMANDS: &[Command] = &[
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: Clauses::of(&[Grace]) },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: CALENDAR.and(RULES) },
         handler: read::streak,
     },
     Command {
@@ -62,7 +68,7 @@ pub static COMMANDS: &[Command] = &[
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.and(EXCUSES) },
         handler: read::maxrun,
     },
     Command {
@@ -72,7 +78,7 @@ pub static COMMANDS: &[Command] = &[
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.and(EXCUSES) },
         handler: read::has30,
     },
     Command {
@@ -82,7 +88,11 @@ pub static COMMANDS: &[Command] = &[
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY, integer("n")], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar {
+            fixed: &[KEY, integer("n")],
+            middle: Middle::Nothing,
+            clauses: RANGE.and(EXCUSES),
+        },
         handler: read::hasrun,
     },
     Command {
@@ -94,5 +104,29 @@ pub static COMMANDS: &[Command] = &[
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
         handler: read::count,
+    },
+    Command {
+        name: "sign.days",
+        summary: "Lists the signed days.",
+        complexity: BY_RANGE,
+        access: Access::Read,
+        fast: false,
+        keys: READS_KEY,
+        grammar: Grammar {
+            fixed: &[KEY],
+            middle: Middle::Nothing,
+            clauses: RANGE.and(Clauses::of(&[Offsets])),
+        },
+        handler: read::days,
+    },
+    Command {
+        name: "sign.stats",
+        summary: "Gives the streak, the count and the longest run, with their days.",
+        complexity: "O(N) in the days of the streak and the range, 64 at a time",
+        access: Access::Read,
+        fast: false,
+        keys: READS_KEY,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: RANGE.and(RULES) },
+        handler: read::stats,
     },
 ];

@@ -1,34 +1,82 @@
 //! Signing and unsigning one day.
 
+use super::Call;
+use super::dates::{Calendar, When};
 use super::grammar::Clause;
 use super::guarding::{self, Watermark};
-use super::{Call, read};
+use super::subject::Subject;
 use crate::bits;
-use crate::error::Result;
-use crate::host::{self, Mode, Reply, Write};
+use crate::error::{Result, error};
+use crate::host::{self, Key, Mode, Reply, Write};
+use crate::timeline::date_at;
 
 /// About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
 const MAX_TTL_SECONDS: i64 = 100_000_000_000;
 
-pub fn add(call: &Call) -> Result<Reply> {
-    let offset = read::offset("day", call.args[2].bytes())?;
-    let (watermark, ttl) = (Watermark::of(call)?, call.number(Clause::Ex, 1..=MAX_TTL_SECONDS)?);
-    let key = call.open(Mode::Write)?;
-    if bits::get(key.bytes(), offset) {
-        return Ok(false.into());
+/// A checked request to sign a day on the subject's timeline.
+pub struct Signing {
+    offset: u64,
+    ttl: Option<i64>,
+}
+
+impl Signing {
+    #[inline(always)]
+    pub fn of(subject: &Subject, when: When) -> Result<Self> {
+        let Subject { call, calendar, frame } = subject;
+        let position = when.position()?;
+        if let When::Date(date) = when
+            && !call.has(Clause::Future)
+        {
+            calendar.refuse_future(date, "give FUTURE if that is meant")?;
+        }
+        frame.check_in_period(position)?;
+        let offset = frame.offset(position).ok_or_else(|| {
+            error!("day {} is before SINCE {}, the key's first day", date_at(position), date_at(frame.first))
+        })?;
+        Ok(Self { offset, ttl: call.number(Clause::Ex, 1..=MAX_TTL_SECONDS)? })
     }
-    guarding::check(call, &key, offset, watermark)?;
-    let expire_at = ttl.filter(|_| !key.exists()).map(|seconds| host::now_millis() + seconds * 1000);
-    call.ctx.commit([Some(Write::Bit { key, offset, on: true, expire_at })])?;
-    Ok(true.into())
+
+    /// The write, unless the day is signed already.
+    #[inline(always)]
+    pub fn plan<'k>(
+        self,
+        subject: &Subject,
+        key: Key<'k>,
+        watermark: Option<Watermark>,
+    ) -> Result<Option<Write<'k>>> {
+        let Self { offset, ttl } = self;
+        if bits::get(key.bytes(), offset) {
+            return Ok(None);
+        }
+        guarding::check(subject.call, &key, offset, watermark)?;
+        let expire_at = ttl.filter(|_| !key.exists()).map(|seconds| host::now_millis() + seconds * 1000);
+        Ok(Some(Write::Bit { key, offset, on: true, expire_at }))
+    }
+}
+
+pub fn add(call: &Call) -> Result<Reply> {
+    let calendar = Calendar::of(call)?;
+    let when = calendar.when(call.parsed.day)?;
+    call.about(&calendar, when.is_date(), |subject| {
+        let (signing, watermark) = (Signing::of(subject, when)?, Watermark::of(call)?);
+        let Some(write) = signing.plan(subject, subject.open(Mode::Write)?, watermark)? else {
+            return Ok(false.into());
+        };
+        call.ctx.commit([Some(write)])?;
+        Ok(true.into())
+    })
 }
 
 pub fn del(call: &Call) -> Result<Reply> {
-    let offset = read::offset("day", call.args[2].bytes())?;
-    let key = call.open(Mode::Write)?;
-    let signed = bits::get(key.bytes(), offset);
-    if signed {
+    let calendar = Calendar::of(call)?;
+    let when = calendar.when(call.parsed.day)?;
+    call.about(&calendar, when.is_date(), |subject| {
+        let key = subject.open(Mode::Write)?;
+        let Some(offset) = subject.bit_of(when, &key)?.filter(|&offset| bits::get(key.bytes(), offset))
+        else {
+            return Ok(false.into());
+        };
         call.ctx.commit([Some(Write::Bit { key, offset, on: false, expire_at: None })])?;
-    }
-    Ok(signed.into())
+        Ok(true.into())
+    })
 }

@@ -90,6 +90,10 @@ impl Key<'_> {
         self.value
     }
 
+    pub fn value(&self) -> Option<&[u8]> {
+        self.exists.then_some(self.value)
+    }
+
     /// Drops the view of a value that is about to move, and returns its length.
     pub(super) fn forget_value(&mut self) -> usize {
         std::mem::take(&mut self.value).len()

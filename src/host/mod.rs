@@ -74,6 +74,16 @@ pub fn now_millis() -> i64 {
     }
 }
 
+/// The same in seconds. Where the server caches no clock, `time` is much cheaper than reading a fine one.
+#[inline]
+pub fn now_seconds() -> i64 {
+    // SAFETY: as in `now_millis`; `time` accepts null.
+    unsafe {
+        raw::RedisModule_CachedMicroseconds
+            .map_or_else(|| libc::time(std::ptr::null_mut()), |cached| cached() / 1_000_000)
+    }
+}
+
 /// The context of one callback from the server. It is valid until that callback returns.
 pub struct Ctx {
     raw: *mut raw::RedisModuleCtx,

@@ -53,7 +53,6 @@ pub enum ArgKind {
     Integer,
     Token,
     Block,
-    OneOf,
 }
 
 pub struct ArgDoc {
@@ -110,7 +109,6 @@ impl Arena {
             ArgKind::Integer => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER, -1),
             ArgKind::Token => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_PURE_TOKEN, -1),
             ArgKind::Block => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_BLOCK, -1),
-            ArgKind::OneOf => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_ONEOF, -1),
         };
         let flags = (u32::from(doc.optional) * raw::REDISMODULE_CMD_ARG_OPTIONAL)
             | (u32::from(doc.multiple) * raw::REDISMODULE_CMD_ARG_MULTIPLE);

@@ -1,12 +1,20 @@
 //! Replies. A handler returns one whole, so a failure half-way never leaves a client with part of one.
 
+use std::ffi::c_long;
+
 use redis_module::raw;
 
 use super::{Ctx, c_line};
 use crate::error::Result;
 
 pub enum Reply {
+    Nil,
     Int(i64),
+    /// A string that needs no allocation.
+    Short([u8; 10]),
+    Array(Vec<Reply>),
+    /// The server flattens it for RESP2.
+    Map(Vec<(&'static str, Reply)>),
 }
 
 impl From<bool> for Reply {
@@ -28,7 +36,23 @@ impl Reply {
     unsafe fn send(&self, ctx: *mut raw::RedisModuleCtx) {
         // SAFETY: the caller vouches for the context, and the server copies what it is given.
         unsafe {
+            let string = |bytes: &[u8]| {
+                api!(RedisModule_ReplyWithStringBuffer)(ctx, bytes.as_ptr().cast(), bytes.len())
+            };
             match self {
+                Self::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
+                Self::Short(bytes) => _ = string(bytes),
+                Self::Array(items) => {
+                    api!(RedisModule_ReplyWithArray)(ctx, items.len() as c_long);
+                    items.iter().for_each(|item| item.send(ctx));
+                }
+                Self::Map(fields) => {
+                    api!(RedisModule_ReplyWithMap)(ctx, fields.len() as c_long);
+                    for (name, value) in fields {
+                        string(name.as_bytes());
+                        value.send(ctx);
+                    }
+                }
                 Self::Int(number) => _ = api!(RedisModule_ReplyWithLongLong)(ctx, *number),
             }
         }

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use redis_module::raw;
 
 use super::entry::barrier;
-use super::{Ctx, FAILED, OK, Text};
+use super::{Arg, Ctx, FAILED, Global, OK, Text};
 use crate::error::{Result, error};
 
 pub struct Number {
@@ -61,6 +61,70 @@ impl Number {
         registered(self.name, unsafe {
             let register = api!(RedisModule_RegisterNumericConfig);
             register(ctx.raw, name, self.default, 0, min, max, Some(get), Some(set), None, data(self))
+        })
+    }
+}
+
+/// A setting that is parsed from text, and reads back as it was written.
+pub struct Parsed {
+    name: &'static CStr,
+    default: &'static CStr,
+    /// Takes the new text, or refuses it and changes nothing.
+    accept: fn(&[u8]) -> Result<()>,
+    text: Global<Option<Text>>,
+}
+
+impl Parsed {
+    pub const fn new(name: &'static CStr, default: &'static CStr, accept: fn(&[u8]) -> Result<()>) -> Self {
+        Self { name, default, accept, text: Global::new(None) }
+    }
+
+    pub fn text(&self) -> Vec<u8> {
+        self.text.borrow().as_ref().map_or(Vec::new(), |text| text.arg().bytes().to_vec())
+    }
+
+    pub fn release(&self) {
+        self.text.take();
+    }
+
+    pub fn register(&'static self, ctx: &Ctx) -> Result<()> {
+        unsafe extern "C" fn get(_: *const c_char, setting: *mut c_void) -> *mut raw::RedisModuleString {
+            // SAFETY: the data is the static setting that was registered.
+            let setting = unsafe { &*setting.cast::<Parsed>() };
+            let text = barrier(|| Ok(setting.text.borrow().as_ref().map(|text| text.arg().raw())));
+            text.ok().flatten().unwrap_or_default()
+        }
+        unsafe extern "C" fn set(
+            _: *const c_char,
+            value: *mut raw::RedisModuleString,
+            setting: *mut c_void,
+            error: *mut *mut raw::RedisModuleString,
+        ) -> c_int {
+            // SAFETY: the data is the static setting that was registered, and the rest is the server's.
+            unsafe {
+                let setting = &*setting.cast::<Parsed>();
+                let outcome = barrier(|| {
+                    let text = Arg::from_raw(value).map_or(&[][..], Arg::bytes);
+                    (setting.accept)(text)?;
+                    setting.text.replace(Some(Text::new(text)));
+                    Ok(())
+                });
+                status(outcome, error)
+            }
+        }
+        // SAFETY: the context is that of the load, and the setting is static.
+        registered(self.name, unsafe {
+            let register = api!(RedisModule_RegisterStringConfig);
+            register(
+                ctx.raw,
+                self.name.as_ptr(),
+                self.default.as_ptr(),
+                0,
+                Some(get),
+                Some(set),
+                None,
+                data(self),
+            )
         })
     }
 }

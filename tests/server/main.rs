@@ -3,8 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod dates;
 mod docs;
 mod effects;
 mod guard;
 mod loading;
 mod offsets;
+mod reach;
+mod timelines;

@@ -92,6 +92,13 @@ impl Client {
         reply.parse().unwrap_or_else(|_| panic!("{line} gave {reply}"))
     }
 
+    /// The items of an array reply.
+    #[track_caller]
+    pub fn list(&mut self, line: &str) -> Vec<String> {
+        let reply = self.value(line);
+        reply.as_sequence().unwrap_or_else(|| panic!("{line} gave {reply:?}")).iter().map(render).collect()
+    }
+
     pub fn get(&mut self, key: &str) -> Vec<u8> {
         redis::cmd("GET").arg(key).query(&mut self.0).unwrap()
     }

@@ -1,13 +1,16 @@
 //! Real servers on loopback and a client for them, shared by the tests and the benchmarks.
 // Each of the two programs uses only a part.
-#![allow(dead_code)]
+#![allow(dead_code, unused_imports)]
 
 mod client;
+mod cluster;
+pub mod model;
 mod server;
 
 use std::time::{Duration, Instant};
 
 pub use client::{Client, pack, render};
+pub use cluster::{CLUSTER, Cluster, node_id};
 pub use server::{Server, module_path};
 
 /// Polls until `holds`, and fails after a time that only a hang can reach.

@@ -1,0 +1,68 @@
+//! A calendar date, held as a count of days so that it doubles as a position on a timeline.
+
+use std::fmt::{self, Display};
+
+use jiff::{SignedDuration, civil};
+
+pub const SECONDS_PER_DAY: i64 = 86_400;
+const EPOCH: civil::Date = civil::Date::constant(1970, 1, 1);
+
+/// A date from 1970 to 9999.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Date(i64);
+
+impl Date {
+    pub const MIN: Self = Self(0);
+    pub const MAX: Self = Self(2_932_896);
+
+    /// The date this many days after 1970-01-01.
+    #[inline]
+    pub fn from_number(days: i64) -> Option<Self> {
+        (Self::MIN.0..=Self::MAX.0).contains(&days).then_some(Self(days))
+    }
+
+    #[inline]
+    pub fn number(self) -> i64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn from_parts(year: i64, month: i64, day: i64) -> Option<Self> {
+        Self::from_civil(
+            civil::Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?,
+        )
+    }
+
+    #[inline]
+    pub(super) fn from_civil(date: civil::Date) -> Option<Self> {
+        Self::from_number(date.duration_since(EPOCH).as_secs() / SECONDS_PER_DAY)
+    }
+
+    #[inline]
+    pub(super) fn civil(self) -> civil::Date {
+        EPOCH.saturating_add(SignedDuration::from_secs(self.0 * SECONDS_PER_DAY))
+    }
+
+    /// `YYYY-MM-DD`.
+    pub fn iso(self) -> [u8; 10] {
+        let (date, mut text) = (self.civil(), *b"0000-00-00");
+        write_padded(&mut text[..4], date.year());
+        write_padded(&mut text[5..7], date.month().into());
+        write_padded(&mut text[8..], date.day().into());
+        text
+    }
+}
+
+#[inline]
+pub(super) fn write_padded(digits: &mut [u8], mut number: i16) {
+    for digit in digits.iter_mut().rev() {
+        *digit = b'0' + (number % 10) as u8;
+        number /= 10;
+    }
+}
+
+impl Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.civil().fmt(f)
+    }
+}

@@ -1,0 +1,129 @@
+//! `LAYOUT` patterns, for keys whose period is not at the end of the name.
+
+use super::PeriodName;
+use super::naming::{MonthField, Padding};
+use crate::error::{Quoted, Result, error};
+
+/// Bounds the depth of the search.
+const MAX_PATTERN_BYTES: usize = 256;
+/// Bounds its time, which several `*` could otherwise make exponential.
+const MAX_STEPS: u32 = 100_000;
+
+/// A checked pattern of literal bytes, `*`, `%Y`, `%m`, `%-m` and `%%`.
+#[derive(Clone, Copy)]
+pub struct Layout<'a>(&'a [u8]);
+
+enum Token {
+    Literal(u8),
+    Star,
+    Year,
+    Month(Padding),
+}
+
+/// The first token and the rest; nothing at the end or at an unknown `%`.
+#[inline]
+fn next_token(pattern: &[u8]) -> Option<(Token, &[u8])> {
+    Some(match pattern {
+        [b'%', b'Y', rest @ ..] => (Token::Year, rest),
+        [b'%', b'm', rest @ ..] => (Token::Month(Padding::Padded), rest),
+        [b'%', b'-', b'm', rest @ ..] => (Token::Month(Padding::Unpadded), rest),
+        [b'%', b'%', rest @ ..] => (Token::Literal(b'%'), rest),
+        [b'%', ..] | [] => return None,
+        [b'*', rest @ ..] => (Token::Star, rest),
+        [byte, rest @ ..] => (Token::Literal(*byte), rest),
+    })
+}
+
+impl<'a> Layout<'a> {
+    pub fn parse(pattern: &'a [u8]) -> Result<Self> {
+        if pattern.len() > MAX_PATTERN_BYTES {
+            return Err(error!("LAYOUT may have {MAX_PATTERN_BYTES} bytes at most; write * for a long part"));
+        }
+        let (mut rest, mut years, mut months) = (pattern, 0, 0);
+        while let Some((token, after)) = next_token(rest) {
+            years += usize::from(matches!(token, Token::Year));
+            months += usize::from(matches!(token, Token::Month(_)));
+            rest = after;
+        }
+        if !rest.is_empty() || years != 1 || months > 1 {
+            return Err(error!(
+                "LAYOUT {} must have one %Y, at most one %m or %-m, and no other % but %%, as in user:signins:%Y:*",
+                Quoted(pattern)
+            ));
+        }
+        Ok(Self(pattern))
+    }
+
+    /// The one way in which `name` fits the pattern.
+    pub fn read<'n>(self, name: &'n [u8]) -> Result<PeriodName<'n>> {
+        let mut search = Search { name, steps: 0, found: None, ambiguous: false };
+        search.explore(self.0, 0, 0, None);
+        let (pattern, name) = (Quoted(self.0), Quoted(name));
+        match search.found {
+            _ if search.ambiguous => Err(error!(
+                "LAYOUT {pattern} has more than one reading of {name}; spell out the text around the period"
+            )),
+            _ if search.steps > MAX_STEPS => {
+                Err(error!("LAYOUT {pattern} takes too long on {name}; use fewer *"))
+            }
+            Some(found) => Ok(found),
+            None => Err(error!("LAYOUT {pattern} finds no period in {name}; it must match the whole name")),
+        }
+    }
+}
+
+struct Search<'n> {
+    name: &'n [u8],
+    steps: u32,
+    found: Option<PeriodName<'n>>,
+    ambiguous: bool,
+}
+
+impl Search<'_> {
+    fn is_over(&self) -> bool {
+        self.ambiguous || self.steps > MAX_STEPS
+    }
+
+    /// Matches `pattern` against the name from `at` on, with the fields placed so far.
+    fn explore(
+        &mut self,
+        mut pattern: &[u8],
+        mut at: usize,
+        mut year_at: usize,
+        mut month: Option<MonthField>,
+    ) {
+        while let Some((token, rest)) = next_token(pattern) {
+            self.steps += 1;
+            pattern = rest;
+            match (token, self.name.get(at..).unwrap_or_default()) {
+                (Token::Literal(byte), [next, ..]) if byte == *next => at += 1,
+                (Token::Star, _) if pattern.is_empty() => at = self.name.len(),
+                (Token::Star, _) => {
+                    for resume in at..=self.name.len() {
+                        if self.is_over() {
+                            break;
+                        }
+                        self.explore(pattern, resume, year_at, month);
+                    }
+                    return;
+                }
+                (Token::Year, [b'1'..=b'9', _, _, _, ..]) => (year_at, at) = (at, at + 4),
+                (Token::Month(padding @ Padding::Padded), [b'0' | b'1', _, ..]) => {
+                    (month, at) = (Some(MonthField { at, len: 2, padding }), at + 2);
+                }
+                (Token::Month(padding @ Padding::Unpadded), [b'1'..=b'9', more @ ..]) => {
+                    if !more.is_empty() {
+                        self.explore(pattern, at + 2, year_at, Some(MonthField { at, len: 2, padding }));
+                    }
+                    (month, at) = (Some(MonthField { at, len: 1, padding }), at + 1);
+                }
+                _ => return,
+            }
+        }
+        if at == self.name.len()
+            && let Some(reading) = PeriodName::new(self.name, year_at, month)
+        {
+            self.ambiguous |= *self.found.get_or_insert(reading) != reading;
+        }
+    }
+}

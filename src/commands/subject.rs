@@ -1,0 +1,189 @@
+//! The timeline that a call is about: its key, its frame, its `<rules>` and the keys it reaches.
+
+use super::Call;
+use super::dates::{Calendar, When};
+use super::grammar::Clause;
+use crate::bits::{self, Bits};
+use crate::calendar::{PeriodName, Weekdays, respelling, spelled_date};
+use crate::error::{Error, Quoted, Result, error};
+use crate::hash_tag;
+use crate::host::{self, Key, Mode, Reacher, Reply, Text};
+use crate::timeline::{Frame, Periods, Range, Timeline, Track, date_at};
+
+/// From here on, an offset past the value's end has the digits of a date or a timestamp.
+const SUSPECT_OFFSET: i64 = 10_000_000;
+
+impl Periods for Reacher<'_> {
+    fn read(&self, name: &[u8], visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        let name = Text::new(name);
+        let key = self.open(name.arg())?;
+        key.value().map_or(Ok(()), visit)
+    }
+}
+
+pub struct Subject<'a> {
+    pub call: &'a Call<'a>,
+    pub calendar: &'a Calendar<'a>,
+    pub frame: Frame<'a>,
+}
+
+impl<'a> Call<'a> {
+    /// Runs `body` on the first key's timeline, read by dates or by offsets.
+    #[inline(always)]
+    pub fn about<T>(
+        &self,
+        calendar: &Calendar,
+        dated: bool,
+        body: impl FnOnce(&Subject) -> Result<T>,
+    ) -> Result<T> {
+        let name = calendar.period_name(|| self.args[1].bytes(), dated)?;
+        body(&Subject { call: self, calendar, frame: calendar.frame(&name, dated) })
+    }
+}
+
+impl<'a> Subject<'a> {
+    #[inline(always)]
+    pub fn open(&self, mode: Mode) -> Result<Key<'a>> {
+        self.call.open(mode)
+    }
+
+    /// The position of the day that a question is about.
+    #[inline(always)]
+    pub fn asked_day(&self, when: When, key: &Key) -> Result<i64> {
+        let position = match when {
+            When::Last => return Ok(Bits::all(key.bytes()).last_one().unwrap_or(0) as i64),
+            When::Offset(offset) => plausible_offset(offset, key)?,
+            When::Date(date) => date.number(),
+        };
+        self.frame.check_in_period(position)?;
+        Ok(position)
+    }
+
+    /// The bit offset of the day, if the key can hold it. Walls come here too, so a huge offset is let pass
+    /// unless it spells a date in the key's period or no String could reach it.
+    #[inline(always)]
+    pub fn bit_of(&self, when: When, key: &Key) -> Result<Option<u64>> {
+        if let When::Offset(offset) = when
+            && offset >= SUSPECT_OFFSET
+            && (offset > u32::MAX.into() || self.spells_own_date(offset))
+        {
+            plausible_offset(offset, key)?;
+        }
+        let position = when.position()?;
+        self.frame.check_in_period(position)?;
+        Ok(self.frame.offset(position))
+    }
+
+    fn spells_own_date(&self, offset: i64) -> bool {
+        let name = || self.calendar.period_name(|| self.call.args[1].bytes(), true).ok();
+        spelled_date(offset)
+            .is_some_and(|date| name().is_some_and(|name| name.is_none_or(|name| name.period.contains(date))))
+    }
+
+    #[inline(always)]
+    pub fn is_signed(&self, position: i64, key: &Key) -> bool {
+        self.frame.offset(position).is_some_and(|offset| bits::get(key.bytes(), offset))
+    }
+
+    /// Where the streak of `position` ends: `GRACE` excuses that day.
+    #[inline(always)]
+    pub fn streak_end(&self, position: i64, key: &Key) -> i64 {
+        position - i64::from(self.call.has(Clause::Grace) && !self.is_signed(position, key))
+    }
+
+    /// A position in the form that the call's days have.
+    pub fn show(&self, position: Option<i64>) -> Reply {
+        match position {
+            None => Reply::Nil,
+            Some(position) if self.frame.dated => Reply::Short(date_at(position).iso()),
+            Some(offset) => Reply::Int(offset),
+        }
+    }
+
+    /// Whether `range` goes past this key's period.
+    #[inline]
+    pub fn is_left_by(&self, (first, last): Range) -> bool {
+        self.frame.continues && (first < self.frame.first || last > self.frame.last)
+    }
+
+    /// Runs `question` on the timeline. `may_leave` says whether it could need another period on some day.
+    #[inline(always)]
+    pub fn ask<T>(
+        &self,
+        key: &Key,
+        may_leave: bool,
+        question: impl FnOnce(&mut Timeline) -> Result<T>,
+    ) -> Result<T> {
+        let Self { call, calendar, frame } = self;
+        if may_leave {
+            check_hash_tag(frame)?;
+        }
+        let rest = match call.value(Clause::Rest) {
+            None => Weekdays::default(),
+            Some(text) if frame.dated => Weekdays::parse(text)?,
+            Some(_) => return Err(error!("REST needs dates, as an offset has no weekday")),
+        };
+        let (skip_name, skip_frame, skip_key);
+        let skip = match call.arg(Clause::Skip) {
+            None => None,
+            Some(name) => {
+                skip_name = calendar.period_name(|| name.bytes(), frame.dated)?;
+                skip_frame = calendar.frame(&skip_name, frame.dated);
+                self.check_skip(&skip_frame, may_leave)?;
+                skip_key = call.reacher.open(name)?;
+                Some(Track::new(&skip_frame, skip_key.value()))
+            }
+        };
+        question(&mut Timeline { signed: Track::new(frame, key.value()), skip, rest, periods: &call.reacher })
+    }
+
+    fn check_skip(&self, skip: &Frame, may_leave: bool) -> Result<()> {
+        let own = &self.frame;
+        if !skip.continues && (skip.last < own.first || skip.first > own.last) {
+            return Err(error!("with ALONE, the SKIP key's period must overlap that of the timeline"));
+        }
+        if may_leave || own.first < skip.first || own.last > skip.last {
+            check_hash_tag(skip)
+        } else {
+            Ok(())
+        }
+    }
+}
+
+/// In a cluster, refuses a name whose other periods lie in other slots. It does so every day, so that the
+/// mistake shows in development and not on the 1st.
+#[inline(always)]
+fn check_hash_tag(frame: &Frame) -> Result<()> {
+    match frame.name {
+        Some(name)
+            if frame.continues
+                && host::in_cluster()
+                && hash_tag::find(name.name).is_none_or(|tag| name.overlaps(tag)) =>
+        {
+            Err(no_hash_tag(name))
+        }
+        _ => Ok(()),
+    }
+}
+
+#[cold]
+fn no_hash_tag(name: &PeriodName) -> Error {
+    error!(
+        CROSSSLOT,
+        "this call may need other periods of {}, so the name needs a hash tag that leaves the period out, \
+         as in sign:{{1001}}:2026; or give ALONE",
+        Quoted(name.name)
+    )
+}
+
+#[inline(always)]
+pub fn plausible_offset(offset: i64, key: &Key) -> Result<i64> {
+    if offset >= SUSPECT_OFFSET && offset / 8 >= key.bytes().len() as i64 {
+        return Err(error!(
+            "offset {offset} is far past the end of {}; {}",
+            Quoted(key.name()),
+            respelling(offset)
+        ));
+    }
+    Ok(offset)
+}

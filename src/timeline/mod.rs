@@ -1,0 +1,184 @@
+//! Questions about one user's days, across periods and with excused days.
+
+mod frame;
+mod run;
+mod track;
+
+use bitvec::{order::Msb0, view::BitView};
+
+pub use frame::{Frame, date_at};
+pub use run::Signed;
+use run::{LongestRun, Word};
+use track::Stretch;
+pub use track::{Periods, Track};
+
+use crate::bits::{Bits, first_bits};
+use crate::calendar::Weekdays;
+use crate::error::{Result, error};
+
+/// Bounds the keys that one call opens: a century of months.
+const MAX_PERIODS: usize = 1200;
+
+/// Positions, inclusive.
+pub type Range = (i64, i64);
+
+pub struct Timeline<'a> {
+    pub signed: Track<'a>,
+    pub skip: Option<Track<'a>>,
+    pub rest: Weekdays,
+    pub periods: &'a dyn Periods,
+}
+
+/// Positions `first` to `last`, over which no track changes key.
+struct View<'a> {
+    first: i64,
+    last: i64,
+    signed: Stretch<'a>,
+    skip: Option<Stretch<'a>>,
+    rest: Weekdays,
+}
+
+impl View<'_> {
+    #[inline(always)]
+    fn word(&self, first: i64, last: i64) -> Word {
+        let len = (last - first + 1) as u32;
+        let signed = self.signed.word_at(first) & first_bits(len);
+        let excused = self.rest.word_at(first) | self.skip.map_or(0, |skip| skip.word_at(first));
+        Word { at: first, len, signed, kept: signed | excused & first_bits(len) }
+    }
+}
+
+#[inline]
+fn count_period(visited: &mut usize) -> Result<()> {
+    *visited += 1;
+    if *visited > MAX_PERIODS {
+        return Err(error!(
+            "the answer spans more than {MAX_PERIODS} periods; narrow FROM and TO, or give ALONE"
+        ));
+    }
+    Ok(())
+}
+
+impl Timeline<'_> {
+    #[inline(always)]
+    fn view(&mut self, position: i64) -> Result<View<'_>> {
+        let signed = self.signed.stretch(position, self.periods)?;
+        let skip = self.skip.as_mut().map(|skip| skip.stretch(position, self.periods)).transpose()?;
+        let other = skip.unwrap_or(signed);
+        Ok(View {
+            first: signed.first.max(other.first),
+            last: signed.last.min(other.last),
+            signed,
+            skip,
+            rest: self.rest,
+        })
+    }
+
+    /// Shows `stop` the views that cover `range`, cut to it and ascending, until it returns true.
+    #[inline(always)]
+    fn any_view(&mut self, (first, last): Range, mut stop: impl FnMut(View) -> bool) -> Result<bool> {
+        let (mut at, last) = (first.max(self.signed.frame.ends().0), last.min(self.signed.last_possible()));
+        let mut visited = 0;
+        while at <= last {
+            count_period(&mut visited)?;
+            let view = self.view(at)?;
+            let view = View { first: at, last: view.last.min(last), ..view };
+            at = view.last + 1;
+            if stop(view) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    #[inline(always)]
+    fn any_word(&mut self, range: Range, mut stop: impl FnMut(Word) -> bool) -> Result<bool> {
+        self.any_view(range, |view| {
+            (view.first..view.last + 1).step_by(64).any(|at| stop(view.word(at, view.last.min(at + 63))))
+        })
+    }
+
+    /// The range's bits, if no day is excused and the key itself holds them all. The plain kernels are faster.
+    #[inline]
+    fn plain(&mut self, (first, last): Range) -> Result<Option<Bits<'_>>> {
+        let frame = self.signed.frame;
+        if self.skip.is_some() || self.rest != Weekdays::default() || first < frame.first || last > frame.last
+        {
+            return Ok(None);
+        }
+        Ok(Some(self.signed.stretch(frame.first, self.periods)?.bits(first, last)))
+    }
+
+    /// The run that ends on `position`.
+    #[inline]
+    pub fn streak(&mut self, position: i64) -> Result<Signed> {
+        let (mut run, mut at, mut visited) = (Signed::default(), position, 0);
+        while at >= self.signed.frame.ends().0 {
+            count_period(&mut visited)?;
+            let view = self.view(at)?;
+            while at >= view.first {
+                let word = view.word(view.first.max(at - 63), at);
+                let tail = word.tail();
+                run = word.part(word.len - tail, word.len).followed_by(run);
+                if tail < word.len {
+                    return Ok(run);
+                }
+                at = word.at - 1;
+            }
+        }
+        Ok(run)
+    }
+
+    #[inline]
+    pub fn longest_run(&mut self, range: Range) -> Result<u64> {
+        match self.plain(range)? {
+            Some(bits) => Ok(bits.longest_run()),
+            None => Ok(self.summary(range)?.1.count),
+        }
+    }
+
+    #[inline]
+    pub fn has_run(&mut self, range: Range, length: u64) -> Result<bool> {
+        if let Some(bits) = self.plain(range)? {
+            return Ok(bits.has_run(length));
+        }
+        let mut longest = LongestRun::default();
+        self.any_word(range, |word| {
+            longest.feed(word);
+            longest.best.count >= length
+        })
+    }
+
+    /// All the signed days of the range, and the earliest of its longest runs.
+    pub fn summary(&mut self, range: Range) -> Result<(Signed, Signed)> {
+        let (mut all, mut longest) = (Signed::default(), LongestRun::default());
+        self.any_word(range, |word| {
+            all = all.followed_by(word.part(0, word.len));
+            longest.feed(word);
+            false
+        })?;
+        Ok((all, longest.best))
+    }
+
+    pub fn count(&mut self, range: Range) -> Result<u64> {
+        let mut count = 0;
+        self.any_view(range, |view| {
+            count += view.signed.bits(view.first, view.last).count();
+            false
+        })?;
+        Ok(count)
+    }
+
+    /// The signed positions, ascending; nothing if there are more than `most`.
+    pub fn days(&mut self, range: Range, most: usize) -> Result<Option<Vec<i64>>> {
+        let mut days = Vec::new();
+        let too_many = self.any_word(range, |word| {
+            if word.signed != 0 {
+                let bytes = word.signed.to_be_bytes();
+                days.extend(bytes.view_bits::<Msb0>().iter_ones().map(|day| word.at + day as i64));
+            }
+            days.len() > most
+        })?;
+        Ok((!too_many).then_some(days))
+    }
+}

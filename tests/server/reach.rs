@@ -1,0 +1,78 @@
+//! Reached keys: their types, ACLs, hash tags and migration.
+
+use crate::support::{Cluster, Server};
+
+const OVER_NEW_YEAR: &str = "SIGN.ADD sign:{1001}:202512 2025-12-31\nSIGN.ADD sign:{1001}:202601 2026-01-01";
+const STREAK: &str = "SIGN.STREAK sign:{1001}:202601 2026-01-01";
+
+#[test]
+fn a_reached_key_is_checked_only_when_the_answer_needs_it() {
+    let server = Server::start("");
+    server.client().check(
+        "SIGN.ADD s:2026 2026-01-01\nSIGN.ADD s:2026 2026-01-03\nLPUSH s:2025 x\nLPUSH skip:2026 x
+         SIGN.STREAK s:2026 2026-01-03 => 1
+         SIGN.STREAK s:2026 2026-01-01 => !WRONGTYPE 's:2025'
+         SIGN.STREAK s:2026 2026-01-03 SKIP skip:2026 => !WRONGTYPE 'skip:2026'
+         DEL s:2025",
+    );
+    server.user("this-year", "+@all ~s:2026").check(
+        r#"SIGN.STREAK s:2026 2026-01-03 => 1
+           SIGN.STREAK s:2026 2026-01-01 => !NOPERM 's:2025'
+           SIGN.COUNT s:2026 FROM 2025-06-01 => !NOPERM 's:2025'
+           SIGN.STREAK s:2026 2026-01-01 ALONE => 1
+           EVAL "return redis.call('SIGN.STREAK', KEYS[1], '2026-01-01')" 1 s:2026 => !NOPERM"#,
+    );
+    server
+        .user("selectors", "'(+sign.streak ~s:2026)' '(+ttl ~s:*)'")
+        .check("SIGN.STREAK s:2026 2026-01-01 => !NOPERM");
+    server.user("reader", "+sign.streak %R~s:*").check("SIGN.STREAK s:2026 2026-01-01 => 1");
+}
+
+#[test]
+fn in_a_cluster_other_periods_need_a_hash_tag_on_every_day() {
+    let cluster = Cluster::start("");
+    cluster.client_for("sign:1001:202512").check("SIGN.ADD sign:1001:202512 2025-12-31 => 1");
+    cluster.client_for("sign:1001:202601").check(
+        "SIGN.ADD sign:1001:202601 2026-01-01 => 1
+         SIGN.STREAK sign:1001:202601 2026-01-01 => !CROSSSLOT hash tag
+         SIGN.STREAK sign:1001:202601 2026-01-20 => !CROSSSLOT hash tag
+         SIGN.STREAK sign:1001:202601 2026-01-01 ALONE => 1
+         SIGN.DAYS sign:1001:202601 => [2026-01-01]
+         SIGN.COUNT sign:1001:202601 FROM 2025-12-01 => !CROSSSLOT",
+    );
+    cluster.client_for("{s:2026}").check("SIGN.STREAK {s:2026} 2026-05-05 LAYOUT {s:%Y} => !CROSSSLOT");
+    cluster.client_for("{1001}").check(&format!(
+        "{OVER_NEW_YEAR}\n{STREAK} => 2\n{STREAK} SKIP holidays:2026 => !CROSSSLOT\n{STREAK} SKIP freeze:{{1001}}:2026 => 2
+         SIGN.ADD wall:{{1001}} 5 WATERMARK uid => !CROSSSLOT"
+    ));
+}
+
+#[test]
+fn a_half_migrated_streak_is_an_error_at_both_ends() {
+    let cluster = Cluster::start("");
+    cluster.client_for("{1001}").check(OVER_NEW_YEAR);
+    let in_script = "EVAL \"return redis.call('SIGN.STREAK', KEYS[1], '2026-01-01')\" 1 sign:{1001}:202601";
+
+    let migration = cluster.migrate_slot_of("{1001}");
+    migration.source.client().check(&format!("{STREAK} => 2"));
+    migration.move_key("sign:{1001}:202512");
+    migration.source.client().check(&format!("{STREAK} => !TRYAGAIN\n{in_script} => !TRYAGAIN"));
+    migration.finish();
+
+    let migration = cluster.migrate_slot_of("{1001}");
+    migration.move_key("sign:{1001}:202601");
+    migration
+        .target
+        .client()
+        .check(&format!("ASKING\n{STREAK} => !TRYAGAIN\nASKING\n{in_script} => !TRYAGAIN"));
+    migration.finish();
+    cluster.client_for("{1001}").check(&format!("{STREAK} => 2"));
+}
+
+#[test]
+fn a_cluster_replica_reaches_other_periods() {
+    let cluster = Cluster::of(1, 1, "");
+    cluster.nodes[0].client().check("SIGN.ADD sign:{1001}:202601 2026-01-01");
+    cluster.nodes[1].assert_mirrors(&cluster.nodes[0]);
+    cluster.nodes[1].client().check(&format!("READONLY\n{STREAK} => 1"));
+}

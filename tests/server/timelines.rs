@@ -1,0 +1,152 @@
+//! Every timeline command against the model, on random histories, for every layout and mix of rules.
+
+use std::collections::BTreeSet;
+
+use crate::support::model::{Day, History, MONTHS, Shape, WEEKDAYS, YEARS, day, iso, random_days, weekday};
+use crate::support::{Client, Server};
+
+const SHAPES: [Shape; 9] = [
+    YEARS,
+    MONTHS,
+    Shape { name: "s:U:Y-MM", clauses: "" },
+    Shape { name: "s:U:Y:M", clauses: "" },
+    Shape { name: "s:U:Y/MM", clauses: "" },
+    Shape { name: "user:signins:Y:U", clauses: "LAYOUT user:signins:%Y:*" },
+    Shape { name: "sign:UYMM", clauses: "LAYOUT sign:*%Y%m" },
+    Shape { name: "M.Y.U", clauses: "LAYOUT %-m.%Y.*" },
+    Shape { name: "life:U", clauses: "SINCE 2022-11-20" },
+];
+
+struct Trial {
+    shape: Shape,
+    base: i64,
+    /// The clauses that every command gets.
+    calendar: String,
+    signed: BTreeSet<Day>,
+    frozen: BTreeSet<Day>,
+}
+
+fn span() -> (Day, Day) {
+    (day("2022-11-20"), day("2025-02-10"))
+}
+
+impl Trial {
+    fn new(rng: &mut fastrand::Rng, shape: Shape, base: i64) -> Self {
+        let (first, last) = span();
+        let (signed, frozen) = (random_days(rng, first, last), random_days(rng, first, last));
+        let frozen = frozen.into_iter().filter(|_| rng.u8(..4) > 0).collect();
+        Self { shape, base, calendar: format!("{} BASE {base}", shape.clauses), signed, frozen }
+    }
+
+    fn setbit(&self, user: &str, day: Day) -> String {
+        format!("SETBIT {} {} 1", self.shape.key(user, day), day - self.shape.period(day).0 + self.base)
+    }
+
+    /// User 1 is written by SIGN.ADD and user 2 by SETBIT.
+    fn store(&self, client: &mut Client) {
+        let key = |user, day| self.shape.key(user, day);
+        client.check("FLUSHALL");
+        let added = client.run_all(
+            self.signed
+                .iter()
+                .map(|&day| format!("SIGN.ADD {} {} {}", key("1", day), iso(day), self.calendar)),
+        );
+        assert!(added.iter().all(|reply| reply == "1"), "{added:?}");
+        client.run_all(self.signed.iter().map(|&day| self.setbit("2", day)));
+        client.run_all(self.frozen.iter().map(|&day| self.setbit("3", day)));
+        for day in self.signed.iter().copied().step_by(20) {
+            assert_eq!(client.get(&key("1", day)), client.get(&key("2", day)));
+        }
+        if !self.calendar.contains("SINCE") {
+            for day in self.signed.iter().copied().step_by(20) {
+                // Bits past the period's last day must be ignored.
+                let (first, last) = self.shape.period(day);
+                client.check(&format!("SETBIT {} {} 1", key("2", day), last + 1 - first + self.base));
+            }
+        }
+    }
+
+    /// One transcript of every question, with random rules and a random range.
+    fn questions(&self, rng: &mut fastrand::Rng) -> String {
+        let (earliest, latest) = span();
+        let asked = rng.i64(earliest..=latest + 3);
+        let (own_first, own_last) = self.shape.period(asked);
+        let mut calendar = self.calendar.clone();
+        let mut history = History { signed: self.signed.clone(), excused: BTreeSet::new() };
+        let mut rules = String::new();
+        if rng.bool() {
+            let count = rng.usize(1..=6);
+            let rest = rng.choose_multiple(WEEKDAYS, count);
+            history.excused.extend((earliest - 50..latest + 400).filter(|&day| rest.contains(&weekday(day))));
+            rules += &format!(" REST {}", rest.join(","));
+        }
+        if rng.bool() {
+            history.excused.extend(&self.frozen);
+            rules += &format!(" SKIP {}", self.shape.key("3", asked));
+        }
+        if rng.u8(..4) == 0 {
+            history.signed.retain(|day| (own_first..=own_last).contains(day));
+            calendar += " ALONE";
+        }
+        let first = rng.i64(earliest - 40..=own_last.min(latest));
+        let last = first + rng.i64(0..[5, 70, 900][first as usize % 3]);
+        let (first, last, range) = match rng.u8(..3) {
+            0 => (first, last, format!("FROM {} TO {}", iso(first), iso(last))),
+            1 => (first, own_last, format!("FROM {}", iso(first))),
+            _ => (own_first, asked, format!("TO {}", iso(asked))),
+        };
+        let (longest, all) = (
+            history.longest_run(first, last),
+            history.signed.range(first..=last).copied().collect::<Vec<_>>(),
+        );
+        let grace = if rng.bool() { "GRACE" } else { "" };
+        history.excused.extend((!grace.is_empty()).then_some(asked));
+        let (streak, signed) = (history.streak(asked), u8::from(history.signed.contains(&asked)));
+
+        let show = |day: Option<&Day>| day.map_or("nil".into(), |&day| iso(day));
+        let stats = format!(
+            "{{signed: {signed}, streak: {}, streak_start: {}, count: {}, first: {}, last: {}, maxrun: {}, \
+             maxrun_start: {}, maxrun_end: {}}}",
+            streak.len(),
+            show(streak.first()),
+            all.len(),
+            show(all.first()),
+            show(all.last()),
+            longest.len(),
+            show(longest.first()),
+            show(longest.last())
+        );
+        let (key, date) = (self.shape.key(["1", "2"][rng.usize(..2)], asked), iso(asked));
+        let length = (longest.len() + rng.usize(..2)).max(1);
+        let listed: Vec<_> = all.iter().map(|&day| iso(day)).collect();
+        [
+            format!("SIGN.GET {key} {date} {} => {signed}", self.calendar),
+            format!("SIGN.STREAK {key} {date} {grace} {calendar}{rules} => {}", streak.len()),
+            format!("SIGN.MAXRUN {key} {range} {calendar}{rules} => {}", longest.len()),
+            format!("SIGN.HAS30 {key} {calendar}{rules} {range} => {}", u8::from(longest.len() >= 30)),
+            format!(
+                "SIGN.HASRUN {key} {length} {range} {calendar}{rules} => {}",
+                u8::from(longest.len() >= length)
+            ),
+            format!("SIGN.COUNT {key} {range} {calendar} => {}", all.len()),
+            format!("SIGN.DAYS {key} {range} {calendar} => [{}]", listed.join(", ")),
+            format!("SIGN.STATS {key} {date} {range} {calendar}{rules} {grace} => {stats}"),
+        ]
+        .join("\n")
+    }
+
+    fn run(&self, client: &mut Client, rng: &mut fastrand::Rng) {
+        self.store(client);
+        (0..25).for_each(|_| client.check(&self.questions(rng)));
+    }
+}
+
+#[test]
+fn every_layout_and_rule_matches_the_model() {
+    let (server, mut rng) = (Server::start(""), fastrand::Rng::with_seed(6));
+    for shape in SHAPES {
+        for base in [0, 1, 0, 1] {
+            Trial::new(&mut rng, shape, base).run(&mut server.client(), &mut rng);
+        }
+    }
+}
