@@ -39,7 +39,7 @@ lint: ## Check formatting and run the linters
 	@scripts/setup.sh compiler libclang shellcheck luacheck
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	shellcheck scripts/*.sh .ci/run
+	shellcheck scripts/*.sh examples/*.sh .ci/run
 	luacheck --quiet --std lua51 --read-globals redis bit -- benches
 
 bench: server build ## Measure speed and memory; SECTIONS picks some

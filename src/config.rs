@@ -1,11 +1,24 @@
 //! The `sign.*` settings.
 
+use std::cell::Ref;
+
 use crate::calendar::{TimeOfDay, Zone, Zones};
-use crate::error::Result;
+use crate::error::{Result, error};
+use crate::guard::Rules;
 use crate::host::settings::{self, Number, Parsed};
-use crate::host::{Ctx, Global};
+use crate::host::{self, Ctx, Global, Module};
+
+/// What happens to a native write that breaks a rule.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum NativeMode {
+    Reject,
+    Log,
+    Off,
+}
 
 static SLACK: Global<i64> = Global::new(0);
+static RULES: Global<Rules> = Global::new(Rules::NONE);
+static NATIVE_MODE: Global<NativeMode> = Global::new(NativeMode::Reject);
 static ZONES: Global<Zones> = Global::new(Zones::new());
 static DEFAULT_ZONE: Global<Zone> = Global::new(Zone::Fixed(0));
 static DEFAULT_DAY_START: Global<TimeOfDay> = Global::new(TimeOfDay::MIDNIGHT);
@@ -15,7 +28,19 @@ pub static TIMEZONE: Parsed =
 pub static DAY_START: Parsed = Parsed::new(c"day-start", c"00:00", |text| {
     TimeOfDay::parse_day_start(text).map(|time| *DEFAULT_DAY_START.borrow_mut() = time)
 });
-static PARSED: [&Parsed; 2] = [&TIMEZONE, &DAY_START];
+static GUARD_RULES: Parsed = Parsed::new(c"guard-rules", c"", |text| {
+    Rules::parse(text, !host::in_cluster()).map(|rules| *RULES.borrow_mut() = rules)
+});
+pub static GUARD_NATIVE: Parsed = Parsed::new(c"guard-native", c"reject", |text| {
+    *NATIVE_MODE.borrow_mut() = match &text.to_ascii_lowercase()[..] {
+        b"reject" => NativeMode::Reject,
+        b"log" => NativeMode::Log,
+        b"off" => NativeMode::Off,
+        _ => return Err(error!("it must be reject, log or off")),
+    };
+    Ok(())
+});
+static PARSED: [&Parsed; 4] = [&TIMEZONE, &DAY_START, &GUARD_RULES, &GUARD_NATIVE];
 
 static NUMBERS: [Number; 1] = [Number {
     name: c"guard-slack",
@@ -27,6 +52,14 @@ static NUMBERS: [Number; 1] = [Number {
 
 pub fn guard_slack() -> u64 {
     *SLACK.borrow() as u64
+}
+
+pub fn guard_rules() -> Ref<'static, Rules> {
+    RULES.borrow()
+}
+
+pub fn native_mode() -> NativeMode {
+    *NATIVE_MODE.borrow()
 }
 
 pub fn zone(name: &[u8]) -> Result<Zone> {
@@ -46,11 +79,12 @@ pub fn release() {
     PARSED.iter().for_each(|setting| setting.release());
     DEFAULT_ZONE.replace(Zone::Fixed(0));
     ZONES.replace(Zones::new());
+    RULES.replace(Rules::NONE);
 }
 
 /// Registers the settings and sets each of them, which also clears what an earlier load left.
-pub fn load(ctx: &Ctx) -> Result<()> {
+pub fn load<M: Module>(ctx: &Ctx) -> Result<()> {
     NUMBERS.iter().try_for_each(|setting| setting.register(ctx))?;
-    PARSED.iter().try_for_each(|setting| setting.register(ctx))?;
+    PARSED.iter().try_for_each(|setting| setting.register::<M>(ctx))?;
     settings::load(ctx)
 }

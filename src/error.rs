@@ -6,28 +6,27 @@ pub type Result<T> = std::result::Result<T, Error>;
 
 /// An error reply: a code such as `ERR` or `SPARSE`, then a sentence.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Error(Box<Parts>);
-
-#[derive(Debug, Clone, PartialEq, Eq)]
-struct Parts {
-    code: &'static str,
-    sentence: String,
-}
+pub struct Error(Box<str>);
 
 impl Error {
     #[cold]
-    pub fn new(code: &'static str, sentence: fmt::Arguments) -> Self {
-        Self(Box::new(Parts { code, sentence: sentence.to_string() }))
+    pub fn new(code: &str, sentence: fmt::Arguments) -> Self {
+        Self(format!("{code} {sentence}").into())
+    }
+
+    /// An error that the server gave.
+    pub fn relayed(line: &[u8]) -> Self {
+        Self(String::from_utf8_lossy(line).into())
     }
 
     pub fn sentence(&self) -> &str {
-        &self.0.sentence
+        self.0.split_once(' ').map_or("", |(_, sentence)| sentence)
     }
 }
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.0.code, self.0.sentence)
+        f.write_str(&self.0)
     }
 }
 

@@ -5,11 +5,16 @@ mod support;
 
 mod cpu;
 mod dates;
+mod guard;
 mod offsets;
 mod report;
 
-const SECTIONS: &[(&str, fn())] =
-    &[("offsets", offsets::calls), ("long-values", offsets::long_values), ("dates", dates::calls)];
+const SECTIONS: &[(&str, fn())] = &[
+    ("offsets", offsets::calls),
+    ("long-values", offsets::long_values),
+    ("dates", dates::calls),
+    ("guard", guard::costs),
+];
 
 fn main() {
     let wanted: Vec<_> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

@@ -11,6 +11,11 @@ pub const fn text(name: &'static str) -> Param {
     Param(name, ArgKind::Text)
 }
 
+/// A key under the command's first key spec.
+pub const fn key(name: &'static str) -> Param {
+    Param(name, ArgKind::Key(0))
+}
+
 pub const fn integer(name: &'static str) -> Param {
     Param(name, ArgKind::Integer)
 }
@@ -40,6 +45,7 @@ clauses! {
     Alone "ALONE" [],
     Rest "REST" [text("weekdays")],
     Skip "SKIP" [text("key")],
+    Reverse "REVERSE" [key("key")],
 }
 
 impl Clause {
@@ -125,6 +131,8 @@ pub enum Middle {
     Nothing,
     OptionalDay,
     Day,
+    /// Any words, which the handler reads itself.
+    Words,
 }
 
 pub struct Grammar {
@@ -179,7 +187,7 @@ impl Grammar {
             return Err(error!("wrong number of arguments; expected {}", self.usage()));
         }
         let mut parsed = Parsed::default();
-        let mut at = 1 + self.fixed.len();
+        let mut at = if self.middle == Middle::Words { count } else { 1 + self.fixed.len() };
         if self.middle != Middle::Nothing && at < count {
             let day = word(at);
             if self.middle == Middle::Day || Clause::named(day).is_none() {
@@ -211,12 +219,22 @@ impl Grammar {
         Ok(parsed)
     }
 
+    /// Where the declared keys of a parsed call stand.
+    pub fn key_positions(&self, parsed: &Parsed) -> impl Iterator<Item = usize> {
+        let clauses =
+            parsed.given.iter().filter_map(|clause| Some((parsed.position(clause)?, clause.params())));
+        let params =
+            [(1, self.fixed)].into_iter().chain(clauses).flat_map(|(first, params)| (first..).zip(params));
+        params.filter(|(_, param)| matches!(param.1, ArgKind::Key(_))).map(|(at, _)| at)
+    }
+
     #[cold]
     fn usage(&self) -> String {
         let middle = match self.middle {
             Middle::Nothing => None,
             Middle::OptionalDay => Some("[day]"),
             Middle::Day => Some("day"),
+            Middle::Words => Some("[argument ...]"),
         };
         let leading = self.fixed.iter().map(|param| param.0).chain(middle).map(str::to_owned);
         leading
@@ -227,8 +245,11 @@ impl Grammar {
 
     pub fn docs(&self) -> Vec<ArgDoc> {
         let mut docs: Vec<_> = self.fixed.iter().map(Param::doc).collect();
-        if self.middle != Middle::Nothing {
-            docs.push(ArgDoc { optional: self.middle == Middle::OptionalDay, ..text("day").doc() });
+        match self.middle {
+            Middle::Nothing => {}
+            Middle::OptionalDay => docs.push(ArgDoc { optional: true, ..text("day").doc() }),
+            Middle::Day => docs.push(text("day").doc()),
+            Middle::Words => docs.push(ArgDoc { optional: true, multiple: true, ..text("argument").doc() }),
         }
         docs.extend(self.clauses.iter().map(Clause::doc));
         docs

@@ -1,39 +1,67 @@
-//! The guard on the module's own writes: finds the watermark in force for a key, and words a refusal.
+//! The guard on the module's own writes: finds the limit in force for a key, and words a refusal.
 
 use super::Call;
 use super::grammar::Clause;
+use crate::bits::Bits;
 use crate::calendar::spelled_date;
-use crate::error::{Quoted, Result, error};
-use crate::guard::{self, Limit, Source};
-use crate::host::{Arg, Key};
+use crate::error::{Error, Quoted, Result, error};
+use crate::guard::{self, Limit, Refusal, Rule, Source, Watermark};
+use crate::host::{Arg, Ctx, Key, Kind, Mode, Reply, Text};
+use crate::info::{self, Outcome};
 use crate::{config, number};
 
-/// The caller's `WATERMARK`.
-#[derive(Clone, Copy)]
-pub enum Watermark<'a> {
-    Number(u64),
-    Counter(Arg<'a>),
+/// The caller's `WATERMARK`, if there is one.
+#[derive(Clone, Copy, Default)]
+pub struct Declared<'a>(Option<Watermark<Arg<'a>>>);
+
+impl<'a> Declared<'a> {
+    #[inline]
+    pub fn of(call: &Call<'a>) -> Result<Self> {
+        let Some(arg) = call.arg(Clause::Watermark) else { return Ok(Self(None)) };
+        let watermark = Watermark::parse(arg.bytes(), || arg)?;
+        if let Watermark::Counter(name) = watermark {
+            call.reacher.check_slot(name.bytes())?;
+        }
+        Ok(Self(Some(watermark)))
+    }
+
+    /// The limit that the first matching rule declares for `name`, or else the caller.
+    #[inline]
+    fn limit(self, call: &Call, name: &[u8]) -> Result<Option<Limit>> {
+        if let Some(rule) = config::guard_rules().first_match(name) {
+            return rule_limit(call.ctx, rule).map(Some);
+        }
+        let watermark = match self.0 {
+            None => return Ok(None),
+            Some(Watermark::Number(number)) => number,
+            Some(Watermark::Counter(name)) => counter_value(&call.reacher.open(name)?)?,
+        };
+        Ok(Some(Limit { watermark, slack: config::guard_slack(), source: Source::Caller }))
+    }
+
+    /// Refuses a write at `offset` that would grow `key` past its limit.
+    #[inline]
+    pub fn check(self, call: &Call, key: &Key, offset: u64) -> Result<()> {
+        if offset / 8 < key.bytes().len() as u64 {
+            return Ok(());
+        }
+        let verdict = match self.limit(call, key.name())? {
+            Some(limit) => limit.judge(offset),
+            None => guard::judge_learned(key.bytes(), offset, config::guard_slack()),
+        };
+        verdict.map_err(|refusal| refuse(Outcome::Refused, refusal, key))
+    }
 }
 
-impl<'a> Watermark<'a> {
-    #[inline]
-    pub fn of(call: &Call<'a>) -> Result<Option<Self>> {
-        let Some(arg) = call.arg(Clause::Watermark) else { return Ok(None) };
-        let text = arg.bytes();
-        // A mistyped number must not be taken for a missing counter, which means 0.
-        if text.iter().all(|byte| b"0123456789+-.,".contains(byte)) {
-            return Ok(Some(Self::Number(number::within("WATERMARK", text, 0..=i64::MAX)? as u64)));
-        }
-        call.reacher.check_slot(text)?;
-        Ok(Some(Self::Counter(arg)))
+/// The rule's limit as it is now. Its counter is the operator's, so the caller's ACL has no say.
+pub fn rule_limit(ctx: &Ctx, rule: &Rule) -> Result<Limit> {
+    if let Watermark::Counter(name) = &rule.watermark {
+        let name = Text::new(name);
+        let value = ctx.in_database_0(|| counter_value(&ctx.open(name.arg(), Kind::String, Mode::Read)?));
+        rule.last_read.set(*value.as_ref().unwrap_or(&0));
+        value?;
     }
-
-    fn read(self, call: &Call) -> Result<u64> {
-        match self {
-            Self::Number(number) => Ok(number),
-            Self::Counter(name) => counter_value(&call.reacher.open(name)?),
-        }
-    }
+    Ok(rule.limit(rule.last_read.get(), config::guard_slack()))
 }
 
 /// The value of a counter; a missing one is 0.
@@ -41,36 +69,32 @@ pub fn counter_value(key: &Key) -> Result<u64> {
     if !key.exists() {
         return Ok(0);
     }
-    number::canonical(key.bytes()).and_then(|value| value.try_into().ok()).ok_or_else(|| {
-        error!(
-            "the counter {} must hold an integer of 0 or more, not {}",
-            Quoted(key.name()),
-            Quoted(key.bytes())
-        )
-    })
+    number::canonical(key.bytes())
+        .and_then(|value| value.try_into().ok())
+        .ok_or_else(|| error!("the counter {} must hold an integer of 0 or more", Quoted(key.name())))
 }
 
-/// Refuses a write at `offset` that would grow `key` past its limit.
-#[inline]
-pub fn check(call: &Call, key: &Key, offset: u64, watermark: Option<Watermark>) -> Result<()> {
-    if offset / 8 < key.bytes().len() as u64 {
-        return Ok(());
-    }
-    let slack = config::guard_slack();
-    let verdict = match watermark {
-        Some(watermark) => {
-            Limit { watermark: watermark.read(call)?, slack, source: Source::Caller }.judge(offset)
-        }
-        None => guard::judge_learned(key.bytes(), offset, slack),
-    };
-    verdict.map_err(|refusal| {
-        let hint = spelled_date(offset as i64).map(|date| format!("for a date write {date}; otherwise "));
-        error!(
-            SPARSE,
-            "{refusal} in {}; {}{}",
-            Quoted(key.name()),
-            hint.unwrap_or_default(),
-            refusal.ways_out()
-        )
-    })
+#[cold]
+pub fn refuse(outcome: Outcome, refusal: Refusal, key: &Key) -> Error {
+    info::note(outcome, refusal, key.name(), key.bytes().len());
+    let date = spelled_date(refusal.offset as i64).filter(|_| matches!(outcome, Outcome::Refused));
+    let hint = date.map(|date| format!("for a date write {date}; otherwise "));
+    error!(SPARSE, "{refusal} in {}; {}{}", Quoted(key.name()), hint.unwrap_or_default(), refusal.ways_out())
+}
+
+pub fn inspect(call: &Call) -> Result<Reply> {
+    let (declared, key) = (Declared::of(call)?, call.open(Mode::Read)?);
+    let (declared, bits_set) = (declared.limit(call, key.name())?, Bits::all(key.bytes()).count());
+    let limit = declared.unwrap_or_else(|| Limit::learned(key.bytes(), bits_set, config::guard_slack()));
+    let rule = config::guard_rules()
+        .first_match(key.name())
+        .map_or(Reply::Nil, |rule| Reply::Bytes(rule.text.clone()));
+    Ok(Reply::Map(vec![
+        ("bytes", (key.bytes().len() as u64).into()),
+        ("bits_set", bits_set.into()),
+        ("watermark", limit.watermark.into()),
+        ("limit", limit.offset().into()),
+        ("rule", rule),
+        ("sparse", limit.is_passed_by(key.bytes().len()).into()),
+    ]))
 }

@@ -4,6 +4,8 @@ mod call;
 mod dates;
 mod grammar;
 mod guarding;
+mod ids;
+pub mod native;
 mod range;
 mod read;
 mod subject;
@@ -14,8 +16,8 @@ use call::Call;
 use grammar::Grammar;
 pub use table::COMMANDS;
 
-use crate::error::Result;
-use crate::host::{Access, Arg, CommandSpec, Ctx, KeySpec, Reacher, Reply};
+use crate::error::{Quoted, Result, error};
+use crate::host::{Access, Arg, CommandSpec, Ctx, KeySpec, KeyUse, Reacher, Reply};
 
 pub struct Command {
     name: &'static str,
@@ -36,6 +38,19 @@ impl Command {
         (self.handler)(&Call { ctx, args, parsed, reacher: Reacher::new(ctx, args) })
     }
 
+    #[inline]
+    pub fn finds_own_keys(&self) -> bool {
+        matches!(self.keys, [KeySpec::Movable])
+    }
+
+    pub fn key_positions(&self, args: &[Arg]) -> Vec<(usize, KeyUse)> {
+        match self.grammar.parse(args.len(), |at| args[at].bytes()) {
+            Ok(parsed) => self.grammar.key_positions(&parsed).map(|at| (at, KeyUse::Update)).collect(),
+            // Such a call touches nothing, but must reach a node to get its error.
+            Err(_) => (1..args.len().min(2)).map(|at| (at, KeyUse::Read)).collect(),
+        }
+    }
+
     pub fn spec(&self) -> CommandSpec {
         CommandSpec {
             name: self.name,
@@ -48,6 +63,15 @@ impl Command {
             keys: self.keys,
             args: self.grammar.docs(),
         }
+    }
+}
+
+/// A second handle on a key would dangle once the first had written.
+fn require_distinct<const N: usize>(keys: [Option<Arg>; N]) -> Result<()> {
+    let names = keys.map(|key| key.map(Arg::bytes));
+    match (0..N).find_map(|at| names[at].filter(|_| names[..at].contains(&names[at]))) {
+        Some(name) => Err(error!("{} is given for two purposes; use different keys", Quoted(name))),
+        None => Ok(()),
     }
 }
 

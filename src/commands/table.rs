@@ -2,11 +2,13 @@
 
 use super::dates::{CLOCK, SHAPE};
 use super::grammar::Clause::*;
-use super::grammar::{Clauses, Grammar, Middle, Param, integer};
-use super::{Command, read, write};
-use crate::host::{Access, ArgKind, KeySpec, KeyUse};
+use super::grammar::{Clauses, Grammar, Middle, Param, integer, key, text};
+use super::{Call, Command, guarding, ids, native, read, write};
+use crate::error::Result;
+use crate::guard::Native;
+use crate::host::{Access, KeySpec, KeyUse, Reply};
 
-const KEY: Param = Param("key", ArgKind::Key(0));
+const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
 const UPDATES_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Update)];
 
@@ -19,6 +21,19 @@ const RULES: Clauses = EXCUSES.and(Clauses::of(&[Grace]));
 const ADDING: Clauses = ONE_KEY.and(Clauses::of(&[Watermark, Ex, Future]));
 
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
+
+const fn guarded(native: Native, handler: fn(&Call) -> Result<Reply>) -> Command {
+    Command {
+        name: native::guarded_name(native),
+        summary: "What the guard renames a native write to when it breaks a rule. Applications need not call it.",
+        complexity: "That of the native command",
+        access: Access::Write,
+        fast: false,
+        keys: UPDATES_KEY,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Words, clauses: Clauses::of(&[]) },
+        handler,
+    }
+}
 
 pub static COMMANDS: &[Command] = &[
     Command {
@@ -129,4 +144,31 @@ pub static COMMANDS: &[Command] = &[
         grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: RANGE.and(RULES) },
         handler: read::stats,
     },
+    Command {
+        name: "sign.id",
+        summary: "Gives the dense ID of a name, and assigns one to a new name.",
+        complexity: "O(1)",
+        access: Access::Write,
+        fast: true,
+        keys: &[KeySpec::Movable],
+        grammar: Grammar {
+            fixed: &[key("counter"), key("map"), text("name")],
+            middle: Middle::Nothing,
+            clauses: Clauses::of(&[Reverse]),
+        },
+        handler: ids::id,
+    },
+    Command {
+        name: "sign.inspect",
+        summary: "Tells how a bitmap stands with the guard.",
+        complexity: "O(N) in the bytes of the value",
+        access: Access::Read,
+        fast: false,
+        keys: READS_KEY,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: Clauses::of(&[Watermark]) },
+        handler: guarding::inspect,
+    },
+    guarded(Native::Setbit, |call| native::guarded(call, Native::Setbit)),
+    guarded(Native::Bitfield, |call| native::guarded(call, Native::Bitfield)),
+    guarded(Native::Setrange, |call| native::guarded(call, Native::Setrange)),
 ];

@@ -3,7 +3,7 @@
 use super::Call;
 use super::dates::{Calendar, When};
 use super::grammar::Clause;
-use super::guarding::{self, Watermark};
+use super::guarding::Declared;
 use super::subject::Subject;
 use crate::bits;
 use crate::error::{Result, error};
@@ -38,17 +38,12 @@ impl Signing {
 
     /// The write, unless the day is signed already.
     #[inline(always)]
-    pub fn plan<'k>(
-        self,
-        subject: &Subject,
-        key: Key<'k>,
-        watermark: Option<Watermark>,
-    ) -> Result<Option<Write<'k>>> {
+    pub fn plan<'k>(self, subject: &Subject, key: Key<'k>, watermark: Declared) -> Result<Option<Write<'k>>> {
         let Self { offset, ttl } = self;
         if bits::get(key.bytes(), offset) {
             return Ok(None);
         }
-        guarding::check(subject.call, &key, offset, watermark)?;
+        watermark.check(subject.call, &key, offset)?;
         let expire_at = ttl.filter(|_| !key.exists()).map(|seconds| host::now_millis() + seconds * 1000);
         Ok(Some(Write::Bit { key, offset, on: true, expire_at }))
     }
@@ -58,7 +53,7 @@ pub fn add(call: &Call) -> Result<Reply> {
     let calendar = Calendar::of(call)?;
     let when = calendar.when(call.parsed.day)?;
     call.about(&calendar, when.is_date(), |subject| {
-        let (signing, watermark) = (Signing::of(subject, when)?, Watermark::of(call)?);
+        let (signing, watermark) = (Signing::of(subject, when)?, Declared::of(call)?);
         let Some(write) = signing.plan(subject, subject.open(Mode::Write)?, watermark)? else {
             return Ok(false.into());
         };

@@ -1,6 +1,13 @@
 //! The guard's verdict on a write that would grow a value.
 
+mod glob;
+mod native;
+mod rules;
+
 use std::fmt::{self, Display};
+
+pub use native::Native;
+pub use rules::{Rule, Rules, Watermark};
 
 use crate::bits::Bits;
 
@@ -11,6 +18,7 @@ const SCAN_STRIDE_BYTES: usize = 8192;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
+    Rule,
     Caller,
     Learned,
 }
@@ -32,23 +40,32 @@ impl Limit {
         if offset > self.offset() { Err(Refusal { offset, limit: self }) } else { Ok(()) }
     }
 
-    fn from_counts(value: &[u8], bits_set: u64, slack: u64) -> Self {
+    /// Whether a value of `bytes` has a byte that no write under this limit could have made.
+    pub fn is_passed_by(self, bytes: usize) -> bool {
+        bytes as u64 > self.offset() / 8 + 1
+    }
+
+    pub fn learned(value: &[u8], bits_set: u64, slack: u64) -> Self {
         let watermark = (value.len() as u64 * 8).min(bits_set.saturating_mul(BITS_PER_MEMBER));
         Self { watermark, slack, source: Source::Learned }
     }
 }
 
+/// Whether a write past the end of `value` can be judged only by counting set bits.
+#[inline]
+fn needs_count(value: &[u8], offset: u64, slack: u64) -> bool {
+    let last_block = value.len().checked_sub(1).map(|last| last / SCAN_STRIDE_BYTES);
+    // The length alone bounds the watermark, so an offset far past the end needs no scan.
+    offset > slack
+        && offset <= Limit::learned(value, u64::MAX, slack).offset()
+        && last_block != Some((offset / 8) as usize / SCAN_STRIDE_BYTES)
+}
+
 /// Judges a write past the end of `value` by the learned watermark, reading as little as it can.
 #[inline]
 pub fn judge_learned(value: &[u8], offset: u64, slack: u64) -> Result<(), Refusal> {
-    if offset <= slack {
-        return Ok(());
-    }
-    // The length alone bounds the watermark, so an offset far past the end needs no scan.
-    Limit::from_counts(value, u64::MAX, slack).judge(offset)?;
-    if !value.is_empty() && (offset / 8) as usize / SCAN_STRIDE_BYTES == (value.len() - 1) / SCAN_STRIDE_BYTES
-    {
-        return Ok(());
+    if !needs_count(value, offset, slack) {
+        return Limit::learned(value, u64::MAX, slack).judge(offset);
     }
     let mut bits_set = 0;
     for block in value.chunks(SCAN_STRIDE_BYTES) {
@@ -57,7 +74,7 @@ pub fn judge_learned(value: &[u8], offset: u64, slack: u64) -> Result<(), Refusa
             break;
         }
     }
-    Limit::from_counts(value, bits_set, slack).judge(offset)
+    Limit::learned(value, bits_set, slack).judge(offset)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -74,9 +91,10 @@ impl Refusal {
 
     pub fn ways_out(self) -> &'static str {
         match self.limit.source {
-            Source::Caller => "map IDs to dense ones, or raise WATERMARK",
+            Source::Rule => "get dense IDs from SIGN.ID, or raise the limit in sign.guard-rules",
+            Source::Caller => "get dense IDs from SIGN.ID, or raise WATERMARK",
             Source::Learned => {
-                "map IDs to dense ones, pass WATERMARK with the highest real ID, or raise sign.guard-slack"
+                "get dense IDs from SIGN.ID, pass WATERMARK with the highest real ID, or raise sign.guard-slack"
             }
         }
     }
@@ -86,6 +104,7 @@ impl Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let Limit { watermark, slack, source } = self.limit;
         let source = match source {
+            Source::Rule => "rule's watermark",
             Source::Caller => "your watermark",
             Source::Learned => "learned watermark",
         };
@@ -93,3 +112,6 @@ impl Display for Refusal {
         write!(f, "({source} {watermark} + slack {slack}) and would take {} bytes", self.bytes())
     }
 }
+
+#[cfg(test)]
+mod tests;

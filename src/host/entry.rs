@@ -6,10 +6,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use redis_module::raw;
 
-use super::{Arg, Ctx, FAILED, IN_CLUSTER, OK, Reply};
+use super::{Arg, Ctx, FAILED, Filtered, IN_CLUSTER, KeyUse, OK, Reply};
 use crate::error::{Result, error};
 
 static CAUGHT_PANICS: AtomicU64 = AtomicU64::new(0);
+
+pub fn caught_panics() -> u64 {
+    CAUGHT_PANICS.load(Relaxed)
+}
 
 /// What a module gives the host.
 pub trait Module {
@@ -20,6 +24,16 @@ pub trait Module {
     fn unload(ctx: &Ctx) -> Result<()>;
     /// Runs the command that was registered with `index`.
     fn run(index: usize, ctx: &Ctx, args: &[Arg]) -> Result<Reply>;
+    /// Whether the server asks that command where its keys are.
+    fn finds_own_keys(index: usize) -> bool;
+    /// The answer. This may run on an I/O thread, so it must touch no [`super::Global`].
+    fn keys(index: usize, args: &[Arg]) -> Vec<(usize, KeyUse)>;
+    /// Called after `CONFIG SET` has changed a parsed setting.
+    fn reconfigured(ctx: &Ctx);
+    fn filter(command: &mut Filtered);
+    /// Called at least once a second, and when data has been loaded, while the filter is on.
+    fn tick(ctx: &Ctx);
+    fn info() -> Vec<(&'static str, String)>;
 }
 
 /// Runs `body`, and turns a panic in it into an error.
@@ -54,12 +68,12 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
             ));
         }
         CAUGHT_PANICS.store(0, Relaxed);
-        std::panic::set_hook(Box::new(|panic| {
-            super::log(std::ptr::null_mut(), c"warning", &format!("sign: {panic}"))
-        }));
+        std::panic::set_hook(Box::new(|panic| super::warn(&panic.to_string())));
+        super::filter::forget();
         *IN_CLUSTER.borrow_mut() = ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_CLUSTER);
         ctx.declare_options();
         ctx.note_renamed_commands();
+        ctx.register_info::<M>();
         M::load(&ctx)
     });
     ctx.status("not loaded", loaded)
@@ -81,7 +95,11 @@ impl Ctx {
     }
 
     fn declare_options(&self) {
-        let options = raw::REDISMODULE_OPTION_NO_IMPLICIT_SIGNAL_MODIFIED;
+        // Without these last two the server turns off features that only a module with data of its own could hinder.
+        const VALKEY_ATOMIC_SLOT_MIGRATION: u32 = 1 << 5;
+        let options = raw::REDISMODULE_OPTION_NO_IMPLICIT_SIGNAL_MODIFIED
+            | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD
+            | super::valkey_must_obey().map_or(0, |_| VALKEY_ATOMIC_SLOT_MIGRATION);
         // SAFETY: the context is live.
         unsafe { api!(RedisModule_SetModuleOptions)(self.raw, options as c_int) }
     }
@@ -95,7 +113,7 @@ pub(super) fn command_entry<M: Module>(index: usize) -> Entry {
     macro_rules! entries {
         ($($index:literal)+) => { [$(command::<M, $index> as Entry),+] };
     }
-    entries!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19)[index]
+    entries!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23)[index]
 }
 
 unsafe extern "C" fn command<M: Module, const INDEX: usize>(
@@ -112,6 +130,17 @@ unsafe extern "C" fn command<M: Module, const INDEX: usize>(
 
 #[inline(never)]
 fn serve<M: Module>(index: usize, ctx: &Ctx, args: &[Arg]) {
+    // SAFETY: the context is live.
+    if M::finds_own_keys(index) && unsafe { api!(RedisModule_IsKeysPositionRequest)(ctx.raw) } != 0 {
+        // There is no client to reply to.
+        for (position, usage) in barrier(|| Ok(M::keys(index, args))).unwrap_or_default() {
+            // SAFETY: as above.
+            unsafe {
+                api!(RedisModule_KeyAtPosWithFlags)(ctx.raw, position as c_int, usage.flags() as c_int)
+            };
+        }
+        return;
+    }
     ctx.reply(barrier(|| M::run(index, ctx, args)));
 }
 

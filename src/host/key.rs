@@ -4,12 +4,13 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
-use super::{Arg, Ctx};
+use super::{Arg, Ctx, Text};
 use crate::error::{Quoted, Result, error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     String,
+    Hash,
 }
 
 impl Kind {
@@ -17,6 +18,7 @@ impl Kind {
     fn code_and_name(self) -> (isize, &'static str) {
         match self {
             Self::String => (raw::REDISMODULE_KEYTYPE_STRING, "String"),
+            Self::Hash => (raw::REDISMODULE_KEYTYPE_HASH, "Hash"),
         }
     }
 }
@@ -92,6 +94,24 @@ impl Key<'_> {
 
     pub fn value(&self) -> Option<&[u8]> {
         self.exists.then_some(self.value)
+    }
+
+    /// The number of fields in a Hash.
+    pub fn field_count(&self) -> u64 {
+        // SAFETY: the handle is open or null, which reads as empty.
+        unsafe { api!(RedisModule_ValueLength)(self.raw) as u64 }
+    }
+
+    /// The value of a Hash's field.
+    pub fn field(&self, field: Arg) -> Option<Text> {
+        let mut value = std::ptr::null_mut::<raw::RedisModuleString>();
+        // SAFETY: the handle is open, the list ends in null, and a value that is found is ours to free.
+        unsafe {
+            if self.exists {
+                api!(RedisModule_HashGet)(self.raw, 0, field.raw(), &raw mut value, std::ptr::null::<()>());
+            }
+            Text::from_raw(value)
+        }
     }
 
     /// Drops the view of a value that is about to move, and returns its length.

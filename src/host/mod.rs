@@ -6,7 +6,6 @@
 
 use std::cell::{Cell, RefCell};
 use std::ffi::{CStr, CString, c_int};
-use std::marker::PhantomData;
 
 use redis_module::raw;
 
@@ -15,7 +14,10 @@ macro_rules! api {
     ($name:ident) => {{ redis_module::raw::$name }.expect("the server lacks a module API function")};
 }
 
+mod call;
 mod entry;
+mod filter;
+mod info;
 mod key;
 mod reach;
 mod register;
@@ -24,7 +26,8 @@ pub mod settings;
 mod text;
 mod write;
 
-pub use entry::{Module, on_load, on_unload};
+pub use entry::{Module, caught_panics, on_load, on_unload};
+pub use filter::Filtered;
 pub use key::{Key, Kind, Mode};
 pub use reach::Reacher;
 pub use register::{Access, ArgDoc, ArgKind, CommandSpec, KeySpec, KeyUse};
@@ -122,45 +125,49 @@ impl Ctx {
         }
     }
 
-    /// Runs a native command. `format` starts with any flags and ends in `v`. An `Err` holds the `errno` of
-    /// a call that the server would not start.
-    fn call(&self, command: &CStr, format: &CStr, args: &[Arg]) -> Result<CallReply<'_>, c_int> {
-        // SAFETY: `v` takes an array of live strings and its length, and `Arg` is such a pointer.
-        let reply = unsafe {
-            api!(RedisModule_Call)(self.raw, command.as_ptr(), format.as_ptr(), args.as_ptr(), args.len())
-        };
-        if reply.is_null() { Err(errno()) } else { Ok(CallReply(reply, PhantomData)) }
+    /// Whether the command comes from a primary, the AOF or a slot migration, and so must not be refused.
+    pub fn must_obey(&self) -> bool {
+        // SAFETY: the context is live.
+        self.has_flag(raw::REDISMODULE_CTX_FLAGS_REPLICATED | raw::REDISMODULE_CTX_FLAGS_LOADING)
+            || valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
     }
 
-    /// The rules of every ACL user, as the protocol text of `ACL LIST`.
-    pub fn acl_rules(&self) -> Vec<u8> {
-        self.call(c"ACL", c"v", &[Text::new(b"LIST").arg()])
-            .map_or(Vec::new(), |reply| reply.protocol().to_vec())
-    }
-}
-
-struct CallReply<'c>(*mut raw::RedisModuleCallReply, PhantomData<&'c Ctx>);
-
-impl CallReply<'_> {
-    fn protocol(&self) -> &[u8] {
-        let mut len = 0;
-        // SAFETY: the reply is live and owns `len` bytes at the pointer until it is dropped.
-        unsafe {
-            let start = api!(RedisModule_CallReplyProto)(self.0, &mut len);
-            std::slice::from_raw_parts(start.cast(), len)
+    /// Runs `body` with database 0 selected.
+    pub fn in_database_0<T>(&self, body: impl FnOnce() -> T) -> T {
+        struct Restore<'c>(&'c Ctx, c_int);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                // SAFETY: the context is live.
+                unsafe { api!(RedisModule_SelectDb)(self.0.raw, self.1) };
+            }
         }
-    }
-
-    fn is_error(&self) -> bool {
-        self.protocol().starts_with(b"-")
+        // SAFETY: the context is live and has a client.
+        let _restore = unsafe {
+            let restore = Restore(self, api!(RedisModule_GetSelectedDb)(self.raw));
+            api!(RedisModule_SelectDb)(self.raw, 0);
+            restore
+        };
+        body()
     }
 }
 
-impl Drop for CallReply<'_> {
-    fn drop(&mut self) {
-        // SAFETY: the reply is ours, and is freed once.
-        unsafe { api!(RedisModule_FreeCallReply)(self.0) }
+/// Valkey's own test for a client that must be obeyed, which covers its slot migration. Redis has none.
+fn valkey_must_obey() -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -> c_int> {
+    let mut function = None;
+    // SAFETY: the server writes a function of this type, or nothing.
+    unsafe { api!(RedisModule_GetApi)(c"RedisModule_MustObeyClient".as_ptr(), (&raw mut function).cast()) };
+    function
+}
+
+pub fn is_replica() -> bool {
+    // SAFETY: without a context this gives the flags of the server.
+    unsafe {
+        api!(RedisModule_GetContextFlags)(std::ptr::null_mut()) as u32 & raw::REDISMODULE_CTX_FLAGS_SLAVE != 0
     }
+}
+
+pub fn warn(line: &str) {
+    log(std::ptr::null_mut(), c"warning", &format!("sign: {line}"));
 }
 
 fn errno() -> c_int {

@@ -110,8 +110,13 @@ impl<'c> Reacher<'c> {
 
     fn check_acl(&self, name: Arg) -> Result<()> {
         let caller = self.caller.get_or_init(|| Caller::of(self.ctx));
-        // In a write command's key position the server asks for write permission, which a read doesn't need.
-        if caller.may_run(&[self.args[0], name]) || caller.may_run(&[Text::new(b"GET").arg(), name]) {
+        // The second argument may be a key too. The blanks make a syntax error, for which a command that finds
+        // its own keys asks only to read the first. Other writes ask to write it, which a read doesn't need.
+        let blank = Text::new(b"");
+        let (second, blank) = (*self.args.get(2).unwrap_or(&name), blank.arg());
+        if caller.may_run(&[self.args[0], name, second, blank, blank, blank])
+            || caller.may_run(&[Text::new(b"GET").arg(), name])
+        {
             return Ok(());
         }
         if let Caller::User(user) = *caller {

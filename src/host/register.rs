@@ -43,6 +43,8 @@ impl KeyUse {
 #[derive(Clone, Copy)]
 pub enum KeySpec {
     At(c_int, KeyUse),
+    /// The first argument and others behind keywords, which [`Module::keys`] finds. It must be the only spec.
+    Movable,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -134,6 +136,14 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
             raw.bs.index.pos = position;
             raw.flags = usage.flags().into();
         }
+        // With a complete spec the server would check the ACL of the first key only.
+        KeySpec::Movable => {
+            raw.bs.index.pos = 1;
+            raw.flags = (KeyUse::Update.flags()
+                | raw::REDISMODULE_CMD_KEY_INCOMPLETE
+                | raw::REDISMODULE_CMD_KEY_VARIABLE_FLAGS)
+                .into();
+        }
     }
     raw
 }
@@ -145,7 +155,8 @@ impl Ctx {
             Access::Write => ("write deny-oom", "write"),
             Access::Clear => ("write", "write"),
         };
-        let flags = format!("{flags}{}", if spec.fast { " fast" } else { "" });
+        let getkeys = if M::finds_own_keys(index) { " getkeys-api" } else { "" };
+        let flags = format!("{flags}{getkeys}{}", if spec.fast { " fast" } else { "" });
         let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
         let mut arena = Arena::default();
         let mut key_specs: Vec<_> = spec.keys.iter().map(key_spec).collect();

@@ -12,6 +12,7 @@ pub enum Reply {
     Int(i64),
     /// A string that needs no allocation.
     Short([u8; 10]),
+    Bytes(Vec<u8>),
     Array(Vec<Reply>),
     /// The server flattens it for RESP2.
     Map(Vec<(&'static str, Reply)>),
@@ -42,6 +43,7 @@ impl Reply {
             match self {
                 Self::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
                 Self::Short(bytes) => _ = string(bytes),
+                Self::Bytes(bytes) => _ = string(bytes),
                 Self::Array(items) => {
                     api!(RedisModule_ReplyWithArray)(ctx, items.len() as c_long);
                     items.iter().for_each(|item| item.send(ctx));

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use redis_module::raw;
 
-use super::entry::barrier;
+use super::entry::{Module, barrier};
 use super::{Arg, Ctx, FAILED, Global, OK, Text};
 use crate::error::{Result, error};
 
@@ -79,15 +79,34 @@ impl Parsed {
         Self { name, default, accept, text: Global::new(None) }
     }
 
-    pub fn text(&self) -> Vec<u8> {
-        self.text.borrow().as_ref().map_or(Vec::new(), |text| text.arg().bytes().to_vec())
+    pub fn text(&self) -> String {
+        self.text
+            .borrow()
+            .as_ref()
+            .map_or(String::new(), |text| text.arg().bytes().escape_ascii().to_string())
     }
 
     pub fn release(&self) {
         self.text.take();
     }
 
-    pub fn register(&'static self, ctx: &Ctx) -> Result<()> {
+    pub fn register<M: Module>(&'static self, ctx: &Ctx) -> Result<()> {
+        unsafe extern "C" fn apply<M: Module>(
+            raw: *mut raw::RedisModuleCtx,
+            _: *mut c_void,
+            _: *mut *mut raw::RedisModuleString,
+        ) -> c_int {
+            // SAFETY: the server's context is live, but has no client to open keys with. A detached one has.
+            unsafe {
+                let ctx = Ctx::new(api!(RedisModule_GetDetachedThreadSafeContext)(raw));
+                _ = barrier(|| {
+                    M::reconfigured(&ctx);
+                    Ok(())
+                });
+                api!(RedisModule_FreeThreadSafeContext)(ctx.raw);
+            }
+            OK
+        }
         unsafe extern "C" fn get(_: *const c_char, setting: *mut c_void) -> *mut raw::RedisModuleString {
             // SAFETY: the data is the static setting that was registered.
             let setting = unsafe { &*setting.cast::<Parsed>() };
@@ -122,7 +141,7 @@ impl Parsed {
                 0,
                 Some(get),
                 Some(set),
-                None,
+                Some(apply::<M>),
                 data(self),
             )
         })

@@ -15,7 +15,9 @@ const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
 
 const SETBIT: &CStr = c"SETBIT";
 const PEXPIREAT: &CStr = c"PEXPIREAT";
-const PROPAGATED: [&CStr; 2] = [SETBIT, PEXPIREAT];
+const INCR: &CStr = c"INCR";
+const HSET: &CStr = c"HSET";
+const PROPAGATED: [&CStr; 4] = [SETBIT, PEXPIREAT, INCR, HSET];
 
 /// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
 static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
@@ -23,7 +25,22 @@ static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
 /// A change to a key that was opened with [`Mode::Write`].
 pub enum Write<'c> {
     /// Sets or clears a bit, growing or creating the value. `expire_at` is in Unix milliseconds.
-    Bit { key: Key<'c>, offset: u64, on: bool, expire_at: Option<i64> },
+    Bit {
+        key: Key<'c>,
+        offset: u64,
+        on: bool,
+        expire_at: Option<i64>,
+    },
+    /// Raises a counter by one, to `value`.
+    Increment {
+        key: Key<'c>,
+        value: i64,
+    },
+    Field {
+        key: Key<'c>,
+        field: Arg<'c>,
+        value: Arg<'c>,
+    },
 }
 
 /// What is left to announce once every key is closed.
@@ -37,7 +54,7 @@ struct Written<'c> {
 impl<'c> Write<'c> {
     fn key(&self) -> &Key<'c> {
         match self {
-            Self::Bit { key, .. } => key,
+            Self::Bit { key, .. } | Self::Increment { key, .. } | Self::Field { key, .. } => key,
         }
     }
 
@@ -45,12 +62,15 @@ impl<'c> Write<'c> {
     fn check(&self) -> Result<()> {
         assert!(self.key().mode == Mode::Write, "a written key must be open for writing");
         match self {
+            Self::Increment { .. } => require(INCR),
+            Self::Field { .. } => require(HSET),
             Self::Bit { key, offset, expire_at, .. } => {
                 require(SETBIT)?;
                 expire_at.map_or(Ok(()), |_| require(PEXPIREAT))?;
                 let size = offset / 8 + 1;
-                if size > key.bytes().len() as u64
-                    && (size > MAX_STRING_BYTES || !key.ctx.string_may_have(key.name, size))
+                // Growth through the module API ignores `proto-max-bulk-len`.
+                if size > ALWAYS_ALLOWED_BYTES.max(key.bytes().len() as u64)
+                    && (size > MAX_STRING_BYTES || key.ctx.rejects_string(key.name, size) != Some(false))
                 {
                     return Err(error!(
                         "offset {offset} would make {} longer than a String may be (512 MB, or \
@@ -90,6 +110,18 @@ impl<'c> Write<'c> {
                         replicate(ctx, PEXPIREAT.as_ptr(), c"sl".as_ptr(), name.raw(), time);
                     }
                     written(raw::REDISMODULE_NOTIFY_STRING, c"setbit", expire_at.is_some())
+                }
+                Self::Increment { mut key, value } => {
+                    let mut buffer = itoa::Buffer::new();
+                    let digits = buffer.format(value).as_bytes();
+                    key.grown_to(digits.len()).copy_from_slice(digits);
+                    replicate(ctx, INCR.as_ptr(), c"s".as_ptr(), name.raw());
+                    written(raw::REDISMODULE_NOTIFY_STRING, c"incrby", false)
+                }
+                Self::Field { key, field, value } => {
+                    api!(RedisModule_HashSet)(key.raw, 0, field.raw(), value.raw(), std::ptr::null::<()>());
+                    replicate(ctx, HSET.as_ptr(), c"sss".as_ptr(), name.raw(), field.raw(), value.raw());
+                    written(raw::REDISMODULE_NOTIFY_HASH, c"hset", false)
                 }
             }
         }
@@ -143,15 +175,6 @@ impl Ctx {
             }
         }
         Ok(())
-    }
-
-    /// Whether `proto-max-bulk-len` allows `size` bytes. Growth through the module API ignores that setting.
-    /// GETBIT applies it, and unlike CONFIG is seldom renamed.
-    pub fn string_may_have(&self, name: Arg, size: u64) -> bool {
-        size <= ALWAYS_ALLOWED_BYTES || {
-            let last_offset = Text::new((size.saturating_mul(8) - 1).to_string().as_bytes());
-            self.call(c"GETBIT", c"v", &[name, last_offset.arg()]).is_ok_and(|reply| !reply.is_error())
-        }
     }
 
     pub(super) fn note_renamed_commands(&self) {

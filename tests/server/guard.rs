@@ -60,3 +60,63 @@ fn a_counter_needs_read_permission_from_a_selector_that_allows_the_read() {
     server.user("b", "'(+sign.add ~sign:*)' '(+ttl ~other:*)'").check(&format!("{call} => !NOPERM"));
     server.user("c", "+sign.add +get ~sign:* %R~other:*").check(&format!("{call} => 1"));
 }
+
+fn fnv1a(name: &[u8]) -> u32 {
+    name.iter().fold(0x811c_9dc5, |hash, &byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+}
+
+#[test]
+fn a_million_hashed_ids_stay_within_the_bound() {
+    let server = Server::start("sign.guard-rules native:*=1000000");
+    let mut client = server.client_speaking(2);
+    for (hash, name) in [(fnv1a as fn(&[u8]) -> u32, "fnv"), (crc32fast::hash, "crc")] {
+        let offsets = || (0..1_000_000).map(|user| hash(format!("user_{user}").as_bytes()));
+        client.run_all(offsets().map(|offset| format!("SIGN.ADD {name} {offset}")));
+        client.run_all(offsets().map(|offset| format!("SETBIT native:{name} {offset} 1")));
+        let bits = client.int(&format!("BITCOUNT {name}"));
+        assert!(bits > 0 && client.int(&format!("STRLEN {name}")) <= 1_048_576 / 8 + 8192 + 32 * bits);
+        assert!((1..=2_048_576 / 8 + 1).contains(&client.int(&format!("STRLEN native:{name}"))));
+    }
+    assert!(
+        client.stat("sign_refused_learned") > 1_990_000 && client.stat("sign_refused_native") > 1_990_000
+    );
+    assert!(client.stat("used_memory_peak") < 10 << 20);
+}
+
+#[test]
+fn the_same_names_through_sign_id_make_a_small_wall() {
+    let server = Server::start("sign.guard-rules wall=uid+0");
+    let mut client = server.client();
+    let sign = |users| {
+        format!(
+            "for n = 1, {users} do redis.call('SETBIT', 'wall', redis.call('SIGN.ID', 'uid', 'ids', 'user_' .. n), 1) end"
+        )
+    };
+    client.eval(&sign(10));
+    client.check("STRLEN wall => 2");
+    client.eval(&sign(1_000_000));
+    client.check("STRLEN wall => 125001\nBITCOUNT wall => 1000000");
+}
+
+#[test]
+fn inspect_and_the_scan_recipe_find_keys_that_are_already_sparse() {
+    let server = Server::start("");
+    server.client().check(
+        "SETBIT s:big 80000000 1\nSETBIT 's:a \"b\"' 16000000 1\nSETBIT s:fine 1000 1\nLPUSH s:list x\nSETBIT other 90000000 1
+         SIGN.INSPECT s:big => {bytes: 10000001, bits_set: 1, watermark: 256, limit: 1048832, rule: nil, sparse: 1}
+         SIGN.INSPECT s:big WATERMARK 80000000 => ~limit: 81048576, rule: nil, sparse: 0
+         SIGN.INSPECT none => {bytes: 0, bits_set: 0, watermark: 0, limit: 1048576, rule: nil, sparse: 0}
+         CONFIG SET sign.guard-rules s:fine=999+0\nSIGN.INSPECT s:fine => ~limit: 999, rule: s:fine=999+0, sparse: 1
+         CONFIG SET sign.guard-rules s:fine=1000+0\nSIGN.INSPECT s:fine => ~sparse: 0",
+    );
+    let scan = || {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/find-sparse.sh");
+        std::process::Command::new(script).args(["s:*", "-p", &server.port.to_string()]).output().unwrap()
+    };
+    assert_eq!(
+        String::from_utf8_lossy(&scan().stdout),
+        "10000001\t1\t\"s:big\"\n2000001\t1\t\"s:a \\\"b\\\"\"\n"
+    );
+    server.client().check("MODULE UNLOAD sign");
+    assert!(!scan().status.success());
+}

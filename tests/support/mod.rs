@@ -22,3 +22,23 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(5));
     }
 }
+
+/// Runs `work` on `clients` connections that all start at the same moment.
+pub fn at_once<T: Send>(
+    server: &Server,
+    clients: usize,
+    work: impl Fn(usize, &mut Client) -> T + Sync,
+) -> Vec<T> {
+    let (start, work) = (&std::sync::Barrier::new(clients), &work);
+    std::thread::scope(|scope| {
+        let spawn = |index| {
+            let mut client = server.client();
+            scope.spawn(move || {
+                start.wait();
+                work(index, &mut client)
+            })
+        };
+        let threads: Vec<_> = (0..clients).map(spawn).collect();
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
+}

@@ -1,0 +1,37 @@
+//! What the guard costs native commands, and how it scales.
+
+use crate::cpu::{Case, nanoseconds};
+use crate::offsets::{milliseconds, year_key};
+use crate::report::{Target::*, row};
+use crate::support::Server;
+
+pub fn costs() {
+    let others: String = (1..10).map(|n| format!("sign:wall{n}:*=100000000 ")).collect();
+    let ten_rules = Server::start(&format!("sign.guard-rules \"{others}sign:*:20[0-9][0-9]=366+0\""));
+    let (plain, no_rules) = (Server::without_module(""), Server::start(""));
+    for template in ["SETBIT KEY 200 1", "GET KEY"] {
+        let case = |server| Case::new(server, |n| template.replace("KEY", &year_key(n)));
+        let [plain, idle, ruled] = nanoseconds([&plain, &no_rules, &ten_rules].map(case));
+        let command = template.split(' ').next().unwrap();
+        let target = if command == "SETBIT" { AtMost(1.3) } else { Unbounded };
+        row(&format!("{command}, no rules"), idle, "ns", ("no module", plain), Unbounded);
+        row(&format!("{command}, ten rules"), ruled, "ns", ("no module", plain), target);
+    }
+
+    let mut client = no_rules.client();
+    client.check("SETBIT legacy 2400000000 1");
+    let mut refusal = |key: &str| {
+        milliseconds(1001, || client.check(&format!("SIGN.ADD {key} 4000000000 => !SPARSE"))) * 1e3
+    };
+    row("A refusal on a 300 MB key", refusal("legacy"), "µs", ("a missing key", refusal("none")), Unbounded);
+
+    let mut load = |millions: u64| {
+        let script =
+            |from| format!("for id = {from}, {from} + 999999 do redis.call('SIGN.ADD', 'w', id) end");
+        client.check("FLUSHALL");
+        let time = milliseconds(1, || (0..millions).for_each(|n| _ = client.eval(&script(n * 1_000_000))));
+        client.check(&format!("BITCOUNT w => {millions}000000"));
+        time / 1e3
+    };
+    row("100 million ascending IDs", load(100), "s", ("10 million", load(10)), Unbounded);
+}

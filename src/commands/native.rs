@@ -1,0 +1,65 @@
+//! The guard on native writes.
+//!
+//! A filter can only rewrite a command. So a write that breaks a rule is renamed to a module command with the
+//! same arguments, which has a client to refuse. A write that passes is left alone, and so are its ACL checks.
+
+use super::Call;
+use super::guarding::{refuse, rule_limit};
+use crate::config::{self, NativeMode};
+use crate::error::Result;
+use crate::guard::Native;
+use crate::host::{self, Ctx, Filtered, Mode, Reply};
+use crate::info::{self, Outcome};
+
+pub const fn guarded_name(native: Native) -> &'static str {
+    match native {
+        Native::Setbit => "sign.guarded.setbit",
+        Native::Bitfield => "sign.guarded.bitfield",
+        Native::Setrange => "sign.guarded.setrange",
+    }
+}
+
+pub fn is_guarded() -> bool {
+    config::native_mode() != NativeMode::Off && !config::guard_rules().0.is_empty()
+}
+
+/// Refreshes the watermarks that the filter judges by.
+pub fn read_counters(ctx: &Ctx) {
+    // A counter that can't be read counts as 0, and the write that then breaks its rule gets the error.
+    config::guard_rules().0.iter().for_each(|rule| _ = rule_limit(ctx, rule));
+}
+
+#[inline]
+pub fn filter(command: &mut Filtered) {
+    let Some(native) = Native::named(command.word(0)) else { return };
+    let Some(extent) = native.extent(command.count(), |at| command.word(at)) else { return };
+    let rules = config::guard_rules();
+    let Some(rule) = rules.first_match(command.word(1)) else { return };
+    let Err(refusal) = rule.limit(rule.last_read.get(), config::guard_slack()).judge(extent.offset) else {
+        return;
+    };
+    // The filter also runs on a replica's link to its primary.
+    if host::is_replica() {
+        return;
+    }
+    if config::native_mode() == NativeMode::Log {
+        return info::note(Outcome::WouldRefuse, refusal, command.word(1), 0);
+    }
+    info::note_interception();
+    command.rename(guarded_name(native));
+}
+
+/// Judges the write again with what the filter lacked: the caller, the key and the counter's present value.
+pub fn guarded(call: &Call, native: Native) -> Result<Reply> {
+    let Call { ctx, args, .. } = *call;
+    if !ctx.must_obey()
+        && config::native_mode() == NativeMode::Reject
+        && let Some(extent) = native.extent(args.len(), |at| args[at].bytes())
+        && let Some(rule) = config::guard_rules().first_match(args[1].bytes())
+        && ctx.rejects_string(args[1], extent.checked_bytes) != Some(true)
+        && let Err(refusal) = rule_limit(ctx, rule)?.judge(extent.offset)
+    {
+        return Err(refuse(Outcome::RefusedNative, refusal, &call.open(Mode::Read)?));
+    }
+    ctx.forward(native.name(), &args[1..])
+}

@@ -1,0 +1,92 @@
+//! How far a native write would go, read from its arguments exactly as the server reads them.
+
+use crate::number::canonical;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Native {
+    Setbit,
+    Bitfield,
+    Setrange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Extent {
+    /// The offset to judge. For a write of several bits it is the later of its first bit and the first bit of
+    /// its last byte, so that the last byte under a limit may be written whole.
+    pub offset: u64,
+    /// The length that the server compares with `proto-max-bulk-len`.
+    pub checked_bytes: u64,
+}
+
+impl Native {
+    const ALL: [Self; 3] = [Self::Setbit, Self::Bitfield, Self::Setrange];
+
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Setbit => "SETBIT",
+            Self::Bitfield => "BITFIELD",
+            Self::Setrange => "SETRANGE",
+        }
+    }
+
+    #[inline]
+    pub fn named(word: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|native| word.eq_ignore_ascii_case(native.name().as_bytes()))
+    }
+
+    /// Nothing if the call writes nothing, or is malformed and so gets the server's own error.
+    #[inline]
+    pub fn extent<'a>(self, count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
+        match self {
+            Self::Bitfield => bitfield(count, word),
+            _ if count != 4 => None,
+            Self::Setbit => {
+                let offset = u64::try_from(canonical(word(2))?).ok()?;
+                matches!(word(3), b"0" | b"1").then_some(Extent { offset, checked_bytes: offset / 8 + 1 })
+            }
+            Self::Setrange => {
+                let last_byte =
+                    u64::try_from(canonical(word(2))?).ok()? + word(3).len().checked_sub(1)? as u64;
+                Some(Extent { offset: last_byte.saturating_mul(8), checked_bytes: last_byte + 1 })
+            }
+        }
+    }
+}
+
+fn bitfield<'a>(count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
+    // The server reads keywords and types as C strings.
+    let c_word = |at: usize| word(at).split(|&byte| byte == 0).next().unwrap_or_default();
+    let is = |at: usize, names: &[&str]| {
+        at < count && names.iter().any(|name| c_word(at).eq_ignore_ascii_case(name.as_bytes()))
+    };
+    let (mut at, mut judged, mut checked_bytes) = (2, None, 0);
+    while at < count {
+        if is(at, &["OVERFLOW"]) && is(at + 1, &["WRAP", "SAT", "FAIL"]) {
+            at += 2;
+            continue;
+        }
+        let writes = is(at, &["SET", "INCRBY"]);
+        let end = at + 3 + usize::from(writes);
+        if end > count || !(writes || is(at, &["GET"])) {
+            return None;
+        }
+        let width = match c_word(at + 1) {
+            [b'i', width @ ..] => canonical(width).filter(|width| (1..=64).contains(width))?,
+            [b'u', width @ ..] => canonical(width).filter(|width| (1..=63).contains(width))?,
+            _ => return None,
+        };
+        let first = match word(at + 2) {
+            // The server lets this product wrap around.
+            [b'#', index @ ..] => canonical(index)?.wrapping_mul(width),
+            offset => canonical(offset)?,
+        };
+        let first = u64::try_from(first).ok()?;
+        checked_bytes = checked_bytes.max(first / 8 + 1);
+        if writes {
+            canonical(word(at + 3))?;
+            judged = judged.max(Some(first.max((first + width as u64 - 1) / 8 * 8)));
+        }
+        at = end;
+    }
+    judged.map(|offset| Extent { offset, checked_bytes })
+}

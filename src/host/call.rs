@@ -1,0 +1,94 @@
+//! Calls to native commands.
+
+use std::ffi::{CStr, c_int};
+use std::marker::PhantomData;
+
+use redis_module::raw;
+
+use super::reach::Caller;
+use super::{Arg, Ctx, Reply, Text, c_line, errno};
+use crate::error::{Error, Result, error};
+
+impl Ctx {
+    /// `format` starts with any flags and ends in `v`. An `Err` holds the `errno` of a call that the server
+    /// would not start.
+    pub(super) fn call(
+        &self,
+        command: &CStr,
+        format: &CStr,
+        args: &[Arg],
+    ) -> std::result::Result<CallReply<'_>, c_int> {
+        // SAFETY: `v` takes an array of live strings and its length, and `Arg` is such a pointer.
+        let reply = unsafe {
+            api!(RedisModule_Call)(self.raw, command.as_ptr(), format.as_ptr(), args.as_ptr(), args.len())
+        };
+        if reply.is_null() { Err(errno()) } else { Ok(CallReply(reply, PhantomData)) }
+    }
+
+    /// The rules of every ACL user, as the protocol text of `ACL LIST`.
+    pub fn acl_rules(&self) -> Vec<u8> {
+        self.call(c"ACL", c"v", &[Text::new(b"LIST").arg()])
+            .map_or(Vec::new(), |reply| reply.protocol().to_vec())
+    }
+
+    /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
+    /// type, or because of `proto-max-bulk-len`. GETBIT tells, and unlike CONFIG is seldom renamed.
+    pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
+        let last_offset = Text::new((size.saturating_mul(8) - 1).to_string().as_bytes());
+        let reply = self.call(c"GETBIT", c"v", &[name, last_offset.arg()]).ok()?;
+        Some(reply.protocol().starts_with(b"-"))
+    }
+
+    /// Runs and propagates a native write as if the caller had sent it. Its reply may hold only integers.
+    pub fn forward(&self, command: &str, args: &[Arg]) -> Result<Reply> {
+        assert_eq!(self.open_keys.get(), 0, "a key is still open");
+        let name = Text::new(command.as_bytes());
+        if !self.must_obey() && !Caller::of(self).may_run(&[&[name.arg()], args].concat()) {
+            return Err(error!(NOPERM, "this user may not run {command} on this key"));
+        }
+        let reply = self
+            .call(&c_line(command), c"!v", args)
+            .map_err(|errno| error!("the server would not run {command} (errno {errno})"))?;
+        match reply.protocol() {
+            [b'-', line @ ..] => Err(Error::relayed(line.trim_ascii_end())),
+            // SAFETY: the reply is live.
+            _ => Ok(unsafe { integers(reply.0) }),
+        }
+    }
+}
+
+/// # Safety
+/// `reply` must be live.
+unsafe fn integers(reply: *mut raw::RedisModuleCallReply) -> Reply {
+    // SAFETY: the caller vouches for the reply, which owns its elements.
+    unsafe {
+        match api!(RedisModule_CallReplyType)(reply) as isize {
+            raw::REDISMODULE_REPLY_INTEGER => Reply::Int(api!(RedisModule_CallReplyInteger)(reply)),
+            raw::REDISMODULE_REPLY_ARRAY => {
+                let element = |at| integers(api!(RedisModule_CallReplyArrayElement)(reply, at));
+                Reply::Array((0..api!(RedisModule_CallReplyLength)(reply)).map(element).collect())
+            }
+            _ => Reply::Nil,
+        }
+    }
+}
+
+pub(super) struct CallReply<'c>(*mut raw::RedisModuleCallReply, PhantomData<&'c Ctx>);
+
+impl CallReply<'_> {
+    fn protocol(&self) -> &[u8] {
+        let mut len = 0;
+        // SAFETY: the reply is live and owns `len` bytes at the pointer until it is dropped.
+        unsafe {
+            let start = api!(RedisModule_CallReplyProto)(self.0, &mut len);
+            std::slice::from_raw_parts(start.cast(), len)
+        }
+    }
+}
+
+impl Drop for CallReply<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the reply is ours, and is freed once.
+        unsafe { api!(RedisModule_FreeCallReply)(self.0) }
+    }
+}
