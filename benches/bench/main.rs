@@ -3,6 +3,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod checkin;
 mod cpu;
 mod dates;
 mod guard;
@@ -14,6 +15,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("long-values", offsets::long_values),
     ("dates", dates::calls),
     ("guard", guard::costs),
+    ("checkin", checkin::calls),
+    ("checkin-load", checkin::load),
 ];
 
 fn main() {

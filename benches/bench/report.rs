@@ -1,11 +1,12 @@
 //! Prints figures as the rows of a Markdown table.
 
-/// A bound on the figure divided by its baseline.
+/// A bound on the figure divided by its baseline, or on the figure itself.
 #[derive(Clone, Copy)]
 pub enum Target {
     AtMost(f64),
     /// The baseline is at least this many times the figure.
     TimesLess(f64),
+    FigureAtMost(f64),
     Unbounded,
 }
 
@@ -28,6 +29,9 @@ pub fn row(what: &str, figure: f64, unit: &str, (baseline_name, baseline): (&str
             format!("{}x less", rounded(1.0 / ratio)),
             format!("{bound}x less: {}", verdict(1.0 / ratio >= bound)),
         ),
+        Target::FigureAtMost(bound) => {
+            (format!("{ratio:.2}x"), format!("at most {bound} {unit}: {}", verdict(figure <= bound)))
+        }
         Target::Unbounded => (format!("{ratio:.2}x"), String::new()),
     };
     println!(

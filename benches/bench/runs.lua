@@ -85,3 +85,27 @@ redis.register_function('stats', function(keys, args)
     'maxrun', best, 'maxrun_start', any and dates[best_at + 1], 'maxrun_end', any and dates[best_at + best],
   }
 end)
+
+-- SIGN.CHECKIN for an offset in one key, with a wall and a board. It leaves out dates, other periods and the guard.
+redis.register_function('checkin', function(keys, args)
+  if not lead then build_tables() end
+  local day = tonumber(args[1])
+  local added = 1 - redis.call('SETBIT', keys[1], args[1], '1')
+  local bytes, index, taken = redis.call('GET', keys[1]), math.floor(day / 8) + 1, day % 8 + 1
+  local before = trail[bit.rshift(byte(bytes, index), 8 - taken)]
+  local after = lead[bit.band(bit.lshift(byte(bytes, index), taken), 255)]
+  local streak = before + after
+  for at = before == taken and index - 1 or 0, 1, -1 do
+    local value = byte(bytes, at)
+    streak = streak + trail[value]
+    if value ~= 255 then break end
+  end
+  for at = index + 1, after == 8 - taken and #bytes or 0 do
+    local value = byte(bytes, at)
+    streak = streak + lead[value]
+    if value ~= 255 then break end
+  end
+  redis.call('SETBIT', keys[2], args[2], '1')
+  redis.call('ZADD', keys[3], 'GT', streak, args[2])
+  return { 'added', added, 'day', args[3], 'streak', streak }
+end)

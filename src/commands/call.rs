@@ -33,6 +33,12 @@ impl<'a> Call<'a> {
         self.parsed.position(clause).map(|at| self.args[at])
     }
 
+    /// The two values of a clause that has two.
+    #[inline]
+    pub fn pair(&self, clause: Clause) -> Option<(Arg<'a>, Arg<'a>)> {
+        self.parsed.position(clause).map(|at| (self.args[at], self.args[at + 1]))
+    }
+
     #[inline]
     pub fn value(&self, clause: Clause) -> Option<&'a [u8]> {
         self.arg(clause).map(Arg::bytes)

@@ -39,6 +39,18 @@ impl<'a> Declared<'a> {
         Ok(Some(Limit { watermark, slack: config::guard_slack(), source: Source::Caller }))
     }
 
+    /// Refuses a wall that would rely on the learned watermark, which fails only once IDs pass the slack.
+    #[inline]
+    pub fn require_for(self, wall: &[u8]) -> Result<()> {
+        if self.0.is_none() && config::guard_rules().first_match(wall).is_none() {
+            return Err(error!(
+                "WALL needs WATERMARK with the highest ID or its counter, or a rule in sign.guard-rules that matches {}",
+                Quoted(wall)
+            ));
+        }
+        Ok(())
+    }
+
     /// Refuses a write at `offset` that would grow `key` past its limit.
     #[inline]
     pub fn check(self, call: &Call, key: &Key, offset: u64) -> Result<()> {

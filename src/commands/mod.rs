@@ -1,6 +1,8 @@
 //! The commands. A handler reads: parse, check every key, compute, write, reply.
 
 mod call;
+mod checkin;
+mod claim;
 mod dates;
 mod grammar;
 mod guarding;

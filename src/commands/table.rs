@@ -3,10 +3,10 @@
 use super::dates::{CLOCK, SHAPE};
 use super::grammar::Clause::*;
 use super::grammar::{Clauses, Grammar, Middle, Param, integer, key, text};
-use super::{Call, Command, guarding, ids, native, read, write};
+use super::{Call, Command, checkin, claim, guarding, ids, native, read, write};
 use crate::error::Result;
 use crate::guard::Native;
-use crate::host::{Access, KeySpec, KeyUse, Reply};
+use crate::host::{Access, ArgKind, KeySpec, KeyUse, Reply};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
@@ -143,6 +143,34 @@ pub static COMMANDS: &[Command] = &[
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: RANGE.and(RULES) },
         handler: read::stats,
+    },
+    Command {
+        name: "sign.checkin",
+        summary: "Signs a day, a wall and a leaderboard at once, and gives the streak.",
+        complexity: "O(N) in the days of the streak, 64 at a time, and O(log M) in the members of the leaderboard",
+        access: Access::Write,
+        fast: false,
+        keys: &[KeySpec::Movable],
+        grammar: Grammar {
+            fixed: &[KEY],
+            middle: Middle::OptionalDay,
+            clauses: ADDING.and(EXCUSES).and(Clauses::of(&[Alone, Wall, Rank, ByCount])),
+        },
+        handler: checkin::checkin,
+    },
+    Command {
+        name: "sign.claim",
+        summary: "Grants the reward for an n-day streak, once for each streak.",
+        complexity: "O(N) in the days of the streak, 64 at a time",
+        access: Access::Write,
+        fast: false,
+        keys: &[KeySpec::At(1, KeyUse::Read), KeySpec::At(2, KeyUse::Update)],
+        grammar: Grammar {
+            fixed: &[KEY, Param("claims", ArgKind::Key(1)), integer("n")],
+            middle: Middle::OptionalDay,
+            clauses: ONE_KEY.and(RULES).and(Clauses::of(&[Token, Once])),
+        },
+        handler: claim::claim,
     },
     Command {
         name: "sign.id",

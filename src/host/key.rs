@@ -4,13 +4,14 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
-use super::{Arg, Ctx, Text};
+use super::{Arg, Ctx, OK, Text};
 use crate::error::{Quoted, Result, error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     String,
     Hash,
+    SortedSet,
 }
 
 impl Kind {
@@ -19,6 +20,7 @@ impl Kind {
         match self {
             Self::String => (raw::REDISMODULE_KEYTYPE_STRING, "String"),
             Self::Hash => (raw::REDISMODULE_KEYTYPE_HASH, "Hash"),
+            Self::SortedSet => (raw::REDISMODULE_KEYTYPE_ZSET, "Sorted Set"),
         }
     }
 }
@@ -112,6 +114,16 @@ impl Key<'_> {
             }
             Text::from_raw(value)
         }
+    }
+
+    /// The score of a Sorted Set's member.
+    #[inline]
+    pub fn score(&self, member: Arg) -> Option<f64> {
+        let mut score = 0.0;
+        // SAFETY: the handle is open, and the member is live.
+        let found =
+            self.exists && unsafe { api!(RedisModule_ZsetScore)(self.raw, member.raw(), &mut score) } == OK;
+        found.then_some(score)
     }
 
     /// Drops the view of a value that is about to move, and returns its length.

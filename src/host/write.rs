@@ -17,7 +17,8 @@ const SETBIT: &CStr = c"SETBIT";
 const PEXPIREAT: &CStr = c"PEXPIREAT";
 const INCR: &CStr = c"INCR";
 const HSET: &CStr = c"HSET";
-const PROPAGATED: [&CStr; 4] = [SETBIT, PEXPIREAT, INCR, HSET];
+const ZADD: &CStr = c"ZADD";
+const PROPAGATED: [&CStr; 5] = [SETBIT, PEXPIREAT, INCR, HSET, ZADD];
 
 /// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
 static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
@@ -41,6 +42,11 @@ pub enum Write<'c> {
         field: Arg<'c>,
         value: Arg<'c>,
     },
+    Score {
+        key: Key<'c>,
+        member: Arg<'c>,
+        score: u64,
+    },
 }
 
 /// What is left to announce once every key is closed.
@@ -54,7 +60,10 @@ struct Written<'c> {
 impl<'c> Write<'c> {
     fn key(&self) -> &Key<'c> {
         match self {
-            Self::Bit { key, .. } | Self::Increment { key, .. } | Self::Field { key, .. } => key,
+            Self::Bit { key, .. }
+            | Self::Increment { key, .. }
+            | Self::Field { key, .. }
+            | Self::Score { key, .. } => key,
         }
     }
 
@@ -64,6 +73,7 @@ impl<'c> Write<'c> {
         match self {
             Self::Increment { .. } => require(INCR),
             Self::Field { .. } => require(HSET),
+            Self::Score { .. } => require(ZADD),
             Self::Bit { key, offset, expire_at, .. } => {
                 require(SETBIT)?;
                 expire_at.map_or(Ok(()), |_| require(PEXPIREAT))?;
@@ -122,6 +132,21 @@ impl<'c> Write<'c> {
                     api!(RedisModule_HashSet)(key.raw, 0, field.raw(), value.raw(), std::ptr::null::<()>());
                     replicate(ctx, HSET.as_ptr(), c"sss".as_ptr(), name.raw(), field.raw(), value.raw());
                     written(raw::REDISMODULE_NOTIFY_HASH, c"hset", false)
+                }
+                Self::Score { key, member, score } => {
+                    api!(RedisModule_ZsetAdd)(key.raw, score as f64, member.raw(), std::ptr::null_mut());
+                    let mut buffer = itoa::Buffer::new();
+                    let digits = buffer.format(score);
+                    replicate(
+                        ctx,
+                        ZADD.as_ptr(),
+                        c"sbs".as_ptr(),
+                        name.raw(),
+                        digits.as_ptr(),
+                        digits.len(),
+                        member.raw(),
+                    );
+                    written(raw::REDISMODULE_NOTIFY_ZSET, c"zadd", false)
                 }
             }
         }

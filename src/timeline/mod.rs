@@ -1,12 +1,14 @@
 //! Questions about one user's days, across periods and with excused days.
 
 mod frame;
+mod grant;
 mod run;
 mod track;
 
 use bitvec::{order::Msb0, view::BitView};
 
 pub use frame::{Frame, date_at};
+pub use grant::Grant;
 pub use run::Signed;
 use run::{LongestRun, Word};
 use track::Stretch;
@@ -112,6 +114,12 @@ impl Timeline<'_> {
     /// The run that ends on `position`.
     #[inline]
     pub fn streak(&mut self, position: i64) -> Result<Signed> {
+        Ok(self.streak_and_break(position)?.0)
+    }
+
+    /// The same, and the position before it, which is neither signed nor excused.
+    #[inline]
+    pub fn streak_and_break(&mut self, position: i64) -> Result<(Signed, i64)> {
         let (mut run, mut at, mut visited) = (Signed::default(), position, 0);
         while at >= self.signed.frame.ends().0 {
             count_period(&mut visited)?;
@@ -121,12 +129,37 @@ impl Timeline<'_> {
                 let tail = word.tail();
                 run = word.part(word.len - tail, word.len).followed_by(run);
                 if tail < word.len {
-                    return Ok(run);
+                    return Ok((run, at - i64::from(tail)));
                 }
                 at = word.at - 1;
             }
         }
-        Ok(run)
+        Ok((run, at))
+    }
+
+    /// The signed days in the whole run that contains `position`, once that is signed.
+    #[inline]
+    pub fn run_through(&mut self, position: i64) -> Result<u64> {
+        let mut count = self.streak(position - 1)?.count + 1;
+        self.any_word((position + 1, i64::MAX), |word| {
+            count += word.part(0, word.head()).count;
+            word.head() < word.len
+        })?;
+        Ok(count)
+    }
+
+    /// Whether a key that holds some of the range exists. The latest is tried first.
+    pub fn has_key_in(&mut self, (first, last): Range) -> Result<bool> {
+        let (mut at, mut visited) = (last, 0);
+        while at >= first {
+            count_period(&mut visited)?;
+            let stretch = self.signed.stretch(at, self.periods)?;
+            if stretch.exists() {
+                return Ok(true);
+            }
+            at = stretch.first - 1;
+        }
+        Ok(false)
     }
 
     #[inline]

@@ -22,6 +22,10 @@ pub(super) struct Stretch<'a> {
 }
 
 impl<'a> Stretch<'a> {
+    pub fn exists(&self) -> bool {
+        self.value.is_some()
+    }
+
     #[inline(always)]
     fn offset(&self, position: i64) -> u64 {
         (position - self.first) as u64 + self.lead

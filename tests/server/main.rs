@@ -3,6 +3,8 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod checkin;
+mod claim;
 mod dates;
 mod docs;
 mod effects;

@@ -1,0 +1,70 @@
+//! One check-in: the timeline, the day's wall and a leaderboard, all or none.
+
+use super::Call;
+use super::dates::Calendar;
+use super::grammar::Clause;
+use super::guarding::Declared;
+use super::write::Signing;
+use crate::error::{Result, error};
+use crate::host::{Arg, Kind, Mode, Reply, Write};
+use crate::{bits, number};
+
+#[inline(always)]
+fn plan_wall<'a>(
+    call: &Call<'a>,
+    (name, id): (Arg<'a>, Arg),
+    watermark: Declared,
+) -> Result<Option<Write<'a>>> {
+    let offset = number::within("the WALL id", id.bytes(), 0..=i64::MAX)? as u64;
+    watermark.require_for(name.bytes())?;
+    let key = call.ctx.open(name, Kind::String, Mode::Write)?;
+    if bits::get(key.bytes(), offset) {
+        return Ok(None);
+    }
+    watermark.check(call, &key, offset)?;
+    Ok(Some(Write::Bit { key, offset, on: true, expire_at: None }))
+}
+
+#[inline(always)]
+fn plan_rank<'a>(
+    call: &Call<'a>,
+    (name, member): (Arg<'a>, Arg<'a>),
+    score: u64,
+) -> Result<Option<Write<'a>>> {
+    let key = call.ctx.open(name, Kind::SortedSet, Mode::Write)?;
+    let is_higher = key.score(member).is_none_or(|old| score as f64 > old);
+    Ok(is_higher.then_some(Write::Score { key, member, score }))
+}
+
+pub fn checkin(call: &Call) -> Result<Reply> {
+    let (wall, rank, by_count) =
+        (call.pair(Clause::Wall), call.pair(Clause::Rank), call.has(Clause::ByCount));
+    if by_count && rank.is_none() {
+        return Err(error!("syntax error: BYCOUNT has no effect without RANK; leave it out"));
+    }
+    super::require_distinct([Some(call.args[1]), wall.map(|wall| wall.0), rank.map(|rank| rank.0)])?;
+    let calendar = Calendar::of(call)?;
+    let when = calendar.when(call.parsed.day)?;
+    call.about(&calendar, when.is_date(), |subject| {
+        let (signing, watermark, day) = (Signing::of(subject, when)?, Declared::of(call)?, when.position()?);
+        let key = subject.open(Mode::Write)?;
+        let added = !subject.is_signed(day, &key);
+        // Other periods can refuse, so the answer is worked out before the write.
+        let (streak, score) = subject.ask(&key, true, |timeline| {
+            let (streak, whole_key) = (timeline.run_through(day)?, (subject.frame.first, subject.frame.last));
+            Ok((streak, if by_count { timeline.count(whole_key)? + u64::from(added) } else { streak }))
+        })?;
+        // A watermark of user IDs would let any offset into the timeline.
+        let own_watermark = if wall.is_some() { Declared::default() } else { watermark };
+        call.ctx.commit([
+            signing.plan(subject, key, own_watermark)?,
+            wall.map_or(Ok(None), |wall| plan_wall(call, wall, watermark))?,
+            rank.map_or(Ok(None), |rank| plan_rank(call, rank, score))?,
+        ])?;
+        Ok(Reply::Map(vec![
+            ("added", added.into()),
+            ("day", subject.show(Some(day))),
+            ("streak", streak.into()),
+        ]))
+    })
+}
