@@ -88,8 +88,8 @@ impl Module for Sign {
         COMMANDS[index].finds_own_keys()
     }
 
-    fn keys(index: usize, args: &[Arg]) -> Vec<(usize, KeyUse)> {
-        COMMANDS[index].key_positions(args)
+    fn keys(index: usize, args: &[Arg], visit: impl FnMut(usize, KeyUse)) {
+        COMMANDS[index].each_key(args, visit);
     }
 
     fn reconfigured(ctx: &Ctx) {

@@ -19,7 +19,8 @@ pub fn calls() {
     let (server, _) = populated();
     let line = |template: &str, n: usize| fill(template, &year_key(n), n % USERS, 200 + n / USERS);
     let undo = "SETBIT KEY DAY 0\nDEL wall:DAY board:DAY";
-    let lua = "FCALL checkin 3 KEY wall:DAY board:DAY DAY ID DATE";
+    let lua = "FCALL checkin 3 KEY wall:DAY board:DAY DATE ID 10000000";
+    let unchecked = "FCALL unchecked_checkin 3 KEY wall:DAY board:DAY DAY ID DATE";
     let block = "MULTI\nSETBIT KEY DAY 1\nSETBIT wall:DAY ID 1\nGET KEY\nZADD board:DAY GT SCORE ID\nEXEC";
     let mut flat = server.client_speaking(2);
     let scores: Vec<_> = (0..CALLS)
@@ -35,9 +36,10 @@ pub fn calls() {
     let case = |template: &str| {
         Case::new(&server, |n| line(template, n).replace("SCORE", &scores[n])).after(CALLS, |n| line(undo, n))
     };
-    let [checkin, block, lua] = nanoseconds([CHECKIN, block, lua].map(case));
+    let [checkin, block, lua, unchecked] = nanoseconds([CHECKIN, block, lua, unchecked].map(case));
     row("CHECKIN with a wall and a board", checkin, "ns", ("MULTI block", block), AtMost(1.0));
     row("CHECKIN with a wall and a board", checkin, "ns", ("Lua", lua), AtMost(0.5));
+    row("CHECKIN with a wall and a board", checkin, "ns", ("unchecked Lua", unchecked), Unbounded);
 }
 
 const LOADED_USERS: usize = 10_000_000;
@@ -63,7 +65,7 @@ fn steady_load(server: &Server, template: &str, offset: usize) -> (f64, f64) {
             let last = (0..DEPTH).map(|_| client.receive()).last();
             let latency = due.elapsed().as_secs_f64() * 1e3;
             assert!(
-                last.as_ref().map(render).is_some_and(|reply| reply == "0" || reply.contains("added: 1"))
+                last.as_ref().map(render).is_some_and(|reply| reply.len() == 1 || reply.contains("added: 1"))
             );
             latency
         };
@@ -88,8 +90,15 @@ pub fn load() {
     }
     client.check(&format!("DBSIZE => {LOADED_USERS}"));
     let (plain_rate, plain_p99) = steady_load(&server, "SETBIT KEY DAY 1", 300);
-    let (rate, p99) = steady_load(&server, CHECKIN, 200);
-    client.check(&format!("ZCARD board:200 => {0}\nBITCOUNT wall:200 => {0}", RATE * SECONDS));
-    row("New check-ins taken", rate, "/s", ("SETBIT", plain_rate), Unbounded);
-    row("Their p99", p99, "ms", ("SETBIT", plain_p99), FigureAtMost(10.0));
+    let wall_only = CHECKIN.replace(" RANK board:DAY ID", "");
+    for (what, template, offset) in
+        [("a wall", wall_only.as_str(), 200), ("a wall and a board", CHECKIN, 201)]
+    {
+        let (rate, p99) = steady_load(&server, template, offset);
+        client.check(&format!("BITCOUNT wall:{offset} => {}", RATE * SECONDS));
+        row(&format!("Rate with {what}"), rate, "/s", ("SETBIT", plain_rate), Unbounded);
+        row(&format!("p99 with {what}"), p99, "ms", ("SETBIT", plain_p99), FigureAtMost(10.0));
+    }
+    let (_, board_p99) = steady_load(&server, "ZADD board:DAY GT 1 ID", 202);
+    row("p99 of the board's ZADD alone", board_p99, "ms", ("SETBIT", plain_p99), Unbounded);
 }

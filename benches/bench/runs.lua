@@ -86,11 +86,10 @@ redis.register_function('stats', function(keys, args)
   }
 end)
 
--- SIGN.CHECKIN for an offset in one key, with a wall and a board. It leaves out dates, other periods and the guard.
-redis.register_function('checkin', function(keys, args)
+-- The writes and the reply of SIGN.CHECKIN with a wall and a board, within one key.
+local function write_checkin(keys, day, id, date)
   if not lead then build_tables() end
-  local day = tonumber(args[1])
-  local added = 1 - redis.call('SETBIT', keys[1], args[1], '1')
+  local added = 1 - redis.call('SETBIT', keys[1], day, '1')
   local bytes, index, taken = redis.call('GET', keys[1]), math.floor(day / 8) + 1, day % 8 + 1
   local before = trail[bit.rshift(byte(bytes, index), 8 - taken)]
   local after = lead[bit.band(bit.lshift(byte(bytes, index), taken), 255)]
@@ -105,7 +104,24 @@ redis.register_function('checkin', function(keys, args)
     streak = streak + lead[value]
     if value ~= 255 then break end
   end
-  redis.call('SETBIT', keys[2], args[2], '1')
-  redis.call('ZADD', keys[3], 'GT', streak, args[2])
-  return { 'added', added, 'day', args[3], 'streak', streak }
+  redis.call('SETBIT', keys[2], id, '1')
+  redis.call('ZADD', keys[3], 'GT', streak, id)
+  return { 'added', added, 'day', date, 'streak', streak }
+end
+
+redis.register_function('unchecked_checkin', function(keys, args)
+  return write_checkin(keys, tonumber(args[1]), args[2], args[3])
+end)
+
+-- It also reads the date, guards the wall, and finds a wrong type before it writes, as a script has no rollback.
+local days_before = { 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334 }
+redis.register_function('checkin', function(keys, args)
+  local year, month, day = args[1]:match('^(%d+)-(%d+)-(%d+)$')
+  if keys[1]:sub(-4) ~= year then return redis.error_reply('ERR outside the period') end
+  if tonumber(args[2]) > tonumber(args[3]) then return redis.error_reply('SPARSE') end
+  redis.call('STRLEN', keys[2])
+  redis.call('ZCARD', keys[3])
+  month = tonumber(month)
+  local leap_day = month > 2 and year % 4 == 0 and 1 or 0
+  return write_checkin(keys, days_before[month] + leap_day + day - 1, args[2], args[1])
 end)

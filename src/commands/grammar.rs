@@ -64,14 +64,20 @@ impl Clause {
 
     #[inline]
     fn named(word: &[u8]) -> Option<Self> {
-        // Days are the usual other word here, and start with a digit.
-        if !word.first()?.is_ascii_alphabetic() {
-            return None;
-        }
-        CLAUSES
-            .iter()
-            .find(|(_, keyword, _)| word.eq_ignore_ascii_case(keyword.as_bytes()))
-            .map(|entry| entry.0)
+        const BY_INITIAL: [Clauses; 32] = {
+            let (mut table, mut at) = ([Clauses(0); 32], 0);
+            while at < CLAUSES.len() {
+                table[CLAUSES[at].1.as_bytes()[0] as usize % 32].0 |= 1 << at;
+                at += 1;
+            }
+            table
+        };
+        // Keywords are all letters, and a letter's cases differ in one bit.
+        let spells = |keyword: &str| {
+            word.len() == keyword.len()
+                && word.iter().zip(keyword.bytes()).all(|(byte, letter)| byte & !0x20 == letter)
+        };
+        BY_INITIAL[usize::from(*word.first()?) % 32].iter().find(|clause| spells(clause.keyword()))
     }
 
     fn usage(self) -> String {
@@ -125,8 +131,13 @@ impl Clauses {
         self.0 >> clause as u32 & 1 == 1
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Clause> {
-        CLAUSES.iter().map(|entry| entry.0).filter(move |&clause| self.contains(clause))
+    #[inline]
+    pub fn iter(mut self) -> impl Iterator<Item = Clause> {
+        std::iter::from_fn(move || {
+            let clause = CLAUSES.get(self.0.trailing_zeros() as usize)?.0;
+            self.0 &= self.0 - 1;
+            Some(clause)
+        })
     }
 }
 
@@ -225,12 +236,20 @@ impl Grammar {
     }
 
     /// Where the declared keys of a parsed call stand.
-    pub fn key_positions(&self, parsed: &Parsed) -> impl Iterator<Item = usize> {
-        let clauses =
-            parsed.given.iter().filter_map(|clause| Some((parsed.position(clause)?, clause.params())));
-        let params =
-            [(1, self.fixed)].into_iter().chain(clauses).flat_map(|(first, params)| (first..).zip(params));
-        params.filter(|(_, param)| matches!(param.1, ArgKind::Key(_))).map(|(at, _)| at)
+    #[inline]
+    pub fn each_key(&self, parsed: &Parsed, mut visit: impl FnMut(usize)) {
+        let mut visit_params = |first: usize, params: &[Param]| {
+            for (at, param) in (first..).zip(params) {
+                if matches!(param.1, ArgKind::Key(_)) {
+                    visit(at);
+                }
+            }
+        };
+        visit_params(1, self.fixed);
+        parsed
+            .given
+            .iter()
+            .for_each(|clause| visit_params(parsed.values[clause as usize].into(), clause.params()));
     }
 
     #[cold]

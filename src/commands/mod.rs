@@ -45,11 +45,13 @@ impl Command {
         matches!(self.keys, [KeySpec::Movable])
     }
 
-    pub fn key_positions(&self, args: &[Arg]) -> Vec<(usize, KeyUse)> {
+    #[inline]
+    pub fn each_key(&self, args: &[Arg], mut visit: impl FnMut(usize, KeyUse)) {
         match self.grammar.parse(args.len(), |at| args[at].bytes()) {
-            Ok(parsed) => self.grammar.key_positions(&parsed).map(|at| (at, KeyUse::Update)).collect(),
+            Ok(parsed) => self.grammar.each_key(&parsed, |at| visit(at, KeyUse::Update)),
             // Such a call touches nothing, but must reach a node to get its error.
-            Err(_) => (1..args.len().min(2)).map(|at| (at, KeyUse::Read)).collect(),
+            Err(_) if args.len() > 1 => visit(1, KeyUse::Read),
+            Err(_) => {}
         }
     }
 
@@ -69,9 +71,10 @@ impl Command {
 }
 
 /// A second handle on a key would dangle once the first had written.
+#[inline]
 fn require_distinct<const N: usize>(keys: [Option<Arg>; N]) -> Result<()> {
     let names = keys.map(|key| key.map(Arg::bytes));
-    match (0..N).find_map(|at| names[at].filter(|_| names[..at].contains(&names[at]))) {
+    match (1..N).find_map(|at| names[at].filter(|_| names[..at].contains(&names[at]))) {
         Some(name) => Err(error!("{} is given for two purposes; use different keys", Quoted(name))),
         None => Ok(()),
     }

@@ -27,7 +27,7 @@ pub trait Module {
     /// Whether the server asks that command where its keys are.
     fn finds_own_keys(index: usize) -> bool;
     /// The answer. This may run on an I/O thread, so it must touch no [`super::Global`].
-    fn keys(index: usize, args: &[Arg]) -> Vec<(usize, KeyUse)>;
+    fn keys(index: usize, args: &[Arg], visit: impl FnMut(usize, KeyUse));
     /// Called after `CONFIG SET` has changed a parsed setting.
     fn reconfigured(ctx: &Ctx);
     fn filter(command: &mut Filtered);
@@ -43,6 +43,15 @@ pub(super) fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
         CAUGHT_PANICS.fetch_add(1, Relaxed);
         Err(error!("internal error in the sign module; the server log has the details, please report them"))
     })
+}
+
+/// The same for an entry point that has nobody to give the error to.
+#[inline(always)]
+pub(super) fn quietly(body: impl FnOnce()) {
+    _ = barrier(|| {
+        body();
+        Ok(())
+    });
 }
 
 /// # Safety
@@ -132,13 +141,12 @@ unsafe extern "C" fn command<M: Module, const INDEX: usize>(
 fn serve<M: Module>(index: usize, ctx: &Ctx, args: &[Arg]) {
     // SAFETY: the context is live.
     if M::finds_own_keys(index) && unsafe { api!(RedisModule_IsKeysPositionRequest)(ctx.raw) } != 0 {
+        // SAFETY: as above.
+        let declare = |position, usage: KeyUse| unsafe {
+            api!(RedisModule_KeyAtPosWithFlags)(ctx.raw, position as c_int, usage.flags() as c_int)
+        };
         // There is no client to reply to.
-        for (position, usage) in barrier(|| Ok(M::keys(index, args))).unwrap_or_default() {
-            // SAFETY: as above.
-            unsafe {
-                api!(RedisModule_KeyAtPosWithFlags)(ctx.raw, position as c_int, usage.flags() as c_int)
-            };
-        }
+        quietly(|| M::keys(index, args, declare));
         return;
     }
     ctx.reply(barrier(|| M::run(index, ctx, args)));

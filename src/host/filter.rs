@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use redis_module::raw;
 
-use super::entry::{Module, barrier};
+use super::entry::{Module, quietly};
 use super::{Arg, Ctx, Global, Text};
 
 static FILTER: Global<Option<NonNull<raw::RedisModuleCommandFilter>>> = Global::new(None);
@@ -39,9 +39,8 @@ impl Filtered {
 }
 
 unsafe extern "C" fn filter<M: Module>(raw: *mut raw::RedisModuleCommandFilterCtx) {
-    _ = barrier(|| {
+    quietly(|| {
         M::filter(&mut Filtered(raw));
-        Ok(())
     });
 }
 
@@ -51,10 +50,9 @@ unsafe extern "C" fn tick<M: Module>(
     _: u64,
     _: *mut c_void,
 ) {
-    _ = barrier(|| {
+    quietly(|| {
         // SAFETY: the server passes a live context.
         M::tick(&unsafe { Ctx::new(raw) });
-        Ok(())
     });
 }
 

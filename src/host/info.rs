@@ -4,11 +4,11 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
-use super::entry::{Module, barrier};
+use super::entry::{Module, quietly};
 use super::{Ctx, c_line};
 
 unsafe extern "C" fn info<M: Module>(raw: *mut raw::RedisModuleInfoCtx, _for_crash_report: c_int) {
-    _ = barrier(|| {
+    quietly(|| {
         // SAFETY: the context is live, and the server copies the strings. It drops fields that weren't asked for.
         unsafe {
             api!(RedisModule_InfoAddSection)(raw, c"".as_ptr());
@@ -16,7 +16,6 @@ unsafe extern "C" fn info<M: Module>(raw: *mut raw::RedisModuleInfoCtx, _for_cra
                 api!(RedisModule_InfoAddFieldCString)(raw, c_line(name).as_ptr(), c_line(&value).as_ptr());
             }
         }
-        Ok(())
     });
 }
 

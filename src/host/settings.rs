@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 
 use redis_module::raw;
 
-use super::entry::{Module, barrier};
+use super::entry::{Module, barrier, quietly};
 use super::{Arg, Ctx, FAILED, Global, OK, Text};
 use crate::error::{Result, error};
 
@@ -99,9 +99,8 @@ impl Parsed {
             // SAFETY: the server's context is live, but has no client to open keys with. A detached one has.
             unsafe {
                 let ctx = Ctx::new(api!(RedisModule_GetDetachedThreadSafeContext)(raw));
-                _ = barrier(|| {
+                quietly(|| {
                     M::reconfigured(&ctx);
-                    Ok(())
                 });
                 api!(RedisModule_FreeThreadSafeContext)(ctx.raw);
             }
