@@ -1,7 +1,9 @@
 //! The `sign.*` settings.
 
 use std::cell::Ref;
+use std::time::Duration;
 
+use crate::bits::simd::Backend;
 use crate::calendar::{TimeOfDay, Zone, Zones};
 use crate::error::{Result, error};
 use crate::guard::Rules;
@@ -40,15 +42,32 @@ pub static GUARD_NATIVE: Parsed = Parsed::new(c"guard-native", c"reject", |text|
     };
     Ok(())
 });
-static PARSED: [&Parsed; 4] = [&TIMEZONE, &DAY_START, &GUARD_RULES, &GUARD_NATIVE];
+static VECTOR: Parsed = Parsed::new(c"vector", c"auto", |text| {
+    match &text.to_ascii_lowercase()[..] {
+        b"auto" => Backend::best().make_current(),
+        b"portable" => Backend::PORTABLE.make_current(),
+        _ => return Err(error!("it must be auto or portable")),
+    }
+    Ok(())
+});
+static PARSED: [&Parsed; 5] = [&TIMEZONE, &DAY_START, &GUARD_RULES, &GUARD_NATIVE, &VECTOR];
 
-static NUMBERS: [Number; 1] = [Number {
-    name: c"guard-slack",
-    default: 1 << 20,
-    range: 0..=1 << 32,
-    get: || *SLACK.borrow(),
-    set: |slack| *SLACK.borrow_mut() = slack,
-}];
+static NUMBERS: [Number; 2] = [
+    Number {
+        name: c"guard-slack",
+        default: 1 << 20,
+        range: 0..=1 << 32,
+        get: || *SLACK.borrow(),
+        set: |slack| *SLACK.borrow_mut() = slack,
+    },
+    Number {
+        name: c"scan-budget-us",
+        default: 150,
+        range: 10..=1_000_000,
+        get: || host::SCAN_BUDGET.borrow().as_micros() as i64,
+        set: |micros| *host::SCAN_BUDGET.borrow_mut() = Duration::from_micros(micros as u64),
+    },
+];
 
 pub fn guard_slack() -> u64 {
     *SLACK.borrow() as u64

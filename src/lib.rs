@@ -2,6 +2,7 @@
 
 mod bits;
 mod calendar;
+mod cohort;
 mod commands;
 mod config;
 mod error;
@@ -16,7 +17,6 @@ use std::ffi::{CStr, c_int};
 
 use redis_module::raw::RedisModuleCtx;
 
-use bits::simd::Backend;
 use commands::{COMMANDS, native};
 use error::{Quoted, Result, error};
 use host::{Arg, Ctx, Filtered, KeyUse, Module, Reply};
@@ -35,7 +35,6 @@ impl Module for Sign {
         + version_part(env!("CARGO_PKG_VERSION_PATCH"));
 
     fn load(ctx: &Ctx) -> Result<()> {
-        Backend::best().make_current();
         info::reset();
         config::load::<Self>(ctx)?;
         for (index, command) in COMMANDS.iter().enumerate() {

@@ -2,6 +2,7 @@
 
 use std::time::{Duration, Instant};
 
+use crate::cores::FIRST_CORE;
 use crate::cpu::{CALLS, Case, nanoseconds};
 use crate::offsets::{USERS, populated, year_key};
 use crate::report::{Target::*, row};
@@ -78,7 +79,7 @@ fn steady_load(server: &Server, template: &str, offset: usize) -> (f64, f64) {
 }
 
 pub fn load() {
-    let server = Server::start("");
+    let server = Server::start(FIRST_CORE);
     let mut client = server.client();
     for first in (0..LOADED_USERS).step_by(1_000_000) {
         client.eval(&format!(

@@ -4,6 +4,8 @@
 mod support;
 
 mod checkin;
+mod cohorts;
+mod cores;
 mod cpu;
 mod dates;
 mod guard;
@@ -16,7 +18,9 @@ const SECTIONS: &[(&str, fn())] = &[
     ("dates", dates::calls),
     ("guard", guard::costs),
     ("checkin", checkin::calls),
-    ("checkin-load", checkin::load),
+    ("checkin-load", || cores::on_second_core(checkin::load)),
+    ("cohorts", || cores::on_second_core(cohorts::hundred_million)),
+    ("cohorts-billion", || cores::on_second_core(cohorts::billion)),
 ];
 
 fn main() {

@@ -28,6 +28,14 @@ impl Backend {
         Self::PORTABLE
     }
 
+    pub fn name(self) -> &'static str {
+        match self.avx2 {
+            true => "avx2",
+            false if cfg!(target_arch = "aarch64") => "neon",
+            false => "portable",
+        }
+    }
+
     #[inline(always)]
     pub fn current() -> Self {
         Self { avx2: AVX2_IN_USE.load(Relaxed) }
@@ -51,4 +59,16 @@ impl Backend {
         }
         kernel()
     }
+}
+
+/// Hints that `address`, which need not be valid, will soon be read.
+#[inline(always)]
+pub fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 processor has the instruction.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
 }

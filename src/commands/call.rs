@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::grammar::{Clause, Parsed};
+use super::clause::Clause;
+use super::grammar::Parsed;
 use crate::error::Result;
 use crate::host::{Arg, Ctx, Key, Kind, Mode, Reacher};
 use crate::number;

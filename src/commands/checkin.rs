@@ -1,8 +1,8 @@
 //! One check-in: the timeline, the day's wall and a leaderboard, all or none.
 
 use super::Call;
+use super::clause::Clause;
 use super::dates::Calendar;
-use super::grammar::Clause;
 use super::guarding::Declared;
 use super::write::Signing;
 use crate::error::{Result, error};

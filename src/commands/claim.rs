@@ -1,8 +1,8 @@
 //! Rewards that pay once for each streak.
 
 use super::Call;
+use super::clause::Clause;
 use super::dates::Calendar;
-use super::grammar::Clause;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Kind, Mode, Reply, Text, Write};
 use crate::number;

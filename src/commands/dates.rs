@@ -1,7 +1,7 @@
 //! The `<calendar>` clauses of one call: they turn a day into a position, and a key's name into a frame.
 
 use super::Call;
-use super::grammar::{Clause, Clauses};
+use super::clause::{Clause, Clauses};
 use crate::calendar::{Date, Day, Layout, PeriodName, TimeOfDay, Zone};
 use crate::error::{Quoted, Result, error};
 use crate::timeline::Frame;

@@ -1,145 +1,13 @@
 //! What a command accepts, and the one parser that finds each part of it among the arguments.
 
+use std::ops::Range;
+
+use super::clause::{Clause, Clauses, Param, WHO, key, text};
 use crate::error::{Quoted, Result, error};
 use crate::host::{ArgDoc, ArgKind};
+use crate::number;
 
-/// A value that a command or a clause takes.
-#[derive(Clone, Copy)]
-pub struct Param(pub &'static str, pub ArgKind);
-
-pub const fn text(name: &'static str) -> Param {
-    Param(name, ArgKind::Text)
-}
-
-/// A key under the command's first key spec.
-pub const fn key(name: &'static str) -> Param {
-    Param(name, ArgKind::Key(0))
-}
-
-pub const fn integer(name: &'static str) -> Param {
-    Param(name, ArgKind::Integer)
-}
-
-macro_rules! clauses {
-    ($($clause:ident $keyword:literal [$($param:expr),*],)+) => {
-        #[derive(Clone, Copy, PartialEq, Eq)]
-        pub enum Clause { $($clause),+ }
-
-        const CLAUSES: &[(Clause, &str, &[Param])] = &[$((Clause::$clause, $keyword, &[$($param),*])),+];
-    };
-}
-
-clauses! {
-    Grace "GRACE" [],
-    From "FROM" [text("day")],
-    To "TO" [text("day")],
-    Offsets "OFFSETS" [],
-    Wall "WALL" [key("key"), integer("id")],
-    Rank "RANK" [key("key"), text("member")],
-    ByCount "BYCOUNT" [],
-    Token "TOKEN" [text("token")],
-    Once "ONCE" [],
-    Watermark "WATERMARK" [text("number-or-counter")],
-    Ex "EX" [integer("seconds")],
-    Future "FUTURE" [],
-    Tz "TZ" [text("zone")],
-    DayStart "DAYSTART" [text("hh:mm")],
-    Layout "LAYOUT" [text("pattern")],
-    Base "BASE" [integer("0|1")],
-    Since "SINCE" [text("date")],
-    Alone "ALONE" [],
-    Rest "REST" [text("weekdays")],
-    Skip "SKIP" [text("key")],
-    Reverse "REVERSE" [key("key")],
-}
-
-impl Clause {
-    pub fn keyword(self) -> &'static str {
-        CLAUSES[self as usize].1
-    }
-
-    pub fn params(self) -> &'static [Param] {
-        CLAUSES[self as usize].2
-    }
-
-    #[inline]
-    fn named(word: &[u8]) -> Option<Self> {
-        const BY_INITIAL: [Clauses; 32] = {
-            let (mut table, mut at) = ([Clauses(0); 32], 0);
-            while at < CLAUSES.len() {
-                table[CLAUSES[at].1.as_bytes()[0] as usize % 32].0 |= 1 << at;
-                at += 1;
-            }
-            table
-        };
-        // Keywords are all letters, and a letter's cases differ in one bit.
-        let spells = |keyword: &str| {
-            word.len() == keyword.len()
-                && word.iter().zip(keyword.bytes()).all(|(byte, letter)| byte & !0x20 == letter)
-        };
-        BY_INITIAL[usize::from(*word.first()?) % 32].iter().find(|clause| spells(clause.keyword()))
-    }
-
-    fn usage(self) -> String {
-        self.params().iter().fold(self.keyword().to_owned(), |usage, param| format!("{usage} {}", param.0))
-    }
-
-    fn doc(self) -> ArgDoc {
-        let (kind, name, parts) = match self.params() {
-            [] => (ArgKind::Token, self.keyword().to_lowercase(), Vec::new()),
-            [Param(name, kind)] => (*kind, (*name).to_owned(), Vec::new()),
-            several => {
-                (ArgKind::Block, self.keyword().to_lowercase(), several.iter().map(Param::doc).collect())
-            }
-        };
-        ArgDoc { name, kind, token: Some(self.keyword()), optional: true, multiple: false, parts }
-    }
-}
-
-impl Param {
-    fn doc(&self) -> ArgDoc {
-        let Self(name, kind) = *self;
-        ArgDoc {
-            name: name.to_owned(),
-            kind,
-            token: None,
-            optional: false,
-            multiple: false,
-            parts: Vec::new(),
-        }
-    }
-}
-
-/// A set of clauses.
-#[derive(Clone, Copy, Default)]
-pub struct Clauses(u32);
-
-impl Clauses {
-    pub const fn of(clauses: &[Clause]) -> Self {
-        match clauses {
-            [] => Self(0),
-            [first, rest @ ..] => Self(1 << *first as u32).and(Self::of(rest)),
-        }
-    }
-
-    pub const fn and(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-
-    #[inline]
-    fn contains(self, clause: Clause) -> bool {
-        self.0 >> clause as u32 & 1 == 1
-    }
-
-    #[inline]
-    pub fn iter(mut self) -> impl Iterator<Item = Clause> {
-        std::iter::from_fn(move || {
-            let clause = CLAUSES.get(self.0.trailing_zeros() as usize)?.0;
-            self.0 &= self.0 - 1;
-            Some(clause)
-        })
-    }
-}
+const MAX_WALLS: i64 = 1024;
 
 /// What stands between the fixed arguments and the clauses.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -149,6 +17,8 @@ pub enum Middle {
     Day,
     /// Any words, which the handler reads itself.
     Words,
+    /// As many keys as the last fixed argument says.
+    Walls,
 }
 
 pub struct Grammar {
@@ -161,16 +31,22 @@ pub struct Grammar {
 #[derive(Default)]
 pub struct Parsed<'a> {
     pub day: Option<&'a [u8]>,
-    given: Clauses,
+    /// The positions of the first wall and of the argument after the last.
+    walls: (u16, u16),
+    pub given: Clauses,
     /// For each clause given, the position of its first value.
-    values: [u16; CLAUSES.len()],
+    values: [u16; Clause::KINDS],
 }
 
 impl Parsed<'_> {
+    pub fn walls(&self) -> Range<usize> {
+        self.walls.0.into()..self.walls.1.into()
+    }
+
     /// Whether the call has no clause.
     #[inline]
     pub fn is_bare(&self) -> bool {
-        self.given.0 == 0
+        self.given.is_empty()
     }
 
     #[inline]
@@ -180,7 +56,7 @@ impl Parsed<'_> {
 
     #[inline]
     pub fn has_any(&self, clauses: Clauses) -> bool {
-        self.given.0 & clauses.0 != 0
+        !self.given.among(clauses).is_empty()
     }
 
     #[inline]
@@ -192,7 +68,7 @@ impl Parsed<'_> {
 impl Grammar {
     /// The fewest arguments, the command's name included.
     pub fn minimum(&self) -> usize {
-        1 + self.fixed.len() + usize::from(self.middle == Middle::Day)
+        1 + self.fixed.len() + usize::from(matches!(self.middle, Middle::Day | Middle::Walls))
     }
 
     /// Parses `count` arguments, of which `word` gives each. It reads no value, setting or key, so the
@@ -204,7 +80,11 @@ impl Grammar {
         }
         let mut parsed = Parsed::default();
         let mut at = if self.middle == Middle::Words { count } else { 1 + self.fixed.len() };
-        if self.middle != Middle::Nothing && at < count {
+        if self.middle == Middle::Walls {
+            let walls = wall_count(word(at - 1), count - at)?;
+            parsed.walls = (at as u16, (at + walls) as u16);
+            at += walls;
+        } else if self.middle != Middle::Nothing && at < count {
             let day = word(at);
             if self.middle == Middle::Day || Clause::named(day).is_none() {
                 parsed.day = Some(day);
@@ -225,7 +105,7 @@ impl Grammar {
             if parsed.has(clause) {
                 return Err(error!("syntax error: {} is given twice; keep one", clause.keyword()));
             }
-            parsed.given.0 |= 1 << clause as u32;
+            parsed.given.insert(clause);
             parsed.values[clause as usize] = (at + 1) as u16;
             at += 1 + clause.params().len();
             if at > count {
@@ -259,6 +139,7 @@ impl Grammar {
             Middle::OptionalDay => Some("[day]"),
             Middle::Day => Some("day"),
             Middle::Words => Some("[argument ...]"),
+            Middle::Walls => Some("wall [wall ...]"),
         };
         let leading = self.fixed.iter().map(|param| param.0).chain(middle).map(str::to_owned);
         leading
@@ -274,8 +155,25 @@ impl Grammar {
             Middle::OptionalDay => docs.push(ArgDoc { optional: true, ..text("day").doc() }),
             Middle::Day => docs.push(text("day").doc()),
             Middle::Words => docs.push(ArgDoc { optional: true, multiple: true, ..text("argument").doc() }),
+            Middle::Walls => docs.push(ArgDoc { multiple: true, ..key("wall").doc() }),
         }
-        docs.extend(self.clauses.iter().map(Clause::doc));
+        let (who, others): (Vec<_>, Vec<_>) = self.clauses.iter().partition(|&clause| WHO.contains(clause));
+        if !who.is_empty() {
+            let parts = who.into_iter().map(|clause| ArgDoc { optional: false, ..clause.doc() }).collect();
+            docs.push(ArgDoc { parts, ..Param("who", ArgKind::OneOf).doc() });
+        }
+        docs.extend(others.into_iter().map(Clause::doc));
         docs
+    }
+}
+
+/// Reads `numkeys` exactly as the server does when it looks for keys.
+fn wall_count(text: &[u8], arguments_left: usize) -> Result<usize> {
+    match number::canonical(text).filter(|count| (1..=MAX_WALLS).contains(count)) {
+        Some(count) if count as usize <= arguments_left => Ok(count as usize),
+        Some(count) => Err(error!("numkeys is {count}, but only {arguments_left} arguments follow")),
+        None => {
+            Err(error!("numkeys must be the number of walls, from 1 to {MAX_WALLS}, not {}", Quoted(text)))
+        }
     }
 }

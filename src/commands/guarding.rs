@@ -1,7 +1,7 @@
 //! The guard on the module's own writes: finds the limit in force for a key, and words a refusal.
 
 use super::Call;
-use super::grammar::Clause;
+use super::clause::Clause;
 use crate::bits::Bits;
 use crate::calendar::spelled_date;
 use crate::error::{Error, Quoted, Result, error};
@@ -69,7 +69,7 @@ impl<'a> Declared<'a> {
 pub fn rule_limit(ctx: &Ctx, rule: &Rule) -> Result<Limit> {
     if let Watermark::Counter(name) = &rule.watermark {
         let name = Text::new(name);
-        let value = ctx.in_database_0(|| counter_value(&ctx.open(name.arg(), Kind::String, Mode::Read)?));
+        let value = ctx.in_database(0, || counter_value(&ctx.open(name.arg(), Kind::String, Mode::Read)?));
         rule.last_read.set(*value.as_ref().unwrap_or(&0));
         value?;
     }

@@ -1,7 +1,7 @@
 //! Dense IDs for names of any form.
 
 use super::Call;
-use super::grammar::Clause;
+use super::clause::Clause;
 use super::guarding::counter_value;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Key, Kind, Mode, Reply, Text, Write};

@@ -3,6 +3,8 @@
 mod call;
 mod checkin;
 mod claim;
+mod clause;
+mod cohorts;
 mod dates;
 mod grammar;
 mod guarding;
@@ -42,15 +44,19 @@ impl Command {
 
     #[inline]
     pub fn finds_own_keys(&self) -> bool {
-        matches!(self.keys, [KeySpec::Movable])
+        // Cluster routing reads only fixed positions from the key specs of a module.
+        matches!(self.keys, [KeySpec::Movable | KeySpec::Counted(_)])
     }
 
     #[inline]
     pub fn each_key(&self, args: &[Arg], mut visit: impl FnMut(usize, KeyUse)) {
         match self.grammar.parse(args.len(), |at| args[at].bytes()) {
-            Ok(parsed) => self.grammar.each_key(&parsed, |at| visit(at, KeyUse::Update)),
+            Ok(parsed) => {
+                self.grammar.each_key(&parsed, |at| visit(at, KeyUse::Update));
+                parsed.walls().for_each(|at| visit(at, KeyUse::Read));
+            }
             // Such a call touches nothing, but must reach a node to get its error.
-            Err(_) if args.len() > 1 => visit(1, KeyUse::Read),
+            Err(_) if args.len() > 1 && matches!(self.keys, [KeySpec::Movable]) => visit(1, KeyUse::Read),
             Err(_) => {}
         }
     }

@@ -1,8 +1,8 @@
 //! The `<range>` of one call.
 
 use super::Call;
+use super::clause::Clause;
 use super::dates::{Calendar, When};
-use super::grammar::Clause;
 use super::subject::{Subject, plausible_offset};
 use crate::error::{Result, error};
 use crate::host::Key;

@@ -1,8 +1,8 @@
 //! Questions about one timeline.
 
 use super::Call;
+use super::clause::Clause;
 use super::dates::Calendar;
-use super::grammar::Clause;
 use super::range::Ends;
 use super::subject::plausible_offset;
 use crate::bits::{self, Bits};

@@ -1,8 +1,8 @@
 //! The timeline that a call is about: its key, its frame, its `<rules>` and the keys it reaches.
 
 use super::Call;
+use super::clause::Clause;
 use super::dates::{Calendar, When};
-use super::grammar::Clause;
 use crate::bits::{self, Bits};
 use crate::calendar::{PeriodName, Weekdays, respelling, spelled_date};
 use crate::error::{Error, Quoted, Result, error};

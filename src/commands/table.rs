@@ -1,9 +1,10 @@
 //! The one description of every command: it yields the parser, registration, key specs, ACL categories and docs.
 
+use super::clause::Clause::*;
+use super::clause::{Clauses, Param, WHO, integer, key, text};
 use super::dates::{CLOCK, SHAPE};
-use super::grammar::Clause::*;
-use super::grammar::{Clauses, Grammar, Middle, Param, integer, key, text};
-use super::{Call, Command, checkin, claim, guarding, ids, native, read, write};
+use super::grammar::{Grammar, Middle};
+use super::{Call, Command, checkin, claim, cohorts, guarding, ids, native, read, write};
 use crate::error::Result;
 use crate::guard::Native;
 use crate::host::{Access, ArgKind, KeySpec, KeyUse, Reply};
@@ -21,6 +22,7 @@ const RULES: Clauses = EXCUSES.and(Clauses::of(&[Grace]));
 const ADDING: Clauses = ONE_KEY.and(Clauses::of(&[Watermark, Ex, Future]));
 
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
+const BY_WALLS: &str = "O(N) in the bytes of the walls, in slices that yield to other clients";
 
 const fn guarded(native: Native, handler: fn(&Call) -> Result<Reply>) -> Command {
     Command {
@@ -171,6 +173,48 @@ pub static COMMANDS: &[Command] = &[
             clauses: ONE_KEY.and(RULES).and(Clauses::of(&[Token, Once])),
         },
         handler: claim::claim,
+    },
+    Command {
+        name: "sign.cohort",
+        summary: "Counts the users who are on all, any, some or consecutive walls.",
+        complexity: BY_WALLS,
+        access: Access::Read,
+        fast: false,
+        keys: &[KeySpec::Counted(1)],
+        grammar: Grammar {
+            fixed: &[integer("numkeys")],
+            middle: Middle::Walls,
+            clauses: WHO.and(Clauses::of(&[MissingOk])),
+        },
+        handler: cohorts::cohort,
+    },
+    Command {
+        name: "sign.members",
+        summary: "Lists a page of the users that SIGN.COHORT counts.",
+        complexity: "Bounded for each call; O(N) in the bytes of the walls for a whole listing",
+        access: Access::Read,
+        fast: false,
+        keys: &[KeySpec::Counted(2)],
+        grammar: Grammar {
+            fixed: &[integer("cursor"), integer("numkeys")],
+            middle: Middle::Walls,
+            clauses: WHO.and(Clauses::of(&[Count, MissingOk])),
+        },
+        handler: cohorts::members,
+    },
+    Command {
+        name: "sign.retention",
+        summary: "Counts the users of the first wall who are on each wall.",
+        complexity: BY_WALLS,
+        access: Access::Read,
+        fast: false,
+        keys: &[KeySpec::Counted(1)],
+        grammar: Grammar {
+            fixed: &[integer("numkeys")],
+            middle: Middle::Walls,
+            clauses: Clauses::of(&[Rolling, MissingOk]),
+        },
+        handler: cohorts::retention,
     },
     Command {
         name: "sign.id",

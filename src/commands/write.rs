@@ -1,8 +1,8 @@
 //! Signing and unsigning one day.
 
 use super::Call;
+use super::clause::Clause;
 use super::dates::{Calendar, When};
-use super::grammar::Clause;
 use super::guarding::Declared;
 use super::subject::Subject;
 use crate::bits;

@@ -79,6 +79,7 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
         CAUGHT_PANICS.store(0, Relaxed);
         std::panic::set_hook(Box::new(|panic| super::warn(&panic.to_string())));
         super::filter::forget();
+        super::scan::forget();
         *IN_CLUSTER.borrow_mut() = ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_CLUSTER);
         ctx.declare_options();
         ctx.note_renamed_commands();
@@ -149,7 +150,7 @@ fn serve<M: Module>(index: usize, ctx: &Ctx, args: &[Arg]) {
         quietly(|| M::keys(index, args, declare));
         return;
     }
-    ctx.reply(barrier(|| M::run(index, ctx, args)));
+    ctx.reply(&barrier(|| M::run(index, ctx, args)));
 }
 
 #[cfg(test)]

@@ -22,8 +22,10 @@ mod key;
 mod reach;
 mod register;
 mod reply;
+mod scan;
 pub mod settings;
 mod text;
+mod watched;
 mod write;
 
 pub use entry::{Module, caught_panics, on_load, on_unload};
@@ -32,7 +34,9 @@ pub use key::{Key, Kind, Mode};
 pub use reach::Reacher;
 pub use register::{Access, ArgDoc, ArgKind, CommandSpec, KeySpec, KeyUse};
 pub use reply::Reply;
+pub use scan::{SCAN_BUDGET, scans_running};
 pub use text::{Arg, Text};
+pub use watched::Watched;
 pub use write::Write;
 
 const OK: c_int = raw::REDISMODULE_OK as c_int;
@@ -132,8 +136,13 @@ impl Ctx {
             || valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
     }
 
-    /// Runs `body` with database 0 selected.
-    pub fn in_database_0<T>(&self, body: impl FnOnce() -> T) -> T {
+    fn database(&self) -> c_int {
+        // SAFETY: the context is live and has a client.
+        unsafe { api!(RedisModule_GetSelectedDb)(self.raw) }
+    }
+
+    /// Runs `body` with `database` selected.
+    pub fn in_database<T>(&self, database: c_int, body: impl FnOnce() -> T) -> T {
         struct Restore<'c>(&'c Ctx, c_int);
         impl Drop for Restore<'_> {
             fn drop(&mut self) {
@@ -141,12 +150,9 @@ impl Ctx {
                 unsafe { api!(RedisModule_SelectDb)(self.0.raw, self.1) };
             }
         }
+        let _restore = Restore(self, self.database());
         // SAFETY: the context is live and has a client.
-        let _restore = unsafe {
-            let restore = Restore(self, api!(RedisModule_GetSelectedDb)(self.raw));
-            api!(RedisModule_SelectDb)(self.raw, 0);
-            restore
-        };
+        unsafe { api!(RedisModule_SelectDb)(self.raw, database) };
         body()
     }
 }

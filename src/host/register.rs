@@ -45,6 +45,8 @@ pub enum KeySpec {
     At(c_int, KeyUse),
     /// The first argument and others behind keywords, which [`Module::keys`] finds. It must be the only spec.
     Movable,
+    /// As many keys as the argument at this position says, all of which are read.
+    Counted(c_int),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +57,7 @@ pub enum ArgKind {
     Integer,
     Token,
     Block,
+    OneOf,
 }
 
 pub struct ArgDoc {
@@ -111,6 +114,7 @@ impl Arena {
             ArgKind::Integer => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_INTEGER, -1),
             ArgKind::Token => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_PURE_TOKEN, -1),
             ArgKind::Block => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_BLOCK, -1),
+            ArgKind::OneOf => (raw::RedisModuleCommandArgType_REDISMODULE_ARG_TYPE_ONEOF, -1),
         };
         let flags = (u32::from(doc.optional) * raw::REDISMODULE_CMD_ARG_OPTIONAL)
             | (u32::from(doc.multiple) * raw::REDISMODULE_CMD_ARG_MULTIPLE);
@@ -135,6 +139,12 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
         KeySpec::At(position, usage) => {
             raw.bs.index.pos = position;
             raw.flags = usage.flags().into();
+        }
+        KeySpec::Counted(position) => {
+            raw.bs.index.pos = position;
+            raw.flags = KeyUse::Read.flags().into();
+            raw.find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_KEYNUM;
+            (raw.fk.keynum.firstkey, raw.fk.keynum.keystep) = (1, 1);
         }
         // With a complete spec the server would check the ACL of the first key only.
         KeySpec::Movable => {

@@ -8,6 +8,8 @@ use super::{Ctx, c_line};
 use crate::error::Result;
 
 pub enum Reply {
+    /// The client is blocked, and gets its reply when a scan ends.
+    Later,
     Nil,
     Int(i64),
     /// A string that needs no allocation.
@@ -41,6 +43,7 @@ impl Reply {
                 api!(RedisModule_ReplyWithStringBuffer)(ctx, bytes.as_ptr().cast(), bytes.len())
             };
             match self {
+                Self::Later => {}
                 Self::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
                 Self::Short(bytes) => _ = string(bytes),
                 Self::Bytes(bytes) => _ = string(bytes),
@@ -63,7 +66,7 @@ impl Reply {
 
 impl Ctx {
     #[inline(always)]
-    pub(super) fn reply(&self, outcome: Result<Reply>) {
+    pub(super) fn reply(&self, outcome: &Result<Reply>) {
         // SAFETY: the context is live, and the error is a C string of one line.
         unsafe {
             match outcome {

@@ -5,6 +5,7 @@ mod support;
 
 mod checkin;
 mod claim;
+mod cohorts;
 mod dates;
 mod docs;
 mod effects;
@@ -14,4 +15,5 @@ mod loading;
 mod native;
 mod offsets;
 mod reach;
+mod scans;
 mod timelines;

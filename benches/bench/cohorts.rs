@@ -1,0 +1,128 @@
+//! Questions over 30 walls: their time, and how long they keep other clients waiting.
+
+use std::hint::black_box;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
+
+use crate::cores::FIRST_CORE;
+use crate::offsets::milliseconds;
+use crate::report::{Target::*, median, row};
+use crate::support::{Client, Server, pack};
+
+const RUNS: u32 = 11;
+const WALLS: usize = 30;
+const BYTES_OF_100_MILLION: usize = 12_500_000;
+
+fn names(walls: std::ops::Range<usize>) -> String {
+    walls.map(|wall| format!("w{wall} ")).collect()
+}
+
+fn ask(question: &str) -> String {
+    let (command, who) =
+        question.strip_prefix("RETENTION").map_or(("COHORT", question), |rest| ("RETENTION", rest));
+    format!("SIGN.{command} {WALLS} {} {who}", names(0..WALLS))
+}
+
+/// With `realistic`, one user in 64 is there every day and the rest one day in 8. Otherwise bits are random.
+fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
+    let (server, mut rng) = (Server::start(FIRST_CORE), fastrand::Rng::with_seed(4));
+    let mut client = server.client();
+    let mut one_in_two_to = |power: usize| (0..power).fold(u64::MAX, |word, _| word & rng.u64(..));
+    let loyal: Vec<_> = (0..bytes / 8).map(|_| if realistic { one_in_two_to(6) } else { 0 }).collect();
+    for wall in 0..WALLS {
+        let words =
+            loyal.iter().map(|loyal| (loyal | one_in_two_to(if realistic { 3 } else { 1 })).to_ne_bytes());
+        client.set(&format!("w{wall}"), words.collect::<Vec<_>>().as_flattened());
+    }
+    (server, client)
+}
+
+/// The best native way: BITOP takes a slow path with more than 16 keys.
+fn native(client: &mut Client) -> String {
+    client.check(&format!("BITOP AND t {}\nBITOP AND t t {}", names(0..16), names(16..WALLS)));
+    client.run("BITCOUNT t")
+}
+
+/// The longest that a PING takes while `work` runs: the median of some runs, and the worst of them.
+fn worst_ping(server: &Server, mut work: impl FnMut()) -> (f64, f64) {
+    let mut client = server.client();
+    let mut once = |_| {
+        let is_done = AtomicBool::new(false);
+        std::thread::scope(|scope| {
+            let pinger = scope.spawn(|| {
+                let mut worst = 0f64;
+                while !is_done.load(Relaxed) {
+                    worst = worst.max(milliseconds(1, || client.check("PING")));
+                }
+                worst
+            });
+            work();
+            is_done.store(true, Relaxed);
+            pinger.join().unwrap()
+        })
+    };
+    let runs: Vec<_> = (0..RUNS).map(&mut once).collect();
+    (median(runs.clone()), runs.into_iter().fold(0.0, f64::max))
+}
+
+fn report_pings(server: &Server, label: &str) {
+    let mut client = server.client();
+    let baseline = worst_ping(server, || _ = native(&mut client));
+    for scans in [1, 8] {
+        let mut clients: Vec<_> = (0..scans).map(|_| server.client()).collect();
+        let start = Instant::now();
+        let (usual, worst) = worst_ping(server, || {
+            clients.iter_mut().for_each(|client| client.send(&pack(&ask("ALL"))));
+            clients.iter_mut().for_each(|client| assert!(matches!(client.receive(), redis::Value::Int(_))));
+        });
+        let as_long = start.elapsed() / RUNS;
+        let idle = worst_ping(server, || std::thread::sleep(as_long));
+        let what = format!("Worst PING, {label}, {scans} running");
+        row(&what, usual, "ms", ("BITOP", baseline.0), TimesLess(25.0));
+        row("The same, in the worst run", worst, "ms", ("idle server", idle.1), FigureAtMost(2.0));
+    }
+}
+
+/// The time for one core to read as many bytes in order.
+fn memory_read(bytes: usize) -> f64 {
+    let words: Vec<u64> = (0..bytes as u64 / 8).collect();
+    milliseconds(11, || _ = black_box(black_box(&words).iter().fold(0, |sum, word| sum ^ word)))
+}
+
+fn time(client: &mut Client, question: &str) -> f64 {
+    milliseconds(11, || client.check(&ask(question)))
+}
+
+pub fn hundred_million() {
+    for (bits, realistic) in [("random", false), ("realistic", true)] {
+        let (server, mut client) = populated(BYTES_OF_100_MILLION, realistic);
+        assert_eq!(client.run(&ask("ALL")), native(&mut client));
+        let (all, baseline) = (time(&mut client, "ALL"), milliseconds(11, || _ = native(&mut client)));
+        row(&format!("ALL, {bits}"), all, "ms", ("BITOP", baseline), TimesLess(1.5));
+        if realistic {
+            row(
+                "ALL, realistic",
+                all,
+                "ms",
+                ("memory read", memory_read(WALLS * BYTES_OF_100_MILLION)),
+                Unbounded,
+            );
+            for question in
+                ["ATLEAST 3", "ATLEAST 15", "RUN 2", "RUN 7", "RUN 21", "RETENTION", "RETENTION ROLLING"]
+            {
+                row(question, time(&mut client, question), "ms", ("ALL", all), AtMost(2.0));
+            }
+            report_pings(&server, "100 million");
+        }
+    }
+}
+
+pub fn billion() {
+    let small = {
+        let (_server, mut client) = populated(BYTES_OF_100_MILLION, true);
+        time(&mut client, "ALL")
+    };
+    let (server, mut client) = populated(10 * BYTES_OF_100_MILLION, true);
+    row("ALL, a billion", time(&mut client, "ALL"), "ms", ("100 million", small), Unbounded);
+    report_pings(&server, "a billion");
+}

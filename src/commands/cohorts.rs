@@ -1,0 +1,73 @@
+//! Questions about the users of many walls.
+
+use super::Call;
+use super::clause::{Clause, WHO};
+use crate::cohort::{Pass, Question, Who};
+use crate::error::{Quoted, Result, error};
+use crate::host::{Reply, Watched};
+use crate::number;
+
+/// A job that reads no more takes less time than a slice, and answers at once.
+const SMALL_JOB_BYTES: usize = 1 << 20;
+const DEFAULT_PAGE: i64 = 1000;
+const MAX_PAGE: i64 = 100_000;
+
+fn who(call: &Call) -> Result<Who> {
+    let walls = call.parsed.walls().len();
+    let mut given = call.parsed.given.among(WHO).iter();
+    let (Some(clause), None) = (given.next(), given.next()) else {
+        return Err(error!(
+            "syntax error: after the {walls} walls give exactly one of ALL, ANY, ATLEAST k and RUN n"
+        ));
+    };
+    let days = || Ok(call.number(clause, 1..=walls as i64)?.unwrap_or_default() as usize);
+    match clause {
+        Clause::All => Ok(Who::AtLeast(walls)),
+        Clause::Any => Ok(Who::AtLeast(1)),
+        Clause::AtLeast => days().map(Who::AtLeast),
+        _ => days().map(Who::Run),
+    }
+}
+
+fn reply(pass: &Pass) -> Reply {
+    let numbers = || Reply::Array(pass.answer.iter().map(|&number| number.into()).collect());
+    match pass.question {
+        Question::Count(_) => pass.answer[0].into(),
+        Question::Retention { .. } => numbers(),
+        Question::Members { .. } => {
+            Reply::Array(vec![Reply::Bytes(pass.next_id().unwrap_or(0).to_string().into()), numbers()])
+        }
+    }
+}
+
+fn scan(call: &Call, question: Question) -> Result<Reply> {
+    let names = &call.args[call.parsed.walls()];
+    let walls = Watched::new(call.ctx, names)?;
+    if let Some(missing) = walls.lengths().position(|length| length.is_none())
+        && !call.has(Clause::MissingOk)
+    {
+        let name = Quoted(names[missing].bytes());
+        return Err(error!(
+            "the wall {name} doesn't exist; check its name, or give MISSINGOK to take it as empty"
+        ));
+    }
+    let mut pass = Pass::new(question, walls.lengths().map(Option::unwrap_or_default).collect());
+    let is_small = pass.bytes_left() * names.len() <= SMALL_JOB_BYTES;
+    call.ctx.scan(walls, is_small, move |walls: &[&[u8]], should_pause: &dyn Fn() -> bool| {
+        pass.advance(walls, should_pause).then(|| reply(&pass))
+    })
+}
+
+pub fn cohort(call: &Call) -> Result<Reply> {
+    scan(call, Question::Count(who(call)?))
+}
+
+pub fn members(call: &Call) -> Result<Reply> {
+    let first_id = number::within("the cursor", call.args[1].bytes(), 0..=1 << 40)? as u64;
+    let most = call.number(Clause::Count, 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
+    scan(call, Question::Members { who: who(call)?, first_id, most })
+}
+
+pub fn retention(call: &Call) -> Result<Reply> {
+    scan(call, Question::Retention { rolling: call.has(Clause::Rolling) })
+}

@@ -1,0 +1,180 @@
+//! Long reads that yield to other clients. They share one queue and one time budget, however many run.
+//!
+//! A chain of 0 ms timers sleeps a millisecond at each link, and a chain of one-shots never lets clients in.
+//! So the two alternate. The work is done in the timer, as a one-shot may fire while a script or a load runs.
+
+use std::collections::VecDeque;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::time::{Duration, Instant};
+
+use redis_module::raw;
+
+use super::entry::{barrier, quietly};
+use super::{Arg, Ctx, Global, OK, Reply, Watched};
+use crate::error::Result;
+
+/// Works on the values until its second argument says to pause, and gives the reply once that is whole.
+pub trait Scan: FnMut(&[&[u8]], &dyn Fn() -> bool) -> Option<Reply> + 'static {}
+impl<F: FnMut(&[&[u8]], &dyn Fn() -> bool) -> Option<Reply> + 'static> Scan for F {}
+
+struct Job {
+    client: *mut raw::RedisModuleBlockedClient,
+    is_abandoned: bool,
+    keys: Watched,
+    scan: Box<dyn Scan>,
+}
+
+/// How long one slice may work.
+pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
+/// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
+static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
+static CHAIN_RUNS: Global<bool> = Global::new(false);
+static HEARS_OF_LOSSES: Global<bool> = Global::new(false);
+
+/// The server drops a module's subscriptions when it unloads it.
+pub(super) fn forget() {
+    HEARS_OF_LOSSES.take();
+}
+
+pub fn scans_running() -> usize {
+    QUEUE.borrow().len()
+}
+
+impl Ctx {
+    /// Runs `scan` in one go if it `is_small` or the caller can't wait, and otherwise in slices.
+    pub fn scan(&self, mut keys: Watched, is_small: bool, mut scan: impl Scan) -> Result<Reply> {
+        let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
+            | raw::REDISMODULE_CTX_FLAGS_MULTI
+            | raw::REDISMODULE_CTX_FLAGS_DENY_BLOCKING;
+        if is_small || self.has_flag(cannot_block) {
+            return Ok(keys.read(self, |values| scan(values, &|| false))?.expect("the scan never paused"));
+        }
+        // SAFETY: the context is that of a command whose client may block. The chain owns the detached context.
+        unsafe {
+            // A subscription costs every DEL a little and can't be ended, so it waits for the first long scan.
+            if !HEARS_OF_LOSSES.replace(true) {
+                let classes = raw::REDISMODULE_NOTIFY_GENERIC
+                    | raw::REDISMODULE_NOTIFY_EXPIRED
+                    | raw::REDISMODULE_NOTIFY_EVICTED;
+                api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, classes, Some(key_changed));
+                for id in [raw::REDISMODULE_EVENT_FLUSHDB, raw::REDISMODULE_EVENT_SWAPDB] {
+                    let event = raw::RedisModuleEvent { id, dataver: 1 };
+                    api!(RedisModule_SubscribeToServerEvent)(self.raw, event, Some(database_changed));
+                }
+            }
+            let client =
+                api!(RedisModule_BlockClient)(self.raw, Some(send_outcome), None, Some(free_outcome), 0);
+            api!(RedisModule_SetDisconnectCallback)(client, Some(abandon));
+            QUEUE.borrow_mut().push_back(Job { client, is_abandoned: false, keys, scan: Box::new(scan) });
+            if !CHAIN_RUNS.replace(true) {
+                let detached = api!(RedisModule_GetDetachedThreadSafeContext)(self.raw);
+                api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());
+            }
+        }
+        Ok(Reply::Later)
+    }
+
+    /// Serves the queue in turn until `deadline`.
+    fn run_slice(&self, deadline: Instant) {
+        let is_over = || Instant::now() >= deadline;
+        // A job leaves the queue while it runs, because opening a key can call `key_changed`.
+        let next_job = || QUEUE.borrow_mut().pop_front();
+        while let Some(mut job) = next_job() {
+            let outcome = if job.is_abandoned {
+                Ok(Some(Reply::Nil))
+            } else {
+                barrier(|| job.keys.read(self, |values| (job.scan)(values, &is_over)))
+            };
+            match outcome.transpose() {
+                None => QUEUE.borrow_mut().push_back(job),
+                // SAFETY: each client is unblocked once, even if it has gone, and `free_outcome` gets the box.
+                Some(outcome) => unsafe {
+                    api!(RedisModule_UnblockClient)(job.client, Box::into_raw(Box::new(outcome)).cast());
+                },
+            }
+            if is_over() {
+                break;
+            }
+        }
+    }
+}
+
+unsafe extern "C" fn set_timer(detached: *mut c_void) {
+    // SAFETY: the chain's context lives until its last slice.
+    quietly(|| _ = unsafe { api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached) });
+}
+
+unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void) {
+    // SAFETY: the server passes a live context, and the chain's own is freed only when the chain ends.
+    quietly(|| unsafe {
+        Ctx::new(raw).run_slice(Instant::now() + *SCAN_BUDGET.borrow());
+        if scans_running() > 0 {
+            api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached);
+        } else {
+            QUEUE.take();
+            CHAIN_RUNS.take();
+            api!(RedisModule_FreeThreadSafeContext)(detached.cast());
+        }
+    });
+}
+
+unsafe extern "C" fn send_outcome(
+    raw: *mut raw::RedisModuleCtx,
+    _: *mut *mut raw::RedisModuleString,
+    _: c_int,
+) -> c_int {
+    // SAFETY: the context is live, and its data is the box from `run_slice`.
+    quietly(|| unsafe { Ctx::new(raw).reply(&*api!(RedisModule_GetBlockedClientPrivateData)(raw).cast()) });
+    OK
+}
+
+unsafe extern "C" fn free_outcome(_: *mut raw::RedisModuleCtx, outcome: *mut c_void) {
+    // SAFETY: the server hands back the box from `run_slice`, once.
+    quietly(|| drop(unsafe { Box::from_raw(outcome.cast::<Result<Reply>>()) }));
+}
+
+/// The client closed, was killed, or its server became a replica.
+unsafe extern "C" fn abandon(_: *mut raw::RedisModuleCtx, client: *mut raw::RedisModuleBlockedClient) {
+    quietly(|| QUEUE.borrow_mut().iter_mut().for_each(|job| job.is_abandoned |= job.client == client));
+}
+
+fn lose(database: Option<c_int>, name: Option<&[u8]>) {
+    QUEUE.borrow_mut().iter_mut().for_each(|job| job.keys.lose(database, name));
+}
+
+/// A key that is deleted and made again between two slices would otherwise look untouched.
+unsafe extern "C" fn key_changed(
+    raw: *mut raw::RedisModuleCtx,
+    _: c_int,
+    event: *const c_char,
+    name: *mut raw::RedisModuleString,
+) -> c_int {
+    // SAFETY: the server passes a live context, C string and name.
+    quietly(|| unsafe {
+        if scans_running() > 0 && ![c"expire", c"persist"].contains(&CStr::from_ptr(event)) {
+            lose(Some(Ctx::new(raw).database()), Arg::from_raw(name).map(Arg::bytes));
+        }
+    });
+    OK
+}
+
+unsafe extern "C" fn database_changed(
+    _: *mut raw::RedisModuleCtx,
+    event: raw::RedisModuleEvent,
+    _: u64,
+    data: *mut c_void,
+) {
+    // SAFETY: the server passes the structure that belongs to the event.
+    quietly(|| unsafe {
+        if event.id == raw::REDISMODULE_EVENT_FLUSHDB {
+            lose(
+                Some((*data.cast::<raw::RedisModuleFlushInfo>()).dbnum).filter(|&database| database >= 0),
+                None,
+            );
+        } else {
+            let swap = &*data.cast::<raw::RedisModuleSwapDbInfo>();
+            lose(Some(swap.dbnum_first), None);
+            lose(Some(swap.dbnum_second), None);
+        }
+    });
+}

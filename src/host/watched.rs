@@ -1,0 +1,93 @@
+//! Strings that are read again and again while other clients run, and so may vanish in between.
+
+use std::ffi::c_int;
+
+use super::{Arg, Ctx, Kind, Mode, Text};
+use crate::error::{Error, Quoted, Result, error};
+
+struct Value {
+    name: Text,
+    /// What it gains later is not read.
+    first_len: usize,
+    last_len: usize,
+    last_address: usize,
+}
+
+pub struct Watched {
+    database: c_int,
+    /// Sorted by name, and each only once: a second opening could expire a key under the first.
+    values: Vec<Value>,
+    /// For each name given, its place in `values`; none if the key was missing.
+    places: Vec<Option<usize>>,
+    lost: Option<usize>,
+}
+
+fn place(values: &[Value], name: &[u8]) -> Option<usize> {
+    values.binary_search_by(|value| value.name.arg().bytes().cmp(name)).ok()
+}
+
+impl Value {
+    fn lost(&self) -> Error {
+        let name = Quoted(self.name.arg().bytes());
+        error!(TRYAGAIN, "{name} was deleted, replaced or moved during the scan; retry")
+    }
+}
+
+impl Watched {
+    pub fn new(ctx: &Ctx, names: &[Arg]) -> Result<Self> {
+        let mut distinct = names.to_vec();
+        distinct.sort_unstable_by_key(|name| name.bytes());
+        distinct.dedup_by_key(|name| name.bytes());
+        let mut values = Vec::new();
+        for name in distinct {
+            values.extend(ctx.open(name, Kind::String, Mode::Read)?.value().map(|bytes| Value {
+                name: Text::new(name.bytes()),
+                first_len: bytes.len(),
+                last_len: bytes.len(),
+                last_address: bytes.as_ptr().addr(),
+            }));
+        }
+        let places = names.iter().map(|name| place(&values, name.bytes())).collect();
+        Ok(Self { database: ctx.database(), values, places, lost: None })
+    }
+
+    /// The length of each value, in the order given; none for a missing key, which goes on reading as empty.
+    pub fn lengths(&self) -> impl Iterator<Item = Option<usize>> {
+        self.places.iter().map(|place| place.map(|place| self.values[place].first_len))
+    }
+
+    /// Notes that the key `name` is gone from `database`. None stands for all of either.
+    pub(super) fn lose(&mut self, database: Option<c_int>, name: Option<&[u8]>) {
+        if database.is_none_or(|database| database == self.database) {
+            let first = (!self.values.is_empty()).then_some(0);
+            self.lost = self.lost.or(name.map_or(first, |name| place(&self.values, name)));
+        }
+    }
+
+    pub(super) fn read<T>(&mut self, ctx: &Ctx, body: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
+        if let Some(place) = self.lost {
+            return Err(self.values[place].lost());
+        }
+        ctx.in_database(self.database, || {
+            let mut keys = Vec::with_capacity(self.values.len());
+            for value in &self.values {
+                // Writing in place moves a value only when it grows, so one that moved otherwise was overwritten.
+                let is_same = |bytes: &[u8]| {
+                    bytes.len() > value.last_len
+                        || (bytes.len(), bytes.as_ptr().addr()) == (value.last_len, value.last_address)
+                };
+                let key = ctx.open(value.name.arg(), Kind::String, Mode::Read).ok();
+                keys.push(key.filter(|key| key.value().is_some_and(is_same)).ok_or_else(|| value.lost())?);
+            }
+            let bytes = |place: usize| &keys[place].bytes()[..self.values[place].first_len];
+            let outcome =
+                body(&self.places.iter().map(|place| place.map_or(&[][..], bytes)).collect::<Vec<_>>());
+            let seen: Vec<_> =
+                keys.into_iter().map(|key| (key.bytes().len(), key.bytes().as_ptr().addr())).collect();
+            for (value, seen) in self.values.iter_mut().zip(seen) {
+                (value.last_len, value.last_address) = seen;
+            }
+            Ok(outcome)
+        })
+    }
+}

@@ -1,0 +1,131 @@
+//! What may happen to a scan while it yields.
+
+use crate::support::{Client, Cluster, Server, module_path, pack, render, wait_until};
+
+const SLOW: &str = "sign.scan-budget-us 10";
+const FILL: &str = "SETBIT a{b} 3999999 1\nSETBIT b{b} 3999999 1";
+
+fn question() -> String {
+    format!("SIGN.COHORT 1024 {} ANY", "a{b} b{b} ".repeat(512))
+}
+
+/// Starts a scan that takes many slices, runs `meanwhile` as a transcript during it, and gives the scan's client.
+fn during_a_scan(server: &Server, meanwhile: &str) -> Client {
+    let mut other = server.client();
+    // On a busy machine a scan may end before the other client gets its turn, and is then started again.
+    for _ in 0..50 {
+        let mut scanner = server.client();
+        let id = scanner.run("CLIENT ID");
+        scanner.send(&pack(&question()));
+        if (0..100).any(|_| other.run("INFO sign").contains("scans_running:1")) {
+            other.check(&meanwhile.replace("SCANNER", &id));
+            return scanner;
+        }
+        scanner.receive();
+    }
+    panic!("the scan never yielded");
+}
+
+#[track_caller]
+fn assert_outcome(server: &Server, meanwhile: &str, expected: &str) {
+    let reply = render(&during_a_scan(server, meanwhile).receive());
+    assert!(reply.starts_with(expected), "after {meanwhile}: {reply}");
+}
+
+#[test]
+fn a_wall_that_vanishes_or_shrinks_gives_tryagain() {
+    let server = Server::start(SLOW);
+    let mut client = server.client();
+    let at_once = |first: &str| format!("MULTI\n{first}\n{FILL}\nEXEC");
+    for change in [
+        "DEL b{b}".into(),
+        "PEXPIRE b{b} 1\nDEBUG SLEEP 0.01".into(),
+        "SET b{b} short".into(),
+        "BITOP NOT b{b} a{b}".into(),
+        "SADD s x\nSUNIONSTORE b{b} s".into(),
+        "MOVE b{b} 1".into(),
+        "DEBUG RELOAD".into(),
+        at_once("UNLINK b{b}"),
+        at_once("RENAME a{b} b{b}"),
+        at_once("FLUSHALL"),
+        at_once("FLUSHDB ASYNC"),
+        at_once("SWAPDB 1 0"),
+    ] {
+        client.check(&format!("FLUSHALL\n{FILL}"));
+        assert_outcome(&server, &change, "(error) TRYAGAIN");
+    }
+}
+
+#[test]
+fn other_changes_leave_the_count_whole() {
+    let server = Server::start(SLOW);
+    server.client().check(FILL);
+    let harmless = "EXPIRE a{b} 1000\nPERSIST a{b}\nSELECT 1\nSET a{b} x\nDEL a{b}\nFLUSHDB\nSWAPDB 1 2";
+    assert_outcome(&server, harmless, "1");
+    assert_outcome(&server, "CLIENT UNBLOCK SCANNER => 0\nMODULE UNLOAD sign => !ERR", "1");
+    assert_outcome(&server, "SETBIT b{b} 80000000 0", "1");
+    server
+        .client()
+        .check(&format!("MODULE UNLOAD sign\nDEL b{{b}}\nMODULE LOAD {:?}\n{FILL}", module_path()));
+    assert_outcome(&server, &format!("MULTI\nDEL b{{b}}\n{FILL}\nEXEC"), "(error) TRYAGAIN");
+}
+
+#[test]
+fn clients_that_leave_cost_nothing_afterwards() {
+    let server = Server::start(SLOW);
+    let mut client = server.client();
+    client.check(FILL);
+    let mut memory_after = |scans| {
+        for kill in ["", "CLIENT KILL ID SCANNER => 1"].repeat(scans) {
+            drop(during_a_scan(&server, kill));
+            wait_until("the scan is dropped", || client.stat("sign_scans_running") == 0);
+        }
+        wait_until("the clients are gone", || client.stat("connected_clients") == 1);
+        client.stat("used_memory")
+    };
+    let (before, after) = (memory_after(5), memory_after(50));
+    // A leaked job would hold 16 KB.
+    assert!(after - before < 400_000, "{before} grew to {after}");
+    client.check("MODULE UNLOAD sign => OK");
+}
+
+#[test]
+fn scans_run_together_in_any_database_and_in_one_go_where_they_must() {
+    let server = Server::start("");
+    let mut clients: Vec<_> = (0..8).map(|_| server.client()).collect();
+    for (database, client) in clients.iter_mut().enumerate() {
+        client.check(&format!("SELECT {database}\n{FILL}\nSETBIT a{{b}} 0 {}", database % 2));
+    }
+    clients.iter_mut().for_each(|client| client.send(&[pack(&question()), pack("PING")].concat()));
+    for (database, client) in clients.iter_mut().enumerate() {
+        assert_eq!(
+            [client.receive(), client.receive()].map(|reply| render(&reply)),
+            [&format!("{}", 1 + database % 2), "PONG"]
+        );
+    }
+    let question = question();
+    clients[0].check(&format!(
+        "MULTI\n{question}\nEXEC => [1]\nEVAL_RO 'return redis.call(unpack(ARGV))' 0 {question} => 1"
+    ));
+}
+
+#[test]
+fn a_replica_scans_and_a_failover_ends_the_primarys_scan() {
+    let (primary, replica) = (Server::start(SLOW), Server::start(SLOW));
+    primary.client().check(FILL);
+    replica.follow(&primary);
+    assert_outcome(&replica, "REPLICAOF NO ONE", "1");
+    assert_outcome(&primary, &format!("REPLICAOF 127.0.0.1 {}", replica.port), "(error) UNBLOCKED");
+    wait_until("the scan is dropped", || {
+        primary.client().try_run("MODULE UNLOAD sign").is_some_and(|reply| reply == "OK")
+    });
+}
+
+#[test]
+fn a_wall_that_migrates_gives_tryagain() {
+    let cluster = Cluster::start(SLOW);
+    cluster.client_for("{b}").check(FILL);
+    let migration = cluster.migrate_slot_of("{b}");
+    let migrate = format!("MIGRATE 127.0.0.1 {} b{{b}} 0 60000", migration.target.port);
+    assert_outcome(migration.source, &migrate, "(error) TRYAGAIN");
+}
