@@ -10,6 +10,7 @@ mod guard;
 mod hash_tag;
 mod host;
 mod info;
+mod lite;
 mod number;
 mod timeline;
 

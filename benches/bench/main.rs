@@ -10,6 +10,7 @@ mod cpu;
 mod dates;
 mod guard;
 mod offsets;
+mod pages;
 mod report;
 
 const SECTIONS: &[(&str, fn())] = &[
@@ -21,6 +22,9 @@ const SECTIONS: &[(&str, fn())] = &[
     ("checkin-load", || cores::on_second_core(checkin::load)),
     ("cohorts", || cores::on_second_core(cohorts::hundred_million)),
     ("cohorts-billion", || cores::on_second_core(cohorts::billion)),
+    ("pages", pages::calls),
+    ("memory", pages::memory),
+    ("lite-billion", pages::lite_billion),
 ];
 
 fn main() {

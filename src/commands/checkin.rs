@@ -22,7 +22,7 @@ fn plan_wall<'a>(
         return Ok(None);
     }
     watermark.check(call, &key, offset)?;
-    Ok(Some(Write::Bit { key, offset, on: true, expire_at: None }))
+    Ok(Some(Write::Bit { key, offset, on: true, expire_at: None, whole_size: None }))
 }
 
 #[inline(always)]

@@ -27,7 +27,9 @@ pub fn claim(call: &Call) -> Result<Reply> {
         return Err(error!("a claim needs a date, since offsets repeat in every period; give one, or TODAY"));
     }
     call.about(&calendar, true, |subject| {
-        let field = Text::new(milestone.to_string().as_bytes());
+        let field =
+            subject.frame.row.map_or_else(|| milestone.to_string(), |row| format!("{row}:{milestone}"));
+        let field = Text::new(field.as_bytes());
         let (key, claims) =
             (subject.open(Mode::Read)?, call.ctx.open(call.args[2], Kind::Hash, Mode::Write)?);
         let stored = claims.field(field.arg());

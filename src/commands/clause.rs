@@ -47,6 +47,7 @@ clauses! {
     Base "BASE" [integer("0|1")],
     Since "SINCE" [text("date")],
     Alone "ALONE" [],
+    Row "ROW" [integer("n")],
     Rest "REST" [text("weekdays")],
     Skip "SKIP" [text("key")],
     Reverse "REVERSE" [key("key")],

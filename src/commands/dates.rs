@@ -4,13 +4,13 @@ use super::Call;
 use super::clause::{Clause, Clauses};
 use crate::calendar::{Date, Day, Layout, PeriodName, TimeOfDay, Zone};
 use crate::error::{Quoted, Result, error};
-use crate::timeline::Frame;
+use crate::timeline::{Frame, page};
 use crate::{config, host};
 
 /// The clauses that say what time it is.
 pub const CLOCK: Clauses = Clauses::of(&[Clause::Tz, Clause::DayStart]);
 /// Those that say what a key's bits mean.
-pub const SHAPE: Clauses = Clauses::of(&[Clause::Layout, Clause::Base, Clause::Since]);
+pub const SHAPE: Clauses = Clauses::of(&[Clause::Layout, Clause::Base, Clause::Since, Clause::Row]);
 
 /// How far a client's clock may run ahead of the server's.
 const CLOCK_ALLOWANCE_SECONDS: i64 = 5 * 60;
@@ -49,6 +49,7 @@ pub struct Calendar<'a> {
     layout: Option<Layout<'a>>,
     since: Option<Date>,
     base: u64,
+    row: Option<u64>,
     alone: bool,
 }
 
@@ -78,6 +79,12 @@ impl<'a> Calendar<'a> {
                 return Err(error!("SINCE is for a key without a period, and LAYOUT for one with; keep one"));
             }
             self.since = Some(since);
+        }
+        self.row = call.number(Clause::Row, 0..=page::ROWS as i64 - 1)?.map(|row| row as u64);
+        if self.row.is_some() && (self.base != 0 || self.since.is_some()) {
+            return Err(error!(
+                "a page has a period and starts at offset 0; with ROW, drop SINCE and BASE 1"
+            ));
         }
         Ok(())
     }
@@ -148,6 +155,16 @@ impl<'a> Calendar<'a> {
         self.layout.map_or_else(|| PeriodName::from_suffix(name), |layout| layout.read(name)).map(Some)
     }
 
+    /// The frame of the call's own key.
+    #[inline(always)]
+    pub fn own_frame<'n>(&self, name: &'n Option<PeriodName<'n>>, dated: bool) -> Frame<'n> {
+        match (name, self.row) {
+            (Some(name), Some(row)) => Frame::row(name, row, dated, !self.alone),
+            _ => self.frame(name, dated),
+        }
+    }
+
+    /// The same, `ROW` aside.
     #[inline(always)]
     pub fn frame<'n>(&self, name: &'n Option<PeriodName<'n>>, dated: bool) -> Frame<'n> {
         match (name, self.since) {

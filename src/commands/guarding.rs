@@ -3,12 +3,13 @@
 use super::Call;
 use super::clause::Clause;
 use crate::bits::Bits;
-use crate::calendar::spelled_date;
+use crate::calendar::{PeriodName, spelled_date};
 use crate::error::{Error, Quoted, Result, error};
 use crate::guard::{self, Limit, Refusal, Rule, Source, Watermark};
 use crate::host::{Arg, Ctx, Key, Kind, Mode, Reply, Text};
 use crate::info::{self, Outcome};
-use crate::{config, number};
+use crate::timeline::page;
+use crate::{config, lite, number};
 
 /// The caller's `WATERMARK`, if there is one.
 #[derive(Clone, Copy, Default)]
@@ -94,6 +95,12 @@ pub fn refuse(outcome: Outcome, refusal: Refusal, key: &Key) -> Error {
     error!(SPARSE, "{refusal} in {}; {}{}", Quoted(key.name()), hint.unwrap_or_default(), refusal.ways_out())
 }
 
+/// A page is allocated whole, however few bits it has yet.
+fn is_page(key: &Key) -> bool {
+    PeriodName::read_suffix(key.name()).is_some_and(|name| page::page_bytes(name.period) == key.bytes().len())
+        || lite::Page::parse(key.bytes()).is_some()
+}
+
 pub fn inspect(call: &Call) -> Result<Reply> {
     let (declared, key) = (Declared::of(call)?, call.open(Mode::Read)?);
     let (declared, bits_set) = (declared.limit(call, key.name())?, Bits::all(key.bytes()).count());
@@ -107,6 +114,6 @@ pub fn inspect(call: &Call) -> Result<Reply> {
         ("watermark", limit.watermark.into()),
         ("limit", limit.offset().into()),
         ("rule", rule),
-        ("sparse", limit.is_passed_by(key.bytes().len()).into()),
+        ("sparse", (limit.is_passed_by(key.bytes().len()) && !is_page(&key)).into()),
     ]))
 }

@@ -9,6 +9,7 @@ mod dates;
 mod grammar;
 mod guarding;
 mod ids;
+mod lite;
 pub mod native;
 mod range;
 mod read;

@@ -50,8 +50,9 @@ fn over_range<T: Into<Reply>>(
     }
     let calendar = Calendar::of(call)?;
     let ends = Ends::of(call, &calendar)?;
-    let dated =
-        ends.are_dates().unwrap_or_else(|| call.has(Clause::Rest) || skip_is_misaligned(call, &calendar));
+    let dated = ends.are_dates().unwrap_or_else(|| {
+        call.has(Clause::Rest) || call.has(Clause::Row) || skip_is_misaligned(call, &calendar)
+    });
     call.about(&calendar, dated, |subject| {
         let key = subject.open(Mode::Read)?;
         let range = ends.range(subject, &key)?;

@@ -3,7 +3,7 @@
 use super::Call;
 use super::clause::Clause;
 use super::dates::{Calendar, When};
-use crate::bits::{self, Bits};
+use crate::bits;
 use crate::calendar::{PeriodName, Weekdays, respelling, spelled_date};
 use crate::error::{Error, Quoted, Result, error};
 use crate::hash_tag;
@@ -36,22 +36,24 @@ impl<'a> Call<'a> {
         dated: bool,
         body: impl FnOnce(&Subject) -> Result<T>,
     ) -> Result<T> {
-        let name = calendar.period_name(|| self.args[1].bytes(), dated)?;
-        body(&Subject { call: self, calendar, frame: calendar.frame(&name, dated) })
+        let name = calendar.period_name(|| self.args[1].bytes(), dated || self.has(Clause::Row))?;
+        body(&Subject { call: self, calendar, frame: calendar.own_frame(&name, dated) })
     }
 }
 
 impl<'a> Subject<'a> {
     #[inline(always)]
     pub fn open(&self, mode: Mode) -> Result<Key<'a>> {
-        self.call.open(mode)
+        let key = self.call.open(mode)?;
+        key.value().map_or(Ok(()), |value| self.frame.check_size(value, || key.name()))?;
+        Ok(key)
     }
 
     /// The position of the day that a question is about.
     #[inline(always)]
     pub fn asked_day(&self, when: When, key: &Key) -> Result<i64> {
         let position = match when {
-            When::Last => return Ok(Bits::all(key.bytes()).last_one().unwrap_or(0) as i64),
+            When::Last => self.frame.last_signed(key.bytes()).unwrap_or(0),
             When::Offset(offset) => plausible_offset(offset, key)?,
             When::Date(date) => date.number(),
         };
@@ -131,6 +133,7 @@ impl<'a> Subject<'a> {
                 skip_frame = calendar.frame(&skip_name, frame.dated);
                 self.check_skip(&skip_frame, may_leave)?;
                 skip_key = call.reacher.open(name)?;
+                skip_key.value().map_or(Ok(()), |value| skip_frame.check_size(value, || name.bytes()))?;
                 Some(Track::new(&skip_frame, skip_key.value()))
             }
         };

@@ -4,7 +4,7 @@ use super::clause::Clause::*;
 use super::clause::{Clauses, Param, WHO, integer, key, text};
 use super::dates::{CLOCK, SHAPE};
 use super::grammar::{Grammar, Middle};
-use super::{Call, Command, checkin, claim, cohorts, guarding, ids, native, read, write};
+use super::{Call, Command, checkin, claim, cohorts, guarding, ids, lite, native, read, write};
 use crate::error::Result;
 use crate::guard::Native;
 use crate::host::{Access, ArgKind, KeySpec, KeyUse, Reply};
@@ -215,6 +215,30 @@ pub static COMMANDS: &[Command] = &[
             clauses: Clauses::of(&[Rolling, MissingOk]),
         },
         handler: cohorts::retention,
+    },
+    Command {
+        name: "sign.liteadd",
+        summary: "Signs a day on a page that keeps only streaks.",
+        complexity: "O(1); a page's first write of a day ages its 16,000 rows",
+        access: Access::Write,
+        fast: true,
+        keys: UPDATES_KEY,
+        grammar: Grammar { fixed: &[KEY, integer("row")], middle: Middle::OptionalDay, clauses: CLOCK },
+        handler: lite::add,
+    },
+    Command {
+        name: "sign.liteget",
+        summary: "Gives a streak from a page that keeps only streaks.",
+        complexity: "O(1)",
+        access: Access::Read,
+        fast: true,
+        keys: READS_KEY,
+        grammar: Grammar {
+            fixed: &[KEY, integer("row")],
+            middle: Middle::OptionalDay,
+            clauses: CLOCK.and(Clauses::of(&[Grace])),
+        },
+        handler: lite::get,
     },
     Command {
         name: "sign.id",

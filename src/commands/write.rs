@@ -30,9 +30,21 @@ impl Signing {
             calendar.refuse_future(date, "give FUTURE if that is meant")?;
         }
         frame.check_in_period(position)?;
-        let offset = frame.offset(position).ok_or_else(|| {
-            error!("day {} is before SINCE {}, the key's first day", date_at(position), date_at(frame.first))
+        let offset = frame.offset(position).ok_or_else(|| match frame.row {
+            Some(_) => {
+                error!("offset {position} is past the period's last day, which is offset {}", frame.last)
+            }
+            None => error!(
+                "day {} is before SINCE {}, the key's first day",
+                date_at(position),
+                date_at(frame.first)
+            ),
         })?;
+        if frame.row.is_some() && call.has(Clause::Watermark) && !call.has(Clause::Wall) {
+            return Err(error!(
+                "syntax error: WATERMARK has no effect on a page, which has a fixed size; leave it out"
+            ));
+        }
         Ok(Self { offset, ttl: call.number(Clause::Ex, 1..=MAX_TTL_SECONDS)? })
     }
 
@@ -43,9 +55,12 @@ impl Signing {
         if bits::get(key.bytes(), offset) {
             return Ok(None);
         }
-        watermark.check(subject.call, &key, offset)?;
+        let whole_size = subject.frame.row.map(|_| subject.frame.page_bytes as u32);
+        if whole_size.is_none() {
+            watermark.check(subject.call, &key, offset)?;
+        }
         let expire_at = ttl.filter(|_| !key.exists()).map(|seconds| host::now_millis() + seconds * 1000);
-        Ok(Some(Write::Bit { key, offset, on: true, expire_at }))
+        Ok(Some(Write::Bit { key, offset, on: true, expire_at, whole_size }))
     }
 }
 
@@ -71,7 +86,7 @@ pub fn del(call: &Call) -> Result<Reply> {
         else {
             return Ok(false.into());
         };
-        call.ctx.commit([Some(Write::Bit { key, offset, on: false, expire_at: None })])?;
+        call.ctx.commit([Some(Write::Bit { key, offset, on: false, expire_at: None, whole_size: None })])?;
         Ok(true.into())
     })
 }

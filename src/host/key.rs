@@ -126,9 +126,9 @@ impl Key<'_> {
         found.then_some(score)
     }
 
-    /// Drops the view of a value that is about to move, and returns its length.
-    pub(super) fn forget_value(&mut self) -> usize {
-        std::mem::take(&mut self.value).len()
+    /// Drops the view of a value that is about to move.
+    pub(super) fn forget_value(&mut self) {
+        self.value = &[];
     }
 }
 

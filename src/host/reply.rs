@@ -18,6 +18,8 @@ pub enum Reply {
     Array(Vec<Reply>),
     /// The server flattens it for RESP2.
     Map(Vec<(&'static str, Reply)>),
+    /// A map that needs no allocation.
+    Numbers(&'static [&'static str; 3], [u8; 3]),
 }
 
 impl From<bool> for Reply {
@@ -56,6 +58,13 @@ impl Reply {
                     for (name, value) in fields {
                         string(name.as_bytes());
                         value.send(ctx);
+                    }
+                }
+                Self::Numbers(names, numbers) => {
+                    api!(RedisModule_ReplyWithMap)(ctx, names.len() as c_long);
+                    for (name, &number) in names.iter().zip(numbers) {
+                        string(name.as_bytes());
+                        api!(RedisModule_ReplyWithLongLong)(ctx, number.into());
                     }
                 }
                 Self::Int(number) => _ = api!(RedisModule_ReplyWithLongLong)(ctx, *number),

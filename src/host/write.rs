@@ -18,7 +18,8 @@ const PEXPIREAT: &CStr = c"PEXPIREAT";
 const INCR: &CStr = c"INCR";
 const HSET: &CStr = c"HSET";
 const ZADD: &CStr = c"ZADD";
-const PROPAGATED: [&CStr; 5] = [SETBIT, PEXPIREAT, INCR, HSET, ZADD];
+const SETRANGE: &CStr = c"SETRANGE";
+const PROPAGATED: [&CStr; 6] = [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, ZADD];
 
 /// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
 static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
@@ -31,6 +32,14 @@ pub enum Write<'c> {
         offset: u64,
         on: bool,
         expire_at: Option<i64>,
+        /// The size at which a missing value is created. One that grows would be over-allocated, up to double.
+        whole_size: Option<u32>,
+    },
+    /// Overwrites part of a value, or creates one of exactly these bytes. It must stay within 1 MiB.
+    Range {
+        key: Key<'c>,
+        at: usize,
+        bytes: &'c [u8],
     },
     /// Raises a counter by one, to `value`.
     Increment {
@@ -61,6 +70,7 @@ impl<'c> Write<'c> {
     fn key(&self) -> &Key<'c> {
         match self {
             Self::Bit { key, .. }
+            | Self::Range { key, .. }
             | Self::Increment { key, .. }
             | Self::Field { key, .. }
             | Self::Score { key, .. } => key,
@@ -73,6 +83,7 @@ impl<'c> Write<'c> {
         match self {
             Self::Increment { .. } => require(INCR),
             Self::Field { .. } => require(HSET),
+            Self::Range { .. } => require(SETRANGE),
             Self::Score { .. } => require(ZADD),
             Self::Bit { key, offset, expire_at, .. } => {
                 require(SETBIT)?;
@@ -101,7 +112,18 @@ impl<'c> Write<'c> {
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match self {
-                Self::Bit { mut key, offset, on, expire_at } => {
+                Self::Bit { mut key, offset, on, expire_at, whole_size } => {
+                    if let Some(size) = whole_size.filter(|_| !key.exists()) {
+                        key.grown_to(size as usize);
+                        replicate(
+                            ctx,
+                            SETBIT.as_ptr(),
+                            c"slc".as_ptr(),
+                            name.raw(),
+                            i64::from(size) * 8 - 1,
+                            c"0".as_ptr(),
+                        );
+                    }
                     bits::set(key.grown_to(offset as usize / 8 + 1), offset, on);
                     // Given as text, each argument costs the server one allocation instead of two.
                     let (mut buffer, bit) = (itoa::Buffer::new(), if on { c"1" } else { c"0" });
@@ -120,6 +142,19 @@ impl<'c> Write<'c> {
                         replicate(ctx, PEXPIREAT.as_ptr(), c"sl".as_ptr(), name.raw(), time);
                     }
                     written(raw::REDISMODULE_NOTIFY_STRING, c"setbit", expire_at.is_some())
+                }
+                Self::Range { mut key, at, bytes } => {
+                    key.grown_to(at + bytes.len())[at..][..bytes.len()].copy_from_slice(bytes);
+                    replicate(
+                        ctx,
+                        SETRANGE.as_ptr(),
+                        c"slb".as_ptr(),
+                        name.raw(),
+                        at as i64,
+                        bytes.as_ptr(),
+                        bytes.len(),
+                    );
+                    written(raw::REDISMODULE_NOTIFY_STRING, c"setrange", false)
                 }
                 Self::Increment { mut key, value } => {
                     let mut buffer = itoa::Buffer::new();
@@ -160,7 +195,8 @@ impl Key<'_> {
         let mut len = 0;
         // SAFETY: the handle is open for writing on a String, and no other handle on it is open.
         unsafe {
-            if self.forget_value() < size {
+            self.forget_value();
+            if api!(RedisModule_ValueLength)(self.raw) < size {
                 assert_eq!(api!(RedisModule_StringTruncate)(self.raw, size), OK, "the size was checked");
             }
             let start = api!(RedisModule_StringDMA)(self.raw, &mut len, Mode::Write as c_int);

@@ -1,5 +1,7 @@
 //! How the bits of a key map to positions. A position is a date's number, or else a plain bit offset.
 
+use super::page::{page_bytes, row_bytes};
+use crate::bits::Bits;
 use crate::calendar::{Date, Period, PeriodName};
 use crate::error::{Quoted, Result, error};
 
@@ -11,6 +13,10 @@ pub struct Frame<'a> {
     pub last: i64,
     /// The bit offset of `first`.
     pub(super) lead: u64,
+    /// Which row of a page holds the timeline.
+    pub row: Option<u64>,
+    /// The size of a page of this period; 0 if there is no period.
+    pub page_bytes: usize,
     pub dated: bool,
     pub name: Option<&'a PeriodName<'a>>,
     /// Whether the timeline goes on in the keys of other periods.
@@ -18,8 +24,16 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Frame<'a> {
-    pub const OFFSETS: Self =
-        Self { first: 0, last: 1 << 62, lead: 0, dated: false, name: None, continues: false };
+    pub const OFFSETS: Self = Self {
+        first: 0,
+        last: 1 << 62,
+        lead: 0,
+        row: None,
+        page_bytes: 0,
+        dated: false,
+        name: None,
+        continues: false,
+    };
 
     /// One key for life.
     pub fn since(first: Date, base: u64) -> Self {
@@ -29,7 +43,40 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn period(name: &'a PeriodName<'a>, base: u64, continues: bool) -> Self {
         let (first, last) = positions(name.period);
-        Self { first, last, lead: base, dated: true, name: Some(name), continues }
+        let page_bytes = page_bytes(name.period);
+        Self { first, last, lead: base, row: None, page_bytes, dated: true, name: Some(name), continues }
+    }
+
+    /// A row of a page. Unless it is `dated`, positions are offsets within the row.
+    #[inline]
+    pub fn row(name: &'a PeriodName<'a>, row: u64, dated: bool, continues: bool) -> Self {
+        let lead = row * row_bytes(name.period) * 8;
+        let frame = Self { row: Some(row), ..Self::period(name, lead, continues) };
+        if dated {
+            return frame;
+        }
+        Self { first: 0, last: frame.last - frame.first, dated, name: None, continues: false, ..frame }
+    }
+
+    /// Refuses a page that is read as one timeline, and the reverse.
+    #[inline(always)]
+    pub fn check_size<'n>(&self, value: &[u8], name: impl FnOnce() -> &'n [u8]) -> Result<()> {
+        let is_page = self.page_bytes > 0 && value.len() == self.page_bytes;
+        if is_page == self.row.is_some() { Ok(()) } else { Err(self.wrong_size(value.len(), name())) }
+    }
+
+    #[cold]
+    fn wrong_size(&self, bytes: usize, name: &[u8]) -> crate::error::Error {
+        let name = Quoted(name);
+        match self.row {
+            Some(_) => error!(
+                "ROW needs a page of {} bytes, but {name} has {bytes}; drop ROW, or name pages apart from other keys",
+                self.page_bytes
+            ),
+            None => {
+                error!("{name} has the size of a page of many users; give ROW, which SKIP keys can't take")
+            }
+        }
     }
 
     /// The bit offset of `position`, if this key holds it.
@@ -38,9 +85,15 @@ impl<'a> Frame<'a> {
         (self.first..=self.last).contains(&position).then(|| (position - self.first) as u64 + self.lead)
     }
 
+    /// The last position that is set in `value`.
+    pub fn last_signed(&self, value: &[u8]) -> Option<i64> {
+        let offset = Bits::range(value, self.lead, self.offset(self.last)?).last_one()?;
+        Some(self.first + (offset - self.lead) as i64)
+    }
+
     /// The offset of `position` as a client counts it.
     pub fn own_offset(&self, position: i64) -> i64 {
-        position - self.first + self.lead as i64
+        position - self.first + if self.row.is_some() { 0 } else { self.lead as i64 }
     }
 
     /// The position at an offset that a client gave.

@@ -2,6 +2,7 @@
 
 mod frame;
 mod grant;
+pub mod page;
 mod run;
 mod track;
 

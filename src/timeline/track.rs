@@ -100,7 +100,8 @@ impl<'a> Track<'a> {
                 let period = name.period.around(date_at(position));
                 *neighbour = Neighbour::default();
                 // If a month exists in both spellings, a day signed in either is signed.
-                let mut merge = |value: &[u8]| {
+                let mut merge = |name: &[u8], value: &[u8]| {
+                    frame.check_size(value, || name)?;
                     neighbour.exists = true;
                     for (word, at) in neighbour.words.iter_mut().zip((0..period.days() as u64).step_by(64)) {
                         *word =
@@ -108,7 +109,9 @@ impl<'a> Track<'a> {
                     }
                     Ok(())
                 };
-                name.spell(period, &mut self.name_buffer, |name| periods.read(name, &mut merge))?;
+                name.spell(period, &mut self.name_buffer, |name| {
+                    periods.read(name, &mut |value| merge(name, value))
+                })?;
                 *neighbour.positions.insert(positions(period))
             }
         };

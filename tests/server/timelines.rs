@@ -20,6 +20,7 @@ const SHAPES: [Shape; 9] = [
 struct Trial {
     shape: Shape,
     base: i64,
+    row: Option<usize>,
     /// The clauses that every command gets.
     calendar: String,
     signed: BTreeSet<Day>,
@@ -35,7 +36,25 @@ impl Trial {
         let (first, last) = span();
         let (signed, frozen) = (random_days(rng, first, last), random_days(rng, first, last));
         let frozen = frozen.into_iter().filter(|_| rng.u8(..4) > 0).collect();
-        Self { shape, base, calendar: format!("{} BASE {base}", shape.clauses), signed, frozen }
+        Self { shape, base, row: None, calendar: format!("{} BASE {base}", shape.clauses), signed, frozen }
+    }
+
+    fn on_row(self, row: usize) -> Self {
+        Self { row: Some(row), calendar: format!("{} ROW {row}", self.calendar), ..self }
+    }
+
+    /// User 1's pages are written by SIGN.ADD. User 2's are made here, with every bit outside the timeline set.
+    fn store_pages(&self, client: &mut Client, row: usize) {
+        let width = if self.shape.name.contains('M') { 4 } else { 46 };
+        for (first, last) in self.signed.iter().map(|&day| self.shape.period(day)).collect::<BTreeSet<_>>() {
+            let (mut alone, mut crowded) = (vec![0; 3500 * width], vec![0xff; 3500 * width]);
+            for day in first..=last {
+                let (at, bit) = (row * width + (day - first) as usize / 8, 128u8 >> ((day - first) % 8));
+                if self.signed.contains(&day) { alone[at] |= bit } else { crowded[at] &= !bit }
+            }
+            assert!(client.get(&self.shape.key("1", first)) == alone);
+            client.set(&self.shape.key("2", first), &crowded);
+        }
     }
 
     fn setbit(&self, user: &str, day: Day) -> String {
@@ -52,8 +71,11 @@ impl Trial {
                 .map(|&day| format!("SIGN.ADD {} {} {}", key("1", day), iso(day), self.calendar)),
         );
         assert!(added.iter().all(|reply| reply == "1"), "{added:?}");
-        client.run_all(self.signed.iter().map(|&day| self.setbit("2", day)));
         client.run_all(self.frozen.iter().map(|&day| self.setbit("3", day)));
+        if let Some(row) = self.row {
+            return self.store_pages(client, row);
+        }
+        client.run_all(self.signed.iter().map(|&day| self.setbit("2", day)));
         for day in self.signed.iter().copied().step_by(20) {
             assert_eq!(client.get(&key("1", day)), client.get(&key("2", day)));
         }
@@ -147,6 +169,16 @@ fn every_layout_and_rule_matches_the_model() {
     for shape in SHAPES {
         for base in [0, 1, 0, 1] {
             Trial::new(&mut rng, shape, base).run(&mut server.client(), &mut rng);
+        }
+    }
+}
+
+#[test]
+fn rows_of_pages_match_the_model() {
+    let (server, mut rng) = (Server::start(""), fastrand::Rng::with_seed(16));
+    for shape in SHAPES.into_iter().filter(|shape| !shape.clauses.contains("SINCE")) {
+        for row in [0, rng.usize(1..3499), 3499] {
+            Trial::new(&mut rng, shape, 0).on_row(row).run(&mut server.client(), &mut rng);
         }
     }
 }
