@@ -19,7 +19,7 @@ use std::ffi::{CStr, c_int};
 use redis_module::raw::RedisModuleCtx;
 
 use commands::{COMMANDS, native};
-use error::{Quoted, Result, error};
+use error::Result;
 use host::{Arg, Ctx, Filtered, KeyUse, Module, Reply};
 
 // The server's allocator makes our memory count towards `maxmemory`. It aborts outside a server.
@@ -66,16 +66,8 @@ impl Module for Sign {
         Ok(())
     }
 
-    /// The server crashes if it unloads a command that an ACL user names.
-    fn unload(ctx: &Ctx) -> Result<()> {
-        let rules = ctx.acl_rules();
-        let names_a_command =
-            |rule: &&[u8]| matches!(rule, [b'+' | b'-', name @ ..] if name.starts_with(b"sign."));
-        if let Some(rule) = rules.split(|byte| b" ()\r".contains(byte)).find(names_a_command) {
-            return Err(error!("an ACL user has the rule {}; remove such rules first", Quoted(rule)));
-        }
+    fn unload() {
         config::release();
-        Ok(())
     }
 
     #[inline]

@@ -25,6 +25,7 @@ const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
 const BY_WALLS: &str = "O(N) in the bytes of the walls, in slices that yield to other clients";
 
 const fn guarded(native: Native, handler: fn(&Call) -> Result<Reply>) -> Command {
+    const AT_OFFSET: &[Param] = &[KEY, integer("offset"), text("value")];
     Command {
         name: native::guarded_name(native),
         summary: "What the guard renames a native write to when it breaks a rule. Applications need not call it.",
@@ -32,7 +33,10 @@ const fn guarded(native: Native, handler: fn(&Call) -> Result<Reply>) -> Command
         access: Access::Write,
         fast: false,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Words, clauses: Clauses::of(&[]) },
+        grammar: match native {
+            Native::Bitfield => Grammar { fixed: &[KEY], middle: Middle::Words, clauses: Clauses::of(&[]) },
+            _ => Grammar { fixed: AT_OFFSET, middle: Middle::Nothing, clauses: Clauses::of(&[]) },
+        },
         handler,
     }
 }

@@ -25,12 +25,6 @@ impl Ctx {
         if reply.is_null() { Err(errno()) } else { Ok(CallReply(reply, PhantomData)) }
     }
 
-    /// The rules of every ACL user, as the protocol text of `ACL LIST`.
-    pub fn acl_rules(&self) -> Vec<u8> {
-        self.call(c"ACL", c"v", &[Text::new(b"LIST").arg()])
-            .map_or(Vec::new(), |reply| reply.protocol().to_vec())
-    }
-
     /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
     /// type, or because of `proto-max-bulk-len`. GETBIT tells, and unlike CONFIG is seldom renamed.
     pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
@@ -76,7 +70,7 @@ unsafe fn integers(reply: *mut raw::RedisModuleCallReply) -> Reply {
 pub(super) struct CallReply<'c>(*mut raw::RedisModuleCallReply, PhantomData<&'c Ctx>);
 
 impl CallReply<'_> {
-    fn protocol(&self) -> &[u8] {
+    pub(super) fn protocol(&self) -> &[u8] {
         let mut len = 0;
         // SAFETY: the reply is live and owns `len` bytes at the pointer until it is dropped.
         unsafe {

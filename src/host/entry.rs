@@ -17,11 +17,12 @@ pub fn caught_panics() -> u64 {
 
 /// What a module gives the host.
 pub trait Module {
+    /// With a dot, it also starts the name of each command.
     const NAME: &CStr;
     const VERSION: c_int;
 
     fn load(ctx: &Ctx) -> Result<()>;
-    fn unload(ctx: &Ctx) -> Result<()>;
+    fn unload();
     /// Runs the command that was registered with `index`.
     fn run(index: usize, ctx: &Ctx, args: &[Arg]) -> Result<Reply>;
     /// Whether the server asks that command where its keys are.
@@ -94,7 +95,14 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
 pub unsafe fn on_unload<M: Module>(raw: *mut raw::RedisModuleCtx) -> c_int {
     // SAFETY: the caller vouches for the context.
     let ctx = unsafe { Ctx::new(raw) };
-    ctx.status("not unloaded", barrier(|| M::unload(&ctx)))
+    let unloaded = barrier(|| {
+        let prefix = [M::NAME.to_bytes(), b"."].concat();
+        ctx.refuse_acl_rules(&prefix)?;
+        ctx.close_connections_that_hold_commands(&prefix);
+        M::unload();
+        Ok(())
+    });
+    ctx.status("not unloaded", unloaded)
 }
 
 impl Ctx {

@@ -25,6 +25,7 @@ mod reply;
 mod scan;
 pub mod settings;
 mod text;
+mod unload;
 mod watched;
 mod write;
 

@@ -105,8 +105,8 @@ impl Timeline<'_> {
     #[inline]
     fn plain(&mut self, (first, last): Range) -> Result<Option<Bits<'_>>> {
         let frame = self.signed.frame;
-        if self.skip.is_some() || self.rest != Weekdays::default() || first < frame.first || last > frame.last
-        {
+        let is_inside = frame.offset(first).is_some() && frame.offset(last).is_some();
+        if self.skip.is_some() || self.rest != Weekdays::default() || !is_inside {
             return Ok(None);
         }
         Ok(Some(self.signed.stretch(frame.first, self.periods)?.bits(first, last)))

@@ -167,3 +167,15 @@ fn stats_and_days_by_offset_and_their_limits() {
     client.check("SIGN.DAYS full OFFSETS => !ERR more than 100000");
     assert_eq!(client.list("SIGN.DAYS full OFFSETS TO 99999").len(), 100_000);
 }
+
+#[test]
+fn a_range_that_misses_the_key_is_empty() {
+    on_both_layouts(
+        &mut Server::start("").client(),
+        "2025-01-01..2025-01-31",
+        "SIGN.MAXRUN KEY(2025-01-01) TO 2024-12-30 ALONE => 0
+         SIGN.HASRUN KEY(2025-01-01) 1 TO 2024-12-31 ALONE BASE 1 => 0
+         SIGN.MAXRUN KEY(2025-01-01) TO 2024-12-31 SINCE 2025-01-01 => 0
+         SIGN.MAXRUN KEY(2025-01-01) FROM 2026-01-01 ALONE => 0",
+    );
+}

@@ -34,6 +34,18 @@ fn unload_is_refused_while_an_acl_rule_would_crash_the_server() {
 }
 
 #[test]
+fn unload_closes_just_the_connections_that_would_crash_the_server() {
+    let server = Server::start("");
+    let [mut used, mut queued, mut moved_on, mut admin] = [(); 4].map(|()| server.client());
+    used.check("SIGN.CHECKIN k 1");
+    queued.check("MULTI\nSIGN.ADD k 2\nPING");
+    moved_on.check("SIGN.GET k 1\nPING");
+    admin.check("SIGN.GET k 1\nMULTI\nMODULE UNLOAD sign\nEXEC => [OK]");
+    assert_eq!((used.try_run("SIGN.CHECKIN k 1"), queued.try_run("EXEC")), (None, None));
+    moved_on.check("SIGN.GET k 1 => !ERR unknown command\nBITCOUNT k => 1\nCLIENT LIST");
+}
+
+#[test]
 fn a_failed_load_says_why_and_can_be_repeated() {
     let server = Server::without_module("");
     server.client().check(&format!(

@@ -5,13 +5,20 @@
 mod client;
 mod cluster;
 pub mod model;
+mod router;
 mod server;
 
 use std::time::{Duration, Instant};
 
 pub use client::{Client, pack, render};
 pub use cluster::{CLUSTER, Cluster, node_id};
+pub use router::Router;
 pub use server::{Server, module_path};
+
+/// `quick`, or `long` under `make soak`.
+pub fn effort(quick: usize, long: usize) -> usize {
+    if std::env::var_os("SOAK").is_some() { long } else { quick }
+}
 
 /// Polls until `holds`, and fails after a time that only a hang can reach.
 #[track_caller]

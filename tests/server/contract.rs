@@ -1,0 +1,125 @@
+//! What every command owes the server. The list of commands comes from the module, so none can be left out.
+
+use redis::Value;
+
+use crate::support::{Client, Server, render};
+
+/// A call of each command with all the keys that it can declare, which are the words that start with `k`.
+const CALLS: &str = "
+    sign.add k 2
+    sign.del k 1
+    sign.get k 1
+    sign.streak k 1
+    sign.maxrun k
+    sign.has30 k
+    sign.hasrun k 1
+    sign.count k
+    sign.days k:2025
+    sign.stats k 1
+    sign.checkin k 2 WALL kwall 1 RANK kboard ann WATERMARK 5
+    sign.claim k:2025 kclaims 1 2025-01-02
+    sign.cohort 2 k k:2025 ALL
+    sign.members 0 2 k k:2025 ANY
+    sign.retention 2 k k:2025
+    sign.liteadd klite 1
+    sign.liteget klite 1
+    sign.id knext kids ann REVERSE knames
+    sign.inspect k
+    sign.guarded.setbit k 2 1
+    sign.guarded.bitfield k SET u8 8 1
+    sign.guarded.setrange k 2 x";
+const DATA: &str = "FLUSHALL\nSETBIT k 1 1\nSETBIT k:2025 1 1";
+
+/// Each command's name, call and keys.
+fn commands(client: &mut Client) -> Vec<(String, &'static str, Vec<&'static str>)> {
+    let names = client.list("COMMAND LIST FILTERBY MODULE sign");
+    assert_eq!(names.len(), CALLS.trim().lines().count(), "each command needs a call here");
+    let describe = |name: String| {
+        let call = CALLS.lines().map(str::trim).find(|call| call.split(' ').next() == Some(&name));
+        let call = call.unwrap_or_else(|| panic!("{name} needs a call here"));
+        (name, call, call.split(' ').filter(|word| word.starts_with('k')).collect())
+    };
+    names.into_iter().map(describe).collect()
+}
+
+#[test]
+fn arity_keys_and_docs() {
+    let server = Server::start("");
+    let mut client = server.client();
+    let manual = [include_str!("../../docs/commands.md"), include_str!("../../docs/guard.md")].concat();
+    for (name, call, keys) in commands(&mut client) {
+        let arity: i64 =
+            client.list(&format!("COMMAND INFO {name}"))[0].split(", ").nth(1).unwrap().parse().unwrap();
+        let too_few = call.split(' ').take(-arity as usize - 1).collect::<Vec<_>>().join(" ");
+        client.check(&format!(
+            "{too_few} => !ERR wrong number of arguments
+             {call} NONSENSE NONSENSE => !ERR
+             COMMAND GETKEYS {call} => [{}]",
+            keys.join(", ")
+        ));
+        for field in ["summary: ", "since: ", "complexity: ", "type: key"] {
+            client.check(&format!("COMMAND DOCS {name} => ~{field}"));
+        }
+        assert!(manual.contains(&format!("`{}", name.to_uppercase())), "the docs lack {name}");
+    }
+}
+
+#[test]
+fn each_key_is_checked_for_its_type_and_its_acl() {
+    let server = Server::start("");
+    let mut client = server.client();
+    for (_, call, keys) in commands(&mut client) {
+        for key in &keys {
+            client.check(DATA);
+            let others: String =
+                keys.iter().filter(|other| other != &key).map(|other| format!(" ~{other}")).collect();
+            server.user("app", &format!("+@all{others}")).check(&format!("{call} => !NOPERM"));
+            client.check(&format!("DEL {key}\nXADD {key} 1-1 a b"));
+            let digest = client.run("DEBUG DIGEST");
+            client.check(&format!("{call} => !WRONGTYPE\nDEBUG DIGEST => {digest}"));
+        }
+    }
+}
+
+#[test]
+fn flags_and_categories_match_what_the_command_does() {
+    let (primary, replica) = (Server::start(""), Server::start(""));
+    replica.follow(&primary);
+    let mut client = primary.client();
+    for (name, call, _) in commands(&mut client) {
+        client.check(DATA);
+        let before = client.run("DEBUG DIGEST");
+        client.check(call);
+        let writes = client.run("DEBUG DIGEST") != before;
+        let unless =
+            |is_refused: bool, code: &str| format!("{call} => {}", if is_refused { code } else { "~" });
+        replica.assert_mirrors(&primary);
+        replica.client().check(&unless(writes, "!READONLY"));
+        client.check(&format!(
+            "CONFIG SET maxmemory 1\n{}\nCONFIG SET maxmemory 0",
+            unless(writes && name != "sign.del", "!OOM")
+        ));
+        if !client.is_redis_7_0() {
+            primary.user("reader", "+@read ~*").check(&unless(writes, "!NOPERM"));
+            primary.user("writer", "+@write ~*").check(&unless(!writes, "!NOPERM"));
+            primary.user("bitmaps", "+@bitmap +setrange ~*").check(call);
+        }
+    }
+}
+
+#[test]
+fn resp2_gets_the_replies_of_resp3_with_maps_flat() {
+    let server = Server::start("");
+    for (_, call, _) in commands(&mut server.client()) {
+        let [resp2, resp3] = [2, 3].map(|resp| {
+            let mut client = server.client_speaking(resp);
+            client.check(DATA);
+            client.value(call)
+        });
+        let flat = match resp3 {
+            Value::Map(pairs) => Value::Array(pairs.into_iter().flat_map(<[Value; 2]>::from).collect()),
+            other => other,
+        };
+        assert!(resp2 == flat && !render(&flat).contains("(error)"), "{call}: {resp2:?}");
+    }
+}
