@@ -1,5 +1,7 @@
 REDIS_SERVER ?= redis-server
 PORT ?= 6379
+PREFIX ?= /usr/local
+FUZZ_SECONDS ?= 60
 # The servers that `make bench` measures; a name=version is installed from conda-forge.
 BENCH_SERVERS ?= $(REDIS_SERVER) redis-server=8.8.0
 
@@ -7,7 +9,13 @@ SUFFIX := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
 SIGN_MODULE := $(abspath $(or $(CARGO_TARGET_DIR),target))/release/libredis_sign.$(SUFFIX)
 export REDIS_SERVER SIGN_MODULE
 
-.PHONY: help build demo run test test-all lint bench server
+PACKAGE = redis-sign-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell rustc -vV | sed -n 's/^host: //p')
+MODULE_DIR = $(PREFIX)/lib/redis/modules
+DOC_DIR = $(DESTDIR)$(PREFIX)/share/doc/redis-sign
+VENV := $(abspath target/venv)
+
+.PHONY: help build demo run test test-all test-examples test-package soak valgrind fuzz lint bench dist install \
+  server example-tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-14s %s\n", $$1, $$2 }'
@@ -35,14 +43,58 @@ test-all: test ## Run them on Redis 8.8 and Valkey too, and see 6.2 refuse (need
 	set -e; server=$$(scripts/server.sh redis-server=6.2); \
 	  REDIS_SERVER=$$server cargo test --locked --test server -- --ignored redis_6_2
 
-lint: ## Check formatting and run the linters
+example-tools:
+	@scripts/setup.sh venv npm
+	python3 -m venv '$(VENV)'
+	'$(VENV)/bin/pip' install --quiet --disable-pip-version-check -r examples/requirements.txt -r examples/requirements-lint.txt
+	cd examples && npm ci --silent
+
+test-examples: server build example-tools ## Run the client examples, and the archiving tool with MariaDB
+	@scripts/setup.sh mariadb
+	PATH='$(VENV)/bin':"$$PATH" cargo test --locked --test server -- --ignored ::examples_
+
+test-package: server dist ## Load the archive, and an install from a clone of the last commit
+	scripts/check-package.sh dist/$(PACKAGE).tar.gz
+
+soak: server build ## Repeat the faults 20 times, and run ten million random commands
+	SOAK=1 cargo test --locked --test server -- --nocapture faults:: fuzz::
+
+valgrind: server build ## Run the server tests under valgrind
+	@scripts/setup.sh valgrind
+	SERVER_WRAPPER='valgrind --quiet --soname-synonyms=somalloc=*jemalloc*' cargo test --locked --test server
+
+fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs cargo-fuzz)
+	set -e; for target in $$(cargo fuzz list); do \
+	  cargo fuzz run --sanitizer none $$target -- -max_total_time=$(FUZZ_SECONDS) -dict=fuzz/words.dict -timeout=2; \
+	done
+
+lint: example-tools ## Check formatting and run the linters
 	@scripts/setup.sh compiler libclang shellcheck luacheck
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	shellcheck scripts/*.sh examples/*.sh .ci/run
 	luacheck --quiet --std lua51 --read-globals redis bit -- benches
+	cd fuzz && cargo fmt --check && cargo clippy --locked --all-targets -- -D warnings
+	cd examples && '$(VENV)/bin/ruff' check --no-cache . && '$(VENV)/bin/ruff' format --no-cache --check .
+	cd examples && '$(VENV)/bin/mypy' --strict --allow-untyped-calls --cache-dir '$(VENV)/mypy' archive clients
+	cd examples && npm run --silent lint
 
 bench: server build ## Measure speed and memory; SECTIONS picks some
 	set -e; for name in $(BENCH_SERVERS); do \
 	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo bench --locked --quiet --bench bench -- $(SECTIONS); \
 	done
+
+dist: build ## Pack the module, a sample configuration and the docs into dist/
+	@scripts/setup.sh shasum
+	rm -rf dist/$(PACKAGE) && mkdir -p dist/$(PACKAGE)
+	install -m 755 '$(SIGN_MODULE)' dist/$(PACKAGE)
+	tar -cf - --exclude node_modules --exclude __pycache__ redis-sign.conf README*.md LICENSE docs examples | tar -xf - -C dist/$(PACKAGE)
+	cd dist && tar -czf $(PACKAGE).tar.gz $(PACKAGE) && rm -r $(PACKAGE)
+	cd dist && shasum -a 256 $(PACKAGE).tar.gz >$(PACKAGE).tar.gz.sha256
+
+# Root seldom has cargo, and then installs what `make build` left.
+install: $(if $(shell command -v cargo),build) ## Install under DESTDIR and PREFIX
+	install -d '$(DESTDIR)$(MODULE_DIR)' '$(DOC_DIR)'
+	install -m 755 '$(SIGN_MODULE)' '$(DESTDIR)$(MODULE_DIR)'
+	install -m 644 README.md LICENSE '$(DOC_DIR)'
+	sed 's|^loadmodule .*|loadmodule "$(MODULE_DIR)/libredis_sign.$(SUFFIX)"|' redis-sign.conf >'$(DOC_DIR)/redis-sign.conf'

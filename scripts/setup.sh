@@ -12,6 +12,8 @@ is_present() {
         compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null || compgen -G '/usr/lib*/libclang.so*' >/dev/null
       ;;
     server) has "${REDIS_SERVER:-redis-server}" ;;
+    venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    mariadb) has mariadb-install-db ;;
     *) has "$1" ;;
   esac
 }
@@ -22,6 +24,9 @@ debian_package() {
     libclang) echo libclang-dev ;;
     server) echo redis-server ;;
     luacheck) echo lua-check ;;
+    venv) echo python3-venv ;;
+    mariadb) echo mariadb-server ;;
+    shasum) echo perl ;;
     *) echo "$1" ;;
   esac
 }

@@ -3,8 +3,10 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod archive;
 mod checkin;
 mod claim;
+mod clients;
 mod cohorts;
 mod contract;
 mod dates;

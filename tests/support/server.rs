@@ -126,6 +126,10 @@ impl Server {
         String::from_utf8_lossy(&fs::read(self.path("log")).unwrap()).into_owned()
     }
 
+    pub fn url(&self) -> String {
+        format!("redis://127.0.0.1:{}", self.port)
+    }
+
     /// A RESP3 client.
     pub fn client(&self) -> Client {
         self.client_speaking(3)
