@@ -59,7 +59,7 @@ impl Module for Sign {
         if !native::is_guarded() {
             ctx.notice(
                 "native SETBIT, BITFIELD and SETRANGE are unguarded; to guard them set sign.guard-rules, as in \
-                 \"sign:*=100000000\", with sign.guard-native reject",
+                 \"sign:all:*=100000000\", with sign.guard-native reject",
             );
         }
         Self::reconfigured(ctx);

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Instant;
 
 use crate::cores::FIRST_CORE;
+use crate::cpu::{Case, nanoseconds};
 use crate::offsets::milliseconds;
 use crate::report::{Target::*, median, row};
 use crate::support::{Client, Server, pack};
@@ -113,6 +114,10 @@ pub fn hundred_million() {
                 row(question, time(&mut client, question), "ms", ("ALL", all), AtMost(2.0));
             }
             report_pings(&server, "100 million");
+            let fresh = Server::start(FIRST_CORE);
+            let [after, before] =
+                nanoseconds([&server, &fresh].map(|server| Case::new(server, |n| format!("SET k {n}"))));
+            row("SET after the scans", after, "ns", ("never scanned", before), Unbounded);
         }
     }
 }

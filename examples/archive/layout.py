@@ -25,8 +25,14 @@ class Layout:
         return "".join(fields.get(part, "\\" + part) for part in self._parts)
 
     def regex(self, year: int, month: int | None) -> re.Pattern[str]:
-        """Matches just the keys of the period, with the owner as group 1."""
+        """Matches just the keys of the period, with the groups `owner` and `month`."""
         months = [month] if month else range(1, 13)
         padded, unpadded = "|".join(f"{m:02}" for m in months), "|".join(map(str, months))
-        fields = {"*": "(.*)", "%Y": str(year), "%m": f"(?:{padded})", "%-m": f"(?:{unpadded})", "%%": "%"}
+        fields = {
+            "*": "(?P<owner>.*)",
+            "%Y": str(year),
+            "%m": f"(?P<month>{padded})",
+            "%-m": f"(?P<month>{unpadded})",
+            "%%": "%",
+        }
         return re.compile("".join(fields.get(part, re.escape(part)) for part in self._parts), re.DOTALL)

@@ -6,8 +6,9 @@ import csv
 import os
 import re
 import sys
-from calendar import monthrange
+from calendar import isleap, monthrange
 from collections.abc import Iterable, Iterator
+from datetime import datetime, tzinfo
 from itertools import islice
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
@@ -30,16 +31,18 @@ class Archive:
         self.layout: Layout = options.layout
         self.clauses: Call = ["LAYOUT", self.layout.pattern, "BASE", options.base]
         self.problems = 0
-        text: dict[str, Any] = {"decode_responses": True, "encoding_errors": "surrogateescape"}
+        self.keys_matched = 0
+        text: dict[str, Any] = {"protocol": 3, "decode_responses": True, "encoding_errors": "surrogateescape"}
         self.client: Any = Redis.from_url(options.url, **text)
         if not self.client.execute_command("COMMAND LIST", "FILTERBY", "MODULE", "sign"):
             raise RedisError("the server doesn't have the sign module")
-        if self.client.info("cluster").get("cluster_enabled"):
+        if self.client.execute_command("HELLO")["mode"] == "cluster":
             self.client = RedisCluster.from_url(options.url, **text)
 
     def report(self, place: str, problem: object) -> None:
         self.problems += 1
-        tqdm.write(f"{place}: {problem}", file=sys.stderr)
+        advice = str(problem).replace("read it with ROW, and never as a SKIP key", "give --pages")
+        tqdm.write(f"{place}: {advice.replace('; give FUTURE if that is meant', '')}", file=sys.stderr)
 
     def run(self, calls: Iterable[tuple[Label, Call]]) -> Iterator[tuple[Label, Any]]:
         """Gives each label with its call's reply, which may be an exception."""
@@ -58,8 +61,11 @@ class Archive:
         regex = self.layout.regex(year, month)
         keys = self.client.scan_iter(match=self.layout.glob(year), count=BATCH)
         for match in tqdm(filter(None, map(regex.fullmatch, keys)), unit=" keys", disable=None):
-            key, owner = match[0], match[1]
+            key, owner = match[0], match["owner"]
+            self.keys_matched += 1
             if not self.options.pages:
+                days = monthrange(year, int(match["month"]))[1] if self.layout.has_months else 365 + isleap(year)
+                yield (key, owner), ["SIGN.GET", key, 0 if self.options.base else days]
                 yield (key, owner), ["SIGN.DAYS", key, *clauses]
             elif owner.isdecimal():
                 for row in range(ROWS_PER_PAGE):
@@ -73,12 +79,14 @@ class Archive:
             writer = csv.writer(output, lineterminator="\n")
             writer.writerow(["user", "date"])
             for (key, user), days in self.run(self.reads()):
-                if not isinstance(days, Exception):
+                if isinstance(days, list):
                     writer.writerows((user, day) for day in days)
                     rows += len(days)
-                elif key != refused_key:
-                    self.report(f"key {key!r}", days)
+                elif days and key != refused_key:
+                    self.report(f"key {key!r}", "a bit lies outside its period; check --base" if days == 1 else days)
                     refused_key = key
+        if not self.keys_matched:
+            self.report("--layout", "no key of that period has such a name")
         return f"exported {rows} rows"
 
     def write_of(self, row: Row) -> Call:
@@ -95,7 +103,7 @@ class Archive:
     def writes(self) -> Iterator[tuple[int, Call]]:
         options = self.options
         source = sys.stdin.fileno() if options.file == "-" else options.file
-        with open(source, encoding=options.encoding, newline="") as file:
+        with open(source, encoding=options.encoding, errors="surrogateescape", newline="") as file:
             size = os.fstat(file.fileno()).st_size if file.seekable() else None
             with tqdm(total=size, unit="B" if size else " rows", unit_scale=True, disable=None) as progress:
                 for row in read_rows(file, options.user_column, options.date_column, options.backslash):
@@ -129,11 +137,11 @@ def layout(text: str) -> Layout:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
-def zone(text: str) -> ZoneInfo:
+def zone(text: str) -> tzinfo | None:
     try:
-        return ZoneInfo(text)
+        return datetime.strptime(text, "%z").tzinfo if text.startswith(("+", "-")) else ZoneInfo(text)
     except KeyError:
-        raise argparse.ArgumentTypeError("write an IANA name, such as Asia/Shanghai") from None
+        raise argparse.ArgumentTypeError("write an IANA name such as Asia/Shanghai, or +08:00") from None
 
 
 def column(text: str) -> str:
@@ -173,7 +181,7 @@ def main() -> str | None:
     except (OSError, LookupError, ValueError, csv.Error, RedisError, RedisClusterException, TableError) as error:
         return f"stopped: {error}"
     print(summary, file=sys.stderr)
-    return f"{archive.problems} left out, as listed above" if archive.problems else None
+    return f"problems: {archive.problems}, as listed above" if archive.problems else None
 
 
 if __name__ == "__main__":

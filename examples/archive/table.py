@@ -60,12 +60,17 @@ def _find_shape(lines: list[str], user: str | None, date: str | None) -> Shape:
         user_at, date_at = _column(cells, user, USER_NAMES), _column(cells, date, DATE_NAMES)
         if user_at is not None and date_at is not None:
             return Shape(mark, user_at, date_at, cells, len(cells), at + 1)
-    for _, mark, cells in splits:
+    for at, mark, cells in splits:
         if len(numbers) == 2 and max(numbers) < len(cells):
+            if not re.search(r"\d", cells[numbers[1]]):
+                return Shape(mark, numbers[0], numbers[1], cells, len(cells), at + 1)
             return Shape(mark, numbers[0], numbers[1], None, len(cells), 0)
-        if not user and not date and len(cells) == 2 and cells[1][0].isdigit():
+        if not user and not date and len(cells) == 2 and re.match(r"\d.{5}", cells[1]):
             return Shape(mark, 0, 1, None, 2, 0)
-    raise TableError("can't find the user and date columns; give --user-column and --date-column, by name or number")
+    raise TableError(
+        "can't find the user and date columns; give --user-column and --date-column, by name or number"
+        ", and --encoding if the file is text but not UTF-8"
+    )
 
 
 def _without_mysql_letters(line: str) -> str:

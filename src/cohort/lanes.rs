@@ -11,9 +11,9 @@ const PREFETCH_BYTES: usize = 4096;
 
 pub type Line = [u8; LINE_BYTES];
 
-/// Words are in the processor's byte order, which bitwise work doesn't mind.
+/// Words are in the processor's byte order, which bitwise work doesn't mind. It must not ask for more
+/// alignment than a word's, because the server's allocator would ignore that.
 #[derive(Clone, Copy)]
-#[repr(align(64))]
 pub struct Lanes([u64; 8]);
 
 impl Lanes {

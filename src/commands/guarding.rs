@@ -92,7 +92,15 @@ pub fn refuse(outcome: Outcome, refusal: Refusal, key: &Key) -> Error {
     info::note(outcome, refusal, key.name(), key.bytes().len());
     let date = spelled_date(refusal.offset as i64).filter(|_| matches!(outcome, Outcome::Refused));
     let hint = date.map(|date| format!("for a date write {date}; otherwise "));
-    error!(SPARSE, "{refusal} in {}; {}{}", Quoted(key.name()), hint.unwrap_or_default(), refusal.ways_out())
+    let is_unset = refusal.limit.watermark == 0 && refusal.limit.source != Source::Learned;
+    let unset = if is_unset { "; a missing counter counts as 0" } else { "" };
+    error!(
+        SPARSE,
+        "{refusal} in {}; {}{}{unset}",
+        Quoted(key.name()),
+        hint.unwrap_or_default(),
+        refusal.ways_out()
+    )
 }
 
 /// A page is allocated whole, however few bits it has yet.

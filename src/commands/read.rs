@@ -51,23 +51,13 @@ fn over_range<T: Into<Reply>>(
     let calendar = Calendar::of(call)?;
     let ends = Ends::of(call, &calendar)?;
     let dated = ends.are_dates().unwrap_or_else(|| {
-        call.has(Clause::Rest) || call.has(Clause::Row) || skip_is_misaligned(call, &calendar)
+        call.has(Clause::Rest) || call.has(Clause::Row) || call.skip_is_misaligned(&calendar)
     });
     call.about(&calendar, dated, |subject| {
         let key = subject.open(Mode::Read)?;
         let range = ends.range(subject, &key)?;
         subject.ask(&key, subject.is_left_by(range), |timeline| question(timeline, range).map(Into::into))
     })
-}
-
-/// Whether the key and its `SKIP` key name different periods, so that equal offsets are different days.
-fn skip_is_misaligned(call: &Call, calendar: &Calendar) -> bool {
-    let period = |name: &[u8]| Some(calendar.period_name(|| name, true).ok()??.period);
-    let periods = call
-        .value(Clause::Skip)
-        .and_then(period)
-        .and_then(|skip| Some((skip, period(call.args[1].bytes())?)));
-    periods.is_some_and(|(skip, own)| skip != own)
 }
 
 pub fn maxrun(call: &Call) -> Result<Reply> {

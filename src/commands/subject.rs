@@ -28,6 +28,16 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Call<'a> {
+    /// Whether the key and its `SKIP` key name different periods, so that equal offsets are different days.
+    pub fn skip_is_misaligned(&self, calendar: &Calendar) -> bool {
+        let period = |name: &[u8]| Some(calendar.period_name(|| name, true).ok()??.period);
+        let periods = self
+            .value(Clause::Skip)
+            .and_then(period)
+            .and_then(|skip| Some((skip, period(self.args[1].bytes())?)));
+        periods.is_some_and(|(skip, own)| skip != own)
+    }
+
     /// Runs `body` on the first key's timeline, read by dates or by offsets.
     #[inline(always)]
     pub fn about<T>(
@@ -125,12 +135,16 @@ impl<'a> Subject<'a> {
             Some(text) if frame.dated => Weekdays::parse(text)?,
             Some(_) => return Err(error!("REST needs dates, as an offset has no weekday")),
         };
-        let (skip_name, skip_frame, skip_key);
+        let (skip_name, mut skip_frame, skip_key);
         let skip = match call.arg(Clause::Skip) {
             None => None,
             Some(name) => {
                 skip_name = calendar.period_name(|| name.bytes(), frame.dated)?;
                 skip_frame = calendar.frame(&skip_name, frame.dated);
+                if !frame.dated {
+                    // With offsets the name is not read, and a page must still be refused.
+                    skip_frame.page_bytes = frame.page_bytes;
+                }
                 self.check_skip(&skip_frame, may_leave)?;
                 skip_key = call.reacher.open(name)?;
                 skip_key.value().map_or(Ok(()), |value| skip_frame.check_size(value, || name.bytes()))?;
@@ -142,6 +156,9 @@ impl<'a> Subject<'a> {
 
     fn check_skip(&self, skip: &Frame, may_leave: bool) -> Result<()> {
         let own = &self.frame;
+        if !own.dated && self.call.skip_is_misaligned(self.calendar) {
+            return Err(error!("the SKIP key has another period, so its offsets are other days; give dates"));
+        }
         if !skip.continues && (skip.last < own.first || skip.first > own.last) {
             return Err(error!("with ALONE, the SKIP key's period must overlap that of the timeline"));
         }

@@ -22,7 +22,9 @@ impl<Name> Watermark<Name> {
     #[inline]
     pub fn parse(text: &[u8], name: impl FnOnce() -> Name) -> Result<Self> {
         // A mistyped number must not be taken for a missing counter, which means 0.
-        if text.iter().all(|byte| b"0123456789+-.,".contains(byte)) {
+        let is_made_of = |bytes: &[u8]| text.iter().all(|byte| bytes.contains(byte));
+        let starts_with_digit = text.first().is_some_and(u8::is_ascii_digit);
+        if is_made_of(b"0123456789+-.,") || (starts_with_digit && is_made_of(b"0123456789.,;_eEkKmM")) {
             return Ok(Self::Number(number::within("WATERMARK", text, 0..=i64::MAX)? as u64));
         }
         Ok(Self::Counter(name()))
@@ -52,6 +54,12 @@ impl Rule {
                 "write glob=watermark or glob=watermark+slack, with spaces only between rules"
             ));
         };
+        let is_separator = |byte: &u8| b",;".contains(byte);
+        if glob.iter().skip_while(|&&byte| byte != b'=').any(is_separator)
+            || limit.last().is_some_and(is_separator)
+        {
+            return Err(error!("separate rules with spaces only"));
+        }
         let (watermark, slack) = match split_at_last(limit, b'+') {
             Some((watermark, slack)) => {
                 (watermark, Some(number::within("the slack", slack, 0..=1 << 32)? as u64))

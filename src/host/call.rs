@@ -25,6 +25,13 @@ impl Ctx {
         if reply.is_null() { Err(errno()) } else { Ok(CallReply(reply, PhantomData)) }
     }
 
+    /// The reply as the server would send it; empty if the command was renamed away.
+    pub(super) fn protocol_of(&self, command: &CStr, words: &[&[u8]]) -> Vec<u8> {
+        let words: Vec<_> = words.iter().map(|word| Text::new(word)).collect();
+        let args: Vec<_> = words.iter().map(Text::arg).collect();
+        self.call(command, c"v", &args).map_or(Vec::new(), |reply| reply.protocol().to_vec())
+    }
+
     /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
     /// type, or because of `proto-max-bulk-len`. GETBIT tells, and unlike CONFIG is seldom renamed.
     pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
@@ -37,7 +44,7 @@ impl Ctx {
     pub fn forward(&self, command: &str, args: &[Arg]) -> Result<Reply> {
         assert_eq!(self.open_keys.get(), 0, "a key is still open");
         let name = Text::new(command.as_bytes());
-        if !self.must_obey() && !Caller::of(self).may_run(&[&[name.arg()], args].concat()) {
+        if !self.must_obey() && !Caller::of(self).may_run(self, &[&[name.arg()], args].concat()) {
             return Err(error!(NOPERM, "this user may not run {command} on this key"));
         }
         let reply = self

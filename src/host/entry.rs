@@ -25,9 +25,9 @@ pub trait Module {
     fn unload();
     /// Runs the command that was registered with `index`.
     fn run(index: usize, ctx: &Ctx, args: &[Arg]) -> Result<Reply>;
-    /// Whether the server asks that command where its keys are.
+    /// Whether only the module can tell where that command's keys are.
     fn finds_own_keys(index: usize) -> bool;
-    /// The answer. This may run on an I/O thread, so it must touch no [`super::Global`].
+    /// Where they are, the one to route by first.
     fn keys(index: usize, args: &[Arg], visit: impl FnMut(usize, KeyUse));
     /// Called after `CONFIG SET` has changed a parsed setting.
     fn reconfigured(ctx: &Ctx);
@@ -63,6 +63,11 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
         if raw::Export_RedisModule_Init(raw, M::NAME.as_ptr(), M::VERSION, raw::REDISMODULE_APIVER_1 as c_int)
             != OK
         {
+            if let Some(log) = raw::RedisModule_Log {
+                let reason =
+                    c"the sign module is loaded already; keep one loadmodule line, counting included files";
+                log(raw, c"warning".as_ptr(), reason.as_ptr());
+            }
             return FAILED;
         }
         Ctx::new(raw)
@@ -81,11 +86,15 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
         std::panic::set_hook(Box::new(|panic| super::warn(&panic.to_string())));
         super::filter::forget();
         super::scan::forget();
+        super::reach::find_database_aware_check();
         *IN_CLUSTER.borrow_mut() = ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_CLUSTER);
         ctx.declare_options();
         ctx.note_renamed_commands();
         ctx.register_info::<M>();
-        M::load(&ctx)
+        ctx.choose_who_finds_keys();
+        M::load(&ctx)?;
+        ctx.keep_io_threads_off();
+        Ok(())
     });
     ctx.status("not loaded", loaded)
 }
@@ -158,7 +167,12 @@ fn serve<M: Module>(index: usize, ctx: &Ctx, args: &[Arg]) {
         quietly(|| M::keys(index, args, declare));
         return;
     }
-    ctx.reply(&barrier(|| M::run(index, ctx, args)));
+    ctx.reply(&barrier(|| {
+        if M::finds_own_keys(index) && !super::movable::server_may_ask() {
+            ctx.check_movable_keys::<M>(index, args)?;
+        }
+        M::run(index, ctx, args)
+    }));
 }
 
 #[cfg(test)]

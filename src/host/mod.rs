@@ -19,6 +19,7 @@ mod entry;
 mod filter;
 mod info;
 mod key;
+mod movable;
 mod reach;
 mod register;
 mod reply;
@@ -47,7 +48,7 @@ const FAILED: c_int = raw::REDISMODULE_ERR as c_int;
 pub struct Global<T>(RefCell<T>);
 
 // SAFETY: the server runs commands, filters, timers and settings callbacks under its one global lock, and the
-// module starts no thread. Key-position requests, which may come from an I/O thread, touch no `Global`.
+// module starts no thread.
 unsafe impl<T> Sync for Global<T> {}
 
 impl<T> Global<T> {

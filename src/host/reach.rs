@@ -5,9 +5,29 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
-use super::{Arg, Ctx, Key, Kind, Mode, OK, Text, in_cluster};
+use super::{Arg, Ctx, Global, Key, Kind, Mode, OK, Text, in_cluster};
 use crate::error::{Quoted, Result, error};
 use crate::hash_tag;
+
+type DatabaseAwareCheck = unsafe extern "C" fn(
+    *mut raw::RedisModuleUser,
+    *mut *mut raw::RedisModuleString,
+    c_int,
+    c_int,
+    *mut c_int,
+) -> c_int;
+
+/// Valkey's users may be limited to some databases, and the common check refuses those users everything.
+static DATABASE_AWARE_CHECK: Global<Option<DatabaseAwareCheck>> = Global::new(None);
+
+pub(super) fn find_database_aware_check() {
+    let mut function = None;
+    // SAFETY: the server writes a function of this type, or nothing.
+    unsafe {
+        api!(RedisModule_GetApi)(c"ValkeyModule_ACLCheckPermissions".as_ptr(), (&raw mut function).cast())
+    };
+    DATABASE_AWARE_CHECK.replace(function);
+}
 
 /// The ACL user that a command runs as.
 pub(super) enum Caller {
@@ -38,17 +58,17 @@ impl Caller {
     }
 
     /// Checking a whole command, not just a key, makes the server find one selector that allows both.
-    pub(super) fn may_run(&self, args: &[Arg]) -> bool {
+    pub(super) fn may_run(&self, ctx: &Ctx, args: &[Arg]) -> bool {
         match *self {
             Self::Unrestricted => true,
             Self::Hidden => false,
             // SAFETY: the user is live, and the server only reads the array of live strings.
             Self::User(user) => unsafe {
-                api!(RedisModule_ACLCheckCommandPermissions)(
-                    user,
-                    args.as_ptr().cast_mut().cast(),
-                    args.len() as c_int,
-                ) == OK
+                let (argv, argc) = (args.as_ptr().cast_mut().cast(), args.len() as c_int);
+                OK == match *DATABASE_AWARE_CHECK.borrow() {
+                    Some(check) => check(user, argv, argc, ctx.database(), std::ptr::null_mut()),
+                    None => api!(RedisModule_ACLCheckCommandPermissions)(user, argv, argc),
+                }
             },
         }
     }
@@ -114,8 +134,8 @@ impl<'c> Reacher<'c> {
         // its own keys asks only to read the first. Other writes ask to write it, which a read doesn't need.
         let blank = Text::new(b"");
         let (second, blank) = (*self.args.get(2).unwrap_or(&name), blank.arg());
-        if caller.may_run(&[self.args[0], name, second, blank, blank, blank])
-            || caller.may_run(&[Text::new(b"GET").arg(), name])
+        if caller.may_run(self.ctx, &[self.args[0], name, second, blank, blank, blank])
+            || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name])
         {
             return Ok(());
         }

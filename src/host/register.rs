@@ -8,6 +8,7 @@ use std::mem::zeroed;
 use redis_module::raw;
 
 use super::entry::{Module, command_entry};
+use super::movable::server_may_ask;
 use super::{Ctx, OK, c_line};
 use crate::error::{Result, error};
 
@@ -165,11 +166,18 @@ impl Ctx {
             Access::Write => ("write deny-oom", "write"),
             Access::Clear => ("write", "write"),
         };
-        let getkeys = if M::finds_own_keys(index) { " getkeys-api" } else { "" };
+        let getkeys = if M::finds_own_keys(index) && server_may_ask() { " getkeys-api" } else { "" };
         let flags = format!("{flags}{getkeys}{}", if spec.fast { " fast" } else { "" });
         let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
         let mut arena = Arena::default();
-        let mut key_specs: Vec<_> = spec.keys.iter().map(key_spec).collect();
+        let keys = match *spec.keys {
+            [KeySpec::Movable] if !server_may_ask() => &[KeySpec::At(1, KeyUse::Update)],
+            [counted @ KeySpec::Counted(at)] if !server_may_ask() => {
+                &[counted, KeySpec::At(at + 1, KeyUse::Read)][..]
+            }
+            _ => spec.keys,
+        };
+        let mut key_specs: Vec<_> = keys.iter().map(key_spec).collect();
         let version = raw::RedisModuleCommandInfoVersion {
             version: 1,
             sizeof_historyentry: size_of::<raw::RedisModuleCommandHistoryEntry>(),

@@ -24,11 +24,19 @@ struct Job {
     scan: Box<dyn Scan>,
 }
 
+const EVENT_CLASSES: c_int = raw::REDISMODULE_NOTIFY_GENERIC
+    | raw::REDISMODULE_NOTIFY_STRING
+    | raw::REDISMODULE_NOTIFY_EXPIRED
+    | raw::REDISMODULE_NOTIFY_EVICTED;
+/// After these a key still has the same value, changed in place at most.
+const HARMLESS_EVENTS: [&CStr; 5] = [c"setbit", c"setrange", c"append", c"expire", c"persist"];
+
 /// How long one slice may work.
 pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
 /// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
 static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
 static CHAIN_RUNS: Global<bool> = Global::new(false);
+/// A subscription costs every write a little, so it waits for a long scan. Older servers can't end it.
 static HEARS_OF_LOSSES: Global<bool> = Global::new(false);
 
 /// The server drops a module's subscriptions when it unloads it.
@@ -42,7 +50,7 @@ pub fn scans_running() -> usize {
 
 impl Ctx {
     /// Runs `scan` in one go if it `is_small` or the caller can't wait, and otherwise in slices.
-    pub fn scan(&self, mut keys: Watched, is_small: bool, mut scan: impl Scan) -> Result<Reply> {
+    pub fn scan(&self, keys: Watched, is_small: bool, mut scan: impl Scan) -> Result<Reply> {
         let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
             | raw::REDISMODULE_CTX_FLAGS_MULTI
             | raw::REDISMODULE_CTX_FLAGS_DENY_BLOCKING;
@@ -51,13 +59,13 @@ impl Ctx {
         }
         // SAFETY: the context is that of a command whose client may block. The chain owns the detached context.
         unsafe {
-            // A subscription costs every DEL a little and can't be ended, so it waits for the first long scan.
             if !HEARS_OF_LOSSES.replace(true) {
-                let classes = raw::REDISMODULE_NOTIFY_GENERIC
-                    | raw::REDISMODULE_NOTIFY_EXPIRED
-                    | raw::REDISMODULE_NOTIFY_EVICTED;
-                api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, classes, Some(key_changed));
-                for id in [raw::REDISMODULE_EVENT_FLUSHDB, raw::REDISMODULE_EVENT_SWAPDB] {
+                api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, EVENT_CLASSES, Some(key_changed));
+                for id in [
+                    raw::REDISMODULE_EVENT_FLUSHDB,
+                    raw::REDISMODULE_EVENT_SWAPDB,
+                    raw::REDISMODULE_EVENT_REPL_ASYNC_LOAD,
+                ] {
                     let event = raw::RedisModuleEvent { id, dataver: 1 };
                     api!(RedisModule_SubscribeToServerEvent)(self.raw, event, Some(database_changed));
                 }
@@ -113,6 +121,9 @@ unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void)
         } else {
             QUEUE.take();
             CHAIN_RUNS.take();
+            if let Some(unsubscribe) = raw::RedisModule_UnsubscribeFromKeyspaceEvents {
+                HEARS_OF_LOSSES.replace(unsubscribe(raw, EVENT_CLASSES, Some(key_changed)) != OK);
+            }
             api!(RedisModule_FreeThreadSafeContext)(detached.cast());
         }
     });
@@ -142,7 +153,7 @@ fn lose(database: Option<c_int>, name: Option<&[u8]>) {
     QUEUE.borrow_mut().iter_mut().for_each(|job| job.keys.lose(database, name));
 }
 
-/// A key that is deleted and made again between two slices would otherwise look untouched.
+/// A key that is overwritten, or deleted and made again, between two slices would otherwise look untouched.
 unsafe extern "C" fn key_changed(
     raw: *mut raw::RedisModuleCtx,
     _: c_int,
@@ -151,7 +162,7 @@ unsafe extern "C" fn key_changed(
 ) -> c_int {
     // SAFETY: the server passes a live context, C string and name.
     quietly(|| unsafe {
-        if scans_running() > 0 && ![c"expire", c"persist"].contains(&CStr::from_ptr(event)) {
+        if scans_running() > 0 && !HARMLESS_EVENTS.contains(&CStr::from_ptr(event)) {
             lose(Some(Ctx::new(raw).database()), Arg::from_raw(name).map(Arg::bytes));
         }
     });
@@ -166,15 +177,19 @@ unsafe extern "C" fn database_changed(
 ) {
     // SAFETY: the server passes the structure that belongs to the event.
     quietly(|| unsafe {
-        if event.id == raw::REDISMODULE_EVENT_FLUSHDB {
-            lose(
-                Some((*data.cast::<raw::RedisModuleFlushInfo>()).dbnum).filter(|&database| database >= 0),
-                None,
-            );
-        } else {
-            let swap = &*data.cast::<raw::RedisModuleSwapDbInfo>();
-            lose(Some(swap.dbnum_first), None);
-            lose(Some(swap.dbnum_second), None);
+        match event.id {
+            raw::REDISMODULE_EVENT_FLUSHDB => {
+                lose(
+                    Some((*data.cast::<raw::RedisModuleFlushInfo>()).dbnum).filter(|&database| database >= 0),
+                    None,
+                );
+            }
+            raw::REDISMODULE_EVENT_SWAPDB => {
+                let swap = &*data.cast::<raw::RedisModuleSwapDbInfo>();
+                lose(Some(swap.dbnum_first), None);
+                lose(Some(swap.dbnum_second), None);
+            }
+            _ => lose(None, None),
         }
     });
 }

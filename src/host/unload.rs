@@ -1,6 +1,6 @@
 //! What the server still points to after `MODULE UNLOAD` has freed a module's commands, and would crash on.
 
-use super::{Ctx, Text};
+use super::Ctx;
 use crate::error::{Quoted, Result, error};
 
 impl Ctx {
@@ -15,7 +15,8 @@ impl Ctx {
         }
     }
 
-    /// A connection keeps its last command, which Redis 8 reuses and `CLIENT LIST` reads, and those it has queued.
+    /// A connection keeps its last command, which Redis 8 reuses and `CLIENT LIST` reads, and those it has
+    /// queued. One that is blocked or paused may have had the rest of its pipeline looked up already.
     pub(super) fn close_connections_that_hold_commands(&self, prefix: &[u8]) {
         let mut closed = 0;
         for line in self.protocol_of(c"CLIENT", &[b"LIST"]).split(|&byte| byte == b'\n') {
@@ -25,8 +26,12 @@ impl Ctx {
             else {
                 continue;
             };
+            let is_waiting = field(b"flags=").is_some_and(|flags| flags.contains(&b'b'));
             // A transaction that is being run is the one that unloads.
-            if last.starts_with(prefix) || (queued != b"-1" && queued != b"0" && last != b"exec") {
+            if is_waiting
+                || last.starts_with(prefix)
+                || (queued != b"-1" && queued != b"0" && last != b"exec")
+            {
                 self.protocol_of(c"CLIENT", &[b"KILL", b"ID", id]);
                 closed += 1;
             }
@@ -36,12 +41,5 @@ impl Ctx {
                 "closed {closed} connections that may hold a command of the module as it is unloaded"
             ));
         }
-    }
-
-    /// Empty if the command was renamed away.
-    fn protocol_of(&self, command: &std::ffi::CStr, words: &[&[u8]]) -> Vec<u8> {
-        let words: Vec<_> = words.iter().map(|word| Text::new(word)).collect();
-        let args: Vec<_> = words.iter().map(Text::arg).collect();
-        self.call(command, c"v", &args).map_or(Vec::new(), |reply| reply.protocol().to_vec())
     }
 }

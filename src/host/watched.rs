@@ -9,8 +9,6 @@ struct Value {
     name: Text,
     /// What it gains later is not read.
     first_len: usize,
-    last_len: usize,
-    last_address: usize,
 }
 
 pub struct Watched {
@@ -40,12 +38,11 @@ impl Watched {
         distinct.dedup_by_key(|name| name.bytes());
         let mut values = Vec::new();
         for name in distinct {
-            values.extend(ctx.open(name, Kind::String, Mode::Read)?.value().map(|bytes| Value {
-                name: Text::new(name.bytes()),
-                first_len: bytes.len(),
-                last_len: bytes.len(),
-                last_address: bytes.as_ptr().addr(),
-            }));
+            values.extend(
+                ctx.open(name, Kind::String, Mode::Read)?
+                    .value()
+                    .map(|bytes| Value { name: Text::new(name.bytes()), first_len: bytes.len() }),
+            );
         }
         let places = names.iter().map(|name| place(&values, name.bytes())).collect();
         Ok(Self { database: ctx.database(), values, places, lost: None })
@@ -64,30 +61,19 @@ impl Watched {
         }
     }
 
-    pub(super) fn read<T>(&mut self, ctx: &Ctx, body: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
+    pub(super) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
         if let Some(place) = self.lost {
             return Err(self.values[place].lost());
         }
         ctx.in_database(self.database, || {
             let mut keys = Vec::with_capacity(self.values.len());
             for value in &self.values {
-                // Writing in place moves a value only when it grows, so one that moved otherwise was overwritten.
-                let is_same = |bytes: &[u8]| {
-                    bytes.len() > value.last_len
-                        || (bytes.len(), bytes.as_ptr().addr()) == (value.last_len, value.last_address)
-                };
+                let is_whole = |bytes: &[u8]| bytes.len() >= value.first_len;
                 let key = ctx.open(value.name.arg(), Kind::String, Mode::Read).ok();
-                keys.push(key.filter(|key| key.value().is_some_and(is_same)).ok_or_else(|| value.lost())?);
+                keys.push(key.filter(|key| key.value().is_some_and(is_whole)).ok_or_else(|| value.lost())?);
             }
             let bytes = |place: usize| &keys[place].bytes()[..self.values[place].first_len];
-            let outcome =
-                body(&self.places.iter().map(|place| place.map_or(&[][..], bytes)).collect::<Vec<_>>());
-            let seen: Vec<_> =
-                keys.into_iter().map(|key| (key.bytes().len(), key.bytes().as_ptr().addr())).collect();
-            for (value, seen) in self.values.iter_mut().zip(seen) {
-                (value.last_len, value.last_address) = seen;
-            }
-            Ok(outcome)
+            Ok(body(&self.places.iter().map(|place| place.map_or(&[][..], bytes)).collect::<Vec<_>>()))
         })
     }
 }

@@ -74,7 +74,9 @@ impl<'a> Frame<'a> {
                 self.page_bytes
             ),
             None => {
-                error!("{name} has the size of a page of many users; give ROW, which SKIP keys can't take")
+                error!(
+                    "{name} has the size of a page of many users; read it with ROW, and never as a SKIP key"
+                )
             }
         }
     }
@@ -135,7 +137,7 @@ fn outside_period(name: &PeriodName, date: Date) -> crate::error::Error {
     // The visitor can't fail, and the buffer is left holding a spelling.
     let _ = name.spell(name.period.around(date), &mut right_key, |_| Ok(()));
     error!(
-        "day {date} is outside the period of {}; use its own key, {}",
+        "day {date} is outside the period of {}; use its own key, {}, or give LAYOUT if that number is a user",
         Quoted(name.name),
         Quoted(&right_key)
     )

@@ -149,13 +149,14 @@ impl Timeline<'_> {
         Ok(count)
     }
 
-    /// Whether a key that holds some of the range exists. The latest is tried first.
+    /// Whether a key that holds some of the range exists. The latest is tried first. A page with an empty row
+    /// doesn't count, since any of its other users may have made it again after it expired.
     pub fn has_key_in(&mut self, (first, last): Range) -> Result<bool> {
-        let (mut at, mut visited) = (last, 0);
+        let (mut at, mut visited, is_row) = (last, 0, self.signed.frame.row.is_some());
         while at >= first {
             count_period(&mut visited)?;
             let stretch = self.signed.stretch(at, self.periods)?;
-            if stretch.exists() {
+            if stretch.exists() && (!is_row || stretch.bits(stretch.first, stretch.last).count() > 0) {
                 return Ok(true);
             }
             at = stretch.first - 1;

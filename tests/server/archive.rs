@@ -108,6 +108,8 @@ fn examples_import_files_as_people_save_them() {
             "--user-column who --date-column at --tz Asia/Shanghai",
         ),
         (b"user,date\n7,01/03/2025\n", "--date-format %d/%m/%Y"),
+        (b"n,who,at\n1,7,1740758400\n", "--user-column 2 --date-column 3 --date-format %s --tz +08:00"),
+        ("7,2025/3/1 下午3:00\n7,20250301083000\n".as_bytes(), ""),
         (&utf_16, "--encoding utf-16"),
     ] {
         fs::write(server.path("in"), file).unwrap();
@@ -129,6 +131,8 @@ fn examples_report_each_bad_row_by_its_line() {
         ("1,9000-01-01", "future"),
         ("1,2025-03-01T23:00:00Z", "--tz"),
         ("\\N,2025-03-01", "missing"),
+        ("#REF!,2025-03-01", "missing"),
+        ("1,2025-03-01 99:99", "is not a date"),
         ("1.2E+15,2025-03-01", "spreadsheet"),
         ("a\\b,2025-03-01", "--backslash"),
         ("1,001,2025-03-01", "3 cells"),
@@ -148,4 +152,16 @@ fn examples_report_each_bad_row_by_its_line() {
         shell(&server, "sign_archive.py export --url $URL --layout 's:*:%Y' 2025");
     assert!(!is_success && !is_exported && errors.contains("key 's:list:2025': WRONGTYPE"), "{errors}");
     assert_eq!(exported, "user,date\n7,2025-03-01\n");
+    server.client().check("SETBIT one:5:202503 31 1");
+    for (script, words) in [
+        ("sign_archive.py export --url $URL --layout 'one:*:%Y%m' 2025", "check --base"),
+        ("sign_archive.py export --url $URL --layout 'typo:*:%Y' 2025", "no key"),
+        (
+            r"printf 'user,date\nJos\xe9,2025-03-01' | sign_archive.py import --url $URL --layout 's:*:%Y' -",
+            "line 2: ",
+        ),
+    ] {
+        let (is_success, _, errors) = shell(&server, script);
+        assert!(!is_success && errors.contains(words), "{script}: {errors}");
+    }
 }

@@ -179,3 +179,14 @@ fn a_range_that_misses_the_key_is_empty() {
          SIGN.MAXRUN KEY(2025-01-01) FROM 2026-01-01 ALONE => 0",
     );
 }
+
+#[test]
+fn offsets_are_never_matched_across_periods() {
+    Server::start("").client().check(
+        "SIGN.ADD m:202512 0\nSIGN.ADD m:202512 2\nSIGN.ADD off:2025 2025-01-02\nSIGN.ADD off:202512 1
+         SIGN.STREAK m:202512 LAST SKIP off:2025 => !ERR give dates
+         SIGN.MAXRUN m:202512 FROM 0 SKIP off:2025 => !ERR give dates
+         SIGN.MAXRUN m:202512 SKIP off:2025 => 1
+         SIGN.STREAK m:202512 LAST SKIP off:202512 => 2",
+    );
+}

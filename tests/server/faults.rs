@@ -1,6 +1,8 @@
 //! The mixed workload on each kind of deployment, while things go wrong. `make soak` repeats the faults.
 
-use crate::support::{Client, Cluster, Server, effort, module_path, node_id, wait_until};
+use std::time::{Duration, Instant};
+
+use crate::support::{Client, Cluster, Server, effort, module_path, wait_until};
 use crate::workload::{Load, WORKERS, tag};
 
 const AOF: &str = "appendonly yes\nappendfsync always";
@@ -39,12 +41,25 @@ fn rewrite_and_kill(server: &mut Server, load: &Load) {
     }
 }
 
+/// A change of role closes connections, so each question gets its own.
+fn reports(node: &Server, words: &str) -> bool {
+    let info = Client::try_connect(node.port, 2).and_then(|mut client| client.try_run("INFO replication"));
+    info.is_some_and(|info| info.contains(words))
+}
+
 fn await_replica(replica: &Server) {
-    // A change of role closes connections.
-    wait_until("the replica is online", || {
-        let info =
-            Client::try_connect(replica.port, 2).and_then(|mut client| client.try_run("INFO replication"));
-        info.is_some_and(|info| info.contains("master_link_status:up"))
+    wait_until("the replica is online", || reports(replica, "master_link_status:up"));
+}
+
+/// An attempt lapses after five seconds if the other nodes don't yet know the roles, or have voted too recently.
+fn promote(replica: &Server) {
+    let mut next_attempt = Instant::now();
+    wait_until("the replica is promoted", || {
+        if Instant::now() >= next_attempt {
+            replica.client().try_run("CLUSTER FAILOVER");
+            next_attempt += Duration::from_secs(6);
+        }
+        reports(replica, "role:master")
     });
 }
 
@@ -82,7 +97,8 @@ fn with_a_replica_through_failovers() {
 
 #[test]
 fn on_a_cluster_through_resharding_failovers_and_kills() {
-    let mut cluster = Cluster::of(3, 3, AOF);
+    // A failover after a crash may lose writes, so only those that are asked for may happen.
+    let mut cluster = Cluster::of(3, 3, &format!("{AOF}\ncluster-replica-no-failover yes"));
     let ports: Vec<_> = cluster.nodes.iter().map(|node| node.port).collect();
     Load::during(&ports, |load| {
         for _ in rounds() {
@@ -90,12 +106,7 @@ fn on_a_cluster_through_resharding_failovers_and_kills() {
             rewrite_and_kill(&mut cluster.nodes[1], load);
             for (promoted, demoted) in [(5, 2), (2, 5)] {
                 await_replica(&cluster.nodes[promoted]);
-                // A primary votes only for a node that it knows as a replica.
-                let ask = format!("CLUSTER REPLICAS {}", node_id(&cluster.nodes[demoted]));
-                for node in &cluster.nodes {
-                    wait_until("the roles are known", || node.client().run(&ask).contains("slave "));
-                }
-                cluster.nodes[promoted].client().check("CLUSTER FAILOVER");
+                promote(&cluster.nodes[promoted]);
                 await_replica(&cluster.nodes[demoted]);
                 load.go_on();
             }

@@ -1,6 +1,6 @@
 //! Loading, unloading and what the server is told about the commands.
 
-use crate::support::{Server, module_path};
+use crate::support::{Server, module_path, pack, wait_until};
 
 #[test]
 fn unload_and_load_again_starts_afresh() {
@@ -36,13 +36,16 @@ fn unload_is_refused_while_an_acl_rule_would_crash_the_server() {
 #[test]
 fn unload_closes_just_the_connections_that_would_crash_the_server() {
     let server = Server::start("");
-    let [mut used, mut queued, mut moved_on, mut admin] = [(); 4].map(|()| server.client());
+    let [mut used, mut queued, mut blocked, mut moved_on, mut admin] = [(); 5].map(|()| server.client());
+    blocked.send(&[pack("BLPOP q 0"), pack("SIGN.GET k 1")].concat());
+    wait_until("the client is blocked", || admin.stat("blocked_clients") == 1);
     used.check("SIGN.CHECKIN k 1");
     queued.check("MULTI\nSIGN.ADD k 2\nPING");
     moved_on.check("SIGN.GET k 1\nPING");
     admin.check("SIGN.GET k 1\nMULTI\nMODULE UNLOAD sign\nEXEC => [OK]");
     assert_eq!((used.try_run("SIGN.CHECKIN k 1"), queued.try_run("EXEC")), (None, None));
-    moved_on.check("SIGN.GET k 1 => !ERR unknown command\nBITCOUNT k => 1\nCLIENT LIST");
+    moved_on
+        .check("SIGN.GET k 1 => !ERR unknown command\nBITCOUNT k => 1\nCLIENT LIST\nLPUSH q 1\nLLEN q => 1");
 }
 
 #[test]
@@ -56,6 +59,8 @@ fn a_failed_load_says_why_and_can_be_repeated() {
         module_path()
     ));
     assert!(server.log().contains("takes no arguments"));
+    server.client().check(&format!("MODULE LOAD {:?} => !ERR", module_path()));
+    assert!(server.log().contains("loaded already"));
 }
 
 #[test]

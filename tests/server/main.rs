@@ -23,5 +23,6 @@ mod offsets;
 mod pages;
 mod reach;
 mod scans;
+mod threads;
 mod timelines;
 mod workload;

@@ -117,6 +117,9 @@ fn rules_are_set_in_every_way_and_a_bad_one_changes_nothing() {
         "CONFIG SET sign.guard-rules 'w:big=9000 w:*=10+5 签到=1+0'
          CONFIG SET sign.guard-rules 'a=1 nonsense' => !ERR bad rule 'nonsense'
          CONFIG SET sign.guard-rules a=1,000 => !ERR whole number
+         CONFIG SET sign.guard-rules a=100M => !ERR whole number
+         CONFIG SET sign.guard-rules a=1,b=2 => !ERR spaces only
+         CONFIG SET sign.guard-rules 'a=uid; b=2' => !ERR spaces only
          CONFIG SET sign.guard-rules a=1+x => !ERR the slack
          CONFIG SET sign.guard-rules a= => !ERR whole number
          CONFIG SET sign.guard-rules a=1 sign.timezone Mars => !ERR

@@ -30,10 +30,11 @@ fn offsets_count_within_the_row_and_never_reach_a_neighbour() {
 fn pages_and_plain_timelines_are_never_mixed_up() {
     Server::start("").client().check(
         "SIGN.ADD p:2025 2025-01-01 ROW 7\nSIGN.ADD p:2024 2024-12-31\nSET p:2023 ''
-         SIGN.GET p:2025 2025-01-01 => !ERR give ROW
-         SIGN.ADD p:2025 2025-01-02 => !ERR give ROW
+         SIGN.GET p:2025 2025-01-01 => !ERR with ROW
+         SIGN.ADD p:2025 2025-01-02 => !ERR with ROW
          SIGN.COUNT p:2024 FROM 2024-01-01 TO 2025-01-01 => !ERR 'p:2025' has the size of a page
          SIGN.STREAK s:2025 2025-01-01 SKIP p:2025 => !ERR 'p:2025' has the size of a page
+         SIGN.STREAK p:2025 0 ROW 7 SKIP p:2025 => !ERR 'p:2025' has the size of a page
          SIGN.STREAK p:2025 2025-01-01 ROW 7 => !ERR 'p:2024' has 46
          SIGN.ADD p:2023 0 ROW 7 => !ERR 161000 bytes
          SIGN.ADD p:2025 0 ROW 3500 => !ERR from 0 to 3499
@@ -56,6 +57,16 @@ fn check_ins_and_claims_work_on_rows_across_periods() {
          SIGN.CLAIM p:2025 c 1 2025-01-01 ROW 8 TOKEN t => 1
          SIGN.CLAIM p:2025 c 1 2025-01-01 ROW 7 => 0
          HGETALL c => {7:1: 1:2025-01-01, 8:1: 1:2025-01-01:t}",
+    );
+}
+
+#[test]
+fn a_page_that_a_neighbour_makes_again_is_not_a_break() {
+    Server::start("").client().check(
+        "SIGN.ADD p:2024 2024-12-31 ROW 1\nSIGN.CLAIM p:2024 c 1 2024-12-31 ROW 1 => 1\nSIGN.ADD p:2025 2025-01-01 ROW 1
+         DEL p:2024\nSIGN.ADD p:2024 2024-12-30 ROW 2
+         SIGN.CLAIM p:2025 c 1 2025-01-01 ROW 1 => 0
+         SIGN.ADD p:2025 2025-01-03 ROW 1\nSIGN.CLAIM p:2025 c 1 2025-01-03 ROW 1 => 1",
     );
 }
 

@@ -42,6 +42,8 @@ fn a_wall_that_vanishes_or_shrinks_gives_tryagain() {
         "PEXPIRE b{b} 1\nDEBUG SLEEP 0.01".into(),
         "SET b{b} short".into(),
         "BITOP NOT b{b} a{b}".into(),
+        at_once("SET b{b} x"),
+        "SETBIT long{b} 9000000 1\nBITOP OR b{b} long{b}".into(),
         "SADD s x\nSUNIONSTORE b{b} s".into(),
         "MOVE b{b} 1".into(),
         "DEBUG RELOAD".into(),
@@ -60,7 +62,7 @@ fn a_wall_that_vanishes_or_shrinks_gives_tryagain() {
 fn other_changes_leave_the_count_whole() {
     let server = Server::start(SLOW);
     server.client().check(FILL);
-    let harmless = "EXPIRE a{b} 1000\nPERSIST a{b}\nSELECT 1\nSET a{b} x\nDEL a{b}\nFLUSHDB\nSWAPDB 1 2";
+    let harmless = "SIGN.DEL a{b} 3999999\nEXPIRE a{b} 1000\nPERSIST a{b}\nSELECT 1\nSET a{b} x\nDEL a{b}\nFLUSHDB\nSWAPDB 1 2";
     assert_outcome(&server, harmless, "1");
     assert_outcome(&server, "CLIENT UNBLOCK SCANNER => 0\nMODULE UNLOAD sign => !ERR", "1");
     assert_outcome(&server, "SETBIT b{b} 80000000 0", "1");

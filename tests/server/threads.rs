@@ -1,0 +1,72 @@
+//! Servers with I/O threads, where the module checks movable keys itself.
+
+use crate::support::{CLUSTER, Cluster, Server, at_once, wait_until};
+
+const THREADS: &str = "io-threads 2\nio-threads-do-reads yes\nappendonly yes\nappendfsync always";
+
+#[test]
+fn writes_from_many_clients_all_reach_the_aof() {
+    let mut cluster = Cluster::of(1, 0, THREADS);
+    for server in [&mut Server::start(THREADS), &mut cluster.nodes[0]] {
+        // Valkey would otherwise wait for a heavy load before it used the threads.
+        server.client().run("CONFIG SET io-threads-always-active yes");
+        at_once(server, 10, |index, client| {
+            for round in 0..50 {
+                let calls = |user| {
+                    let checkin =
+                        format!("SIGN.CHECKIN {{a}}{index}-{user} 1 RANK {{a}}board {index}-{user}");
+                    [
+                        checkin,
+                        format!("SIGN.ID {{a}}next {{a}}ids {index}-{user}"),
+                        "SIGN.COHORT x {a}next ALL".into(),
+                    ]
+                };
+                client.run_all((round * 10..round * 10 + 10).flat_map(calls));
+            }
+        });
+        server.restart();
+        let mut client = server.client();
+        wait_until("it serves", || client.run("ZCARD {a}board") == "5000");
+        client.check("HLEN {a}ids => 5000\nDBSIZE => 5003");
+    }
+}
+
+#[test]
+fn every_key_is_still_checked() {
+    let cluster = Cluster::start(THREADS);
+    let (owner, other) = cluster.owner_and_other("{b}");
+    let calls = [
+        "SIGN.CHECKIN s{b} 1 RANK KEY WALL",
+        "SIGN.ID s{b} ids{b} ann REVERSE KEY",
+        "SIGN.MEMBERS 0 2 s{b} KEY ANY MISSINGOK",
+    ];
+    for call in calls {
+        let with = |key| call.replace("KEY", key);
+        other.client().check(&format!("{} => !MOVED", with("x{b}")));
+        owner.client().check(&format!("{} => !CROSSSLOT", with("x{c}")));
+        let is_write = !call.contains("MEMBERS");
+        owner.user("app", "+@all ~s{b} ~ids{b} ~x{b} %R~read{b}").check(&format!(
+            "{} => !NOPERM\n{} => {}\nDBSIZE => 0\n{}\nFLUSHALL",
+            with("secret{b}"),
+            with("read{b}"),
+            if is_write { "!NOPERM" } else { "~" },
+            with("x{b}")
+        ));
+    }
+    owner.client().check("SET s{b} 0\nSET x{b} 0");
+    cluster.migrate_slot_of("{b}").move_key("x{b}");
+    for call in calls {
+        let reply = owner.client().run(&call.replace("KEY", "x{b}"));
+        assert!(reply.starts_with("(error) TRYAGAIN") || reply.starts_with("(error) ASK"), "{call}: {reply}");
+    }
+}
+
+#[test]
+fn threads_are_not_started_under_the_module_in_a_cluster() {
+    let server = Server::start(CLUSTER);
+    let mut client = server.client();
+    // Redis refuses the change by itself.
+    let is_accepted = client.run("CONFIG SET io-threads 2") == "OK";
+    client.check("CONFIG GET io-threads => {io-threads: 1}");
+    assert_eq!(server.log().contains("io-threads is back at 1"), is_accepted);
+}
