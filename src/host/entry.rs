@@ -107,7 +107,7 @@ pub unsafe fn on_unload<M: Module>(raw: *mut raw::RedisModuleCtx) -> c_int {
     let unloaded = barrier(|| {
         let prefix = [M::NAME.to_bytes(), b"."].concat();
         ctx.refuse_acl_rules(&prefix)?;
-        ctx.close_connections_that_hold_commands(&prefix);
+        ctx.close_connections_that_hold_commands(&prefix)?;
         M::unload();
         Ok(())
     });

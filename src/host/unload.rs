@@ -2,6 +2,7 @@
 
 use super::Ctx;
 use crate::error::{Quoted, Result, error};
+use crate::number::digits;
 
 impl Ctx {
     /// An ACL rule that names a command outlives it. `prefix` starts the name of every command.
@@ -17,29 +18,33 @@ impl Ctx {
 
     /// A connection keeps its last command, which Redis 8 reuses and `CLIENT LIST` reads, and those it has
     /// queued. One that is blocked or paused may have had the rest of its pipeline looked up already.
-    pub(super) fn close_connections_that_hold_commands(&self, prefix: &[u8]) {
-        let mut closed = 0;
-        for line in self.protocol_of(c"CLIENT", &[b"LIST"]).split(|&byte| byte == b'\n') {
-            let field =
-                |name: &[u8]| line.split(|&byte| byte == b' ').find_map(|field| field.strip_prefix(name));
-            let (Some(id), Some(last), Some(queued)) = (field(b"id="), field(b"cmd="), field(b"multi="))
-            else {
-                continue;
+    /// The connection that unloads can't be closed, so it must send nothing more.
+    pub(super) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
+        let (list, mut holders) = (self.protocol_of(c"CLIENT", &[b"LIST"]), Vec::new());
+        for line in list.split(|&byte| byte == b'\n') {
+            let field = |name: &[u8]| {
+                line.split(|&byte| byte == b' ')
+                    .find_map(|field| field.strip_prefix(name))
+                    .unwrap_or_default()
             };
-            let is_waiting = field(b"flags=").is_some_and(|flags| flags.contains(&b'b'));
-            // A transaction that is being run is the one that unloads.
-            if is_waiting
-                || last.starts_with(prefix)
-                || (queued != b"-1" && queued != b"0" && last != b"exec")
+            let number = |name: &[u8]| digits(field(name)).unwrap_or(0) as usize;
+            let (last, queued) = (field(b"cmd="), number(b"multi="));
+            // Redis 8 counts here the arguments of every command that it has looked up. Valkey gives no sign.
+            let has_more_arguments = number(b"argv-mem=") > "MODULEUNLOAD".len() + prefix.len() - 1;
+            if field(b"flags=").contains(&b'b') || last.starts_with(prefix) || (queued > 0 && last != b"exec")
             {
-                self.protocol_of(c"CLIENT", &[b"KILL", b"ID", id]);
-                closed += 1;
+                holders.push(field(b"id="));
+            } else if queued > 1 || (last == b"module|unload" && has_more_arguments) {
+                return Err(error!("send MODULE UNLOAD on its own, not in a transaction or a pipeline"));
             }
         }
+        holders.iter().for_each(|id| _ = self.protocol_of(c"CLIENT", &[b"KILL", b"ID", id]));
+        let closed = holders.len();
         if closed > 0 {
             self.warn(&format!(
                 "closed {closed} connections that may hold a command of the module as it is unloaded"
             ));
         }
+        Ok(())
     }
 }

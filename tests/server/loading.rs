@@ -49,6 +49,19 @@ fn unload_closes_just_the_connections_that_would_crash_the_server() {
 }
 
 #[test]
+fn unload_is_refused_with_commands_behind_it() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check("MULTI\nMODULE UNLOAD sign\nSIGN.ADD k 1\nEXEC => ~1]");
+    assert!(server.log().contains("on its own"));
+    // Valkey gives the module no way to see the pipeline. Redis 7 looks up each command only when its turn comes.
+    if !client.is_valkey() {
+        let replies = client.run_all(["MODULE UNLOAD sign", "SIGN.ADD k 2"].map(String::from));
+        assert_eq!(replies[0] == "OK", replies[1].contains("unknown command"), "{replies:?}");
+    }
+}
+
+#[test]
 fn a_failed_load_says_why_and_can_be_repeated() {
     let server = Server::without_module("");
     server.client().check(&format!(
