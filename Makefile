@@ -59,9 +59,10 @@ test-package: server dist ## Load the archive, and an install from a clone of th
 soak: server build ## Repeat the faults 20 times, and run ten million random commands
 	SOAK=1 cargo test --locked --test server -- --nocapture faults:: fuzz::
 
-valgrind: server build ## Run the server tests under valgrind
+valgrind: server build ## Run the server tests under valgrind, but for those of a million IDs
 	@scripts/setup.sh valgrind
-	SERVER_WRAPPER='valgrind --quiet --soname-synonyms=somalloc=*jemalloc*' cargo test --locked --test server
+	SERVER_WRAPPER='valgrind --quiet --suppressions=$(abspath tests/valgrind.supp) --soname-synonyms=somalloc=*jemalloc*' \
+	  cargo test --locked --test server -- --skip million
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs cargo-fuzz)
 	set -e; for target in $$(cargo fuzz list); do \

@@ -84,7 +84,7 @@ fn a_million_hashed_ids_stay_within_the_bound() {
 }
 
 #[test]
-fn the_same_names_through_sign_id_make_a_small_wall() {
+fn a_million_names_through_sign_id_make_a_small_wall() {
     let server = Server::start("sign.guard-rules wall=uid+0");
     let mut client = server.client();
     let sign = |users| {

@@ -70,8 +70,7 @@ impl Server {
     pub fn configure(&self, config: &str) {
         let config = config
             .replace("cluster-enabled yes", &format!("cluster-enabled yes\ncluster-port {}", self.bus_port));
-        // The server's compressor reads uninitialised memory on purpose, which valgrind would report.
-        let common = "bind 127.0.0.1\nsave \"\"\nrepl-diskless-sync-delay 0\nrdbcompression no";
+        let common = "bind 127.0.0.1\nsave \"\"\nrepl-diskless-sync-delay 0";
         // Servers before 7.0 don't know these, and are started only to see the load fail.
         let commands = if config.contains("# before 7.0") {
             ""
