@@ -36,7 +36,7 @@ pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
 /// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
 static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
 static CHAIN_RUNS: Global<bool> = Global::new(false);
-/// A subscription costs every write a little, so it waits for a long scan. Older servers can't end it.
+/// A subscription slows every String write, so it waits for a long scan. Older servers can't end it.
 static HEARS_OF_LOSSES: Global<bool> = Global::new(false);
 
 /// The server drops a module's subscriptions when it unloads it.
