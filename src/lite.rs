@@ -12,6 +12,9 @@ const MAGIC: &[u8; 8] = b"SIGNLIT\x01";
 const HEADER_BYTES: usize = 16;
 /// Local dates span three days at one instant. Such a day can continue a streak that is one day older still.
 const MAX_LAG: i64 = 2;
+/// A new page starts this far into its buffer. The server's Strings start a few bytes into theirs, and AMD
+/// processors copy many times slower to an address just past the source's, modulo 4 KiB.
+const STAGGER_BYTES: usize = 128;
 
 const STREAK: u8 = 0x1f;
 const HAS_30: u8 = 0x20;
@@ -72,6 +75,21 @@ pub struct Standing {
     pub days_since: Option<i64>,
 }
 
+pub enum Change {
+    Row(usize, Row),
+    Page(Vec<u8>),
+}
+
+impl Change {
+    /// The offset in the value, and the bytes to write there.
+    pub fn range(&self) -> (usize, &[u8]) {
+        match self {
+            Self::Row(number, row) => (HEADER_BYTES + number, std::slice::from_ref(&row.0)),
+            Self::Page(buffer) => (0, &buffer[STAGGER_BYTES..]),
+        }
+    }
+}
+
 impl<'a> Page<'a> {
     pub fn empty(day: Date) -> Self {
         Self { day, rows: &[0; ROWS] }
@@ -113,18 +131,19 @@ impl<'a> Page<'a> {
         Row(((self.day.number() - day.number()).max(0) as u8) << AGE_SHIFT | has_30 | streak)
     }
 
-    /// Where and what to write so that row `number` is `row` on `day`: one byte, or else the whole page, aged.
-    pub fn change(&self, number: usize, row: Row, day: Date, is_new: bool) -> Result<(usize, Vec<u8>)> {
+    /// What to write so that row `number` is `row` on `day`: one byte, or else the whole page, aged.
+    pub fn change(&self, number: usize, row: Row, day: Date, is_new: bool) -> Result<Change> {
         if day <= self.day && !is_new {
-            return Ok((HEADER_BYTES + number, vec![row.0]));
+            return Ok(Change::Row(number, row));
         }
         let days = (day.number() - self.day.number()).min(i64::from(MAX_AGE) + 1) as u8;
-        let mut page = [&header(day)[..], self.rows].concat();
+        let mut buffer = [&[0; STAGGER_BYTES][..], &header(day), self.rows].concat();
+        let rows = &mut buffer[STAGGER_BYTES + HEADER_BYTES..];
         let any_damaged = Backend::current().run(
             #[inline(always)]
             || {
                 let mut any_damaged = 0;
-                for byte in &mut page[HEADER_BYTES..] {
+                for byte in rows.iter_mut() {
                     any_damaged |= u8::from(Row(*byte).is_damaged());
                     *byte = Row(*byte).aged(days).0;
                 }
@@ -134,8 +153,8 @@ impl<'a> Page<'a> {
         if any_damaged != 0 {
             return Err(damaged(self.rows.iter().take_while(|&&byte| !Row(byte).is_damaged()).count()));
         }
-        page[HEADER_BYTES + number] = row.0;
-        Ok((0, page))
+        rows[number] = row.0;
+        Ok(Change::Page(buffer))
     }
 }
 

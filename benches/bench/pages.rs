@@ -89,16 +89,19 @@ pub fn calls() {
     const PAGES: usize = 100;
     let server = Server::start("");
     let first = day("2025-01-01");
+    let user = |n: usize| n * 37 % 3500;
     let fill = |template: &str, n: usize| {
-        let line =
-            template.replace("PAGE", &(n % PAGES).to_string()).replace("USER", &(n * 37 % 3500).to_string());
+        let line = template.replace("PAGE", &(n % PAGES).to_string()).replace("USER", &user(n).to_string());
         line.replace("DATE", &iso(first + 1 + (n / PAGES) as i64))
     };
     let setup = ["SIGN.LITEADD lite:PAGE USER 2025-01-01", "SIGN.ADD page:PAGE:2025 DATE ROW USER"];
     server.client().run_all(setup.iter().flat_map(|template| (0..CALLS).map(|n| fill(template, n))));
     let case = |template: &str| Case::new(&server, |n| fill(template, n));
-    let [getbit, liteget, streak, setbit, ageing] = nanoseconds([
+    let [getbit, same_bit, liteget, streak, setbit, ageing] = nanoseconds([
         case("GETBIT page:PAGE:2025 USER"),
+        Case::new(&server, |n| {
+            fill(&format!("GETBIT page:PAGE:2025 {}", user(n) * 46 * 8 + 1 + n / PAGES), n)
+        }),
         case("SIGN.LITEGET lite:PAGE USER 2025-01-02 GRACE"),
         case("SIGN.STREAK page:PAGE:2025 DATE ROW USER"),
         case("SETBIT wall:PAGE USER 1"),
@@ -107,5 +110,6 @@ pub fn calls() {
     ]);
     row("LITEGET", liteget, "ns", ("GETBIT", getbit), AtMost(1.8));
     row("STREAK date ROW", streak, "ns", ("GETBIT", getbit), AtMost(1.8));
+    row("STREAK date ROW", streak, "ns", ("GETBIT of that bit", same_bit), Unbounded);
     row("A lite page's first write of a day", ageing, "ns", ("SETBIT", setbit), AtMost(15.0));
 }

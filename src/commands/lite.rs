@@ -42,8 +42,9 @@ pub fn add(call: &Call) -> Result<Reply> {
         return Ok(reply(&FIELDS, false, standing.row.streak(), standing.row));
     }
     let row = page.signed(standing, day);
-    let (at, bytes) = page.change(number, row, day, !key.exists())?;
-    call.ctx.commit([Some(Write::Range { key, at, bytes: &bytes })])?;
+    let change = page.change(number, row, day, !key.exists())?;
+    let (at, bytes) = change.range();
+    call.ctx.commit([Some(Write::Range { key, at, bytes })])?;
     Ok(reply(&FIELDS, true, row.streak(), row))
 }
 
