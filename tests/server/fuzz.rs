@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use fastrand::Rng;
 use redis::Value;
 
-use crate::support::{Client, Server, effort, render};
+use crate::support::{Client, Server, effort, render, wait_until};
 
 type Words = Vec<Vec<u8>>;
 
@@ -191,6 +191,8 @@ impl Fuzzer {
             self.run_batch(batch % 10 == 0);
         }
         self.client.check("FLUSHALL");
+        // Valkey frees flushed keys on another thread.
+        wait_until("the keys are freed", || self.client.stat("lazyfree_pending_objects") == 0);
         self.client.stat("used_memory")
     }
 }
