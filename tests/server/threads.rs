@@ -21,13 +21,17 @@ fn writes_from_many_clients_all_reach_the_aof() {
                         "SIGN.COHORT x {a}next ALL".into(),
                     ]
                 };
-                client.run_all((round * 10..round * 10 + 10).flat_map(calls));
+                let replies = client.run_all((round * 10..round * 10 + 10).flat_map(calls));
+                let mut writes = replies.chunks(3).flat_map(|replies| &replies[..2]);
+                assert_eq!(writes.find(|reply| reply.starts_with("(error)")), None);
             }
         });
+        let expected = "ZCARD {a}board => 5000\nHLEN {a}ids => 5000\nDBSIZE => 5003";
+        server.client().check(expected);
         server.restart();
         let mut client = server.client();
-        wait_until("it serves", || client.run("ZCARD {a}board") == "5000");
-        client.check("HLEN {a}ids => 5000\nDBSIZE => 5003");
+        wait_until("it serves", || !client.run("ZCARD {a}board").starts_with("(error)"));
+        client.check(expected);
     }
 }
 
