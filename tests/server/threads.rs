@@ -27,6 +27,7 @@ fn writes_from_many_clients_all_reach_the_aof() {
             }
         });
         let expected = "ZCARD {a}board => 5000\nHLEN {a}ids => 5000\nDBSIZE => 5003";
+        // Redis 8's threads can reply before the AOF is written. A new connection is accepted only after.
         server.client().check(expected);
         server.restart();
         let mut client = server.client();
