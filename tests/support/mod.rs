@@ -5,6 +5,7 @@
 mod client;
 mod cluster;
 pub mod model;
+pub mod random_calls;
 mod router;
 mod server;
 
