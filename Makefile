@@ -2,11 +2,13 @@ REDIS_SERVER ?= redis-server
 PORT ?= 6379
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 60
-# The servers that `make bench` measures; a name=version is installed from conda-forge.
+# The servers that the tests also run on, and those that `make bench` measures. A name=version comes from conda-forge.
+OTHER_SERVERS ?= redis-server=8.8.0 valkey-server=9.1.0
 BENCH_SERVERS ?= $(REDIS_SERVER) redis-server=8.8.0
 
 SUFFIX := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
-SIGN_MODULE := $(abspath $(or $(CARGO_TARGET_DIR),target))/release/libredis_sign.$(SUFFIX)
+TARGET_DIR := $(abspath $(or $(CARGO_TARGET_DIR),target))
+SIGN_MODULE := $(TARGET_DIR)/release/libredis_sign.$(SUFFIX)
 export REDIS_SERVER SIGN_MODULE
 
 PACKAGE = redis-sign-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell rustc -vV | sed -n 's/^host: //p')
@@ -14,8 +16,8 @@ MODULE_DIR = $(PREFIX)/lib/redis/modules
 DOC_DIR = $(DESTDIR)$(PREFIX)/share/doc/redis-sign
 VENV := $(abspath target/venv)
 
-.PHONY: help build demo run test test-all test-examples test-package soak valgrind fuzz lint bench dist install \
-  server example-tools
+.PHONY: help build demo run test test-all test-compat test-examples test-package soak valgrind fuzz lint bench dist \
+  install server example-tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-14s %s\n", $$1, $$2 }'
@@ -37,11 +39,17 @@ test: server build ## Run the tests against REDIS_SERVER
 	cargo test --locked
 
 test-all: test ## Run them on Redis 8.8 and Valkey too, and see 6.2 refuse (needs micromamba)
-	set -e; for name in redis-server=8.8.0 valkey-server=9.1.0; do \
+	set -e; for name in $(OTHER_SERVERS); do \
 	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo test --locked --test server; \
 	done
 	set -e; server=$$(scripts/server.sh redis-server=6.2); \
 	  REDIS_SERVER=$$server cargo test --locked --test server -- --ignored redis_6_2
+
+test-compat: server build ## Compare this build with each commit in tests/releases.txt, on the same servers
+	set -e; export SIGN_RELEASES='$(TARGET_DIR)/releases'; scripts/build-releases.sh "$$SIGN_RELEASES"; \
+	for name in $(REDIS_SERVER) $(OTHER_SERVERS); do \
+	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo test --locked --test server -- --ignored compat::; \
+	done
 
 example-tools:
 	@scripts/setup.sh venv npm

@@ -10,7 +10,7 @@ prefix=${XDG_CACHE_HOME:-$HOME/.cache}/redis-sign/${1/=/-}
 program=$prefix/bin/${1%%=*}
 if [ ! -x "$program" ]; then
   if ! command -v micromamba >/dev/null; then
-    echo "Installing $1 needs micromamba; or name your own server in REDIS_SERVER and BENCH_SERVERS." >&2
+    echo "Installing $1 needs micromamba; or name your own server in REDIS_SERVER, OTHER_SERVERS and BENCH_SERVERS." >&2
     exit 1
   fi
   echo "Installing $1 from conda-forge into $prefix" >&2

@@ -8,6 +8,7 @@ mod checkin;
 mod claim;
 mod clients;
 mod cohorts;
+mod compat;
 mod contract;
 mod dates;
 mod docs;

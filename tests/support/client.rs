@@ -1,5 +1,6 @@
 //! A client that shows replies as text, so that tests read as transcripts.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use redis::{Connection, Value};
@@ -81,9 +82,14 @@ impl Client {
 
     /// Runs a command whose arguments are any bytes.
     #[track_caller]
-    pub fn run_raw(&mut self, words: &[&[u8]]) -> String {
+    pub fn value_raw(&mut self, words: impl redis::ToRedisArgs) -> Value {
         self.send(&redis::Cmd::new().arg(words).get_packed_command());
-        render(&self.receive())
+        self.receive()
+    }
+
+    #[track_caller]
+    pub fn run_raw(&mut self, words: &[&[u8]]) -> String {
+        render(&self.value_raw(words))
     }
 
     #[track_caller]
@@ -152,6 +158,10 @@ impl Client {
     #[track_caller]
     pub fn stat(&mut self, field: &str) -> i64 {
         self.info(field).parse().unwrap_or_else(|_| panic!("INFO has no number {field}"))
+    }
+
+    pub fn module_settings(&mut self) -> BTreeMap<String, Vec<u8>> {
+        redis::cmd("CONFIG").arg("GET").arg("sign.*").query(&mut self.0).unwrap()
     }
 
     pub fn is_valkey(&mut self) -> bool {

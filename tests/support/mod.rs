@@ -6,6 +6,7 @@ mod client;
 mod cluster;
 pub mod model;
 pub mod random_calls;
+mod replication;
 mod router;
 mod server;
 
@@ -13,6 +14,7 @@ use std::time::{Duration, Instant};
 
 pub use client::{Client, pack, render};
 pub use cluster::{CLUSTER, Cluster, node_id};
+pub use replication::ReplicationStream;
 pub use router::Router;
 pub use server::{Server, module_path};
 

@@ -28,10 +28,32 @@ fn pool(name: &str) -> &'static str {
         "weekdays" => "SAT,SUN mon MON,TUE,WED,THU,FRI,SAT SUN,SUN,",
         "number-or-counter" => "0 100 4294967296 counter int list none",
         "argument" => "0 1 1 9 SET SET GET u8 i64 #3 5000 8388607",
-        "sign.guard-rules" => "wall=counter+5 s:*=366+0 *=list *=1000 [=1 x =",
+        "sign.guard-rules" => "wall=counter+5 wall=top+5 s:*=366+0 *=list *=1000 [=1 x =",
         "sign.guard-native" => "reject log off",
         "sign.vector" => "auto portable",
         _ => NUMBERS,
+    }
+}
+
+/// Values that fit together, as an application's do. With `pool` alone few calls would find a streak or a reward.
+fn fitting_pool(name: &str, keyword: Option<&str>) -> &'static str {
+    match (keyword, name) {
+        (None, "key") => "s:2025 s:2025 s:202501 u:2025 u:202501 u:2025-1 p:2025 q:202501 lite",
+        (Some("SKIP"), _) => "u:2025 u:202501 s:2025",
+        (Some("WALL"), "key") | (_, "wall") => "wall long s:2025 u:2025",
+        (Some("RANK"), "key") => "board zset",
+        (Some("REVERSE"), _) => "names",
+        (_, "claims") => "claims",
+        (_, "counter") => "next",
+        (_, "map") => "ids",
+        (Some("FROM" | "SINCE"), _) => "2024-11-15 2024-12-31 2025-01-01 2025-01-03",
+        (_, "day") => {
+            "2025-01-01 2025-01-02 2025-01-03 2025-01-04 2025-01-05 2025-01-06 2025-01-20 2025-01-31"
+        }
+        (_, "n" | "k" | "row" | "id" | "cursor" | "count" | "0|1" | "token" | "member" | "name") => {
+            "0 1 1 2 2 3"
+        }
+        _ => pool(name),
     }
 }
 
@@ -61,7 +83,10 @@ fn arguments(doc: &Value) -> Vec<Argument> {
     field(doc, "arguments").and_then(Value::as_sequence).unwrap_or_default().iter().map(argument).collect()
 }
 
-fn generate(rng: &mut Rng, arguments: &[Argument], words: &mut Words) {
+/// The values for an argument, by its name and the keyword of its clause.
+type Pool = fn(&str, Option<&str>) -> &'static str;
+
+fn generate(rng: &mut Rng, pool: Pool, keyword: Option<&str>, arguments: &[Argument], words: &mut Words) {
     let repeats = rng.usize(1..6);
     for argument in arguments {
         let is_day = argument.name == "day" && argument.token.is_none();
@@ -70,18 +95,19 @@ fn generate(rng: &mut Rng, arguments: &[Argument], words: &mut Words) {
             continue;
         }
         words.extend(argument.token.clone().map(Vec::from));
+        let keyword = argument.token.as_deref().or(keyword);
         match argument.kind.as_str() {
             "pure-token" => {}
-            "block" => generate(rng, &argument.parts, words),
+            "block" => generate(rng, pool, keyword, &argument.parts, words),
             "oneof" => {
                 let choice = rng.usize(..argument.parts.len());
-                generate(rng, &argument.parts[choice..=choice], words);
+                generate(rng, pool, keyword, &argument.parts[choice..=choice], words);
             }
             _ if argument.name == "numkeys" => words.push(repeats.to_string().into()),
             _ if argument.flags.contains("multiple") => {
-                words.extend((0..repeats).map(|_| pick(rng, pool(&argument.name))))
+                words.extend((0..repeats).map(|_| pick(rng, pool(&argument.name, keyword))))
             }
-            _ => words.push(pick(rng, pool(&argument.name))),
+            _ => words.push(pick(rng, pool(&argument.name, keyword))),
         }
     }
 }
@@ -103,7 +129,7 @@ fn damage(rng: &mut Rng, words: &mut Words, kept: usize) {
 /// Replaces the data with values of every type and size, under the names that the calls use.
 pub fn store_values_of_every_kind(client: &mut Client, rng: &mut Rng) {
     client.check(
-        "FLUSHALL\nSET int 123\nSET empty ''\nHSET hash 1 x 2 1:2025-01-01:1\nZADD zset inf 1 -inf 2\nLPUSH list x
+        "FLUSHALL\nSET top 5000\nSET int 123\nSET empty ''\nHSET hash 1 x 2 1:2025-01-01:1\nZADD zset inf 1 -inf 2\nLPUSH list x
          SADD set 1\nXADD stream 1-1 a b\nSET counter 9223372036854775806\nSIGN.LITEADD lite 1 2025-01-01",
     );
     for (key, size) in [
@@ -133,11 +159,9 @@ pub struct Vocabulary {
 impl Vocabulary {
     pub fn of(client: &mut Client) -> Self {
         let mut names = client.list("COMMAND LIST FILTERBY MODULE sign");
-        let settings = client.value("CONFIG GET sign.*");
-        let mut settings: Vec<_> = settings.as_map_iter().unwrap().map(|(name, _)| render(name)).collect();
-        // The server lists both in a random order, which would defeat the seed.
+        // The server lists them in a random order, which would defeat the seed.
         names.sort();
-        settings.sort();
+        let settings = client.module_settings().into_keys().collect();
         let with_arguments = |name: String| {
             let arguments = arguments(field(&client.value(&format!("COMMAND DOCS {name}")), &name).unwrap());
             (name, arguments)
@@ -158,7 +182,8 @@ impl Vocabulary {
             let (name, arguments) = rng.choice(&self.commands).unwrap();
             let native = name.strip_prefix("sign.guarded.").filter(|_| rng.bool());
             let mut words = vec![native.unwrap_or(name).into()];
-            generate(rng, arguments, &mut words);
+            let values: Pool = if rng.bool() { fitting_pool } else { |name, _| pool(name) };
+            generate(rng, values, None, arguments, &mut words);
             (words, 1)
         };
         if rng.u8(..5) == 0 {
