@@ -85,7 +85,7 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
         CAUGHT_PANICS.store(0, Relaxed);
         std::panic::set_hook(Box::new(|panic| super::warn(&panic.to_string())));
         super::filter::forget();
-        super::scan::forget();
+        super::losses::forget();
         super::reach::find_database_aware_check();
         *IN_CLUSTER.borrow_mut() = ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_CLUSTER);
         ctx.declare_options();

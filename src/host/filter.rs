@@ -65,7 +65,6 @@ impl Ctx {
     /// Starts or stops [`Module::filter`] and [`Module::tick`]. Any filter slows every command a little.
     /// A failed load doesn't undo this, so it comes last in a load.
     pub fn set_filtering<M: Module>(&self, on: bool) {
-        // Ending a subscription that doesn't exist makes the server subscribe a null function, and crash.
         if on == FILTER.borrow().is_some() {
             return;
         }
@@ -79,11 +78,10 @@ impl Ctx {
                     FILTER.replace(NonNull::new(register(self.raw, Some(filter::<M>), not_our_own_calls)));
                 }
             }
-            // A timer would keep the module from unloading.
-            for id in [raw::REDISMODULE_EVENT_CRON_LOOP, raw::REDISMODULE_EVENT_LOADING] {
-                let event = raw::RedisModuleEvent { id, dataver: 1 };
-                api!(RedisModule_SubscribeToServerEvent)(self.raw, event, on.then_some(tick::<M>));
-            }
+        }
+        // A timer would keep the module from unloading.
+        for id in [raw::REDISMODULE_EVENT_CRON_LOOP, raw::REDISMODULE_EVENT_LOADING] {
+            self.subscribe(id, on.then_some(tick::<M>));
         }
     }
 }

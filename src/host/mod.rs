@@ -19,6 +19,7 @@ mod entry;
 mod filter;
 mod info;
 mod key;
+mod losses;
 mod movable;
 mod reach;
 mod register;
@@ -136,6 +137,14 @@ impl Ctx {
         // SAFETY: the context is live.
         self.has_flag(raw::REDISMODULE_CTX_FLAGS_REPLICATED | raw::REDISMODULE_CTX_FLAGS_LOADING)
             || valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
+    }
+
+    /// Starts or, with no callback, ends the subscription to a server event. False if the server lacks the event.
+    /// Ending one that doesn't exist makes the server subscribe a null function, and crash.
+    fn subscribe(&self, id: u64, callback: raw::RedisModuleEventCallback) -> bool {
+        let event = raw::RedisModuleEvent { id, dataver: 1 };
+        // SAFETY: the context is live.
+        unsafe { api!(RedisModule_SubscribeToServerEvent)(self.raw, event, callback) == OK }
     }
 
     fn database(&self) -> c_int {

@@ -4,13 +4,13 @@
 //! So the two alternate. The work is done in the timer, as a one-shot may fire while a script or a load runs.
 
 use std::collections::VecDeque;
-use std::ffi::{CStr, c_char, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::time::{Duration, Instant};
 
 use redis_module::raw;
 
 use super::entry::{barrier, quietly};
-use super::{Arg, Ctx, Global, OK, Reply, Watched};
+use super::{Ctx, Global, OK, Reply, Watched};
 use crate::error::Result;
 
 /// Works on the values until its second argument says to pause, and gives the reply once that is whole.
@@ -24,25 +24,11 @@ struct Job {
     scan: Box<dyn Scan>,
 }
 
-const EVENT_CLASSES: c_int = raw::REDISMODULE_NOTIFY_GENERIC
-    | raw::REDISMODULE_NOTIFY_STRING
-    | raw::REDISMODULE_NOTIFY_EXPIRED
-    | raw::REDISMODULE_NOTIFY_EVICTED;
-/// After these a key still has the same value, changed in place at most.
-const HARMLESS_EVENTS: [&CStr; 5] = [c"setbit", c"setrange", c"append", c"expire", c"persist"];
-
 /// How long one slice may work.
 pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
 /// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
 static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
 static CHAIN_RUNS: Global<bool> = Global::new(false);
-/// A subscription slows every String write, so it waits for a long scan. Older servers can't end it.
-static HEARS_OF_LOSSES: Global<bool> = Global::new(false);
-
-/// The server drops a module's subscriptions when it unloads it.
-pub(super) fn forget() {
-    HEARS_OF_LOSSES.take();
-}
 
 pub fn scans_running() -> usize {
     QUEUE.borrow().len()
@@ -50,31 +36,22 @@ pub fn scans_running() -> usize {
 
 impl Ctx {
     /// Runs `scan` in one go if it `is_small` or the caller can't wait, and otherwise in slices.
-    pub fn scan(&self, keys: Watched, is_small: bool, mut scan: impl Scan) -> Result<Reply> {
+    pub fn scan(&self, mut keys: Watched, is_small: bool, mut scan: impl Scan) -> Result<Reply> {
         let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
             | raw::REDISMODULE_CTX_FLAGS_MULTI
             | raw::REDISMODULE_CTX_FLAGS_DENY_BLOCKING;
         if is_small || self.has_flag(cannot_block) {
             return Ok(keys.read(self, |values| scan(values, &|| false))?.expect("the scan never paused"));
         }
+        keys.watch();
         // SAFETY: the context is that of a command whose client may block. The chain owns the detached context.
         unsafe {
-            if !HEARS_OF_LOSSES.replace(true) {
-                api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, EVENT_CLASSES, Some(key_changed));
-                for id in [
-                    raw::REDISMODULE_EVENT_FLUSHDB,
-                    raw::REDISMODULE_EVENT_SWAPDB,
-                    raw::REDISMODULE_EVENT_REPL_ASYNC_LOAD,
-                ] {
-                    let event = raw::RedisModuleEvent { id, dataver: 1 };
-                    api!(RedisModule_SubscribeToServerEvent)(self.raw, event, Some(database_changed));
-                }
-            }
             let client =
                 api!(RedisModule_BlockClient)(self.raw, Some(send_outcome), None, Some(free_outcome), 0);
             api!(RedisModule_SetDisconnectCallback)(client, Some(abandon));
             QUEUE.borrow_mut().push_back(Job { client, is_abandoned: false, keys, scan: Box::new(scan) });
             if !CHAIN_RUNS.replace(true) {
+                self.start_hearing_of_losses();
                 let detached = api!(RedisModule_GetDetachedThreadSafeContext)(self.raw);
                 api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());
             }
@@ -85,7 +62,7 @@ impl Ctx {
     /// Serves the queue in turn until `deadline`.
     fn run_slice(&self, deadline: Instant) {
         let is_over = || Instant::now() >= deadline;
-        // A job leaves the queue while it runs, because opening a key can call `key_changed`.
+        // The queue is not borrowed while a job runs, because opening a key can run other modules' code.
         let next_job = || QUEUE.borrow_mut().pop_front();
         while let Some(mut job) = next_job() {
             let outcome = if job.is_abandoned {
@@ -115,15 +92,14 @@ unsafe extern "C" fn set_timer(detached: *mut c_void) {
 unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void) {
     // SAFETY: the server passes a live context, and the chain's own is freed only when the chain ends.
     quietly(|| unsafe {
-        Ctx::new(raw).run_slice(Instant::now() + *SCAN_BUDGET.borrow());
+        let ctx = Ctx::new(raw);
+        ctx.run_slice(Instant::now() + *SCAN_BUDGET.borrow());
         if scans_running() > 0 {
             api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached);
         } else {
             QUEUE.take();
             CHAIN_RUNS.take();
-            if let Some(unsubscribe) = raw::RedisModule_UnsubscribeFromKeyspaceEvents {
-                HEARS_OF_LOSSES.replace(unsubscribe(raw, EVENT_CLASSES, Some(key_changed)) != OK);
-            }
+            ctx.stop_hearing_of_losses();
             api!(RedisModule_FreeThreadSafeContext)(detached.cast());
         }
     });
@@ -147,49 +123,4 @@ unsafe extern "C" fn free_outcome(_: *mut raw::RedisModuleCtx, outcome: *mut c_v
 /// The client closed, was killed, or its server became a replica.
 unsafe extern "C" fn abandon(_: *mut raw::RedisModuleCtx, client: *mut raw::RedisModuleBlockedClient) {
     quietly(|| QUEUE.borrow_mut().iter_mut().for_each(|job| job.is_abandoned |= job.client == client));
-}
-
-fn lose(database: Option<c_int>, name: Option<&[u8]>) {
-    QUEUE.borrow_mut().iter_mut().for_each(|job| job.keys.lose(database, name));
-}
-
-/// A key that is overwritten, or deleted and made again, between two slices would otherwise look untouched.
-unsafe extern "C" fn key_changed(
-    raw: *mut raw::RedisModuleCtx,
-    _: c_int,
-    event: *const c_char,
-    name: *mut raw::RedisModuleString,
-) -> c_int {
-    // SAFETY: the server passes a live context, C string and name.
-    quietly(|| unsafe {
-        if scans_running() > 0 && !HARMLESS_EVENTS.contains(&CStr::from_ptr(event)) {
-            lose(Some(Ctx::new(raw).database()), Arg::from_raw(name).map(Arg::bytes));
-        }
-    });
-    OK
-}
-
-unsafe extern "C" fn database_changed(
-    _: *mut raw::RedisModuleCtx,
-    event: raw::RedisModuleEvent,
-    _: u64,
-    data: *mut c_void,
-) {
-    // SAFETY: the server passes the structure that belongs to the event.
-    quietly(|| unsafe {
-        match event.id {
-            raw::REDISMODULE_EVENT_FLUSHDB => {
-                lose(
-                    Some((*data.cast::<raw::RedisModuleFlushInfo>()).dbnum).filter(|&database| database >= 0),
-                    None,
-                );
-            }
-            raw::REDISMODULE_EVENT_SWAPDB => {
-                let swap = &*data.cast::<raw::RedisModuleSwapDbInfo>();
-                lose(Some(swap.dbnum_first), None);
-                lose(Some(swap.dbnum_second), None);
-            }
-            _ => lose(None, None),
-        }
-    });
 }

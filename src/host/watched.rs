@@ -1,7 +1,9 @@
 //! Strings that are read again and again while other clients run, and so may vanish in between.
 
 use std::ffi::c_int;
+use std::rc::Rc;
 
+use super::losses::Watch;
 use super::{Arg, Ctx, Kind, Mode, Text};
 use crate::error::{Error, Quoted, Result, error};
 
@@ -17,7 +19,8 @@ pub struct Watched {
     values: Vec<Value>,
     /// For each name given, its place in `values`; none if the key was missing.
     places: Vec<Option<usize>>,
-    lost: Option<usize>,
+    /// One for each of `values`, once other clients may run.
+    watches: Vec<Rc<Watch>>,
 }
 
 fn place(values: &[Value], name: &[u8]) -> Option<usize> {
@@ -45,7 +48,7 @@ impl Watched {
             );
         }
         let places = names.iter().map(|name| place(&values, name.bytes())).collect();
-        Ok(Self { database: ctx.database(), values, places, lost: None })
+        Ok(Self { database: ctx.database(), values, places, watches: Vec::new() })
     }
 
     /// The length of each value, in the order given; none for a missing key, which goes on reading as empty.
@@ -53,16 +56,14 @@ impl Watched {
         self.places.iter().map(|place| place.map(|place| self.values[place].first_len))
     }
 
-    /// Notes that the key `name` is gone from `database`. None stands for all of either.
-    pub(super) fn lose(&mut self, database: Option<c_int>, name: Option<&[u8]>) {
-        if database.is_none_or(|database| database == self.database) {
-            let first = (!self.values.is_empty()).then_some(0);
-            self.lost = self.lost.or(name.map_or(first, |name| place(&self.values, name)));
-        }
+    /// From now on a value that is replaced is noticed, though the new one be as long.
+    pub(super) fn watch(&mut self) {
+        self.watches =
+            self.values.iter().map(|value| Watch::on(self.database, value.name.arg().bytes())).collect();
     }
 
     pub(super) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
-        if let Some(place) = self.lost {
+        if let Some(place) = self.watches.iter().position(|watch| watch.is_lost()) {
             return Err(self.values[place].lost());
         }
         ctx.in_database(self.database, || {

@@ -20,6 +20,7 @@ mod ids;
 mod lite;
 mod loading;
 mod native;
+mod neighbours;
 mod offsets;
 mod pages;
 mod reach;

@@ -3,7 +3,7 @@
 use crate::support::{Client, Cluster, Server, module_path, pack, render, wait_until};
 
 const SLOW: &str = "sign.scan-budget-us 10";
-const FILL: &str = "SETBIT a{b} 3999999 1\nSETBIT b{b} 3999999 1";
+const FILL: &str = "SETBIT a{b} 39999999 1\nSETBIT b{b} 39999999 1";
 
 fn question() -> String {
     format!("SIGN.COHORT 1024 {} ANY", "a{b} b{b} ".repeat(512))
@@ -43,11 +43,21 @@ fn a_wall_that_vanishes_or_shrinks_gives_tryagain() {
         "SET b{b} short".into(),
         "BITOP NOT b{b} a{b}".into(),
         at_once("SET b{b} x"),
-        "SETBIT long{b} 9000000 1\nBITOP OR b{b} long{b}".into(),
+        "SETBIT long{b} 50000000 1\nBITOP OR b{b} long{b}".into(),
         "SADD s x\nSUNIONSTORE b{b} s".into(),
         "MOVE b{b} 1".into(),
         "DEBUG RELOAD".into(),
         at_once("UNLINK b{b}"),
+        at_once("GETDEL b{b}"),
+        at_once("MSET b{b} x"),
+        at_once("SETEX b{b} 100 x"),
+        at_once("EXPIRE b{b} 0"),
+        at_once("SET c{b} x\nCOPY c{b} b{b} REPLACE"),
+        at_once("SORT none{b} STORE b{b}"),
+        at_once("MOVE b{b} 1"),
+        at_once("RENAME b{b} c{b}"),
+        format!("PEXPIRE b{{b}} 1\nDEBUG SLEEP 0.002\n{FILL}"),
+        format!("CONFIG SET maxmemory-policy allkeys-random maxmemory 1\nCONFIG SET maxmemory 0\n{FILL}"),
         at_once("RENAME a{b} b{b}"),
         at_once("FLUSHALL"),
         at_once("FLUSHDB ASYNC"),
@@ -62,14 +72,29 @@ fn a_wall_that_vanishes_or_shrinks_gives_tryagain() {
 fn other_changes_leave_the_count_whole() {
     let server = Server::start(SLOW);
     server.client().check(FILL);
-    let harmless = "SIGN.DEL a{b} 3999999\nEXPIRE a{b} 1000\nPERSIST a{b}\nSELECT 1\nSET a{b} x\nDEL a{b}\nFLUSHDB\nSWAPDB 1 2";
+    let harmless = "SIGN.DEL a{b} 39999999\nEXPIRE a{b} 1000\nPERSIST a{b}\nSELECT 1\nSET a{b} x\nDEL a{b}\nFLUSHDB\nSWAPDB 1 2";
     assert_outcome(&server, harmless, "1");
     assert_outcome(&server, "CLIENT UNBLOCK SCANNER => 0\nMODULE UNLOAD sign => !ERR", "1");
     assert_outcome(&server, "SETBIT b{b} 80000000 0", "1");
+    assert_outcome(&server, "SETRANGE b{b} 0 \"\"\nAPPEND b{b} x\nBITFIELD b{b} SET u1 0 0\nGETEX b{b} EX 999", "1");
     server
         .client()
         .check(&format!("MODULE UNLOAD sign\nDEL b{{b}}\nMODULE LOAD {:?}\n{FILL}", module_path()));
     assert_outcome(&server, &format!("MULTI\nDEL b{{b}}\n{FILL}\nEXEC"), "(error) TRYAGAIN");
+}
+
+#[test]
+fn a_loss_ends_every_scan_that_began_before_it_and_no_later_one() {
+    let server = Server::start(SLOW);
+    let (mut client, mut earlier) = (server.client(), [(); 3].map(|()| server.client()));
+    client.check(FILL);
+    earlier.iter_mut().for_each(|scanner| scanner.send(&pack(&question())));
+    wait_until("the scans run", || client.stat("sign_scans_running") == 3);
+    let change_and_ask = format!("DEL b{{b}}\n{FILL}\n{}", question());
+    assert_eq!(client.run_all(change_and_ask.lines().map(String::from)).pop().unwrap(), "1");
+    for mut scanner in earlier {
+        assert!(render(&scanner.receive()).starts_with("(error) TRYAGAIN 'b{b}'"));
+    }
 }
 
 #[test]

@@ -1,0 +1,164 @@
+//! Hears of values that are lost while a scan yields. A key that is overwritten, or deleted and made again,
+//! between two slices would otherwise look untouched.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::ffi::{CStr, c_char, c_int, c_void};
+use std::rc::{Rc, Weak};
+
+use redis_module::raw;
+
+use super::entry::quietly;
+use super::{Arg, Ctx, Global, OK};
+
+/// One value, shared by all the scans that read it, so that a write costs one look-up however many run.
+pub(super) struct Watch {
+    database: c_int,
+    name: Box<[u8]>,
+    is_lost: Cell<bool>,
+}
+
+type WatchesByName = BTreeMap<Box<[u8]>, Weak<Watch>>;
+
+/// By database, the watches whose values are not lost yet.
+static WATCHES: Global<BTreeMap<c_int, WatchesByName>> = Global::new(BTreeMap::new());
+
+impl Watch {
+    pub(super) fn on(database: c_int, name: &[u8]) -> Rc<Self> {
+        let mut watches = WATCHES.borrow_mut();
+        let entry = watches.entry(database).or_default().entry(name.into()).or_default();
+        let watch = entry
+            .upgrade()
+            .unwrap_or_else(|| Rc::new(Self { database, name: name.into(), is_lost: Cell::new(false) }));
+        *entry = Rc::downgrade(&watch);
+        watch
+    }
+
+    pub(super) fn is_lost(&self) -> bool {
+        self.is_lost.get()
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        // After a loss, the name's entry is that of a later value.
+        if !self.is_lost() {
+            take_watch(self.database, &self.name);
+        }
+    }
+}
+
+fn take_watch(database: c_int, name: &[u8]) -> Option<Weak<Watch>> {
+    WATCHES.borrow_mut().get_mut(&database)?.remove(name)
+}
+
+fn lose(watches: impl IntoIterator<Item = Weak<Watch>>) {
+    watches.into_iter().filter_map(|watch| watch.upgrade()).for_each(|watch| watch.is_lost.set(true));
+}
+
+fn lose_databases(is_lost: impl Fn(c_int) -> bool) {
+    for (_, watches) in WATCHES.borrow_mut().iter_mut().filter(|entry| is_lost(*entry.0)) {
+        lose(std::mem::take(watches).into_values());
+    }
+}
+
+const DATABASE_EVENTS: [u64; 3] =
+    [raw::REDISMODULE_EVENT_FLUSHDB, raw::REDISMODULE_EVENT_SWAPDB, raw::REDISMODULE_EVENT_REPL_ASYNC_LOAD];
+
+/// Redis 7.0 lacks the key event, and can't end the subscription to notifications that stands in for it.
+static HEARS_NOTIFICATIONS: Global<bool> = Global::new(false);
+
+/// The server drops a module's subscriptions when it unloads it.
+pub(super) fn forget() {
+    HEARS_NOTIFICATIONS.take();
+}
+
+impl Ctx {
+    /// Listening slows every overwrite a little, so it lasts only while scans run.
+    pub(super) fn start_hearing_of_losses(&self) {
+        DATABASE_EVENTS.into_iter().for_each(|id| _ = self.subscribe(id, Some(database_changed)));
+        // Notifications are the last resort: with a subscriber, Valkey 9's COPY and MOVE leave their client in
+        // the other database.
+        if !self.subscribe(raw::REDISMODULE_EVENT_KEY, Some(value_removed))
+            && !HEARS_NOTIFICATIONS.replace(true)
+        {
+            let classes = raw::REDISMODULE_NOTIFY_GENERIC
+                | raw::REDISMODULE_NOTIFY_STRING
+                | raw::REDISMODULE_NOTIFY_EXPIRED
+                | raw::REDISMODULE_NOTIFY_EVICTED;
+            // SAFETY: the context is live.
+            unsafe { api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, classes, Some(notified)) };
+        }
+    }
+
+    /// Must follow a start: see [`Ctx::subscribe`].
+    pub(super) fn stop_hearing_of_losses(&self) {
+        DATABASE_EVENTS
+            .into_iter()
+            .chain([raw::REDISMODULE_EVENT_KEY])
+            .for_each(|id| _ = self.subscribe(id, None));
+        WATCHES.take();
+    }
+}
+
+/// # Safety
+/// `raw` must be a live context with a client, and `name` a live string.
+unsafe fn lose_key(raw: *mut raw::RedisModuleCtx, name: *mut raw::RedisModuleString) {
+    // SAFETY: the caller vouches for both.
+    let (database, name) = unsafe { (Ctx::new(raw).database(), Arg::from_raw(name)) };
+    lose(name.and_then(|name| take_watch(database, name.bytes())));
+}
+
+/// A value is deleted, expires, is evicted or is overwritten. A change in place has no such event.
+unsafe extern "C" fn value_removed(
+    raw: *mut raw::RedisModuleCtx,
+    _: raw::RedisModuleEvent,
+    _: u64,
+    data: *mut c_void,
+) {
+    // SAFETY: the server passes a context in the key's database, and the key open.
+    quietly(|| unsafe {
+        let key = (*data.cast::<raw::RedisModuleKeyInfo>()).key;
+        lose_key(raw, api!(RedisModule_GetKeyNameFromModuleKey)(key).cast_mut());
+    });
+}
+
+unsafe extern "C" fn notified(
+    raw: *mut raw::RedisModuleCtx,
+    _: c_int,
+    event: *const c_char,
+    name: *mut raw::RedisModuleString,
+) -> c_int {
+    /// After these a key still has the same value, changed in place at most.
+    const HARMLESS: [&CStr; 5] = [c"setbit", c"setrange", c"append", c"expire", c"persist"];
+    // SAFETY: the server passes a live context, C string and name.
+    quietly(|| unsafe {
+        if !WATCHES.borrow().is_empty() && !HARMLESS.contains(&CStr::from_ptr(event)) {
+            lose_key(raw, name);
+        }
+    });
+    OK
+}
+
+unsafe extern "C" fn database_changed(
+    _: *mut raw::RedisModuleCtx,
+    event: raw::RedisModuleEvent,
+    _: u64,
+    data: *mut c_void,
+) {
+    // SAFETY: the server passes the structure that belongs to the event.
+    quietly(|| unsafe {
+        match event.id {
+            raw::REDISMODULE_EVENT_FLUSHDB => {
+                const ALL: c_int = -1;
+                let flushed = (*data.cast::<raw::RedisModuleFlushInfo>()).dbnum;
+                lose_databases(|database| [ALL, database].contains(&flushed));
+            }
+            raw::REDISMODULE_EVENT_SWAPDB => {
+                let swap = &*data.cast::<raw::RedisModuleSwapDbInfo>();
+                lose_databases(|database| [swap.dbnum_first, swap.dbnum_second].contains(&database));
+            }
+            _ => lose_databases(|_| true),
+        }
+    });
+}
