@@ -1,4 +1,4 @@
-//! Long reads that yield to other clients. They share one queue and one time budget, however many run.
+//! Long reads that yield to other clients. They share one queue and its slices, however many run.
 //!
 //! A chain of 0 ms timers sleeps a millisecond at each link, and a chain of one-shots never lets clients in.
 //! So the two alternate. The work is done in the timer, as a one-shot may fire while a script or a load runs.
@@ -24,14 +24,25 @@ struct Job {
     scan: Box<dyn Scan>,
 }
 
-/// How long one slice may work.
+/// A slice may work for this part of the time since the last one, so scans get a quarter of a busy server.
+const SHARE_OF_WAIT: u32 = 3;
+/// One slow command must not earn a slice that stalls clients all over again.
+const LONGEST_SHARE: Duration = Duration::from_millis(25);
+
+/// How long one slice may work, however short the wait for it was.
 pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
 /// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
 static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
-static CHAIN_RUNS: Global<bool> = Global::new(false);
+/// When the chain began or its last slice ended; none while there is no chain.
+static WAITING_SINCE: Global<Option<Instant>> = Global::new(None);
 
 pub fn scans_running() -> usize {
     QUEUE.borrow().len()
+}
+
+fn slice_length() -> Duration {
+    let waited = WAITING_SINCE.borrow().map_or(Duration::ZERO, |since| since.elapsed());
+    (waited / SHARE_OF_WAIT).min(LONGEST_SHARE).max(*SCAN_BUDGET.borrow())
 }
 
 impl Ctx {
@@ -50,7 +61,8 @@ impl Ctx {
                 api!(RedisModule_BlockClient)(self.raw, Some(send_outcome), None, Some(free_outcome), 0);
             api!(RedisModule_SetDisconnectCallback)(client, Some(abandon));
             QUEUE.borrow_mut().push_back(Job { client, is_abandoned: false, keys, scan: Box::new(scan) });
-            if !CHAIN_RUNS.replace(true) {
+            if WAITING_SINCE.borrow().is_none() {
+                WAITING_SINCE.replace(Some(Instant::now()));
                 self.start_hearing_of_losses();
                 let detached = api!(RedisModule_GetDetachedThreadSafeContext)(self.raw);
                 api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());
@@ -93,12 +105,13 @@ unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void)
     // SAFETY: the server passes a live context, and the chain's own is freed only when the chain ends.
     quietly(|| unsafe {
         let ctx = Ctx::new(raw);
-        ctx.run_slice(Instant::now() + *SCAN_BUDGET.borrow());
+        ctx.run_slice(Instant::now() + slice_length());
         if scans_running() > 0 {
+            WAITING_SINCE.replace(Some(Instant::now()));
             api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached);
         } else {
             QUEUE.take();
-            CHAIN_RUNS.take();
+            WAITING_SINCE.take();
             ctx.stop_hearing_of_losses();
             api!(RedisModule_FreeThreadSafeContext)(detached.cast());
         }

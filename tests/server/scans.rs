@@ -76,7 +76,11 @@ fn other_changes_leave_the_count_whole() {
     assert_outcome(&server, harmless, "1");
     assert_outcome(&server, "CLIENT UNBLOCK SCANNER => 0\nMODULE UNLOAD sign => !ERR", "1");
     assert_outcome(&server, "SETBIT b{b} 80000000 0", "1");
-    assert_outcome(&server, "SETRANGE b{b} 0 \"\"\nAPPEND b{b} x\nBITFIELD b{b} SET u1 0 0\nGETEX b{b} EX 999", "1");
+    assert_outcome(
+        &server,
+        "SETRANGE b{b} 0 \"\"\nAPPEND b{b} x\nBITFIELD b{b} SET u1 0 0\nGETEX b{b} EX 999",
+        "1",
+    );
     server
         .client()
         .check(&format!("MODULE UNLOAD sign\nDEL b{{b}}\nMODULE LOAD {:?}\n{FILL}", module_path()));
@@ -95,6 +99,21 @@ fn a_loss_ends_every_scan_that_began_before_it_and_no_later_one() {
     for mut scanner in earlier {
         assert!(render(&scanner.receive()).starts_with("(error) TRYAGAIN 'b{b}'"));
     }
+}
+
+#[test]
+fn a_scan_gets_a_share_of_long_turns() {
+    let server = Server::start(SLOW);
+    let (mut scanner, mut hog) = (server.client(), server.client());
+    hog.check(FILL);
+    scanner.send(&pack(&question()));
+    wait_until("the scan runs", || hog.stat("sign_scans_running") == 1);
+    // At one tile of its 5,000 for each turn, the scan would outlast this wait.
+    wait_until("the scan ends", || {
+        hog.check("DEBUG SLEEP 0.1");
+        hog.stat("sign_scans_running") == 0
+    });
+    assert_eq!(render(&scanner.receive()), "1");
 }
 
 #[test]
