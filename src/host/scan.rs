@@ -24,6 +24,18 @@ struct Job {
     scan: Box<dyn Scan>,
 }
 
+impl Job {
+    /// The server adds the time to that of the command, in `SLOWLOG` and `INFO commandstats`.
+    fn work(&mut self, ctx: &Ctx, should_pause: &dyn Fn() -> bool) -> Result<Option<Reply>> {
+        // SAFETY: the handle lives until its job has ended and unblocked it.
+        unsafe { api!(RedisModule_BlockedClientMeasureTimeStart)(self.client) };
+        let outcome = barrier(|| self.keys.read(ctx, |values| (self.scan)(values, should_pause)));
+        // SAFETY: as above.
+        unsafe { api!(RedisModule_BlockedClientMeasureTimeEnd)(self.client) };
+        outcome
+    }
+}
+
 /// A slice may work for this part of the time since the last one, so scans get a quarter of a busy server.
 const SHARE_OF_WAIT: u32 = 3;
 /// One slow command must not earn a slice that stalls clients all over again.
@@ -77,11 +89,7 @@ impl Ctx {
         // The queue is not borrowed while a job runs, because opening a key can run other modules' code.
         let next_job = || QUEUE.borrow_mut().pop_front();
         while let Some(mut job) = next_job() {
-            let outcome = if job.is_abandoned {
-                Ok(Some(Reply::Nil))
-            } else {
-                barrier(|| job.keys.read(self, |values| (job.scan)(values, &is_over)))
-            };
+            let outcome = if job.is_abandoned { Ok(Some(Reply::Nil)) } else { job.work(self, &is_over) };
             match outcome.transpose() {
                 None => QUEUE.borrow_mut().push_back(job),
                 // SAFETY: each client is unblocked once, even if it has gone, and `free_outcome` gets the box.

@@ -21,3 +21,18 @@ fn after_a_scan_copy_and_move_leave_the_client_in_its_database() {
     );
     replica.assert_mirrors(&primary);
 }
+
+#[test]
+fn a_scans_time_is_in_the_slow_log_and_the_command_statistics() {
+    let server = Server::start("slowlog-log-slower-than 2000");
+    let mut client = server.client();
+    // No processor reads these 10 GB in 20 ms.
+    client.check(&format!(
+        "SETBIT w 80000000 1\nSLOWLOG RESET\nSIGN.COHORT 1024 {} ANY => 1",
+        "w ".repeat(1024)
+    ));
+    let statistics = client.info("cmdstat_sign.cohort");
+    let microseconds = statistics.strip_prefix("calls=1,usec=").and_then(|rest| rest.split(',').next());
+    assert!(microseconds.unwrap().parse::<u64>().unwrap() > 20_000, "{statistics}");
+    client.check("SLOWLOG GET => ~SIGN.COHORT, 1024");
+}
