@@ -22,6 +22,7 @@ pub trait Module {
     const VERSION: c_int;
 
     fn load(ctx: &Ctx) -> Result<()>;
+    /// Also called after a load that failed.
     fn unload();
     /// Runs the command that was registered with `index`.
     fn run(index: usize, ctx: &Ctx, args: &[Arg]) -> Result<Reply>;
@@ -92,8 +93,9 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
         ctx.note_renamed_commands();
         ctx.register_info::<M>();
         ctx.choose_who_finds_keys();
-        M::load(&ctx)?;
+        M::load(&ctx).inspect_err(|_| M::unload())?;
         ctx.keep_io_threads_off();
+        ctx.note_time_of_load();
         Ok(())
     });
     ctx.status("not loaded", loaded)
@@ -107,7 +109,9 @@ pub unsafe fn on_unload<M: Module>(raw: *mut raw::RedisModuleCtx) -> c_int {
     let unloaded = barrier(|| {
         let prefix = [M::NAME.to_bytes(), b"."].concat();
         ctx.refuse_acl_rules(&prefix)?;
-        ctx.close_connections_that_hold_commands(&prefix)?;
+        if !ctx.is_still_in_load() {
+            ctx.close_connections_that_hold_commands(&prefix)?;
+        }
         M::unload();
         Ok(())
     });

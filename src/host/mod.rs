@@ -21,6 +21,7 @@ mod info;
 mod key;
 mod losses;
 mod movable;
+mod product;
 mod reach;
 mod register;
 mod reply;

@@ -1,10 +1,28 @@
 //! What the server still points to after `MODULE UNLOAD` has freed a module's commands, and would crash on.
 
-use super::Ctx;
+use super::product::Product;
+use super::{Ctx, Global};
 use crate::error::{Quoted, Result, error};
 use crate::number::digits;
 
+/// The server's clock at the load. It stands still until the command or transaction that loads has ended.
+static LOADED_AT: Global<Option<i64>> = Global::new(None);
+
 impl Ctx {
+    fn server_time(&self) -> Option<i64> {
+        self.server_info(c"server", c"server_time_usec")?.parse().ok()
+    }
+
+    pub(super) fn note_time_of_load(&self) {
+        LOADED_AT.replace(self.server_time());
+    }
+
+    /// True while the server takes back a load that it finds wrong only afterwards, as with an unknown setting.
+    /// No client can hold a command yet, and a refusal to unload would abort the server.
+    pub(super) fn is_still_in_load(&self) -> bool {
+        LOADED_AT.borrow().is_some_and(|time| Some(time) == self.server_time())
+    }
+
     /// An ACL rule that names a command outlives it. `prefix` starts the name of every command.
     pub(super) fn refuse_acl_rules(&self, prefix: &[u8]) -> Result<()> {
         let rules = self.protocol_of(c"ACL", &[b"LIST"]);
@@ -17,10 +35,11 @@ impl Ctx {
     }
 
     /// A connection keeps its last command, which Redis 8 reuses and `CLIENT LIST` reads, and those it has
-    /// queued. One that is blocked or paused may have had the rest of its pipeline looked up already.
-    /// The connection that unloads can't be closed, so it must send nothing more.
+    /// queued. On newer servers, one that is blocked or paused may have had the rest of its pipeline looked up
+    /// already. The connection that unloads can't be closed, so it must send nothing more.
     pub(super) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
         let (list, mut holders) = (self.protocol_of(c"CLIENT", &[b"LIST"]), Vec::new());
+        let looks_ahead = matches!(self.product(), Product::Redis(8..) | Product::Valkey(9..));
         for line in list.split(|&byte| byte == b'\n') {
             let field = |name: &[u8]| {
                 line.split(|&byte| byte == b' ')
@@ -31,8 +50,8 @@ impl Ctx {
             let (last, queued) = (field(b"cmd="), number(b"multi="));
             // Redis 8 counts here the arguments of every command that it has looked up. Valkey gives no sign.
             let has_more_arguments = number(b"argv-mem=") > "MODULEUNLOAD".len() + prefix.len() - 1;
-            if field(b"flags=").contains(&b'b') || last.starts_with(prefix) || (queued > 0 && last != b"exec")
-            {
+            let may_hold_later_commands = looks_ahead && field(b"flags=").contains(&b'b');
+            if may_hold_later_commands || last.starts_with(prefix) || (queued > 0 && last != b"exec") {
                 holders.push(field(b"id="));
             } else if queued > 1 || (last == b"module|unload" && has_more_arguments) {
                 return Err(error!("send MODULE UNLOAD on its own, not in a transaction or a pipeline"));

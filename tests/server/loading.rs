@@ -1,6 +1,6 @@
 //! Loading, unloading and what the server is told about the commands.
 
-use crate::support::{Server, module_path, pack, wait_until};
+use crate::support::{Server, module_path, pack, render, wait_until};
 
 #[test]
 fn unload_and_load_again_starts_afresh() {
@@ -36,16 +36,64 @@ fn unload_is_refused_while_an_acl_rule_would_crash_the_server() {
 #[test]
 fn unload_closes_just_the_connections_that_would_crash_the_server() {
     let server = Server::start("");
-    let [mut used, mut queued, mut blocked, mut moved_on, mut admin] = [(); 5].map(|()| server.client());
-    blocked.send(&[pack("BLPOP q 0"), pack("SIGN.GET k 1")].concat());
-    wait_until("the client is blocked", || admin.stat("blocked_clients") == 1);
+    let [mut used, mut queued, mut moved_on, mut admin] = [(); 4].map(|()| server.client());
     used.check("SIGN.CHECKIN k 1");
     queued.check("MULTI\nSIGN.ADD k 2\nPING");
     moved_on.check("SIGN.GET k 1\nPING");
     admin.check("SIGN.GET k 1\nMULTI\nMODULE UNLOAD sign\nEXEC => [OK]");
     assert_eq!((used.try_run("SIGN.CHECKIN k 1"), queued.try_run("EXEC")), (None, None));
-    moved_on
-        .check("SIGN.GET k 1 => !ERR unknown command\nBITCOUNT k => 1\nCLIENT LIST\nLPUSH q 1\nLLEN q => 1");
+    moved_on.check("SIGN.GET k 1 => !ERR unknown command\nBITCOUNT k => 1\nCLIENT LIST");
+}
+
+#[test]
+fn unload_closes_blocked_connections_only_where_the_server_looks_ahead() {
+    let server = Server::start("");
+    let (mut blocked, mut admin) = (server.client(), server.client());
+    blocked.send(&[pack("BLPOP q 0"), pack("SIGN.GET k 1")].concat());
+    wait_until("the client is blocked", || admin.stat("blocked_clients") == 1);
+    admin.check("MODULE UNLOAD sign => OK\nLPUSH q 1");
+    if admin.looks_ahead() {
+        admin.check("LLEN q => 1");
+    } else {
+        assert_eq!(render(&blocked.receive()), "[q, 1]");
+        assert!(render(&blocked.receive()).contains("unknown command"));
+    }
+}
+
+#[test]
+fn unload_closes_a_paused_call_of_the_module() {
+    let server = Server::start("");
+    let (mut paused, mut admin) = (server.client(), server.client());
+    admin.check("CLIENT PAUSE 100000 WRITE");
+    paused.send(&pack("SIGN.ADD k 1"));
+    wait_until("the client is paused", || admin.stat("blocked_clients") == 1);
+    admin.check("MODULE UNLOAD sign => OK\nCLIENT UNPAUSE\nDBSIZE => 0");
+    assert_eq!(paused.try_run("PING"), None);
+}
+
+#[test]
+fn a_failed_load_touches_nothing() {
+    let server = Server::without_module("");
+    let [mut blocked, mut queued, mut admin] = [(); 3].map(|()| server.client());
+    blocked.send(&pack("BLPOP q 0"));
+    queued.check("MULTI\nPING");
+    wait_until("the client is blocked", || admin.stat("blocked_clients") == 1);
+    for settings in ["sign.timzone UTC", "sign.timezone Mars", "sign.guard-rules *=1 CONFIG sign.slack 5"] {
+        let load = format!("MODULE LOADEX {:?} CONFIG {settings}", module_path());
+        admin.check(&format!(
+            "{load} => !ERR\nMULTI\n{load}\nPING\nEXEC => ~PONG]
+             SIGN.GET k 1 => !ERR unknown command\nCONFIG GET sign.* => {{}}\nSETBIT k 9999999 1"
+        ));
+    }
+    let undone = format!("MULTI\nMODULE LOAD {:?}\nMODULE UNLOAD sign\nEXEC => [OK, OK]", module_path());
+    admin.check(&undone);
+    queued.check("EXEC => [PONG]");
+    admin.check(&format!("LPUSH q 1\nMODULE LOAD {:?} => OK\nSIGN.GET k 9999999 => 1", module_path()));
+    assert_eq!(render(&blocked.receive()), "[q, 1]");
+    // What a real unload needs is not left out after these.
+    queued.check("SIGN.GET k 1");
+    admin.check("MODULE UNLOAD sign => OK");
+    assert_eq!(queued.try_run("PING"), None);
 }
 
 #[test]

@@ -168,6 +168,12 @@ impl Client {
         !self.info("valkey_version").is_empty()
     }
 
+    /// Whether the server looks up a pipeline's commands before their turn.
+    pub fn looks_ahead(&mut self) -> bool {
+        let (field, since) = if self.is_valkey() { ("valkey_version", 9) } else { ("redis_version", 8) };
+        self.info(field).split('.').next().unwrap().parse::<u32>().unwrap() >= since
+    }
+
     /// Whether this is Redis 7.0, which can't give module commands ACL categories.
     pub fn is_redis_7_0(&mut self) -> bool {
         self.info("redis_version").starts_with("7.0.")
