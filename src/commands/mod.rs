@@ -46,7 +46,7 @@ impl Command {
     #[inline]
     pub fn finds_own_keys(&self) -> bool {
         // Cluster routing reads only fixed positions from the key specs of a module.
-        matches!(self.keys, [KeySpec::Movable | KeySpec::Counted(_)])
+        matches!(self.keys, [KeySpec::Movable(_) | KeySpec::Counted(_)])
     }
 
     #[inline]
@@ -57,7 +57,7 @@ impl Command {
                 parsed.walls().for_each(|at| visit(at, KeyUse::Read));
             }
             // Such a call touches nothing, but must reach a node to get its error.
-            Err(_) if args.len() > 1 && matches!(self.keys, [KeySpec::Movable]) => visit(1, KeyUse::Read),
+            Err(_) if args.len() > 1 && matches!(self.keys, [KeySpec::Movable(_)]) => visit(1, KeyUse::Read),
             Err(_) => {}
         }
     }

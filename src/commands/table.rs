@@ -156,7 +156,8 @@ pub static COMMANDS: &[Command] = &[
         complexity: "O(N) in the days of the streak, 64 at a time, and O(log M) in the members of the leaderboard",
         access: Access::Write,
         fast: false,
-        keys: &[KeySpec::Movable],
+        // A member may be named WALL, so a search for keywords could find a false key.
+        keys: &[KeySpec::Movable(UPDATES_KEY)],
         grammar: Grammar {
             fixed: &[KEY],
             middle: Middle::OptionalDay,
@@ -250,7 +251,11 @@ pub static COMMANDS: &[Command] = &[
         complexity: "O(1)",
         access: Access::Write,
         fast: true,
-        keys: &[KeySpec::Movable],
+        keys: &[KeySpec::Movable(&[
+            KeySpec::At(1, KeyUse::Update),
+            KeySpec::At(2, KeyUse::Update),
+            KeySpec::After(c"REVERSE", 4, KeyUse::Update),
+        ])],
         grammar: Grammar {
             fixed: &[key("counter"), key("map"), text("name")],
             middle: Middle::Nothing,

@@ -32,6 +32,12 @@ impl Ctx {
         self.call(command, c"v", &args).map_or(Vec::new(), |reply| reply.protocol().to_vec())
     }
 
+    /// Whether this node of a cluster would serve one call on all of `names`, as none may be at the other end
+    /// of a migration. They must share a slot: after one call across slots, Valkey 9 refuses later ones too.
+    pub(super) fn serves_all(&self, names: &[Arg]) -> bool {
+        self.call(c"EXISTS", c"v", names).is_ok()
+    }
+
     /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
     /// type, or because of `proto-max-bulk-len`. GETBIT tells, and unlike CONFIG is seldom renamed.
     pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {

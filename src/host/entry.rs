@@ -94,7 +94,6 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
         ctx.register_info::<M>();
         ctx.choose_who_finds_keys();
         M::load(&ctx).inspect_err(|_| M::unload())?;
-        ctx.keep_io_threads_off();
         ctx.note_time_of_load();
         Ok(())
     });

@@ -1,14 +1,11 @@
 //! Keys that have no fixed position.
 //!
 //! The server finds them by asking the module. Redis 8, and Valkey in a cluster, ask on their I/O threads, and their
-//! own wrapper of that request races with replication and crashes them. So with I/O threads the server is never let
-//! ask: it routes by the first key, and the module checks the others.
+//! own wrapper of that request races with replication and crashes them. So where such threads run or may be started,
+//! the server is never let ask: it routes by the first key, and the module checks the others.
 
-use std::ffi::c_void;
-
-use redis_module::raw;
-
-use super::entry::{Module, quietly};
+use super::entry::Module;
+use super::product::Product;
 use super::reach::Caller;
 use super::{Arg, Ctx, Global, KeyUse, Reacher, in_cluster};
 use crate::error::{Quoted, Result, error};
@@ -26,31 +23,14 @@ impl Ctx {
     }
 
     pub(super) fn choose_who_finds_keys(&self) {
-        SERVER_MAY_ASK.replace(!self.may_have_io_threads());
+        // Valkey can start I/O threads while it runs, when it is too late to register the commands in the other way.
+        let may_start_asking_on_threads = in_cluster() && matches!(self.product(), Product::Valkey(_));
+        SERVER_MAY_ASK.replace(!may_start_asking_on_threads && !self.may_have_io_threads());
     }
 
-    /// Valkey can start I/O threads while it runs, when it is too late to register the commands in the other way.
-    pub(super) fn keep_io_threads_off(&self) {
-        unsafe extern "C" fn reconfigured(
-            raw: *mut raw::RedisModuleCtx,
-            _: raw::RedisModuleEvent,
-            _: u64,
-            _: *mut c_void,
-        ) {
-            // SAFETY: the server passes a live context.
-            let ctx = unsafe { Ctx::new(raw) };
-            quietly(|| {
-                if ctx.may_have_io_threads() {
-                    ctx.protocol_of(c"CONFIG", &[b"SET", b"io-threads", b"1"]);
-                    ctx.warn("io-threads is back at 1, as the server would crash; set it before the module is loaded");
-                }
-            });
-        }
-        if server_may_ask() && in_cluster() {
-            let event = raw::RedisModuleEvent { id: raw::REDISMODULE_EVENT_CONFIG, dataver: 1 };
-            // SAFETY: the context is that of the load.
-            unsafe { api!(RedisModule_SubscribeToServerEvent)(self.raw, event, Some(reconfigured)) };
-        }
+    fn share_a_slot(&self, one: Arg, other: Arg) -> bool {
+        let [one, other] = [one, other].map(|name| self.protocol_of(c"CLUSTER", &[b"KEYSLOT", name.bytes()]));
+        one.starts_with(b":") && one == other
     }
 
     /// Does for a call's further keys what the server would, had it asked for them.
@@ -71,10 +51,15 @@ impl Ctx {
             }
         }
         if in_cluster() && !others.is_empty() {
-            let (names, reacher): (Vec<_>, _) =
-                (keys.iter().map(|key| args[key.0]).collect(), Reacher::new(self, &args[first - 1..]));
-            names.iter().try_for_each(|name| reacher.check_slot(name.bytes()))?;
-            if self.call(c"EXISTS", c"v", &names).is_err() {
+            let names: Vec<_> = keys.iter().map(|key| args[key.0]).collect();
+            let reacher = Reacher::new(self, &args[first - 1..]);
+            for name in &names {
+                // Unlike reached keys, declared ones may share a slot without sharing a tag.
+                reacher.check_slot(name.bytes()).or_else(|error| {
+                    if self.share_a_slot(args[first], *name) { Ok(()) } else { Err(error) }
+                })?;
+            }
+            if !self.serves_all(&names) {
                 return Err(error!(
                     TRYAGAIN,
                     "some of the keys may be on another node while their slot migrates; retry"

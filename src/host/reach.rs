@@ -117,8 +117,7 @@ impl<'c> Reacher<'c> {
         }
         self.check_acl(name)?;
         let key = self.ctx.open(name, Kind::String, Mode::Read)?;
-        // A missing key may be at the other end of a migration. A call with both keys fails at either end.
-        if !key.exists() && in_cluster() && self.ctx.call(c"EXISTS", c"v", &[self.args[1], name]).is_err() {
+        if !key.exists() && in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
             return Err(error!(
                 TRYAGAIN,
                 "{} may be on another node while its slot migrates; retry",

@@ -2,7 +2,7 @@
 //!
 //! This is done by hand because 7.0 refuses a module built with the `#[command]` macro of `redis-module`.
 
-use std::ffi::{CString, c_char, c_int};
+use std::ffi::{CStr, CString, c_char, c_int};
 use std::mem::zeroed;
 
 use redis_module::raw;
@@ -44,8 +44,11 @@ impl KeyUse {
 #[derive(Clone, Copy)]
 pub enum KeySpec {
     At(c_int, KeyUse),
+    /// The key after a keyword, which is looked for from this position on.
+    After(&'static CStr, c_int, KeyUse),
     /// The first argument and others behind keywords, which [`Module::keys`] finds. It must be the only spec.
-    Movable,
+    /// A server that may not ask the module gets the inner specs, which must never take another word for a key.
+    Movable(&'static [KeySpec]),
     /// As many keys as the argument at this position says, all of which are read.
     Counted(c_int),
 }
@@ -141,6 +144,11 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
             raw.bs.index.pos = position;
             raw.flags = usage.flags().into();
         }
+        KeySpec::After(keyword, from, usage) => {
+            raw.begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_KEYWORD;
+            (raw.bs.keyword.keyword, raw.bs.keyword.startfrom) = (keyword.as_ptr(), from);
+            raw.flags = usage.flags().into();
+        }
         KeySpec::Counted(position) => {
             raw.bs.index.pos = position;
             raw.flags = KeyUse::Read.flags().into();
@@ -148,7 +156,7 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
             (raw.fk.keynum.firstkey, raw.fk.keynum.keystep) = (1, 1);
         }
         // With a complete spec the server would check the ACL of the first key only.
-        KeySpec::Movable => {
+        KeySpec::Movable(_) => {
             raw.bs.index.pos = 1;
             raw.flags = (KeyUse::Update.flags()
                 | raw::REDISMODULE_CMD_KEY_INCOMPLETE
@@ -157,6 +165,19 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
         }
     }
     raw
+}
+
+fn key_specs(specs: &[KeySpec]) -> Vec<raw::RedisModuleCommandKeySpec> {
+    match *specs {
+        [KeySpec::Movable(fixed)] if !server_may_ask() => fixed.iter().map(key_spec).collect(),
+        // A cluster routes a module's command by fixed positions alone. The flag keeps that key from counting twice.
+        [counted @ KeySpec::Counted(at)] if !server_may_ask() => {
+            let mut routing = key_spec(&KeySpec::At(at + 1, KeyUse::Read));
+            routing.flags |= u64::from(raw::REDISMODULE_CMD_KEY_NOT_KEY);
+            vec![key_spec(&counted), routing]
+        }
+        _ => specs.iter().map(key_spec).collect(),
+    }
 }
 
 impl Ctx {
@@ -170,14 +191,7 @@ impl Ctx {
         let flags = format!("{flags}{getkeys}{}", if spec.fast { " fast" } else { "" });
         let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
         let mut arena = Arena::default();
-        let keys = match *spec.keys {
-            [KeySpec::Movable] if !server_may_ask() => &[KeySpec::At(1, KeyUse::Update)],
-            [counted @ KeySpec::Counted(at)] if !server_may_ask() => {
-                &[counted, KeySpec::At(at + 1, KeyUse::Read)][..]
-            }
-            _ => spec.keys,
-        };
-        let mut key_specs: Vec<_> = keys.iter().map(key_spec).collect();
+        let mut key_specs = key_specs(spec.keys);
         let version = raw::RedisModuleCommandInfoVersion {
             version: 1,
             sizeof_historyentry: size_of::<raw::RedisModuleCommandHistoryEntry>(),

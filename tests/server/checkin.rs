@@ -65,8 +65,13 @@ fn a_refusal_of_any_key_changes_nothing() {
 fn keys_behind_keywords_are_found_and_routed() {
     let cluster = Cluster::start("");
     let tricky = "SIGN.CHECKIN s:{b}:2025 2025-01-01 RANK r:{b} WALL WALL w:{b} 7 WATERMARK RANK{b}";
+    Server::start("")
+        .client()
+        .check(&format!("COMMAND GETKEYS {tricky} => [s:{{b}}:2025, w:{{b}}, r:{{b}}]"));
+    // A Valkey cluster may start I/O threads at any time, so there the module checks the further keys itself.
+    let further = if cluster.client_for("{b}").is_valkey() { "" } else { ", w:{b}, r:{b}" };
     cluster.client_for("{b}").check(&format!(
-        "COMMAND GETKEYS {tricky} => [s:{{b}}:2025, w:{{b}}, r:{{b}}]
+        "COMMAND GETKEYS {tricky} => [s:{{b}}:2025{further}]
          COMMAND GETKEYS SIGN.CLAIM k c 7 => [k, c]
          SIGN.CHECKIN s:{{b}}:2025 2025-01-01 RANK board ann => !CROSSSLOT\nDBSIZE => 0
          {tricky} => ~added: 1\nZSCORE r:{{b}} WALL => 1

@@ -1,39 +1,71 @@
 //! Servers with I/O threads, where the module checks movable keys itself.
 
-use crate::support::{CLUSTER, Cluster, Server, at_once, wait_until};
+use crate::support::{Cluster, Server, at_once, wait_until};
 
+const AOF: &str = "appendonly yes\nappendfsync always";
 const THREADS: &str = "io-threads 2\nio-threads-do-reads yes\nappendonly yes\nappendfsync always";
+
+fn assert_writes_from_many_clients_reach_the_aof(server: &mut Server) {
+    // Valkey would otherwise wait for a heavy load before it used the threads.
+    server.client().run("CONFIG SET io-threads-always-active yes");
+    at_once(server, 10, |index, client| {
+        for round in 0..50 {
+            let calls = |user| {
+                let checkin = format!("SIGN.CHECKIN {{a}}{index}-{user} 1 RANK {{a}}board {index}-{user}");
+                [
+                    checkin,
+                    format!("SIGN.ID {{a}}next {{a}}ids {index}-{user}"),
+                    "SIGN.COHORT x {a}next ALL".into(),
+                ]
+            };
+            let replies = client.run_all((round * 10..round * 10 + 10).flat_map(calls));
+            let mut writes = replies.chunks(3).flat_map(|replies| &replies[..2]);
+            assert_eq!(writes.find(|reply| reply.starts_with("(error)")), None);
+        }
+    });
+    let expected = "ZCARD {a}board => 5000\nHLEN {a}ids => 5000\nDBSIZE => 5003";
+    // Redis 8's threads can reply before the AOF is written. A new connection is accepted only after.
+    server.client().check(expected);
+    server.restart();
+    let mut client = server.client();
+    wait_until("it serves", || !client.run("ZCARD {a}board").starts_with("(error)"));
+    client.check(expected);
+}
 
 #[test]
 fn writes_from_many_clients_all_reach_the_aof() {
-    let mut cluster = Cluster::of(1, 0, THREADS);
-    for server in [&mut Server::start(THREADS), &mut cluster.nodes[0]] {
-        // Valkey would otherwise wait for a heavy load before it used the threads.
-        server.client().run("CONFIG SET io-threads-always-active yes");
-        at_once(server, 10, |index, client| {
-            for round in 0..50 {
-                let calls = |user| {
-                    let checkin =
-                        format!("SIGN.CHECKIN {{a}}{index}-{user} 1 RANK {{a}}board {index}-{user}");
-                    [
-                        checkin,
-                        format!("SIGN.ID {{a}}next {{a}}ids {index}-{user}"),
-                        "SIGN.COHORT x {a}next ALL".into(),
-                    ]
-                };
-                let replies = client.run_all((round * 10..round * 10 + 10).flat_map(calls));
-                let mut writes = replies.chunks(3).flat_map(|replies| &replies[..2]);
-                assert_eq!(writes.find(|reply| reply.starts_with("(error)")), None);
-            }
-        });
-        let expected = "ZCARD {a}board => 5000\nHLEN {a}ids => 5000\nDBSIZE => 5003";
-        // Redis 8's threads can reply before the AOF is written. A new connection is accepted only after.
-        server.client().check(expected);
-        server.restart();
+    assert_writes_from_many_clients_reach_the_aof(&mut Server::start(THREADS));
+    assert_writes_from_many_clients_reach_the_aof(&mut Cluster::of(1, 0, THREADS).nodes[0]);
+}
+
+#[test]
+fn threads_that_start_under_the_module_stay_and_are_safe() {
+    let mut cluster = Cluster::of(1, 0, AOF);
+    for server in [&mut Server::start(AOF), &mut cluster.nodes[0]] {
         let mut client = server.client();
-        wait_until("it serves", || !client.run("ZCARD {a}board").starts_with("(error)"));
-        client.check(expected);
+        // Redis refuses the change by itself.
+        let threads = if client.run("CONFIG SET io-threads 4") == "OK" { 4 } else { 1 };
+        client.check(&format!("CONFIG GET io-threads => {{io-threads: {threads}}}"));
+        assert_writes_from_many_clients_reach_the_aof(server);
     }
+}
+
+#[test]
+fn the_server_is_told_every_key_that_a_key_spec_can_find() {
+    Cluster::of(1, 0, THREADS).nodes[0].client().check(
+        "COMMAND GETKEYS SIGN.COHORT 2 a b ALL => [a, b]
+         COMMAND GETKEYS SIGN.MEMBERS 0 2 a b ALL => [a, b]
+         COMMAND GETKEYS SIGN.ID n ids REVERSE => [n, ids]
+         COMMAND GETKEYS SIGN.ID n ids REVERSE reverse names => [n, ids, names]
+         COMMAND GETKEYS SIGN.CHECKIN s 1 RANK board WALL BYCOUNT => [s]",
+    );
+}
+
+#[test]
+fn keys_of_one_slot_need_not_share_a_tag() {
+    Cluster::of(1, 0, THREADS).nodes[0].client().check(
+        "CLUSTER KEYSLOT s => 3828\nCLUSTER KEYSLOT board3007 => 3828\nSIGN.CHECKIN s 1 RANK board3007 ann => ~added: 1",
+    );
 }
 
 #[test]
@@ -64,14 +96,4 @@ fn every_key_is_still_checked() {
         let reply = owner.client().run(&call.replace("KEY", "x{b}"));
         assert!(reply.starts_with("(error) TRYAGAIN") || reply.starts_with("(error) ASK"), "{call}: {reply}");
     }
-}
-
-#[test]
-fn threads_are_not_started_under_the_module_in_a_cluster() {
-    let server = Server::start(CLUSTER);
-    let mut client = server.client();
-    // Redis refuses the change by itself.
-    let is_accepted = client.run("CONFIG SET io-threads 2") == "OK";
-    client.check("CONFIG GET io-threads => {io-threads: 1}");
-    assert_eq!(server.log().contains("io-threads is back at 1"), is_accepted);
 }
