@@ -70,7 +70,7 @@ impl<'a> Declared<'a> {
 pub fn rule_limit(ctx: &Ctx, rule: &Rule) -> Result<Limit> {
     if let Watermark::Counter(name) = &rule.watermark {
         let name = Text::new(name);
-        let value = ctx.in_database(0, || counter_value(&ctx.open(name.arg(), Kind::String, Mode::Read)?));
+        let value = ctx.in_database(0, || counter_value(&ctx.open(name.arg(), Kind::String, Mode::Peek)?));
         rule.last_read.set(*value.as_ref().unwrap_or(&0));
         value?;
     }

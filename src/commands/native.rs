@@ -59,7 +59,7 @@ pub fn guarded(call: &Call, native: Native) -> Result<Reply> {
         && ctx.rejects_string(args[1], extent.checked_bytes) != Some(true)
         && let Err(refusal) = rule_limit(ctx, rule)?.judge(extent.offset)
     {
-        return Err(refuse(Outcome::RefusedNative, refusal, &call.open(Mode::Read)?));
+        return Err(refuse(Outcome::RefusedNative, refusal, &call.open(Mode::Peek)?));
     }
     ctx.forward(native.name(), &args[1..])
 }

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use redis_module::raw;
 
 use super::reach::Caller;
-use super::{Arg, Ctx, Reply, Text, c_line, errno};
+use super::{Arg, Ctx, Reply, Text, c_line, errno, has_quiet_lookups};
 use crate::error::{Error, Result, error};
 
 impl Ctx {
@@ -35,6 +35,10 @@ impl Ctx {
     /// Whether this node of a cluster would serve one call on all of `names`, as none may be at the other end
     /// of a migration. They must share a slot: after one call across slots, Valkey 9 refuses later ones too.
     pub(super) fn serves_all(&self, names: &[Arg]) -> bool {
+        if has_quiet_lookups() {
+            // A dry run that passes has no reply, or on Valkey 9.1 an empty one.
+            return !self.call(c"EXISTS", c"Dv", names).is_ok_and(|reply| reply.protocol().starts_with(b"-"));
+        }
         self.call(c"EXISTS", c"v", names).is_ok()
     }
 

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
-use super::{Arg, Ctx, OK, Text};
+use super::{Arg, Ctx, OK, Text, has_quiet_lookups, is_replica};
 use crate::error::{Quoted, Result, error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,13 +26,17 @@ impl Kind {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-#[repr(u32)]
 pub enum Mode {
-    Read = raw::REDISMODULE_READ,
+    Read,
+    /// A read that the client didn't ask for, such as that of a counter. It is no hit or miss in `INFO`, and
+    /// sends no `keymiss` notification.
+    Peek,
     /// The key may be given to [`Ctx::commit`]. Until then nothing changes and WATCH is left alone, because
     /// the module turns off the server's implicit "modified" signal.
-    Write = raw::REDISMODULE_READ | raw::REDISMODULE_WRITE,
+    Write,
 }
+
+pub(super) const READ_AND_WRITE: c_int = (raw::REDISMODULE_READ | raw::REDISMODULE_WRITE) as c_int;
 
 pub struct Key<'c> {
     pub(super) ctx: &'c Ctx,
@@ -45,11 +49,25 @@ pub struct Key<'c> {
 }
 
 impl Ctx {
+    #[inline(always)]
+    fn open_flags(&self, mode: Mode) -> c_int {
+        const READ: c_int = raw::REDISMODULE_READ as c_int;
+        const QUIET: c_int =
+            (raw::REDISMODULE_OPEN_KEY_NOSTATS | raw::REDISMODULE_OPEN_KEY_NONOTIFY) as c_int;
+        match mode {
+            Mode::Read => READ,
+            Mode::Peek if has_quiet_lookups() => READ | QUIET,
+            // On 7.0 only a write's look-up is quiet, but on a writable replica that deletes an expired key.
+            Mode::Peek if is_replica() && !self.has_flag(raw::REDISMODULE_CTX_FLAGS_READONLY) => READ,
+            Mode::Peek | Mode::Write => READ_AND_WRITE,
+        }
+    }
+
     /// Opens a key that is missing or of `kind`.
     #[inline(always)]
     pub fn open<'c>(&'c self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'c>> {
         // SAFETY: the context and the name are live.
-        let raw = unsafe { api!(RedisModule_OpenKey)(self.raw, name.raw(), mode as c_int) };
+        let raw = unsafe { api!(RedisModule_OpenKey)(self.raw, name.raw(), self.open_flags(mode)) };
         self.open_keys.set(self.open_keys.get() + 1);
         let mut key = Key { ctx: self, raw, name, mode, exists: false, value: &[] };
         // SAFETY: the handle is open or null, which reads as empty.

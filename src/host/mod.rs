@@ -177,6 +177,13 @@ fn valkey_must_obey() -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -
     function
 }
 
+/// From 7.2 on, a key can be opened and a call be checked without a trace in the server's statistics.
+#[inline]
+fn has_quiet_lookups() -> bool {
+    // SAFETY: the pointer is written only while loading.
+    unsafe { raw::RedisModule_GetOpenKeyModesAll }.is_some()
+}
+
 pub fn is_replica() -> bool {
     // SAFETY: without a context this gives the flags of the server.
     unsafe {

@@ -116,7 +116,7 @@ impl<'c> Reacher<'c> {
             self.check_slot(name.bytes())?;
         }
         self.check_acl(name)?;
-        let key = self.ctx.open(name, Kind::String, Mode::Read)?;
+        let key = self.ctx.open(name, Kind::String, Mode::Peek)?;
         if !key.exists() && in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
             return Err(error!(
                 TRYAGAIN,

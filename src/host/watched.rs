@@ -70,7 +70,7 @@ impl Watched {
             let mut keys = Vec::with_capacity(self.values.len());
             for value in &self.values {
                 let is_whole = |bytes: &[u8]| bytes.len() >= value.first_len;
-                let key = ctx.open(value.name.arg(), Kind::String, Mode::Read).ok();
+                let key = ctx.open(value.name.arg(), Kind::String, Mode::Peek).ok();
                 keys.push(key.filter(|key| key.value().is_some_and(is_whole)).ok_or_else(|| value.lost())?);
             }
             let bytes = |place: usize| &keys[place].bytes()[..self.values[place].first_len];

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use redis_module::raw;
 
+use super::key::READ_AND_WRITE;
 use super::{Arg, Ctx, Global, Key, Mode, OK, Text, errno};
 use crate::bits;
 use crate::error::{Quoted, Result, error};
@@ -199,7 +200,7 @@ impl Key<'_> {
             if api!(RedisModule_ValueLength)(self.raw) < size {
                 assert_eq!(api!(RedisModule_StringTruncate)(self.raw, size), OK, "the size was checked");
             }
-            let start = api!(RedisModule_StringDMA)(self.raw, &mut len, Mode::Write as c_int);
+            let start = api!(RedisModule_StringDMA)(self.raw, &mut len, READ_AND_WRITE);
             std::slice::from_raw_parts_mut(start.cast(), len)
         }
     }

@@ -36,3 +36,36 @@ fn a_scans_time_is_in_the_slow_log_and_the_command_statistics() {
     assert!(microseconds.unwrap().parse::<u64>().unwrap() > 20_000, "{statistics}");
     client.check("SLOWLOG GET => ~SIGN.COHORT, 1024");
 }
+
+fn hits_and_misses(client: &mut Client) -> [i64; 2] {
+    ["keyspace_hits", "keyspace_misses"].map(|field| client.stat(field))
+}
+
+#[test]
+fn only_the_keys_that_a_read_names_count_as_hits_and_misses() {
+    let server =
+        Server::start("sign.guard-rules \"ruled=missing other=present\"\nhz 100\nnotify-keyspace-events Em");
+    let (mut client, mut listener) = (server.client(), server.client_speaking(2));
+    listener.run("SUBSCRIBE __keyevent@0__:keymiss");
+    client.check(
+        "SET present 5\nSETBIT wall 80000000 1
+         SIGN.ADD ruled 1 => 1\nSIGN.ADD free 1 WATERMARK missing => 1
+         SIGN.CHECKIN s:2025-10 2025-10-01 SKIP skip:2025 WALL day 7 WATERMARK missing RANK board ann",
+    );
+    // The rules' counters are read on a timer.
+    std::thread::sleep(Duration::from_millis(100));
+    assert_eq!(hits_and_misses(&mut client), [0, 0]);
+    client.check("SIGN.STREAK s:2025-10 2025-10-01 => 1\nSIGN.COHORT 2 wall none ANY MISSINGOK => 1");
+    assert_eq!(hits_and_misses(&mut client), [2, 1]);
+    assert_eq!(render(&listener.receive()), "[message, __keyevent@0__:keymiss, none]");
+}
+
+#[test]
+fn checking_for_a_migration_counts_no_miss() {
+    let cluster = Cluster::of(1, 0, "");
+    let mut client = cluster.nodes[0].client();
+    client.check("SIGN.CHECKIN s:{1}:2025 2025-01-01 RANK board{1} ann => ~streak: 1");
+    // Redis 7.0 can't ask where keys are without running a command on them.
+    let expected = if client.is_redis_7_0() { [0, 2] } else { [0, 0] };
+    assert_eq!(hits_and_misses(&mut client), expected);
+}
