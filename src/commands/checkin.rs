@@ -32,8 +32,8 @@ fn plan_rank<'a>(
     score: u64,
 ) -> Result<Option<Write<'a>>> {
     let key = call.ctx.open(name, Kind::SortedSet, Mode::Write)?;
-    let is_higher = key.score(member).is_none_or(|old| score as f64 > old);
-    Ok(is_higher.then_some(Write::Score { key, member, score }))
+    let old = key.score(member);
+    Ok(old.is_none_or(|old| score as f64 > old).then_some(Write::Score { key, member, score, old }))
 }
 
 pub fn checkin(call: &Call) -> Result<Reply> {

@@ -1,6 +1,7 @@
 //! The one path by which data changes: check every write, then apply and propagate them as native commands.
 
 use std::ffi::{CStr, c_int};
+use std::ptr::null_mut;
 
 use redis_module::raw;
 
@@ -56,6 +57,8 @@ pub enum Write<'c> {
         key: Key<'c>,
         member: Arg<'c>,
         score: u64,
+        /// The member's present score, if it has one.
+        old: Option<f64>,
     },
 }
 
@@ -169,8 +172,8 @@ impl<'c> Write<'c> {
                     replicate(ctx, HSET.as_ptr(), c"sss".as_ptr(), name.raw(), field.raw(), value.raw());
                     written(raw::REDISMODULE_NOTIFY_HASH, c"hset", false)
                 }
-                Self::Score { key, member, score } => {
-                    api!(RedisModule_ZsetAdd)(key.raw, score as f64, member.raw(), std::ptr::null_mut());
+                Self::Score { mut key, member, score, old } => {
+                    key.set_score(member, old, score as f64);
                     let mut buffer = itoa::Buffer::new();
                     let digits = buffer.format(score);
                     replicate(
@@ -190,6 +193,28 @@ impl<'c> Write<'c> {
 }
 
 impl Key<'_> {
+    /// `ZsetAdd` is only for a new member, because Redis 8.8 counts one more in `INFO keysizes` at each call.
+    #[inline(always)]
+    fn set_score(&mut self, member: Arg, old: Option<f64>, score: f64) {
+        let (key, member) = (self.raw, member.raw());
+        // SAFETY: the handle is open for writing on a Sorted Set or a missing key, and the member is live.
+        unsafe {
+            match (old, raw::RedisModule_GetAbsExpire) {
+                (Some(old), _) if old + (score - old) == score => {
+                    api!(RedisModule_ZsetIncrby)(key, score - old, member, null_mut(), &mut 0.0);
+                }
+                // No increment reaches the score exactly. Removing the only member also drops the key's TTL.
+                (Some(_), Some(get_expiry)) => {
+                    let expire_at = get_expiry(key);
+                    api!(RedisModule_ZsetRem)(key, member, null_mut());
+                    api!(RedisModule_ZsetAdd)(key, score, member, null_mut());
+                    api!(RedisModule_SetAbsExpire)(key, expire_at);
+                }
+                _ => _ = api!(RedisModule_ZsetAdd)(key, score, member, null_mut()),
+            }
+        }
+    }
+
     /// The value, at least `size` bytes long, for writing in place. Unlike setting it anew, that keeps its TTL.
     #[inline(always)]
     fn grown_to(&mut self, size: usize) -> &mut [u8] {

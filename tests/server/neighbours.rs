@@ -69,3 +69,44 @@ fn checking_for_a_migration_counts_no_miss() {
     let expected = if client.is_redis_7_0() { [0, 2] } else { [0, 0] };
     assert_eq!(hits_and_misses(&mut client), expected);
 }
+
+#[test]
+fn raising_a_score_keeps_the_board_and_its_size_right() {
+    let (primary, replica) = (Server::start(""), Server::without_module(""));
+    replica.follow(&primary);
+    let mut client = primary.client();
+    for (user, score) in ["1", "0", "0.1", "-1e300", "-inf"].into_iter().enumerate() {
+        client.check(&format!(
+            "ZADD alone{user} {score} ann\nEXPIRE alone{user} 1000\nZADD shared {score} {user}
+             SETBIT s{user} 0 1\nSETBIT s{user} 1 1
+             SIGN.CHECKIN s{user} 2 RANK alone{user} ann\nSIGN.CHECKIN s{user} 2 RANK shared {user}
+             ZSCORE alone{user} ann => 3\nZSCORE shared {user} => 3"
+        ));
+        let expiry = format!("PEXPIRETIME alone{user}");
+        replica.assert_mirrors(&primary);
+        assert_eq!(client.run(&expiry), replica.client().run(&expiry));
+        // Only Redis 8 has this section.
+        assert_eq!(client.run("INFO keysizes"), replica.client().run("INFO keysizes"));
+    }
+}
+
+#[test]
+fn every_other_write_keeps_the_sizes_of_keys_right() {
+    let (primary, replica) = (Server::start(""), Server::without_module(""));
+    replica.follow(&primary);
+    let mut client = primary.client();
+    // These servers don't count the growth of a String through any module.
+    let misses_growth = ("8.0".."8.8").contains(&client.info("redis_version").as_str());
+    for day in 1..=12 {
+        let date = format!("2025-{day:02}-{day:02}");
+        client.check(&format!(
+            "SIGN.CHECKIN s:2025 {date} WALL wall {} WATERMARK 9999 RANK board {day} EX 1000
+             SIGN.ADD page:2025 {date} ROW {day}\nSIGN.LITEADD lite {day} {date}\nSIGN.ID next ids {day} REVERSE names
+             SIGN.CLAIM s:2025 claims 1 {date} => 1\nSIGN.CLAIM page:2025 rows 1 {date} ROW {day} => 1",
+            1 << day
+        ));
+        replica.assert_mirrors(&primary);
+        let [ours, native] = [&primary, &replica].map(|server| server.client().run("INFO keysizes"));
+        assert!(ours == native || misses_growth, "{date}: {ours} against {native}");
+    }
+}
