@@ -6,7 +6,7 @@ use std::ptr::null_mut;
 use redis_module::raw;
 
 use super::key::READ_AND_WRITE;
-use super::{Arg, Ctx, Global, Key, Mode, OK, Text, errno};
+use super::{Arg, Ctx, Global, Key, Mode, OK, Text, errno, now_millis};
 use crate::bits;
 use crate::error::{Quoted, Result, error};
 
@@ -142,7 +142,7 @@ impl<'c> Write<'c> {
                         bit.as_ptr(),
                     );
                     if let Some(time) = expire_at {
-                        api!(RedisModule_SetAbsExpire)(key.raw, time);
+                        key.expire_at(time);
                         replicate(ctx, PEXPIREAT.as_ptr(), c"sl".as_ptr(), name.raw(), time);
                     }
                     written(raw::REDISMODULE_NOTIFY_STRING, c"setbit", expire_at.is_some())
@@ -213,6 +213,17 @@ impl Key<'_> {
                 _ => _ = api!(RedisModule_ZsetAdd)(key, score, member, null_mut()),
             }
         }
+    }
+
+    fn expire_at(&mut self, time: i64) {
+        // SAFETY: the handle is open for writing, and the pointer is written only while loading.
+        unsafe {
+            match raw::RedisModule_SetAbsExpire {
+                Some(set) => set(self.raw, time),
+                // Redis 7.0.0 to 7.0.4 don't export it.
+                None => api!(RedisModule_SetExpire)(self.raw, (time - now_millis()).max(0)),
+            }
+        };
     }
 
     /// The value, at least `size` bytes long, for writing in place. Unlike setting it anew, that keeps its TTL.
