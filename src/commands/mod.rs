@@ -18,6 +18,7 @@ mod table;
 mod write;
 
 use call::Call;
+use clause::Clause;
 use grammar::Grammar;
 pub use table::COMMANDS;
 
@@ -62,6 +63,19 @@ impl Command {
         }
     }
 
+    fn tips(&self) -> Vec<&'static str> {
+        let mut tips = Vec::new();
+        if self.grammar.clauses.contains(Clause::Tz) {
+            tips.push("nondeterministic_output");
+        }
+        // Every read can depend on something that the server doesn't track: the clock, a setting, a reached key,
+        // or a wall after the first.
+        if self.access == Access::Read {
+            tips.push("dont_cache");
+        }
+        tips
+    }
+
     pub fn spec(&self) -> CommandSpec {
         CommandSpec {
             name: self.name,
@@ -71,6 +85,7 @@ impl Command {
             arity: -(self.grammar.minimum() as i32),
             access: self.access,
             fast: self.fast,
+            tips: self.tips(),
             keys: self.keys,
             args: self.grammar.docs(),
         }

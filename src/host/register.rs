@@ -82,6 +82,8 @@ pub struct CommandSpec {
     pub arity: c_int,
     pub access: Access,
     pub fast: bool,
+    /// Hints for clients and proxies, in `COMMAND INFO`.
+    pub tips: Vec<&'static str>,
     pub keys: &'static [KeySpec],
     pub args: Vec<ArgDoc>,
 }
@@ -207,6 +209,11 @@ impl Ctx {
                 summary: arena.string(spec.summary),
                 complexity: arena.string(spec.complexity),
                 since: arena.string(spec.since),
+                tips: if spec.tips.is_empty() {
+                    std::ptr::null()
+                } else {
+                    arena.string(&spec.tips.join(" "))
+                },
                 arity: spec.arity,
                 key_specs: key_specs.as_mut_ptr(),
                 args: arena.args(&spec.args),

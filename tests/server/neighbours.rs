@@ -110,3 +110,39 @@ fn every_other_write_keeps_the_sizes_of_keys_right() {
         assert!(ours == native || misses_growth, "{date}: {ours} against {native}");
     }
 }
+
+fn commands_with_tip(client: &mut Client, tip: &str) -> BTreeSet<String> {
+    let names = client.list("COMMAND LIST FILTERBY MODULE sign");
+    names.into_iter().filter(|name| client.run(&format!("COMMAND INFO {name}")).contains(tip)).collect()
+}
+
+#[test]
+fn tips_tell_clients_what_depends_on_the_clock_and_what_not_to_cache() {
+    let server = Server::start("");
+    let mut client = server.client();
+    let named = |names: &str| names.split_whitespace().map(|name| format!("sign.{name}")).collect();
+    let dated_reads = "get streak maxrun has30 hasrun count days stats liteget";
+    assert_eq!(
+        commands_with_tip(&mut client, "dont_cache"),
+        named(&format!("{dated_reads} cohort members retention inspect"))
+    );
+    assert_eq!(
+        commands_with_tip(&mut client, "nondeterministic_output"),
+        named(&format!("{dated_reads} add del checkin claim liteadd"))
+    );
+}
+
+#[test]
+fn the_calls_that_the_docs_let_a_client_cache_are_invalidated() {
+    let server = Server::start("");
+    let mut writer = server.client();
+    for (tracking, read, written) in [
+        ("ON", "SIGN.STREAK s:2025 2025-01-01 ALONE", "s:2025"),
+        ("ON BCAST PREFIX s:", "SIGN.STREAK s:2025 2025-01-01", "s:2024"),
+    ] {
+        let mut cacher = server.client();
+        cacher.check(&format!("CLIENT TRACKING {tracking}\n{read}"));
+        writer.check(&format!("SIGN.ADD {written} 0 => 1"));
+        assert_eq!(render(&cacher.receive()), format!("[[{written}]]"));
+    }
+}
