@@ -6,8 +6,7 @@ use std::time::Instant;
 
 use crate::cores::FIRST_CORE;
 use crate::cpu::{Case, nanoseconds};
-use crate::offsets::milliseconds;
-use crate::report::{Target::*, median, row};
+use crate::report::{Target::*, median, milliseconds, row};
 use crate::support::{Client, Server, pack};
 
 const RUNS: u32 = 11;

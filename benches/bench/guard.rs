@@ -1,8 +1,8 @@
 //! What the guard costs native commands, and how it scales.
 
 use crate::cpu::{Case, nanoseconds};
-use crate::offsets::{milliseconds, year_key};
-use crate::report::{Target::*, row};
+use crate::offsets::year_key;
+use crate::report::{Target::*, milliseconds, row};
 use crate::support::Server;
 
 pub fn costs() {

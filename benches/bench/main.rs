@@ -9,13 +9,15 @@ mod cores;
 mod cpu;
 mod dates;
 mod guard;
+mod long_values;
 mod offsets;
 mod pages;
 mod report;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("offsets", offsets::calls),
-    ("long-values", offsets::long_values),
+    ("long-values", long_values::half_full),
+    ("densities", long_values::densities),
     ("dates", dates::calls),
     ("guard", guard::costs),
     ("checkin", checkin::calls),

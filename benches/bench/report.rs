@@ -1,4 +1,6 @@
-//! Prints figures as the rows of a Markdown table.
+//! Takes the median of samples, and prints figures as the rows of a Markdown table.
+
+use std::time::Instant;
 
 /// A bound on the figure divided by its baseline, or on the figure itself.
 #[derive(Clone, Copy)]
@@ -44,4 +46,14 @@ pub fn row(what: &str, figure: f64, unit: &str, (baseline_name, baseline): (&str
 pub fn median(mut samples: Vec<f64>) -> f64 {
     samples.sort_by(f64::total_cmp);
     samples[samples.len() / 2]
+}
+
+/// The median time of `work`.
+pub fn milliseconds(runs: usize, mut work: impl FnMut()) -> f64 {
+    let mut time = |_| {
+        let start = Instant::now();
+        work();
+        start.elapsed().as_secs_f64() * 1e3
+    };
+    median((0..runs).map(&mut time).collect())
 }

@@ -2,11 +2,13 @@
 //!
 //! Words are read big-endian, so earlier offsets are higher bits and a left shift looks ahead.
 
+pub mod block;
 mod runs;
 pub mod simd;
 
 use bitvec::prelude::{BitSlice, Msb0};
 
+use block::{BLOCK_BYTES, holds_run, load_block, outermost_breaks};
 pub use runs::{run_ending_at, run_starts};
 use simd::Backend;
 
@@ -46,18 +48,34 @@ pub fn first_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shr(count)
 }
 
-/// A run this long covers two whole bytes, which vector code rules out for a block at a time.
-const SKIMMED_BELOW: u64 = 23;
-const SKIM_BLOCK_BYTES: usize = 256;
+/// A run this long covers two whole bytes, which is quicker to rule out than the run itself.
+const COVERS_TWO_BYTES: u64 = 23;
 
 #[inline(always)]
-fn has_two_full_bytes(block: &[u8; SKIM_BLOCK_BYTES]) -> bool {
+fn has_two_full_bytes(block: &[u8; BLOCK_BYTES]) -> bool {
     // Two overlapping passes of whole vectors; one pass over 255 pairs would end in a scalar tail.
     let highest = |from: usize| {
         let pairs = block[from..from + 128].iter().zip(&block[from + 1..from + 129]);
         pairs.fold(0, |highest: u8, (this, next)| highest.max(this & next))
     };
     highest(0).max(highest(127)) == 0xff
+}
+
+/// If the block holds no run of `length`: the two words between which it can be left out.
+#[inline(always)]
+fn skippable(bytes: &[u8; BLOCK_BYTES], length: u64) -> Option<(usize, usize)> {
+    if length >= COVERS_TWO_BYTES && !has_two_full_bytes(bytes) {
+        return Some((0, block::BLOCK_WORDS - 1));
+    }
+    let block = load_block(bytes);
+    let breaks = outermost_breaks(&block)?;
+    (!holds_run(&block, &block, length)).then_some(breaks)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Look {
+    Inside,
+    AtEdges,
 }
 
 /// A range of bits in a value, read in place.
@@ -93,29 +111,31 @@ impl<'a> Bits<'a> {
         }
     }
 
-    /// Shows `stop` the range in words, with the bits outside it cleared, until it returns true. While `skim`
-    /// holds, runs shorter than [`SKIMMED_BELOW`] may be left out.
+    /// Shows `stop` the range in words, with the bits outside it cleared, until it returns true. If `wanted` gives
+    /// a length, shorter runs may be left out, and `stop` is told of words in which only the edges can matter.
     #[inline(always)]
-    fn any_word(self, skim: impl Fn() -> bool, mut stop: impl FnMut(u64) -> bool) -> bool {
+    fn any_word(self, wanted: impl Fn() -> Option<u64>, mut stop: impl FnMut(u64, Look) -> bool) -> bool {
         let last_at = self.bytes.len().saturating_sub(1) / 8 * 8;
         let mut mask = self.head_mask;
-        for block in self.bytes[..last_at].chunks(SKIM_BLOCK_BYTES) {
-            let (mut words, mut ends) = (block.as_chunks().0, [[0; 8]; 3]);
-            if let Ok(whole) = <&[u8; SKIM_BLOCK_BYTES]>::try_from(block)
-                && skim()
-                && !has_two_full_bytes(whole)
+        for block in self.bytes[..last_at].chunks(BLOCK_BYTES) {
+            let words = block.as_chunks().0;
+            let (mut parts, mut look) = ([words, &[], &[]], Look::Inside);
+            if let Ok(whole) = block.try_into()
+                && let Some(length) = wanted()
+                && let Some((first, last)) = skippable(whole, length)
             {
-                (ends[0], ends[2]) = (words[0], words[words.len() - 1]);
-                words = &ends;
+                (parts, look) = ([&words[..=first], &[[0; 8]], &words[last..]], Look::AtEdges);
             }
-            for word in words {
-                if stop(u64::from_be_bytes(*word) & mask) {
-                    return true;
+            for part in parts {
+                for word in part {
+                    if stop(u64::from_be_bytes(*word) & mask, look) {
+                        return true;
+                    }
+                    mask = u64::MAX;
                 }
-                mask = u64::MAX;
             }
         }
-        stop(load(self.bytes, last_at) & mask & self.tail_mask)
+        stop(load(self.bytes, last_at) & mask & self.tail_mask, Look::Inside)
     }
 
     pub fn count(self) -> u64 {
@@ -124,9 +144,9 @@ impl<'a> Bits<'a> {
             #[inline(always)]
             || {
                 self.any_word(
-                    || false,
+                    || None,
                     #[inline(always)]
-                    |word| {
+                    |word, _| {
                         count = count.wrapping_add(word.count_ones().into());
                         false
                     },

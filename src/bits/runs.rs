@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Backend, Bits, SKIMMED_BELOW, word_at};
+use super::{Backend, Bits, Look, word_at};
 
 /// The shifts that turn a word into the starts of its runs of `length`: 1, 2, 4, 8, 14 for 30.
 #[inline(always)]
@@ -46,12 +46,15 @@ impl Bits<'_> {
             || {
                 let (best, mut open) = (Cell::new(0), 0u64);
                 self.any_word(
-                    || best.get() >= SKIMMED_BELOW - 1,
+                    || Some(best.get() + 1),
                     #[inline(always)]
-                    |word| {
+                    |word, look| {
                         open = open.wrapping_add(word.leading_ones().into());
                         if word != u64::MAX {
-                            best.set(longest_inside(word, best.get().max(open)));
+                            best.set(best.get().max(open));
+                            if look == Look::Inside {
+                                best.set(longest_inside(word, best.get()));
+                            }
                             open = word.trailing_ones().into();
                         }
                         false
@@ -71,12 +74,13 @@ impl Bits<'_> {
                 let (inside, fits_a_word) = (length.min(64) as u32, length <= 64);
                 let mut open = 0u64;
                 self.any_word(
-                    || length >= SKIMMED_BELOW,
+                    || Some(length),
                     #[inline(always)]
-                    |word| {
+                    |word, look| {
                         let joined = open.wrapping_add(word.leading_ones().into());
                         open = if word == u64::MAX { joined } else { word.trailing_ones().into() };
-                        joined >= length || (fits_a_word && run_starts(word, inside) != 0)
+                        joined >= length
+                            || (fits_a_word && look == Look::Inside && run_starts(word, inside) != 0)
                     },
                 )
             },

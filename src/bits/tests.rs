@@ -66,13 +66,56 @@ fn point_kernels_match_a_per_bit_model() {
 
 #[test]
 fn skimming_finds_a_long_run_at_every_place() {
-    for length in [22, 23, 24, 30, 100] {
-        for start in 24..800 * 8 - length {
+    for length in [1, 2, 9, 22, 23, 24, 30, 33, 34, 63, 64, 65, 94, 95, 100, 200] {
+        for start in length..800 * 8 - length {
             let mut bytes = vec![0; 800];
-            (0..22).chain(start..start + length).for_each(|at| set(&mut bytes, at, true));
+            (0..length - 1).chain(start..start + length).for_each(|at| set(&mut bytes, at, true));
             let bits = Bits::all(&bytes);
             assert_eq!(bits.longest_run(), length, "{start}");
             assert!(bits.has_run(length) && !bits.has_run(length + 1), "{length} {start}");
+        }
+    }
+}
+
+#[test]
+fn long_ranges_match_a_per_bit_model() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    for _ in 0..2000 {
+        let (flags, bytes) = sample(&mut rng, 1100);
+        let (first, last) = (rng.usize(..2100), rng.usize(6000..8800));
+        let longest = flags[first..=last].split(|on| !on).map(<[_]>::len).max().unwrap() as u64;
+        let bits = Bits::range(&bytes, first as u64, last as u64);
+        assert_eq!(bits.longest_run(), longest, "{bytes:?} {first} {last}");
+        assert!(bits.has_run(longest) && !bits.has_run(longest + 1), "{bytes:?} {first} {last}");
+        let offset = rng.u64(..9000);
+        assert_eq!(
+            block::block_at(&bytes, offset),
+            std::array::from_fn(|at| word_at(&bytes, offset + at as u64 * 64))
+        );
+    }
+}
+
+#[test]
+fn a_block_holds_exactly_the_runs_of_a_per_bit_model() {
+    let mut rng = fastrand::Rng::with_seed(4);
+    for _ in 0..5000 {
+        let ((flags, bytes), one_in) = (sample(&mut rng, BLOCK_BYTES), [1, 2, 5, 40, 3000][rng.usize(..5)]);
+        let (mut counted, mut longest, mut run) = ([0; BLOCK_BYTES], 0, 0);
+        for (at, is_kept) in flags.into_iter().enumerate() {
+            let is_counted = is_kept && rng.u32(..one_in) == 0;
+            set(&mut counted, at as u64, is_counted);
+            run = if is_kept { run + u64::from(is_counted) } else { 0 };
+            longest = run.max(longest);
+        }
+        let (counted, kept) = (load_block(&counted), block::block_at(&bytes, 0));
+        for backend in [Backend::PORTABLE, Backend::best()] {
+            let holds = |length| {
+                backend.run(
+                    #[inline(always)]
+                    || holds_run(&counted, &kept, length),
+                )
+            };
+            assert!((longest == 0 || holds(longest)) && !holds(longest + 1), "{counted:?} {kept:?}");
         }
     }
 }

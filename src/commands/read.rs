@@ -9,7 +9,7 @@ use crate::bits::{self, Bits};
 use crate::error::{Result, error};
 use crate::host::{Mode, Reply};
 use crate::number;
-use crate::timeline::{Range, Timeline};
+use crate::timeline::{Range, Summary, Timeline};
 
 const MAX_DAYS_LISTED: usize = 100_000;
 
@@ -111,7 +111,7 @@ pub fn stats(call: &Call) -> Result<Reply> {
         let key = subject.open(Mode::Read)?;
         let (day, range) = (subject.asked_day(when, &key)?, ends.range(subject, &key)?);
         let end = subject.streak_end(day, &key);
-        let (streak, (all, longest)) =
+        let (streak, Summary { all, best: longest, .. }) =
             subject.ask(&key, true, |timeline| Ok((timeline.streak(end)?, timeline.summary(range)?)))?;
         Ok(Reply::Map(vec![
             ("signed", subject.is_signed(day, &key).into()),

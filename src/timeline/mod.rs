@@ -5,17 +5,19 @@ mod grant;
 pub mod page;
 mod run;
 mod track;
+mod view;
 
 use bitvec::{order::Msb0, view::BitView};
 
 pub use frame::{Frame, date_at};
 pub use grant::Grant;
-pub use run::Signed;
-use run::{LongestRun, Word};
-use track::Stretch;
+pub use run::{Signed, Summary};
+use run::{Word, Words};
 pub use track::{Periods, Track};
+use view::View;
 
-use crate::bits::{Bits, first_bits};
+use crate::bits::Bits;
+use crate::bits::simd::Backend;
 use crate::calendar::Weekdays;
 use crate::error::{Result, error};
 
@@ -30,25 +32,6 @@ pub struct Timeline<'a> {
     pub skip: Option<Track<'a>>,
     pub rest: Weekdays,
     pub periods: &'a dyn Periods,
-}
-
-/// Positions `first` to `last`, over which no track changes key.
-struct View<'a> {
-    first: i64,
-    last: i64,
-    signed: Stretch<'a>,
-    skip: Option<Stretch<'a>>,
-    rest: Weekdays,
-}
-
-impl View<'_> {
-    #[inline(always)]
-    fn word(&self, first: i64, last: i64) -> Word {
-        let len = (last - first + 1) as u32;
-        let signed = self.signed.word_at(first) & first_bits(len);
-        let excused = self.rest.word_at(first) | self.skip.map_or(0, |skip| skip.word_at(first));
-        Word { at: first, len, signed, kept: signed | excused & first_bits(len) }
-    }
 }
 
 #[inline]
@@ -133,6 +116,9 @@ impl Timeline<'_> {
                     return Ok((run, at - i64::from(tail)));
                 }
                 at = word.at - 1;
+                if position - at > Words::DAYS {
+                    (run, at) = view.back_over_unbroken_blocks(run, at);
+                }
             }
         }
         Ok((run, at))
@@ -168,7 +154,7 @@ impl Timeline<'_> {
     pub fn longest_run(&mut self, range: Range) -> Result<u64> {
         match self.plain(range)? {
             Some(bits) => Ok(bits.longest_run()),
-            None => Ok(self.summary(range)?.1.count),
+            None => Ok(self.summary(range)?.best.count),
         }
     }
 
@@ -177,22 +163,24 @@ impl Timeline<'_> {
         if let Some(bits) = self.plain(range)? {
             return Ok(bits.has_run(length));
         }
-        let mut longest = LongestRun::default();
-        self.any_word(range, |word| {
-            longest.feed(word);
-            longest.best.count >= length
-        })
+        Ok(self.summary_until(range, length)?.best.count >= length)
     }
 
-    /// All the signed days of the range, and the earliest of its longest runs.
-    pub fn summary(&mut self, range: Range) -> Result<(Signed, Signed)> {
-        let (mut all, mut longest) = (Signed::default(), LongestRun::default());
-        self.any_word(range, |word| {
-            all = all.followed_by(word.part(0, word.len));
-            longest.feed(word);
-            false
+    pub fn summary(&mut self, range: Range) -> Result<Summary> {
+        self.summary_until(range, u64::MAX)
+    }
+
+    /// Stops early once a run has `enough` days.
+    fn summary_until(&mut self, range: Range, enough: u64) -> Result<Summary> {
+        let mut summary = Summary::default();
+        self.any_view(range, |view| {
+            Backend::current().run(
+                #[inline(always)]
+                || view.summarize(&mut summary, enough),
+            );
+            summary.best.count >= enough
         })?;
-        Ok((all, longest.best))
+        Ok(summary)
     }
 
     pub fn count(&mut self, range: Range) -> Result<u64> {

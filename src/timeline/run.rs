@@ -1,5 +1,6 @@
 //! Runs with excused days, a word at a time.
 
+use crate::bits::block::{BLOCK_WORDS, Block, holds_run, outermost_breaks};
 use crate::bits::{first_bits, run_starts};
 
 /// Up to 64 days from position `at` on, the first in the highest bit. Bits past `len` are clear.
@@ -37,6 +38,35 @@ impl Word {
     }
 }
 
+/// The same for a whole block of days.
+pub(super) struct Words {
+    pub at: i64,
+    pub signed: Block,
+    pub kept: Block,
+}
+
+impl Words {
+    pub const DAYS: i64 = BLOCK_WORDS as i64 * 64;
+
+    #[inline(always)]
+    fn word(&self, index: usize) -> Word {
+        Word { at: self.at + index as i64 * 64, len: 64, signed: self.signed[index], kept: self.kept[index] }
+    }
+
+    #[inline(always)]
+    pub fn signed_days(&self) -> Signed {
+        let part = |index: Option<usize>| self.word(index.unwrap_or(0)).part(0, 64);
+        Signed {
+            count: self
+                .signed
+                .iter()
+                .fold(0, |count: u64, word| count.wrapping_add(word.count_ones().into())),
+            first: part(self.signed.iter().position(|&word| word != 0)).first,
+            last: part(self.signed.iter().rposition(|&word| word != 0)).last,
+        }
+    }
+}
+
 /// Some signed days, such as those of a run.
 #[derive(Clone, Copy, Default)]
 pub struct Signed {
@@ -64,14 +94,48 @@ impl Signed {
     }
 }
 
-/// Finds the earliest of the longest runs, from words in ascending order.
+/// All the signed days and the earliest of the longest runs, from words in ascending order.
 #[derive(Default)]
-pub(super) struct LongestRun {
+pub struct Summary {
+    pub all: Signed,
     pub best: Signed,
     open: Signed,
 }
 
-impl LongestRun {
+impl Summary {
+    #[inline(always)]
+    pub(super) fn add_word(&mut self, word: Word) {
+        self.all = self.all.followed_by(word.part(0, word.len));
+        self.follow_runs(word);
+    }
+
+    #[inline(always)]
+    pub(super) fn add_block(&mut self, words: &Words) {
+        let signed = words.signed_days();
+        self.all = self.all.followed_by(signed);
+        let Some((first, last)) = outermost_breaks(&words.kept) else { return self.extend(signed) };
+        if holds_run(&words.signed, &words.kept, self.best.count + 1) {
+            for index in 0..BLOCK_WORDS {
+                self.follow_runs(words.word(index));
+            }
+            return;
+        }
+        for word in (0..=first).map(|index| words.word(index)) {
+            self.extend(word.part(0, word.head()));
+        }
+        self.open = Signed::default();
+        for word in (last..BLOCK_WORDS).map(|index| words.word(index)) {
+            self.open = self.open.followed_by(word.part(64 - word.tail(), 64));
+        }
+    }
+
+    /// Adds days to the run that is still open.
+    #[inline(always)]
+    fn extend(&mut self, days: Signed) {
+        self.open = self.open.followed_by(days);
+        self.consider(self.open);
+    }
+
     #[inline(always)]
     fn consider(&mut self, run: Signed) {
         if run.count > self.best.count {
@@ -80,16 +144,15 @@ impl LongestRun {
     }
 
     #[inline(always)]
-    pub fn feed(&mut self, word: Word) {
+    fn follow_runs(&mut self, word: Word) {
         let head = word.head();
-        self.open = self.open.followed_by(word.part(0, head));
-        self.consider(self.open);
+        self.extend(word.part(0, head));
         if head == word.len {
             return;
         }
         // Only a stretch of kept days that is longer than the best run can hold a better one.
         let mut unseen = word.kept & !first_bits(head);
-        while self.best.count < 63 {
+        while u64::from((word.signed & unseen).count_ones()) > self.best.count {
             let start = run_starts(unseen, self.best.count as u32 + 1).leading_zeros();
             if start == 64 {
                 break;

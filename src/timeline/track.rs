@@ -2,6 +2,7 @@
 
 use super::Frame;
 use super::frame::{date_at, positions};
+use crate::bits::block::{self, Block};
 use crate::bits::{self, Bits};
 use crate::error::Result;
 
@@ -35,6 +36,11 @@ impl<'a> Stretch<'a> {
     #[inline(always)]
     pub fn word_at(&self, position: i64) -> u64 {
         bits::word_at(self.value.unwrap_or_default(), self.offset(position))
+    }
+
+    #[inline(always)]
+    pub fn block_at(&self, position: i64) -> Block {
+        block::block_at(self.value.unwrap_or_default(), self.offset(position))
     }
 
     #[inline]

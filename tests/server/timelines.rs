@@ -182,3 +182,46 @@ fn rows_of_pages_match_the_model() {
         }
     }
 }
+
+/// Long values are read in blocks of 2,048 days, most of which are skimmed.
+#[test]
+fn decades_in_one_key_match_the_model() {
+    const DAYS: Day = 9000;
+    let (server, mut rng) = (Server::start(""), fastrand::Rng::with_seed(20));
+    let (mut client, since) = (server.client(), day("1990-01-01"));
+    for _ in 0..300 {
+        let (mut history, base) = (History::default(), rng.i64(0..2));
+        for (key, days) in [("signed", &mut history.signed), ("skip", &mut history.excused)] {
+            let (in_10_000, len) =
+                ([0, 30, 1250, 5000, 8750, 9900, 9998, 10_000][rng.usize(..8)], rng.i64(3000..2 * DAYS));
+            days.extend((since..since + len.min(DAYS)).filter(|_| rng.u32(..10_000) < in_10_000));
+            let mut bytes = vec![0u8; len.min(DAYS) as usize / 8 + 1];
+            days.iter()
+                .map(|day| (day - since + base) as usize)
+                .for_each(|at| bytes[at / 8] |= 0x80 >> (at % 8));
+            client.set(key, &bytes);
+        }
+        let rest = if rng.bool() { "REST SUN" } else { "" };
+        history
+            .excused
+            .extend((since..since + DAYS).filter(|&day| !rest.is_empty() && weekday(day) == "SUN"));
+        let (first, last) = (since + rng.i64(0..2100), since + rng.i64(6000..DAYS));
+        let clauses =
+            format!("FROM {} TO {} SINCE 1990-01-01 BASE {base} SKIP skip {rest}", iso(first), iso(last));
+        let (streak, longest) = (history.streak(last), history.longest_run(first, last));
+        let all: Vec<_> = history.signed.range(first..=last).copied().collect();
+        let shown = |day: Option<&Day>| day.map_or("nil".into(), |&day| iso(day));
+        let spanned = |days: &[Day]| (days.len(), shown(days.first()), shown(days.last()));
+        let [(streak, streak_start, _), (count, first_day, last_day), (maxrun, start, end)] =
+            [&streak, &all, &longest].map(|days| spanned(days));
+        client.check(&format!(
+            "SIGN.STATS signed {} {clauses} => ~streak: {streak}, streak_start: {streak_start}, count: {count}, \
+             first: {first_day}, last: {last_day}, maxrun: {maxrun}, maxrun_start: {start}, maxrun_end: {end}}}
+             SIGN.HASRUN signed {} {clauses} => {}\nSIGN.HASRUN signed {} {clauses} => 0",
+            iso(last),
+            maxrun.max(1),
+            maxrun.min(1),
+            maxrun + 1
+        ));
+    }
+}
