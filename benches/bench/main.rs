@@ -20,6 +20,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("densities", long_values::densities),
     ("dates", dates::calls),
     ("guard", guard::costs),
+    ("guard-names", guard::long_names),
     ("checkin", checkin::calls),
     ("checkin-load", || cores::on_second_core(checkin::load)),
     ("cohorts", || cores::on_second_core(cohorts::hundred_million)),

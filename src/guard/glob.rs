@@ -1,31 +1,39 @@
-//! Key patterns that match exactly as those of `KEYS` do, quirks included.
+//! Key patterns that match exactly as those of `KEYS` do, quirks included, but in time linear in the name.
 
 use std::ffi::c_char;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Token {
-    Star,
-    /// Any one of a set of bytes.
-    Set([u64; 4]),
-}
+/// The longest pattern.
+pub const MAX_BYTES: usize = 512;
 
-impl Token {
-    fn set(has: impl Fn(u8) -> bool) -> Self {
+/// The bytes that one place of a pattern takes.
+#[derive(Clone, Copy)]
+struct ByteSet([u64; 4]);
+
+impl ByteSet {
+    fn of(has: impl Fn(u8) -> bool) -> Self {
         let mut set = [0; 4];
         (0..=u8::MAX)
             .filter(|&byte| has(byte))
             .for_each(|byte| set[usize::from(byte / 64)] |= 1 << (byte % 64));
-        Self::Set(set)
+        Self(set)
     }
 
     #[inline]
     fn takes(&self, byte: u8) -> bool {
-        matches!(self, Self::Set(set) if set[usize::from(byte / 64)] >> (byte % 64) & 1 == 1)
+        self.0[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
     }
 }
 
+/// A stretch of a pattern without a star.
+type Piece = Vec<ByteSet>;
+
+#[inline]
+fn fits(piece: &[ByteSet], bytes: &[u8]) -> bool {
+    piece.iter().zip(bytes).all(|(set, &byte)| set.takes(byte))
+}
+
 /// Reads what follows a `[`, up to the `]` or the pattern's end.
-fn class(pattern: &[u8]) -> (Token, &[u8]) {
+fn class(pattern: &[u8]) -> (ByteSet, &[u8]) {
     let negated = pattern.starts_with(b"^");
     let (mut rest, mut ranges) = (&pattern[usize::from(negated)..], Vec::new());
     let after = loop {
@@ -41,49 +49,131 @@ fn class(pattern: &[u8]) -> (Token, &[u8]) {
         ranges.push(from.min(to)..=from.max(to));
         rest = after;
     };
-    (Token::set(|byte| negated != ranges.iter().any(|range| range.contains(&(byte as c_char)))), after)
+    (ByteSet::of(|byte| negated != ranges.iter().any(|range| range.contains(&(byte as c_char)))), after)
 }
 
-pub struct Glob(Vec<Token>);
+/// Cuts a pattern at its stars.
+fn pieces(mut pattern: &[u8]) -> Vec<Piece> {
+    let (mut pieces, mut piece) = (Vec::new(), Piece::new());
+    loop {
+        let set;
+        (set, pattern) = match pattern {
+            [] => break,
+            [b'*', rest @ ..] => {
+                pieces.push(std::mem::take(&mut piece));
+                pattern = rest;
+                continue;
+            }
+            [b'?', rest @ ..] => (ByteSet::of(|_| true), rest),
+            [b'[', rest @ ..] => class(rest),
+            [b'\\', literal, rest @ ..] | [literal, rest @ ..] => {
+                (ByteSet::of(|byte| byte == *literal), rest)
+            }
+        };
+        piece.push(set);
+    }
+    pieces.push(piece);
+    pieces
+}
+
+/// Finds pieces in order, anywhere in a name, by the shift-and method: a bit for each place says whether some match
+/// has come that far. Places go round the words in turn, so a step moves whole words and needs no carries.
+struct Search<const WORDS: usize> {
+    /// For each byte, the places that take it.
+    takes: Vec<[u64; WORDS]>,
+    /// The places before a star, where a match may wait.
+    waits: [u64; WORDS],
+    last_place: usize,
+}
+
+impl<const WORDS: usize> Search<WORDS> {
+    fn word_and_bit(place: usize) -> (usize, u64) {
+        (place % WORDS, 1 << (place / WORDS))
+    }
+
+    fn new(pieces: &[Piece]) -> Self {
+        let mut search = Self { takes: vec![[0; WORDS]; 256], waits: [0; WORDS], last_place: 0 };
+        let places =
+            pieces.iter().flat_map(|piece| (1..).zip(piece).map(|(nth, set)| (set, nth == piece.len())));
+        for (place, (set, ends_piece)) in places.enumerate() {
+            let (word, bit) = Self::word_and_bit(place);
+            (0..=u8::MAX)
+                .filter(|&byte| set.takes(byte))
+                .for_each(|byte| search.takes[usize::from(byte)][word] |= bit);
+            search.waits[word] |= if ends_piece { bit } else { 0 };
+            search.last_place = place;
+        }
+        search
+    }
+
+    fn finds_in(&self, name: &[u8]) -> bool {
+        let reached = name.iter().fold([0u64; WORDS], |reached, &byte| {
+            let takes = &self.takes[usize::from(byte)];
+            std::array::from_fn(|word| {
+                let before = if word == 0 { reached[WORDS - 1] << 1 | 1 } else { reached[word - 1] };
+                before & takes[word] | reached[word] & self.waits[word]
+            })
+        });
+        let (word, bit) = Self::word_and_bit(self.last_place);
+        reached[word] & bit != 0
+    }
+}
+
+/// What must lie between a pattern's head and its tail.
+enum Middle {
+    /// The pattern has no star.
+    Nothing,
+    Anything,
+    Short(Search<1>),
+    Long(Search<{ MAX_BYTES / 64 }>),
+}
+
+pub struct Glob {
+    /// What stands before the first star.
+    head: Piece,
+    middle: Middle,
+    /// What stands after the last.
+    tail: Piece,
+    /// The server doesn't let `**` match it.
+    matches_empty_name: bool,
+}
 
 impl Glob {
-    pub fn new(mut pattern: &[u8]) -> Self {
-        let mut tokens = Vec::new();
-        loop {
-            let token;
-            (token, pattern) = match pattern {
-                [] => return Self(tokens),
-                [b'*', rest @ ..] => (Token::Star, rest),
-                [b'?', rest @ ..] => (Token::set(|_| true), rest),
-                [b'[', rest @ ..] => class(rest),
-                [b'\\', literal, rest @ ..] | [literal, rest @ ..] => {
-                    (Token::set(|byte| byte == *literal), rest)
-                }
-            };
-            tokens.push(token);
+    /// `pattern` has [`MAX_BYTES`] at most.
+    pub fn new(pattern: &[u8]) -> Self {
+        let mut pieces = pieces(pattern);
+        let (head, tail) = (pieces.remove(0), pieces.pop());
+        let middle = match pieces.iter().map(Vec::len).sum() {
+            _ if tail.is_none() => Middle::Nothing,
+            0 => Middle::Anything,
+            1..=64 => Middle::Short(Search::new(&pieces)),
+            65usize.. => Middle::Long(Search::new(&pieces)),
+        };
+        Self {
+            head,
+            middle,
+            tail: tail.unwrap_or_default(),
+            matches_empty_name: matches!(pattern, b"" | b"*"),
         }
     }
 
     #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
-        let tokens = &self.0[..];
         if name.is_empty() {
-            return matches!(tokens, [] | [Token::Star]);
+            return self.matches_empty_name;
         }
-        // Only the latest star is ever retried, which bounds the time by the product of the lengths.
-        let (mut token, mut at, mut retry) = (0, 0, None);
-        while let Some(&byte) = name.get(at) {
-            match tokens.get(token) {
-                Some(Token::Star) if token + 1 == tokens.len() => return true,
-                Some(Token::Star) => (token, retry) = (token + 1, Some((token + 1, at + 1))),
-                Some(set) if set.takes(byte) => (token, at) = (token + 1, at + 1),
-                _ => {
-                    let Some(resume) = retry else { return false };
-                    (token, at) = resume;
-                    retry = Some((token, at + 1));
-                }
+        let Some(middle_len) = name.len().checked_sub(self.head.len() + self.tail.len()) else {
+            return false;
+        };
+        let (head, rest) = name.split_at(self.head.len());
+        let (middle, tail) = rest.split_at(middle_len);
+        fits(&self.head, head)
+            && fits(&self.tail, tail)
+            && match &self.middle {
+                Middle::Nothing => middle.is_empty(),
+                Middle::Anything => true,
+                Middle::Short(search) => search.finds_in(middle),
+                Middle::Long(search) => search.finds_in(middle),
             }
-        }
-        tokens[token..].iter().all(|token| *token == Token::Star)
     }
 }

@@ -2,14 +2,14 @@
 
 use std::cell::Cell;
 
-use super::glob::Glob;
+use super::glob::{self, Glob};
 use super::{Limit, Source};
 use crate::error::{Quoted, Result, error};
 use crate::number;
 
 /// These bound the work that the rules add to one native write.
 const MAX_RULES: usize = 256;
-const MAX_RULE_BYTES: usize = 512;
+const MAX_RULE_BYTES: usize = glob::MAX_BYTES;
 
 /// A declared watermark.
 #[derive(Clone, Copy)]

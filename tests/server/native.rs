@@ -245,3 +245,27 @@ fn globs_match_exactly_as_keys_does() {
     }
     assert!(matched > 500);
 }
+
+#[test]
+fn long_globs_with_many_stars_match_as_keys_does() {
+    let (server, mut rng) = (Server::start(""), fastrand::Rng::with_seed(21));
+    let (mut client, mut outcomes) = (server.client(), [0; 2]);
+    for _ in 0..600 {
+        // The glob is the name with stars put in, so that one changed byte decides.
+        let mut name: Vec<u8> = (0..rng.usize(1..480)).map(|_| *rng.choice(b"aaab").unwrap()).collect();
+        let mut glob = name.clone();
+        for _ in 0..rng.usize(..12) {
+            let at = rng.usize(..=glob.len());
+            glob.splice(at..glob.len().min(at + rng.usize(..3)), *b"*");
+        }
+        let changed = rng.usize(..name.len());
+        name[changed] = *rng.choice(b"ab").unwrap();
+        let [name, glob] = [name, glob].map(|bytes| String::from_utf8(bytes).unwrap());
+        client.check(&format!("FLUSHALL\nSET {name} x\nCONFIG SET sign.guard-rules {glob}=1"));
+        let matches = !client.list(&format!("KEYS {glob}")).is_empty();
+        let has_rule = !client.run(&format!("SIGN.INSPECT {name}")).contains("rule: nil");
+        assert_eq!(has_rule, matches, "{glob} on {name}");
+        outcomes[usize::from(matches)] += 1;
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
+}
