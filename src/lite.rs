@@ -5,7 +5,7 @@
 
 use crate::bits::simd::Backend;
 use crate::calendar::Date;
-use crate::error::{Result, error};
+use crate::error::{Quoted, Result, error};
 
 pub const ROWS: usize = 16_000;
 const MAGIC: &[u8; 8] = b"SIGNLIT\x01";
@@ -59,6 +59,18 @@ fn header(day: Date) -> [u8; HEADER_BYTES] {
     header[8..12].copy_from_slice(&day.to_be_bytes());
     header[12..].copy_from_slice(&(!day).to_be_bytes());
     header
+}
+
+/// Refuses a lite page of any version where a bitmap is expected, as its bits would give a plausible number.
+#[inline(always)]
+pub fn refuse_as_bitmap<'n>(value: &[u8], name: impl FnOnce() -> &'n [u8]) -> Result<()> {
+    if value.len() == HEADER_BYTES + ROWS && value.starts_with(&MAGIC[..MAGIC.len() - 1]) {
+        return Err(error!(
+            "{} is a lite page, which holds no days and no IDs; use SIGN.LITEGET and SIGN.LITEADD on it",
+            Quoted(name())
+        ));
+    }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]

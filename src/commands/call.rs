@@ -6,7 +6,7 @@ use super::clause::Clause;
 use super::grammar::Parsed;
 use crate::error::Result;
 use crate::host::{Arg, Ctx, Key, Kind, Mode, Reacher};
-use crate::number;
+use crate::{lite, number};
 
 pub struct Call<'a> {
     pub ctx: &'a Ctx,
@@ -21,6 +21,14 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn open(&self, mode: Mode) -> Result<Key<'a>> {
         self.ctx.open(self.args[1], Kind::String, mode)
+    }
+
+    /// Opens a wall, or a timeline that is read without its calendar.
+    #[inline(always)]
+    pub fn open_bitmap(&self, name: Arg<'a>, mode: Mode) -> Result<Key<'a>> {
+        let key = self.ctx.open(name, Kind::String, mode)?;
+        lite::refuse_as_bitmap(key.bytes(), || name.bytes())?;
+        Ok(key)
     }
 
     #[inline]

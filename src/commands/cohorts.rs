@@ -4,7 +4,7 @@ use super::Call;
 use super::clause::{Clause, WHO};
 use crate::cohort::{Pass, Question, Who};
 use crate::error::{Quoted, Result, error};
-use crate::host::{Reply, Watched};
+use crate::host::{Mode, Reply, Watched};
 use crate::number;
 
 /// A job that reads no more takes less time than a slice, and answers at once.
@@ -42,7 +42,7 @@ fn reply(pass: &Pass) -> Reply {
 
 fn scan(call: &Call, question: Question) -> Result<Reply> {
     let names = &call.args[call.parsed.walls()];
-    let walls = Watched::new(call.ctx, names)?;
+    let walls = Watched::new(call.ctx, names, |name| call.open_bitmap(name, Mode::Read))?;
     if let Some(missing) = walls.lengths().position(|length| length.is_none())
         && !call.has(Clause::MissingOk)
     {

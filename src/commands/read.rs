@@ -26,7 +26,7 @@ pub fn streak(call: &Call) -> Result<Reply> {
     if call.parsed.is_bare()
         && let Some(offset) = call.parsed.day.and_then(number::digits)
     {
-        let key = call.open(Mode::Read)?;
+        let key = call.open_bitmap(call.args[1], Mode::Read)?;
         return Ok(bits::run_ending_at(key.bytes(), plausible_offset(offset, &key)? as u64).into());
     }
     let calendar = Calendar::of(call)?;
@@ -46,7 +46,7 @@ fn over_range<T: Into<Reply>>(
     question: impl FnOnce(&mut Timeline, Range) -> Result<T>,
 ) -> Result<Reply> {
     if call.parsed.is_bare() {
-        return Ok(bare(Bits::all(call.open(Mode::Read)?.bytes())).into());
+        return Ok(bare(Bits::all(call.open_bitmap(call.args[1], Mode::Read)?.bytes())).into());
     }
     let calendar = Calendar::of(call)?;
     let ends = Ends::of(call, &calendar)?;

@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::rc::Rc;
 
 use super::losses::Watch;
-use super::{Arg, Ctx, Kind, Mode, Text};
+use super::{Arg, Ctx, Key, Kind, Mode, Text};
 use crate::error::{Error, Quoted, Result, error};
 
 struct Value {
@@ -35,14 +35,15 @@ impl Value {
 }
 
 impl Watched {
-    pub fn new(ctx: &Ctx, names: &[Arg]) -> Result<Self> {
+    /// `open` opens and checks one of the Strings.
+    pub fn new<'c>(ctx: &Ctx, names: &[Arg<'c>], open: impl Fn(Arg<'c>) -> Result<Key<'c>>) -> Result<Self> {
         let mut distinct = names.to_vec();
         distinct.sort_unstable_by_key(|name| name.bytes());
         distinct.dedup_by_key(|name| name.bytes());
         let mut values = Vec::new();
         for name in distinct {
             values.extend(
-                ctx.open(name, Kind::String, Mode::Read)?
+                open(name)?
                     .value()
                     .map(|bytes| Value { name: Text::new(name.bytes()), first_len: bytes.len() }),
             );

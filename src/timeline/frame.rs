@@ -4,6 +4,7 @@ use super::page::{page_bytes, row_bytes};
 use crate::bits::Bits;
 use crate::calendar::{Date, Period, PeriodName};
 use crate::error::{Quoted, Result, error};
+use crate::lite;
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -60,7 +61,8 @@ impl<'a> Frame<'a> {
 
     /// Refuses a page that is read as one timeline, and the reverse.
     #[inline(always)]
-    pub fn check_size<'n>(&self, value: &[u8], name: impl FnOnce() -> &'n [u8]) -> Result<()> {
+    pub fn check_size<'n>(&self, value: &[u8], name: impl Fn() -> &'n [u8]) -> Result<()> {
+        lite::refuse_as_bitmap(value, &name)?;
         let is_page = self.page_bytes > 0 && value.len() == self.page_bytes;
         if is_page == self.row.is_some() { Ok(()) } else { Err(self.wrong_size(value.len(), name())) }
     }

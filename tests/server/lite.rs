@@ -101,3 +101,37 @@ fn damaged_and_foreign_values_are_refused_and_left_alone() {
         assert!(client.get("p") == value);
     }
 }
+
+#[test]
+fn a_lite_page_is_never_taken_for_a_wall_or_a_timeline() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check("SIGN.LITEADD lite:2024 7 2025-01-01\nSIGN.ADD lite:2025 0\nSIGN.ADD wall 7");
+    let before = client.run("DEBUG DIGEST");
+    for call in [
+        "COHORT 1 PAGE ANY",
+        "MEMBERS 0 2 wall PAGE ALL",
+        "RETENTION 2 wall PAGE MISSINGOK",
+        "ADD PAGE 200",
+        "ADD PAGE 2024-12-31 ROW 1",
+        "DEL PAGE 1",
+        "GET PAGE 1",
+        "STREAK PAGE 1",
+        "STREAK lite:2025 2025-01-01",
+        "STREAK wall 7 SKIP PAGE",
+        "MAXRUN PAGE",
+        "HAS30 PAGE",
+        "COUNT PAGE FROM 1",
+        "DAYS PAGE",
+        "STATS PAGE LAST",
+        "CHECKIN s 1 WALL PAGE 200 WATERMARK 999",
+        "CLAIM PAGE claims 1 2024-01-02",
+    ] {
+        client
+            .check(&format!("SIGN.{} => !ERR 'lite:2024' is a lite page", call.replace("PAGE", "lite:2024")));
+    }
+    client.check(&format!(
+        "DEBUG DIGEST => {before}\nSIGN.INSPECT lite:2024 => ~sparse: 0
+         SETBIT as-long 128127 1\nSTRLEN as-long => 16016\nSIGN.COHORT 1 as-long ANY => 1"
+    ));
+}
