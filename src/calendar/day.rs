@@ -122,6 +122,13 @@ pub fn spelled_date(number: i64) -> Option<Date> {
     Date::from_parts(number / 10_000, number / 100 % 100, number % 100)
 }
 
+/// The date in UTC of a Unix time from 2001 to `latest` seconds, given in seconds or any finer unit.
+pub fn timestamp_date(number: i64, latest: i64) -> Option<Date> {
+    let further_digits = number.checked_ilog10()?.checked_sub(9).filter(|digits| digits % 3 == 0)?;
+    let seconds = number / 10i64.pow(further_digits);
+    Date::from_number(seconds / SECONDS_PER_DAY).filter(|_| seconds <= latest)
+}
+
 /// How to write what a huge offset was probably meant to be.
 pub fn respelling(offset: i64) -> String {
     match spelled_date(offset) {
@@ -129,7 +136,8 @@ pub fn respelling(offset: i64) -> String {
         None if offset.ilog10() as usize >= MAX_SECONDS_DIGITS => {
             format!("for a timestamp write @{}, in seconds", &offset.to_string()[..10])
         }
-        None => format!("for a timestamp write @{offset}, and write a date as 2026-12-25"),
+        None if offset >= 1_000_000_000 => format!("for a timestamp write @{offset}"),
+        None => "an offset counts days from 0, and a date is written as 2026-12-25".into(),
     }
 }
 

@@ -1,6 +1,7 @@
 //! One check-in: the timeline, the day's wall and a leaderboard, all or none.
 
 use super::Call;
+use super::advice::Given;
 use super::clause::Clause;
 use super::dates::Calendar;
 use super::guarding::Declared;
@@ -21,7 +22,7 @@ fn plan_wall<'a>(
     if bits::get(key.bytes(), offset) {
         return Ok(None);
     }
-    watermark.check(call, &key, offset)?;
+    watermark.check(call, &key, offset, Given::UserId)?;
     Ok(Some(Write::Bit { key, offset, on: true, expire_at: None, whole_size: None }))
 }
 

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::advice;
 use super::clause::{Clause, Clauses, Param, WHO, key, text};
-use crate::error::{Quoted, Result, error};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::{ArgDoc, ArgKind};
 use crate::number;
 
@@ -94,13 +95,10 @@ impl Grammar {
         while at < count {
             let keyword = word(at);
             let Some(clause) = Clause::named(keyword) else {
-                return Err(error!("syntax error at {}; expected {}", Quoted(keyword), self.usage()));
+                return Err(self.unknown_word(keyword, at == parsed.walls().end));
             };
             if !self.clauses.contains(clause) {
-                return Err(error!(
-                    "syntax error: {} has no effect in this command; leave it out",
-                    clause.keyword()
-                ));
+                return Err(advice::misplaced(clause, self));
             }
             if parsed.has(clause) {
                 return Err(error!("syntax error: {} is given twice; keep one", clause.keyword()));
@@ -130,6 +128,12 @@ impl Grammar {
             .given
             .iter()
             .for_each(|clause| visit_params(parsed.values[clause as usize].into(), clause.params()));
+    }
+
+    #[cold]
+    fn unknown_word(&self, word: &[u8], follows_walls: bool) -> Error {
+        let hint = if follows_walls { "if it is a wall, raise numkeys; otherwise " } else { "" };
+        error!("syntax error at {}; {hint}expected {}", Quoted(word), self.usage())
     }
 
     #[cold]

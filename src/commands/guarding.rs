@@ -1,9 +1,10 @@
 //! The guard on the module's own writes: finds the limit in force for a key, and words a refusal.
 
 use super::Call;
+use super::advice::{self, Given};
 use super::clause::Clause;
 use crate::bits::Bits;
-use crate::calendar::{PeriodName, spelled_date};
+use crate::calendar::PeriodName;
 use crate::error::{Error, Quoted, Result, error};
 use crate::guard::{self, Limit, Refusal, Rule, Source, Watermark};
 use crate::host::{Arg, Ctx, Key, Kind, Mode, Reply, Text};
@@ -54,7 +55,7 @@ impl<'a> Declared<'a> {
 
     /// Refuses a write at `offset` that would grow `key` past its limit.
     #[inline]
-    pub fn check(self, call: &Call, key: &Key, offset: u64) -> Result<()> {
+    pub fn check(self, call: &Call, key: &Key, offset: u64, given: Given) -> Result<()> {
         if offset / 8 < key.bytes().len() as u64 {
             return Ok(());
         }
@@ -62,7 +63,7 @@ impl<'a> Declared<'a> {
             Some(limit) => limit.judge(offset),
             None => guard::judge_learned(key.bytes(), offset, config::guard_slack()),
         };
-        verdict.map_err(|refusal| refuse(Outcome::Refused, refusal, key))
+        verdict.map_err(|refusal| refuse(refusal, given, key))
     }
 }
 
@@ -88,19 +89,13 @@ pub fn counter_value(key: &Key) -> Result<u64> {
 }
 
 #[cold]
-pub fn refuse(outcome: Outcome, refusal: Refusal, key: &Key) -> Error {
+pub fn refuse(refusal: Refusal, given: Given, key: &Key) -> Error {
+    let outcome = if given == Given::NativeOffset { Outcome::RefusedNative } else { Outcome::Refused };
     info::note(outcome, refusal, key.name(), key.bytes().len());
-    let date = spelled_date(refusal.offset as i64).filter(|_| matches!(outcome, Outcome::Refused));
-    let hint = date.map(|date| format!("for a date write {date}; otherwise "));
+    let advice = advice::for_sparse_write(refusal, given, key.name());
     let is_unset = refusal.limit.watermark == 0 && refusal.limit.source != Source::Learned;
     let unset = if is_unset { "; a missing counter counts as 0" } else { "" };
-    error!(
-        SPARSE,
-        "{refusal} in {}; {}{}{unset}",
-        Quoted(key.name()),
-        hint.unwrap_or_default(),
-        refusal.ways_out()
-    )
+    error!(SPARSE, "{refusal} in {}; {advice}{unset}", Quoted(key.name()))
 }
 
 /// A page is allocated whole, however few bits it has yet.

@@ -1,5 +1,6 @@
 //! The commands. A handler reads: parse, check every key, compute, write, reply.
 
+mod advice;
 mod call;
 mod checkin;
 mod claim;

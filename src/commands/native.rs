@@ -4,6 +4,7 @@
 //! same arguments, which has a client to refuse. A write that passes is left alone, and so are its ACL checks.
 
 use super::Call;
+use super::advice::Given;
 use super::guarding::{refuse, rule_limit};
 use crate::config::{self, NativeMode};
 use crate::error::Result;
@@ -59,7 +60,7 @@ pub fn guarded(call: &Call, native: Native) -> Result<Reply> {
         && ctx.rejects_string(args[1], extent.checked_bytes) != Some(true)
         && let Err(refusal) = rule_limit(ctx, rule)?.judge(extent.offset)
     {
-        return Err(refuse(Outcome::RefusedNative, refusal, &call.open(Mode::Peek)?));
+        return Err(refuse(refusal, Given::NativeOffset, &call.open(Mode::Peek)?));
     }
     ctx.forward(native.name(), &args[1..])
 }

@@ -1,11 +1,13 @@
 //! Signing and unsigning one day.
 
 use super::Call;
+use super::advice::{Given, date_meant_by};
 use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::guarding::Declared;
 use super::subject::Subject;
 use crate::bits;
+use crate::calendar::respelling;
 use crate::error::{Result, error};
 use crate::host::{self, Key, Mode, Reply, Write};
 use crate::timeline::date_at;
@@ -32,7 +34,12 @@ impl Signing {
         frame.check_in_period(position)?;
         let offset = frame.offset(position).ok_or_else(|| match frame.row {
             Some(_) => {
-                error!("offset {position} is past the period's last day, which is offset {}", frame.last)
+                let hint =
+                    date_meant_by(position).map_or(String::new(), |_| format!("; {}", respelling(position)));
+                error!(
+                    "offset {position} is past the period's last day, which is offset {}{hint}",
+                    frame.last
+                )
             }
             None => error!(
                 "day {} is before SINCE {}, the key's first day",
@@ -57,7 +64,8 @@ impl Signing {
         }
         let whole_size = subject.frame.row.map(|_| subject.frame.page_bytes as u32);
         if whole_size.is_none() {
-            watermark.check(subject.call, &key, offset)?;
+            let given = if subject.frame.dated { Given::Date } else { Given::Offset };
+            watermark.check(subject.call, &key, offset, given)?;
         }
         let expire_at = ttl.filter(|_| !key.exists()).map(|seconds| host::now_millis() + seconds * 1000);
         Ok(Some(Write::Bit { key, offset, on: true, expire_at, whole_size }))

@@ -88,16 +88,6 @@ impl Refusal {
     pub fn bytes(self) -> u64 {
         self.offset / 8 + 1
     }
-
-    pub fn ways_out(self) -> &'static str {
-        match self.limit.source {
-            Source::Rule => "get dense IDs from SIGN.ID, or raise the limit in sign.guard-rules",
-            Source::Caller => "get dense IDs from SIGN.ID, or raise WATERMARK",
-            Source::Learned => {
-                "get dense IDs from SIGN.ID, pass WATERMARK with the highest real ID, or raise sign.guard-slack"
-            }
-        }
-    }
 }
 
 impl Display for Refusal {

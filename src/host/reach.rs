@@ -102,7 +102,7 @@ impl<'c> Reacher<'c> {
         if in_cluster() && hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
             return Err(error!(
                 CROSSSLOT,
-                "{} must have the same hash tag as {}, as in sign:{{1001}}:2026 and freeze:{{1001}}:2026",
+                "{} must have the same hash tag as {}: put the same text in braces in both names",
                 Quoted(name),
                 Quoted(declared)
             ));
