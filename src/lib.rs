@@ -58,8 +58,9 @@ impl Module for Sign {
         }
         if !native::is_guarded() {
             ctx.notice(
-                "native SETBIT, BITFIELD and SETRANGE are unguarded; to guard them set sign.guard-rules, as in \
-                 \"sign:all:*=100000000\", with sign.guard-native reject",
+                "native SETBIT, BITFIELD and SETRANGE are unguarded; to guard them set sign.guard-rules \
+                 \"sign:all:*=100000000 sign:*:all:*=100000000 sign:*=36600+0\" or the like, with \
+                 sign.guard-native reject",
             );
         }
         Self::reconfigured(ctx);

@@ -5,6 +5,57 @@ use std::collections::BTreeSet;
 use crate::support::{Client, Server};
 
 /// Each `sign.guard-rules` line that the module offers for copying.
+fn shipped_rules() -> BTreeSet<String> {
+    let log = Server::start("").log();
+    let places = [
+        include_str!("../../README.md"),
+        include_str!("../../README.zh-CN.md"),
+        include_str!("../../redis-sign.conf"),
+        include_str!("../../docs/guard.md"),
+        &log,
+    ];
+    let rules_in =
+        |text: &&str| text.split_once("sign.guard-rules \"").unwrap().1.split('"').next().unwrap().to_owned();
+    places.iter().map(rules_in).collect()
+}
+
+#[test]
+fn the_shipped_rules_fit_every_layout_that_the_docs_recommend() {
+    let [rules] =
+        <[_; 1]>::try_from(Vec::from_iter(shipped_rules())).expect("every place has the same rules");
+    let server = Server::start(&format!("sign.guard-rules \"{rules}\""));
+    let mut client = server.client();
+    for user in ["1001", "marshall", "all_star", "{1001}", "{all}", "{b7}:1001", "{b7}:kendall"] {
+        for (period, clauses) in [
+            (":2024", ""),
+            (":2024", "BASE 1"),
+            (":202412", ""),
+            (":2024-12", "BASE 1"),
+            (":2024:12", ""),
+            ("202412", "LAYOUT sign:*%Y%m"),
+            ("", "SINCE 2020-01-01"),
+            ("", "SINCE 1970-01-01 BASE 1"),
+        ] {
+            let key = format!("sign:{user}{period}");
+            client.check(&format!(
+                "SIGN.ADD {key} 2024-12-31 {clauses} => 1\nDEL {key}\nSETBIT {key} 366 1 => 0
+                 SETBIT {key} 99999999 1 => !SPARSE\nSETBIT {key} 20241231 1 => !SPARSE\nSIGN.ADD {key} 99999 => !SPARSE
+                 DEL {key}"
+            ));
+        }
+    }
+    for wall in ["sign:all:20241231", "sign:all:2024-12-31", "sign:{b7}:all:20241231"] {
+        client.check(&format!(
+            "SIGN.CHECKIN sign:{{b7}}:1001:2024 2024-12-31 WALL {wall} 99999998
+             SETBIT {wall} 99999999 1 => 0\nBITCOUNT {wall} => 2\nSETBIT {wall} 2492506210 1 => !SPARSE"
+        ));
+    }
+    client.check(
+        "SIGN.ADD sign:{285}:2024 2024-12-31 ROW 3499 => 1\nSIGN.LITEADD sign:lite:62 15999 2024-12-31
+         SIGN.ID sign:uid:next sign:uid:ids ann => 1",
+    );
+}
+
 /// What follows the key's name in a `SPARSE` error.
 #[track_caller]
 fn advice(client: &mut Client, call: &str) -> String {
