@@ -11,20 +11,20 @@ use crate::support::{Client, Server, pack};
 
 const RUNS: u32 = 11;
 const WALLS: usize = 30;
-const BYTES_OF_100_MILLION: usize = 12_500_000;
+pub const BYTES_OF_100_MILLION: usize = 12_500_000;
 
 fn names(walls: std::ops::Range<usize>) -> String {
     walls.map(|wall| format!("w{wall} ")).collect()
 }
 
-fn ask(question: &str) -> String {
+pub fn ask(question: &str) -> String {
     let (command, who) =
         question.strip_prefix("RETENTION").map_or(("COHORT", question), |rest| ("RETENTION", rest));
     format!("SIGN.{command} {WALLS} {} {who}", names(0..WALLS))
 }
 
 /// With `realistic`, one user in 64 is there every day and the rest one day in 8. Otherwise bits are random.
-fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
+pub fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
     let (server, mut rng) = (Server::start(FIRST_CORE), fastrand::Rng::with_seed(4));
     let mut client = server.client();
     let mut one_in_two_to = |power: usize| (0..power).fold(u64::MAX, |word, _| word & rng.u64(..));

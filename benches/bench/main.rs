@@ -3,6 +3,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod busy;
 mod checkin;
 mod cohorts;
 mod cores;
@@ -24,6 +25,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("checkin", checkin::calls),
     ("checkin-load", || cores::on_second_core(checkin::load)),
     ("cohorts", || cores::on_second_core(cohorts::hundred_million)),
+    ("cohorts-busy", || cores::on_second_core(busy::scans)),
     ("cohorts-billion", || cores::on_second_core(cohorts::billion)),
     ("pages", pages::calls),
     ("memory", pages::memory),
