@@ -79,11 +79,11 @@ fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs cargo-fuzz)
 
 lint: example-tools ## Check formatting and run the linters
 	@scripts/setup.sh compiler libclang shellcheck luacheck
-	cargo fmt --check
-	cargo clippy --locked --all-targets -- -D warnings
+	set -e; PATH=$$(scripts/rust-linters.sh); for crate in . fuzz; do \
+	  (cd $$crate; cargo fmt --check; cargo clippy --locked --all-targets -- -D warnings); \
+	done
 	shellcheck scripts/*.sh examples/*.sh .ci/run
 	luacheck --quiet --std lua51 --read-globals redis bit -- benches
-	cd fuzz && cargo fmt --check && cargo clippy --locked --all-targets -- -D warnings
 	cd examples && '$(VENV)/bin/ruff' check --no-cache . && '$(VENV)/bin/ruff' format --no-cache --check .
 	cd examples && '$(VENV)/bin/mypy' --strict --allow-untyped-calls --cache-dir '$(VENV)/mypy' archive clients
 	cd examples && npm run --silent lint

@@ -6,14 +6,8 @@ if [[ $1 != *=* ]]; then
   echo "$1"
   exit
 fi
-prefix=${XDG_CACHE_HOME:-$HOME/.cache}/redis-sign/${1/=/-}
-program=$prefix/bin/${1%%=*}
-if [ ! -x "$program" ]; then
-  if ! command -v micromamba >/dev/null; then
-    echo "Installing $1 needs micromamba; or name your own server in REDIS_SERVER, OTHER_SERVERS and BENCH_SERVERS." >&2
-    exit 1
-  fi
-  echo "Installing $1 from conda-forge into $prefix" >&2
-  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$1" >&2
+if ! prefix=$("$(dirname "$0")/conda.sh" "$1" "${1%%=*}"); then
+  echo "You can name servers of your own in REDIS_SERVER, OTHER_SERVERS and BENCH_SERVERS." >&2
+  exit 1
 fi
-echo "$program"
+echo "$prefix/bin/${1%%=*}"
