@@ -129,18 +129,6 @@ pub fn timestamp_date(number: i64, latest: i64) -> Option<Date> {
     Date::from_number(seconds / SECONDS_PER_DAY).filter(|_| seconds <= latest)
 }
 
-/// How to write what a huge offset was probably meant to be.
-pub fn respelling(offset: i64) -> String {
-    match spelled_date(offset) {
-        Some(date) => format!("for a date write {date}"),
-        None if offset.ilog10() as usize >= MAX_SECONDS_DIGITS => {
-            format!("for a timestamp write @{}, in seconds", &offset.to_string()[..10])
-        }
-        None if offset >= 1_000_000_000 => format!("for a timestamp write @{offset}"),
-        None => "an offset counts days from 0, and a date is written as 2026-12-25".into(),
-    }
-}
-
 struct Cursor<'a>(&'a [u8]);
 
 impl Cursor<'_> {

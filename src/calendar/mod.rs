@@ -9,7 +9,7 @@ mod week;
 mod zone;
 
 pub use date::Date;
-pub use day::{Day, TimeOfDay, respelling, spelled_date, timestamp_date};
+pub use day::{Day, TimeOfDay, spelled_date, timestamp_date};
 pub use layout::Layout;
 pub use naming::PeriodName;
 pub use period::Period;

@@ -3,8 +3,8 @@
 use super::COMMANDS;
 use super::clause::{Clause, WHO};
 use super::grammar::{Grammar, Middle};
-use crate::calendar::{Date, PeriodName, respelling, spelled_date, timestamp_date};
-use crate::error::{Error, error};
+use crate::calendar::{Date, Day, PeriodName, Weekdays, spelled_date, timestamp_date};
+use crate::error::{Error, Quoted, error};
 use crate::guard::{Refusal, Source};
 use crate::host;
 
@@ -12,6 +12,7 @@ use crate::host;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Given {
     Date,
+    DayOffset,
     /// A number that may be a day or a user.
     Offset,
     /// The same in a native command.
@@ -19,10 +20,62 @@ pub enum Given {
     UserId,
 }
 
-/// The date that a huge offset stands for, if it has the digits of one or of a timestamp of these years.
-pub fn date_meant_by(offset: i64) -> Option<Date> {
+/// The date that a huge offset stands for and how to write it, if it has the digits of a date or of a timestamp
+/// of these years.
+fn day_meant_by(offset: i64) -> Option<(Date, String)> {
     const A_YEAR: i64 = 366 * 86_400;
-    spelled_date(offset).or_else(|| timestamp_date(offset, host::now_seconds() + A_YEAR))
+    if let Some(date) = spelled_date(offset) {
+        return Some((date, format!("for a date write {date}")));
+    }
+    let (date, digits) = (timestamp_date(offset, host::now_seconds() + A_YEAR)?, offset.to_string());
+    let (seconds, fraction) = digits.split_at(10);
+    Some((
+        date,
+        format!("for a timestamp write @{seconds}{}", if fraction.is_empty() { "" } else { ", in seconds" }),
+    ))
+}
+
+#[cold]
+pub fn for_huge_offset(offset: i64) -> String {
+    let otherwise =
+        "an offset counts from 0; write a date as 2026-12-25, and a timestamp in seconds as @1798214400";
+    day_meant_by(offset).map_or(otherwise.into(), |(_, spelling)| spelling)
+}
+
+/// Whether a name ends in a whole date, as that of a wall does.
+fn names_a_day(key_name: &[u8]) -> bool {
+    match key_name.rsplit(|&byte| byte == b':').next().map(Day::parse) {
+        Some(Ok(Day::Offset(digits))) => spelled_date(digits).is_some(),
+        other => matches!(other, Some(Ok(Day::Date(_)))),
+    }
+}
+
+/// Replaces the error for a day that can't be read, where a user's name was more likely meant.
+#[cold]
+pub fn unreadable_day(error: Error, key_name: &[u8]) -> Error {
+    if !names_a_day(key_name) {
+        return error;
+    }
+    error!("{}; on a wall give the user's ID, which SIGN.ID makes from a name", error.sentence())
+}
+
+/// Replaces the error for a `SKIP` key without a period, where the days themselves were given.
+#[cold]
+pub fn unreadable_skip_key(error: Error, name: &[u8]) -> Error {
+    if Weekdays::parse(name).is_err() && Day::parse(name).is_err() {
+        return error;
+    }
+    error!(
+        "SKIP takes the key of another timeline, not {}; put the days in such a key with SIGN.ADD, or give weekdays to REST",
+        Quoted(name)
+    )
+}
+
+/// The likely cause of any error in a call where a keyword stands among the walls.
+#[cold]
+pub fn keyword_among_walls<'a>(mut walls: impl Iterator<Item = &'a [u8]>) -> Option<String> {
+    let keyword = walls.find_map(Clause::named)?.keyword();
+    Some(format!("{keyword} was taken for a wall, so lower numkeys"))
 }
 
 pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8]) -> String {
@@ -33,14 +86,19 @@ pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8]) -> Stri
     };
     let for_ids = format!("get dense IDs from SIGN.ID, {for_a_wall}or {raise}");
     let (offset, period) = (refusal.offset as i64, PeriodName::read_suffix(key_name).map(|name| name.period));
-    match (given, date_meant_by(offset)) {
+    match (given, day_meant_by(offset)) {
         (Given::Date, _) => format!("{raise}, or check the date and SINCE"),
-        (Given::UserId, _) => for_ids,
-        (_, Some(date)) => {
+        (Given::DayOffset, Some((_, spelling))) => spelling,
+        (Given::DayOffset, None) => format!("an offset counts days from 0; give a date, or {raise}"),
+        _ if given == Given::UserId || names_a_day(key_name) => for_ids,
+        (_, Some((date, spelling))) => {
             let command = if given == Given::NativeOffset { ", with SIGN.ADD" } else { "" };
-            let for_a_day = format!("{}{command}", respelling(offset));
             let is_certain = period.is_some_and(|period| period.contains(date));
-            if is_certain { for_a_day } else { format!("{for_a_day}; otherwise {for_ids}") }
+            if is_certain {
+                format!("{spelling}{command}")
+            } else {
+                format!("{spelling}{command}; otherwise {for_ids}")
+            }
         }
         (_, None) if period.is_some() => {
             format!("on a timeline an offset counts days from 0; on a wall {for_ids}")
@@ -64,5 +122,12 @@ pub fn misplaced(clause: Clause, grammar: &Grammar) -> Error {
     }
     let takers = COMMANDS.iter().filter(|command| command.grammar.clauses.contains(clause));
     let names: Vec<_> = takers.map(|command| command.name.to_uppercase()).collect();
-    error!("syntax error: {keyword} is not supported by this command, only by {}", names.join(", "))
+    let hint = match clause {
+        Clause::Count if grammar.clauses.contains(Clause::ByCount) => "; to rank by days write BYCOUNT",
+        Clause::To if grammar.fixed.len() == 1 && grammar.clauses.contains(Clause::Grace) => {
+            "; for the streak up to a day, give that day right after the key"
+        }
+        _ => "",
+    };
+    error!("syntax error: {keyword} is not supported by this command, only by {}{hint}", names.join(", "))
 }

@@ -1,7 +1,9 @@
 //! Questions about the users of many walls.
 
-use super::Call;
+use std::iter::once;
+
 use super::clause::{Clause, WHO};
+use super::{Call, advice};
 use crate::cohort::{Pass, Question, Who};
 use crate::error::{Quoted, Result, error};
 use crate::host::{Mode, Reply, Watched};
@@ -16,8 +18,10 @@ fn who(call: &Call) -> Result<Who> {
     let walls = call.parsed.walls().len();
     let mut given = call.parsed.given.among(WHO).iter();
     let (Some(clause), None) = (given.next(), given.next()) else {
+        let names = call.args[call.parsed.walls()].iter().map(|name| name.bytes());
+        let cause = advice::keyword_among_walls(names).map_or(String::new(), |cause| format!("; {cause}"));
         return Err(error!(
-            "syntax error: after the {walls} walls give exactly one of ALL, ANY, ATLEAST k and RUN n"
+            "syntax error: after the {walls} walls give exactly one of ALL, ANY, ATLEAST k and RUN n{cause}"
         ));
     };
     let days = || Ok(call.number(clause, 1..=walls as i64)?.unwrap_or_default() as usize);
@@ -46,10 +50,10 @@ fn scan(call: &Call, question: Question) -> Result<Reply> {
     if let Some(missing) = walls.lengths().position(|length| length.is_none())
         && !call.has(Clause::MissingOk)
     {
-        let name = Quoted(names[missing].bytes());
-        return Err(error!(
-            "the wall {name} doesn't exist; check its name, or give MISSINGOK to take it as empty"
-        ));
+        let name = names[missing].bytes();
+        let advice = advice::keyword_among_walls(once(name))
+            .unwrap_or("check its name, or give MISSINGOK to take it as empty".into());
+        return Err(error!("the wall {} doesn't exist; {advice}", Quoted(name)));
     }
     let mut pass = Pass::new(question, walls.lengths().map(Option::unwrap_or_default).collect());
     let is_small = pass.bytes_left() * names.len() <= SMALL_JOB_BYTES;

@@ -82,7 +82,8 @@ impl Grammar {
         let mut parsed = Parsed::default();
         let mut at = if self.middle == Middle::Words { count } else { 1 + self.fixed.len() };
         if self.middle == Middle::Walls {
-            let walls = wall_count(word(at - 1), count - at)?;
+            let walls = wall_count(word(at - 1), count - at)
+                .map_err(|error| error!("{}; expected {}", error.sentence(), self.usage()))?;
             parsed.walls = (at as u16, (at + walls) as u16);
             at += walls;
         } else if self.middle != Middle::Nothing && at < count {
@@ -95,7 +96,8 @@ impl Grammar {
         while at < count {
             let keyword = word(at);
             let Some(clause) = Clause::named(keyword) else {
-                return Err(self.unknown_word(keyword, at == parsed.walls().end));
+                let swallowed = advice::keyword_among_walls(parsed.walls().map(&word));
+                return Err(self.unknown_word(keyword, swallowed, at == parsed.walls().end));
             };
             if !self.clauses.contains(clause) {
                 return Err(advice::misplaced(clause, self));
@@ -131,9 +133,10 @@ impl Grammar {
     }
 
     #[cold]
-    fn unknown_word(&self, word: &[u8], follows_walls: bool) -> Error {
+    fn unknown_word(&self, word: &[u8], known_cause: Option<String>, follows_walls: bool) -> Error {
         let hint = if follows_walls { "if it is a wall, raise numkeys; otherwise " } else { "" };
-        error!("syntax error at {}; {hint}expected {}", Quoted(word), self.usage())
+        let advice = known_cause.unwrap_or_else(|| format!("{hint}expected {}", self.usage()));
+        error!("syntax error at {}; {advice}", Quoted(word))
     }
 
     #[cold]

@@ -1,17 +1,17 @@
 //! The timeline that a call is about: its key, its frame, its `<rules>` and the keys it reaches.
 
-use super::Call;
 use super::clause::Clause;
 use super::dates::{Calendar, When};
+use super::{Call, advice};
 use crate::bits;
-use crate::calendar::{PeriodName, Weekdays, respelling, spelled_date};
+use crate::calendar::{PeriodName, Weekdays, spelled_date};
 use crate::error::{Error, Quoted, Result, error};
-use crate::hash_tag;
 use crate::host::{self, Key, Mode, Reacher, Reply, Text};
 use crate::timeline::{Frame, Periods, Range, Timeline, Track, date_at};
+use crate::{hash_tag, lite};
 
 /// From here on, an offset past the value's end has the digits of a date or a timestamp.
-const SUSPECT_OFFSET: i64 = 10_000_000;
+pub const SUSPECT_OFFSET: i64 = 10_000_000;
 
 impl Periods for Reacher<'_> {
     fn read(&self, name: &[u8], visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
@@ -38,6 +38,13 @@ impl<'a> Call<'a> {
         periods.is_some_and(|(skip, own)| skip != own)
     }
 
+    /// A lite page's name has no period either, but renaming it would not help.
+    #[cold]
+    fn lite_page_or(&self, error: Error) -> Error {
+        let key = self.open(Mode::Peek).ok();
+        key.and_then(|key| lite::refuse_as_bitmap(key.bytes(), || key.name()).err()).unwrap_or(error)
+    }
+
     /// Runs `body` on the first key's timeline, read by dates or by offsets.
     #[inline(always)]
     pub fn about<T>(
@@ -46,7 +53,9 @@ impl<'a> Call<'a> {
         dated: bool,
         body: impl FnOnce(&Subject) -> Result<T>,
     ) -> Result<T> {
-        let name = calendar.period_name(|| self.args[1].bytes(), dated || self.has(Clause::Row))?;
+        let name = calendar
+            .period_name(|| self.args[1].bytes(), dated || self.has(Clause::Row))
+            .map_err(|error| self.lite_page_or(error))?;
         body(&Subject { call: self, calendar, frame: calendar.own_frame(&name, dated) })
     }
 }
@@ -139,7 +148,9 @@ impl<'a> Subject<'a> {
         let skip = match call.arg(Clause::Skip) {
             None => None,
             Some(name) => {
-                skip_name = calendar.period_name(|| name.bytes(), frame.dated)?;
+                skip_name = calendar
+                    .period_name(|| name.bytes(), frame.dated)
+                    .map_err(|error| advice::unreadable_skip_key(error, name.bytes()))?;
                 skip_frame = calendar.frame(&skip_name, frame.dated);
                 if !frame.dated {
                     // With offsets the name is not read, and a page must still be refused.
@@ -202,7 +213,7 @@ pub fn plausible_offset(offset: i64, key: &Key) -> Result<i64> {
         return Err(error!(
             "offset {offset} is far past the end of {}; {}",
             Quoted(key.name()),
-            respelling(offset)
+            advice::for_huge_offset(offset)
         ));
     }
     Ok(offset)

@@ -1,13 +1,12 @@
 //! Signing and unsigning one day.
 
 use super::Call;
-use super::advice::{Given, date_meant_by};
+use super::advice::{self, Given};
 use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::guarding::Declared;
-use super::subject::Subject;
+use super::subject::{SUSPECT_OFFSET, Subject};
 use crate::bits;
-use crate::calendar::respelling;
 use crate::error::{Result, error};
 use crate::host::{self, Key, Mode, Reply, Write};
 use crate::timeline::date_at;
@@ -34,8 +33,11 @@ impl Signing {
         frame.check_in_period(position)?;
         let offset = frame.offset(position).ok_or_else(|| match frame.row {
             Some(_) => {
-                let hint =
-                    date_meant_by(position).map_or(String::new(), |_| format!("; {}", respelling(position)));
+                let hint = if position >= SUSPECT_OFFSET {
+                    format!("; {}", advice::for_huge_offset(position))
+                } else {
+                    String::new()
+                };
                 error!(
                     "offset {position} is past the period's last day, which is offset {}{hint}",
                     frame.last
@@ -64,7 +66,11 @@ impl Signing {
         }
         let whole_size = subject.frame.row.map(|_| subject.frame.page_bytes as u32);
         if whole_size.is_none() {
-            let given = if subject.frame.dated { Given::Date } else { Given::Offset };
+            let given = match (subject.frame.dated, subject.call.has(Clause::Wall)) {
+                (true, _) => Given::Date,
+                (false, true) => Given::DayOffset,
+                (false, false) => Given::Offset,
+            };
             watermark.check(subject.call, &key, offset, given)?;
         }
         let expire_at = ttl.filter(|_| !key.exists()).map(|seconds| host::now_millis() + seconds * 1000);
@@ -74,7 +80,9 @@ impl Signing {
 
 pub fn add(call: &Call) -> Result<Reply> {
     let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parsed.day)?;
+    let when = calendar
+        .when(call.parsed.day)
+        .map_err(|error| advice::unreadable_day(error, call.args[1].bytes()))?;
     call.about(&calendar, when.is_date(), |subject| {
         let (signing, watermark) = (Signing::of(subject, when)?, Declared::of(call)?);
         let Some(write) = signing.plan(subject, subject.open(Mode::Write)?, watermark)? else {

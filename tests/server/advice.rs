@@ -81,6 +81,12 @@ fn a_refused_offset_gets_the_advice_for_what_it_was_meant_to_be() {
             &format!("on a timeline an offset counts days from 0; on a wall {dense}"),
         ),
         ("SIGN.ADD wall 4000000000", dense),
+        ("SIGN.ADD sign:all:20251225 1500000000", dense),
+        ("SIGN.ADD sign:all:2025-12-25 20251225", dense),
+        (
+            "SIGN.CHECKIN s 5000000 WALL w 5 WATERMARK 9999999",
+            "an offset counts days from 0; give a date, or raise sign.guard-slack",
+        ),
         ("SETBIT ruled:7:2025 1766678400 1", "for a timestamp write @1766678400, with SIGN.ADD"),
         (
             "SIGN.ADD ruled:7 2025-01-01 SINCE 2020-01-01",
@@ -92,7 +98,10 @@ fn a_refused_offset_gets_the_advice_for_what_it_was_meant_to_be() {
     }
     client.check(
         "SIGN.ADD sign:7:2025 @1766678400 => 1\nSIGN.GET sign:7:2025 2025-12-25 => 1
-         SIGN.ADD page:2025 1766678400 ROW 1 => !ERR for a timestamp write @1766678400",
+         SIGN.ADD page:2025 1766678400 ROW 1 => !ERR for a timestamp write @1766678400
+         SIGN.STREAK sign:7:2025 20251225120000 => !ERR 2026-12-25, and a timestamp in seconds as @1798214400
+         SIGN.GET sign:all:20251225 5000000000 => !ERR an offset counts from 0
+         SIGN.ADD sign:all:20251225 user42 => !ERR SIGN.ID",
     );
 }
 
@@ -105,6 +114,15 @@ fn a_misplaced_word_is_told_where_it_belongs() {
          SIGN.ADD k 1 WALL w 7 => !ERR only by SIGN.CHECKIN
          SIGN.COHORT 1 a ANY COUNT 5 => !ERR only by SIGN.MEMBERS
          SIGN.RETENTION 2 a b ALL => !ERR ROLLING
-         SIGN.COHORT 2 a b c ALL => !ERR if it is a wall, raise numkeys",
+         SIGN.COHORT 2 a b c ALL => !ERR if it is a wall, raise numkeys
+         SETBIT a 1 1\nSIGN.COHORT 2 a ATLEAST 1 => !ERR lower numkeys
+         SIGN.COHORT 2 a ALL => !ERR lower numkeys
+         SIGN.RETENTION 2 a ROLLING => !ERR lower numkeys
+         SIGN.MEMBERS 2 a b ALL => !ERR expected cursor numkeys
+         SIGN.CHECKIN k 1 RANK z ann COUNT => !ERR write BYCOUNT
+         SIGN.STREAK k TO 5 => !ERR give that day right after the key
+         SIGN.STREAK k:2025 2025-01-01 SKIP SAT,SUN => !ERR give weekdays to REST
+         SIGN.STREAK k:2025 2025-01-01 SKIP 2024-12-31 => !ERR SKIP takes the key
+         SIGN.LITEADD lite:0 1 2025-01-01\nSIGN.STREAK lite:0 2025-01-01 ROW 1 => !ERR is a lite page",
     );
 }
