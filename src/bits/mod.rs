@@ -6,6 +6,8 @@ pub mod block;
 mod runs;
 pub mod simd;
 
+use std::mem::replace;
+
 use bitvec::prelude::{BitSlice, Msb0};
 
 use block::{BLOCK_BYTES, holds_run, load_block, outermost_breaks};
@@ -116,23 +118,27 @@ impl<'a> Bits<'a> {
     #[inline(always)]
     fn any_word(self, wanted: impl Fn() -> Option<u64>, mut stop: impl FnMut(u64, Look) -> bool) -> bool {
         let last_at = self.bytes.len().saturating_sub(1) / 8 * 8;
+        let (blocks, rest) = self.bytes[..last_at].as_chunks::<BLOCK_BYTES>();
         let mut mask = self.head_mask;
-        for block in self.bytes[..last_at].chunks(BLOCK_BYTES) {
+        for block in blocks {
             let words = block.as_chunks().0;
             let (mut parts, mut look) = ([words, &[], &[]], Look::Inside);
-            if let Ok(whole) = block.try_into()
-                && let Some(length) = wanted()
-                && let Some((first, last)) = skippable(whole, length)
+            if let Some(length) = wanted()
+                && let Some((first, last)) = skippable(block, length)
             {
                 (parts, look) = ([&words[..=first], &[[0; 8]], &words[last..]], Look::AtEdges);
             }
             for part in parts {
                 for word in part {
-                    if stop(u64::from_be_bytes(*word) & mask, look) {
+                    if stop(u64::from_be_bytes(*word) & replace(&mut mask, u64::MAX), look) {
                         return true;
                     }
-                    mask = u64::MAX;
                 }
+            }
+        }
+        for word in rest.as_chunks().0 {
+            if stop(u64::from_be_bytes(*word) & replace(&mut mask, u64::MAX), Look::Inside) {
+                return true;
             }
         }
         stop(load(self.bytes, last_at) & mask & self.tail_mask, Look::Inside)
