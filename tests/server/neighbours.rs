@@ -41,6 +41,11 @@ fn hits_and_misses(client: &mut Client) -> [i64; 2] {
     ["keyspace_hits", "keyspace_misses"].map(|field| client.stat(field))
 }
 
+/// Redis 8.6 itself counts a hit for each key that any module writes.
+fn hits_for_writing(client: &mut Client, keys: i64) -> i64 {
+    if client.info("redis_version").starts_with("8.6.") { keys } else { 0 }
+}
+
 #[test]
 fn only_the_keys_that_a_read_names_count_as_hits_and_misses() {
     let server =
@@ -54,8 +59,10 @@ fn only_the_keys_that_a_read_names_count_as_hits_and_misses() {
     );
     // The rules' counters are read on a timer.
     std::thread::sleep(Duration::from_millis(100));
-    assert_eq!(hits_and_misses(&mut client), [0, 0]);
-    client.check("SIGN.STREAK s:2025-10 2025-10-01 => 1\nSIGN.COHORT 2 wall none ANY MISSINGOK => 1");
+    assert_eq!(hits_and_misses(&mut client), [hits_for_writing(&mut client, 5), 0]);
+    client.check(
+        "CONFIG RESETSTAT\nSIGN.STREAK s:2025-10 2025-10-01 => 1\nSIGN.COHORT 2 wall none ANY MISSINGOK => 1",
+    );
     assert_eq!(hits_and_misses(&mut client), [2, 1]);
     assert_eq!(render(&listener.receive()), "[message, __keyevent@0__:keymiss, none]");
 }
@@ -66,7 +73,7 @@ fn checking_for_a_migration_counts_no_miss() {
     let mut client = cluster.nodes[0].client();
     client.check("SIGN.CHECKIN s:{1}:2025 2025-01-01 RANK board{1} ann => ~streak: 1");
     // Redis 7.0 can't ask where keys are without running a command on them.
-    let expected = if client.is_redis_7_0() { [0, 2] } else { [0, 0] };
+    let expected = if client.is_redis_7_0() { [0, 2] } else { [hits_for_writing(&mut client, 2), 0] };
     assert_eq!(hits_and_misses(&mut client), expected);
 }
 
