@@ -59,7 +59,7 @@ impl<'a> Frame<'a> {
         Self { first: 0, last: frame.last - frame.first, dated, name: None, continues: false, ..frame }
     }
 
-    /// Refuses a page that is read as one timeline, and the reverse.
+    /// Refuses any lite page, a history page that is read as one timeline, and the reverse.
     #[inline(always)]
     pub fn check_size<'n>(&self, value: &[u8], name: impl Fn() -> &'n [u8]) -> Result<()> {
         lite::refuse_as_bitmap(value, &name)?;

@@ -17,7 +17,6 @@ pub use track::{Periods, Track};
 use view::View;
 
 use crate::bits::Bits;
-use crate::bits::simd::Backend;
 use crate::calendar::Weekdays;
 use crate::error::{Result, error};
 
@@ -174,10 +173,7 @@ impl Timeline<'_> {
     fn summary_until(&mut self, range: Range, enough: u64) -> Result<Summary> {
         let mut summary = Summary::default();
         self.any_view(range, |view| {
-            Backend::current().run(
-                #[inline(always)]
-                || view.summarize(&mut summary, enough),
-            );
+            view.summarize(&mut summary, enough);
             summary.best.count >= enough
         })?;
         Ok(summary)

@@ -59,14 +59,19 @@ impl View<'_> {
     /// Adds the view to `summary`, until a run has `enough` days.
     #[inline(always)]
     pub fn summarize(&self, summary: &mut Summary, enough: u64) {
-        let mut at = self.first;
-        while self.last - at >= Words::DAYS && summary.best.count < enough {
-            summary.add_block(&self.block(at));
-            at += Words::DAYS;
-        }
-        while at <= self.last && summary.best.count < enough {
-            summary.add_word(self.word(at, self.last.min(at + 63)));
-            at += 64;
-        }
+        Backend::current().run(
+            #[inline(always)]
+            || {
+                let mut at = self.first;
+                while self.last - at >= Words::DAYS && summary.best.count < enough {
+                    summary.add_block(&self.block(at));
+                    at += Words::DAYS;
+                }
+                while at <= self.last && summary.best.count < enough {
+                    summary.add_word(self.word(at, self.last.min(at + 63)));
+                    at += 64;
+                }
+            },
+        );
     }
 }
