@@ -96,8 +96,7 @@ impl Grammar {
         while at < count {
             let keyword = word(at);
             let Some(clause) = Clause::named(keyword) else {
-                let swallowed = advice::keyword_among_walls(parsed.walls().map(&word));
-                return Err(self.unknown_word(keyword, swallowed, at == parsed.walls().end));
+                return Err(self.unknown_word(at, parsed.walls(), &word));
             };
             if !self.clauses.contains(clause) {
                 return Err(advice::misplaced(clause, self));
@@ -133,10 +132,11 @@ impl Grammar {
     }
 
     #[cold]
-    fn unknown_word(&self, word: &[u8], known_cause: Option<String>, follows_walls: bool) -> Error {
-        let hint = if follows_walls { "if it is a wall, raise numkeys; otherwise " } else { "" };
-        let advice = known_cause.unwrap_or_else(|| format!("{hint}expected {}", self.usage()));
-        error!("syntax error at {}; {advice}", Quoted(word))
+    fn unknown_word<'a>(&self, at: usize, walls: Range<usize>, word: impl Fn(usize) -> &'a [u8]) -> Error {
+        let hint = if at == walls.end { "if it is a wall, raise numkeys; otherwise " } else { "" };
+        let advice = advice::keyword_among_walls(walls.map(&word))
+            .unwrap_or_else(|| format!("{hint}expected {}", self.usage()));
+        error!("syntax error at {}; {advice}", Quoted(word(at)))
     }
 
     #[cold]
