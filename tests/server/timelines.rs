@@ -31,6 +31,23 @@ fn span() -> (Day, Day) {
     (day("2022-11-20"), day("2025-02-10"))
 }
 
+/// What `SIGN.STATS` gives for the signed days of a streak, a range and its longest run.
+fn stats_reply(signed: u8, streak: &[Day], all: &[Day], longest: &[Day]) -> String {
+    let show = |day: Option<&Day>| day.map_or("nil".into(), |&day| iso(day));
+    format!(
+        "{{signed: {signed}, streak: {}, streak_start: {}, count: {}, first: {}, last: {}, maxrun: {}, \
+         maxrun_start: {}, maxrun_end: {}}}",
+        streak.len(),
+        show(streak.first()),
+        all.len(),
+        show(all.first()),
+        show(all.last()),
+        longest.len(),
+        show(longest.first()),
+        show(longest.last())
+    )
+}
+
 impl Trial {
     fn new(rng: &mut fastrand::Rng, shape: Shape, base: i64) -> Self {
         let (first, last) = span();
@@ -125,19 +142,7 @@ impl Trial {
         history.excused.extend((!grace.is_empty()).then_some(asked));
         let (streak, signed) = (history.streak(asked), u8::from(history.signed.contains(&asked)));
 
-        let show = |day: Option<&Day>| day.map_or("nil".into(), |&day| iso(day));
-        let stats = format!(
-            "{{signed: {signed}, streak: {}, streak_start: {}, count: {}, first: {}, last: {}, maxrun: {}, \
-             maxrun_start: {}, maxrun_end: {}}}",
-            streak.len(),
-            show(streak.first()),
-            all.len(),
-            show(all.first()),
-            show(all.last()),
-            longest.len(),
-            show(longest.first()),
-            show(longest.last())
-        );
+        let stats = stats_reply(signed, &streak, &all, &longest);
         let (key, date) = (self.shape.key(["1", "2"][rng.usize(..2)], asked), iso(asked));
         let length = (longest.len() + rng.usize(..2)).max(1);
         let listed: Vec<_> = all.iter().map(|&day| iso(day)).collect();
@@ -210,13 +215,10 @@ fn decades_in_one_key_match_the_model() {
             format!("FROM {} TO {} SINCE 1990-01-01 BASE {base} SKIP skip {rest}", iso(first), iso(last));
         let (streak, longest) = (history.streak(last), history.longest_run(first, last));
         let all: Vec<_> = history.signed.range(first..=last).copied().collect();
-        let shown = |day: Option<&Day>| day.map_or("nil".into(), |&day| iso(day));
-        let spanned = |days: &[Day]| (days.len(), shown(days.first()), shown(days.last()));
-        let [(streak, streak_start, _), (count, first_day, last_day), (maxrun, start, end)] =
-            [&streak, &all, &longest].map(|days| spanned(days));
+        let (stats, maxrun) =
+            (stats_reply(history.signed.contains(&last).into(), &streak, &all, &longest), longest.len());
         client.check(&format!(
-            "SIGN.STATS signed {} {clauses} => ~streak: {streak}, streak_start: {streak_start}, count: {count}, \
-             first: {first_day}, last: {last_day}, maxrun: {maxrun}, maxrun_start: {start}, maxrun_end: {end}}}
+            "SIGN.STATS signed {} {clauses} => {stats}
              SIGN.HASRUN signed {} {clauses} => {}\nSIGN.HASRUN signed {} {clauses} => 0",
             iso(last),
             maxrun.max(1),
