@@ -66,10 +66,13 @@ fn point_kernels_match_a_per_bit_model() {
 
 #[test]
 fn skimming_finds_a_long_run_at_every_place() {
-    for length in [1, 2, 9, 22, 23, 24, 30, 33, 34, 63, 64, 65, 94, 95, 100, 200] {
-        for start in length..800 * 8 - length {
+    // An earlier run sets the length to beat: one bit less, or the least at which whole bytes are skimmed.
+    let just_shorter =
+        [1, 2, 9, 22, 23, 24, 30, 33, 34, 63, 64, 65, 94, 95, 100, 200].map(|length| (length - 1, length));
+    for (earlier, length) in just_shorter.into_iter().chain([22, 24, 30, 100].map(|length| (22, length))) {
+        for start in earlier + 1..800 * 8 - length {
             let mut bytes = vec![0; 800];
-            (0..length - 1).chain(start..start + length).for_each(|at| set(&mut bytes, at, true));
+            (0..earlier).chain(start..start + length).for_each(|at| set(&mut bytes, at, true));
             let bits = Bits::all(&bytes);
             assert_eq!(bits.longest_run(), length, "{start}");
             assert!(bits.has_run(length) && !bits.has_run(length + 1), "{length} {start}");
