@@ -7,17 +7,16 @@ use crate::support::Server;
 
 /// As many rules as there may be, each nearly as long as it may be, and each nearly matching at every byte.
 pub fn long_names() {
-    let server = Server::start("");
-    let mut client = server.client();
+    let (ruled, plain) = (Server::start(""), Server::without_module(""));
     let rules: String = (0..256).map(|n| format!("*{}b{n}*=1 ", "a".repeat(500))).collect();
-    client.check(&format!("CONFIG SET sign.guard-rules '{rules}'"));
-    let [short, long] = [10_000, 100_000].map(|bytes| {
-        let name = "a".repeat(bytes);
-        milliseconds(11, || assert_eq!(client.run_raw(&[b"SETBIT", name.as_bytes(), b"9999999", b"0"]), "0"))
-    });
-    let plain = Server::without_module("");
-    let (mut client, name) = (plain.client(), "a".repeat(10_000));
-    let unguarded = milliseconds(11, || _ = client.run_raw(&[b"SETBIT", name.as_bytes(), b"9999999", b"0"]));
+    ruled.client().check(&format!("CONFIG SET sign.guard-rules '{rules}'"));
+    let [short, long, unguarded] =
+        [(&ruled, 10_000), (&ruled, 100_000), (&plain, 10_000)].map(|(server, bytes)| {
+            let (mut client, name) = (server.client(), "a".repeat(bytes));
+            milliseconds(11, || {
+                assert_eq!(client.run_raw(&[b"SETBIT", name.as_bytes(), b"9999999", b"0"]), "0")
+            })
+        });
     row("SETBIT, 256 long rules, a 10 KB name", short, "ms", ("no module", unguarded), FigureAtMost(20.0));
     row("The same, a 100 KB name", long, "ms", ("10 KB", short), Unbounded);
 }
