@@ -60,11 +60,8 @@ fn under_load<T>(server: &Server, work: impl FnOnce() -> T) -> (T, f64) {
 fn cost_of_set(server: &Server, client: &mut Client) -> [f64; 2] {
     client.check("CONFIG RESETSTAT");
     let ((), passed) = under_load(server, || std::thread::sleep(Duration::from_millis(500)));
-    let statistics = client.info("cmdstat_set");
-    let field = |name| {
-        statistics.split(',').find_map(|field| field.strip_prefix(name)).unwrap().parse::<f64>().unwrap()
-    };
-    [field("usec=") * 1e3 / field("calls="), passed]
+    let [microseconds, calls] = ["usec", "calls"].map(|field| client.command_stat("set", field) as f64);
+    [microseconds * 1e3 / calls, passed]
 }
 
 pub fn scans() {

@@ -187,7 +187,7 @@ fn a_slot_migrates_whole_into_a_stricter_node() {
     importer.check("GETBIT w:{a} 5000 => 1\nSETBIT w:{a} 6000 1 => !SPARSE");
 
     // Atomic migration streams the writes that arrive while it runs. Redis 7 doesn't have it.
-    if importer.info("redis_version").starts_with("7.") && !importer.is_valkey() {
+    if importer.redis_version().0 == 7 && !importer.is_valkey() {
         return;
     }
     let tag =

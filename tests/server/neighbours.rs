@@ -31,9 +31,8 @@ fn a_scans_time_is_in_the_slow_log_and_the_command_statistics() {
         "SETBIT w 80000000 1\nSLOWLOG RESET\nSIGN.COHORT 1024 {} ANY => 1",
         "w ".repeat(1024)
     ));
-    let statistics = client.info("cmdstat_sign.cohort");
-    let microseconds = statistics.strip_prefix("calls=1,usec=").and_then(|rest| rest.split(',').next());
-    assert!(microseconds.unwrap().parse::<u64>().unwrap() > 20_000, "{statistics}");
+    let [calls, microseconds] = ["calls", "usec"].map(|field| client.command_stat("sign.cohort", field));
+    assert!(calls == 1 && microseconds > 20_000, "{calls} calls in {microseconds} µs");
     client.check("SLOWLOG GET => ~SIGN.COHORT, 1024");
 }
 
@@ -43,7 +42,7 @@ fn hits_and_misses(client: &mut Client) -> [i64; 2] {
 
 /// Redis 8.6 itself counts a hit for each key that any module writes.
 fn hits_for_writing(client: &mut Client, keys: i64) -> i64 {
-    if client.info("redis_version").starts_with("8.6.") { keys } else { 0 }
+    if client.redis_version() == (8, 6) { keys } else { 0 }
 }
 
 #[test]
@@ -103,7 +102,7 @@ fn every_other_write_keeps_the_sizes_of_keys_right() {
     replica.follow(&primary);
     let mut client = primary.client();
     // These servers don't count the growth of a String through any module.
-    let misses_growth = ("8.0".."8.8").contains(&client.info("redis_version").as_str());
+    let misses_growth = ((8, 0)..(8, 8)).contains(&client.redis_version());
     for day in 1..=12 {
         let date = format!("2025-{day:02}-{day:02}");
         client.check(&format!(

@@ -81,11 +81,8 @@ fn a_cluster_replica_reaches_other_periods() {
 fn a_user_who_is_limited_to_a_database_reaches_keys_there() {
     let server = Server::start("");
     // Only Valkey has such a rule, from 9.1 on.
-    let rules = if server.client().info("valkey_version").as_str() >= "9.1" {
-        "+@all ~s:* db=0,1"
-    } else {
-        "+@all ~s:*"
-    };
+    let rules =
+        if server.client().valkey_version() >= Some((9, 1)) { "+@all ~s:* db=0,1" } else { "+@all ~s:*" };
     server.user("app", rules).check(
         "SELECT 1\nSIGN.ADD s:2024 2024-12-31\nSIGN.STREAK s:2025 2025-01-01 GRACE => 1
          SIGN.STREAK s:2025 2025-01-01 SKIP other:2025 => !NOPERM",

@@ -164,18 +164,40 @@ impl Client {
         redis::cmd("CONFIG").arg("GET").arg("sign.*").query(&mut self.0).unwrap()
     }
 
+    /// A field of a command's line in `INFO commandstats`.
+    #[track_caller]
+    pub fn command_stat(&mut self, command: &str, field: &str) -> i64 {
+        let (line, prefix) = (self.info(&format!("cmdstat_{command}")), format!("{field}="));
+        let value = line.split(',').find_map(|pair| pair.strip_prefix(&prefix)?.parse().ok());
+        value.unwrap_or_else(|| panic!("{command} has no number {field} in {line:?}"))
+    }
+
+    fn version(&mut self, field: &str) -> Option<(u32, u32)> {
+        let version = self.info(field);
+        let mut numbers = version.split('.').map(|number| number.parse().ok());
+        Some((numbers.next()??, numbers.next()??))
+    }
+
+    /// Major and minor. Valkey gives 7.2.
+    pub fn redis_version(&mut self) -> (u32, u32) {
+        self.version("redis_version").unwrap()
+    }
+
+    pub fn valkey_version(&mut self) -> Option<(u32, u32)> {
+        self.version("valkey_version")
+    }
+
     pub fn is_valkey(&mut self) -> bool {
-        !self.info("valkey_version").is_empty()
+        self.valkey_version().is_some()
     }
 
     /// Whether the server looks up a pipeline's commands before their turn.
     pub fn looks_ahead(&mut self) -> bool {
-        let (field, since) = if self.is_valkey() { ("valkey_version", 9) } else { ("redis_version", 8) };
-        self.info(field).split('.').next().unwrap().parse::<u32>().unwrap() >= since
+        self.redis_version() >= (8, 0) || self.valkey_version() >= Some((9, 0))
     }
 
     /// Whether this is Redis 7.0, which can't give module commands ACL categories.
     pub fn is_redis_7_0(&mut self) -> bool {
-        self.info("redis_version").starts_with("7.0.")
+        self.redis_version() == (7, 0)
     }
 }
