@@ -80,7 +80,7 @@ fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs cargo-fuzz)
 lint: example-tools ## Check formatting and run the linters
 	@scripts/setup.sh compiler libclang shellcheck luacheck
 	set -e; PATH=$$(scripts/rust-linters.sh); for crate in . fuzz; do \
-	  (cd $$crate; cargo fmt --check; cargo clippy --locked --all-targets -- -D warnings); \
+	  (cd $$crate; cargo fmt --all --check; cargo clippy --locked --workspace --all-targets -- -D warnings); \
 	done
 	shellcheck scripts/*.sh examples/*.sh .ci/run
 	luacheck --quiet --std lua51 --read-globals redis bit -- benches

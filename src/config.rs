@@ -3,10 +3,11 @@
 use std::cell::Ref;
 use std::time::Duration;
 
-use crate::bits::simd::Backend;
-use crate::calendar::{TimeOfDay, Zone, Zones};
+use sign_core::bits::simd::Backend;
+use sign_core::calendar::{TimeOfDay, Zone, Zones};
+use sign_core::guard::Rules;
+
 use crate::error::{Result, error};
-use crate::guard::Rules;
 use crate::host::settings::{self, Number, Parsed};
 use crate::host::{self, Ctx, Global, Module};
 

@@ -1,7 +1,7 @@
 //! Days, zones, day starts and weekdays.
 #![no_main]
 
-use redis_sign_fuzz::calendar::{Day, TimeOfDay, Weekdays, Zones, spelled_date, timestamp_date};
+use sign_core::calendar::{Day, TimeOfDay, Weekdays, Zones, spelled_date, timestamp_date};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [day, zone, other] = redis_sign_fuzz::words(input)[..] else { return };

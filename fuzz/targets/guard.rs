@@ -1,7 +1,7 @@
 //! The operator's rules, and the arguments of native writes.
 #![no_main]
 
-use redis_sign_fuzz::guard::{Native, Rules};
+use sign_core::guard::{Native, Rules};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let words = redis_sign_fuzz::words(input);

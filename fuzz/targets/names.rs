@@ -1,7 +1,7 @@
 //! Periods in key names, with and without a pattern.
 #![no_main]
 
-use redis_sign_fuzz::calendar::{Layout, PeriodName};
+use sign_core::calendar::{Layout, PeriodName};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let read = match redis_sign_fuzz::words(input)[..] {

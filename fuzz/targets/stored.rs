@@ -1,9 +1,9 @@
 //! Stored values: the record of a grant, and a lite page.
 #![no_main]
 
-use redis_sign_fuzz::calendar::Date;
-use redis_sign_fuzz::lite::{Page, ROWS};
-use redis_sign_fuzz::timeline::Grant;
+use sign_core::calendar::Date;
+use sign_core::lite::{Page, ROWS};
+use sign_core::timeline::Grant;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some(grant) = Grant::parse(input) {

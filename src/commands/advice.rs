@@ -1,11 +1,12 @@
 //! What to tell someone who has made a mistake, judging by what they probably meant.
 
+use sign_core::calendar::{Date, Day, PeriodName, Weekdays, spelled_date, timestamp_date};
+use sign_core::guard::{Refusal, Source};
+
 use super::COMMANDS;
 use super::clause::{Clause, WHO};
 use super::grammar::{Grammar, Middle};
-use crate::calendar::{Date, Day, PeriodName, Weekdays, spelled_date, timestamp_date};
 use crate::error::{Error, Quoted, error};
-use crate::guard::{Refusal, Source};
 use crate::host;
 
 /// What the caller gave for the offset of a write.

@@ -2,11 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use sign_core::{lite, number};
+
 use super::clause::Clause;
 use super::grammar::Parsed;
 use crate::error::Result;
 use crate::host::{Arg, Ctx, Key, Kind, Mode, Reacher};
-use crate::{lite, number};
 
 pub struct Call<'a> {
     pub ctx: &'a Ctx,

@@ -1,5 +1,7 @@
 //! One check-in: the timeline, the day's wall and a leaderboard, all or none.
 
+use sign_core::{bits, number};
+
 use super::Call;
 use super::advice::Given;
 use super::clause::Clause;
@@ -8,7 +10,6 @@ use super::guarding::Declared;
 use super::write::Signing;
 use crate::error::{Result, error};
 use crate::host::{Arg, Kind, Mode, Reply, Write};
-use crate::{bits, number};
 
 #[inline(always)]
 fn plan_wall<'a>(

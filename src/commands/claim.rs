@@ -1,12 +1,13 @@
 //! Rewards that pay once for each streak.
 
+use sign_core::number;
+use sign_core::timeline::Grant;
+
 use super::Call;
 use super::clause::Clause;
 use super::dates::Calendar;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Kind, Mode, Reply, Text, Write};
-use crate::number;
-use crate::timeline::Grant;
 
 const MAX_TOKEN_BYTES: usize = 256;
 

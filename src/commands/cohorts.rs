@@ -2,12 +2,13 @@
 
 use std::iter::once;
 
+use sign_core::cohort::{Pass, Question, Who};
+use sign_core::number;
+
 use super::clause::{Clause, WHO};
 use super::{Call, advice};
-use crate::cohort::{Pass, Question, Who};
 use crate::error::{Quoted, Result, error};
 use crate::host::{Mode, Reply, Watched};
-use crate::number;
 
 /// A job that reads no more takes less time than a slice, and answers at once.
 const SMALL_JOB_BYTES: usize = 1 << 20;

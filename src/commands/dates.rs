@@ -1,10 +1,11 @@
 //! The `<calendar>` clauses of one call: they turn a day into a position, and a key's name into a frame.
 
+use sign_core::calendar::{Date, Day, Layout, PeriodName, TimeOfDay, Zone};
+use sign_core::timeline::{Frame, page};
+
 use super::Call;
 use super::clause::{Clause, Clauses};
-use crate::calendar::{Date, Day, Layout, PeriodName, TimeOfDay, Zone};
 use crate::error::{Quoted, Result, error};
-use crate::timeline::{Frame, page};
 use crate::{config, host};
 
 /// The clauses that say what time it is.

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use sign_core::number;
+
 use super::advice;
 use super::clause::{Clause, Clauses, Param, WHO, key, text};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{ArgDoc, ArgKind};
-use crate::number;
 
 const MAX_WALLS: i64 = 1024;
 

@@ -1,16 +1,18 @@
 //! The guard on the module's own writes: finds the limit in force for a key, and words a refusal.
 
+use sign_core::bits::Bits;
+use sign_core::calendar::PeriodName;
+use sign_core::guard::{self, Limit, Refusal, Rule, Source, Watermark};
+use sign_core::timeline::page;
+use sign_core::{lite, number};
+
 use super::Call;
 use super::advice::{self, Given};
 use super::clause::Clause;
-use crate::bits::Bits;
-use crate::calendar::PeriodName;
+use crate::config;
 use crate::error::{Error, Quoted, Result, error};
-use crate::guard::{self, Limit, Refusal, Rule, Source, Watermark};
 use crate::host::{Arg, Ctx, Key, Kind, Mode, Reply, Text};
 use crate::info::{self, Outcome};
-use crate::timeline::page;
-use crate::{config, lite, number};
 
 /// The caller's `WATERMARK`, if there is one.
 #[derive(Clone, Copy, Default)]

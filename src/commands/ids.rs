@@ -1,11 +1,12 @@
 //! Dense IDs for names of any form.
 
+use sign_core::number;
+
 use super::Call;
 use super::clause::Clause;
 use super::guarding::counter_value;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Key, Kind, Mode, Reply, Text, Write};
-use crate::number;
 
 fn next_id(counter: &Key, map: &Key) -> Result<i64> {
     let (last, names) = (counter_value(counter)?, map.field_count());

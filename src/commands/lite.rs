@@ -1,13 +1,14 @@
 //! The commands of lite pages.
 
+use sign_core::calendar::Date;
+use sign_core::lite::{Page, ROWS, Row};
+use sign_core::number;
+
 use super::Call;
 use super::clause::Clause;
 use super::dates::{Calendar, When};
-use crate::calendar::Date;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Key, Mode, Reply, Write};
-use crate::lite::{Page, ROWS, Row};
-use crate::number;
 
 #[inline(always)]
 fn row_and_day(call: &Call) -> Result<(usize, Date)> {

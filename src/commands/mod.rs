@@ -21,6 +21,7 @@ mod write;
 use call::Call;
 use clause::Clause;
 use grammar::Grammar;
+
 pub use table::COMMANDS;
 
 use crate::error::{Quoted, Result, error};

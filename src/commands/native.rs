@@ -3,12 +3,13 @@
 //! A filter can only rewrite a command. So a write that breaks a rule is renamed to a module command with the
 //! same arguments, which has a client to refuse. A write that passes is left alone, and so are its ACL checks.
 
+use sign_core::guard::Native;
+
 use super::Call;
 use super::advice::Given;
 use super::guarding::{refuse, rule_limit};
 use crate::config::{self, NativeMode};
 use crate::error::Result;
-use crate::guard::Native;
 use crate::host::{self, Ctx, Filtered, Mode, Reply};
 use crate::info::{self, Outcome};
 

@@ -1,12 +1,13 @@
 //! The `<range>` of one call.
 
+use sign_core::timeline::{Range, date_at};
+
 use super::Call;
 use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::subject::{Subject, plausible_offset};
 use crate::error::{Result, error};
 use crate::host::Key;
-use crate::timeline::{Range, date_at};
 
 /// `FROM` and `TO`, as far as they are given.
 #[derive(Clone, Copy)]

@@ -1,15 +1,16 @@
 //! Questions about one timeline.
 
+use sign_core::bits::{self, Bits};
+use sign_core::number;
+use sign_core::timeline::{Range, Summary, Timeline};
+
 use super::Call;
 use super::clause::Clause;
 use super::dates::Calendar;
 use super::range::Ends;
 use super::subject::plausible_offset;
-use crate::bits::{self, Bits};
 use crate::error::{Result, error};
 use crate::host::{Mode, Reply};
-use crate::number;
-use crate::timeline::{Range, Summary, Timeline};
 
 const MAX_DAYS_LISTED: usize = 100_000;
 

@@ -1,14 +1,14 @@
 //! The timeline that a call is about: its key, its frame, its `<rules>` and the keys it reaches.
 
+use sign_core::calendar::{PeriodName, Weekdays, spelled_date};
+use sign_core::timeline::{Frame, Periods, Range, Timeline, Track, date_at};
+use sign_core::{bits, hash_tag, lite};
+
 use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::{Call, advice};
-use crate::bits;
-use crate::calendar::{PeriodName, Weekdays, spelled_date};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{self, Key, Mode, Reacher, Reply, Text};
-use crate::timeline::{Frame, Periods, Range, Timeline, Track, date_at};
-use crate::{hash_tag, lite};
 
 /// From here on, an offset past the value's end has the digits of a date or a timestamp.
 pub const SUSPECT_OFFSET: i64 = 10_000_000;

@@ -1,12 +1,13 @@
 //! The one description of every command: it yields the parser, registration, key specs, ACL categories and docs.
 
+use sign_core::guard::Native;
+
 use super::clause::Clause::*;
 use super::clause::{Clauses, Param, WHO, integer, key, text};
 use super::dates::{CLOCK, SHAPE};
 use super::grammar::{Grammar, Middle};
 use super::{Call, Command, checkin, claim, cohorts, guarding, ids, lite, native, read, write};
 use crate::error::Result;
-use crate::guard::Native;
 use crate::host::{Access, ArgKind, KeySpec, KeyUse, Reply};
 
 const KEY: Param = key("key");

@@ -1,15 +1,16 @@
 //! Signing and unsigning one day.
 
+use sign_core::bits;
+use sign_core::timeline::date_at;
+
 use super::Call;
 use super::advice::{self, Given};
 use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::guarding::Declared;
 use super::subject::{SUSPECT_OFFSET, Subject};
-use crate::bits;
 use crate::error::{Result, error};
 use crate::host::{self, Key, Mode, Reply, Write};
-use crate::timeline::date_at;
 
 /// About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
 const MAX_TTL_SECONDS: i64 = 100_000_000_000;

@@ -4,10 +4,10 @@ use std::cell::OnceCell;
 use std::ffi::c_int;
 
 use redis_module::raw;
+use sign_core::hash_tag;
 
 use super::{Arg, Ctx, Global, Key, Kind, Mode, OK, Text, in_cluster};
 use crate::error::{Quoted, Result, error};
-use crate::hash_tag;
 
 type DatabaseAwareCheck = unsafe extern "C" fn(
     *mut raw::RedisModuleUser,

@@ -1,9 +1,10 @@
 //! What the server still points to after `MODULE UNLOAD` has freed a module's commands, and would crash on.
 
+use sign_core::number::digits;
+
 use super::product::Product;
 use super::{Ctx, Global};
 use crate::error::{Quoted, Result, error};
-use crate::number::digits;
 
 /// The server's clock at the load. It stands still until the command or transaction that loads has ended.
 static LOADED_AT: Global<Option<i64>> = Global::new(None);

@@ -4,10 +4,10 @@ use std::ffi::{CStr, c_int};
 use std::ptr::null_mut;
 
 use redis_module::raw;
+use sign_core::bits;
 
 use super::key::READ_AND_WRITE;
 use super::{Arg, Ctx, Global, Key, Mode, OK, Text, errno, now_millis};
-use crate::bits;
 use crate::error::{Quoted, Result, error};
 
 /// The module API can't grow a String past this, whatever the server's settings.

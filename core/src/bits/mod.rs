@@ -11,6 +11,7 @@ use std::mem::replace;
 use bitvec::prelude::{BitSlice, Msb0};
 
 use block::{BLOCK_BYTES, holds_run, load_block, outermost_breaks};
+
 pub use runs::{run_ending_at, run_starts};
 use simd::Backend;
 

@@ -3,10 +3,9 @@
 mod kernels;
 mod lanes;
 
+use crate::bits::simd::Backend;
 use kernels::{MAX_TILE_LINES, NOBODY};
 use lanes::{LINE_BYTES, Lanes, Line, Tally};
-
-use crate::bits::simd::Backend;
 
 /// Bounds a tile of all the walls together, and with it the time between pauses and the scratch memory.
 const TILE_LINES_OF_ALL_WALLS: usize = 16_384;

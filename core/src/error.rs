@@ -31,6 +31,7 @@ impl Display for Error {
 }
 
 /// Builds an [`Error`]: `error!("...")` has the code `ERR`, `error!(SPARSE, "...")` the one named.
+#[macro_export]
 macro_rules! error {
     ($code:ident, $($sentence:tt)+) => {
         $crate::error::Error::new(stringify!($code), format_args!($($sentence)+))
@@ -39,7 +40,7 @@ macro_rules! error {
         $crate::error::Error::new("ERR", format_args!($($sentence)+))
     };
 }
-pub(crate) use error;
+pub use error;
 
 /// Client bytes, escaped and cut short so that they can't break the protocol or forge a log line.
 pub struct Quoted<'a>(pub &'a [u8]);

@@ -14,7 +14,7 @@ pub use layout::Layout;
 pub use naming::PeriodName;
 pub use period::Period;
 pub use week::Weekdays;
-pub use zone::{Zone, Zones};
+pub use zone::{ZONE_DATABASE_VERSION, Zone, Zones};
 
 #[cfg(test)]
 mod tests;
