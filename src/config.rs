@@ -8,8 +8,7 @@ use sign_core::calendar::{TimeOfDay, Zone, Zones};
 use sign_core::guard::Rules;
 
 use crate::error::{Result, error};
-use crate::host::settings::{self, Number, Parsed};
-use crate::host::{self, Ctx, Global, Module};
+use crate::host::{self, Global, NumberSetting, Setting, TextSetting};
 
 /// What happens to a native write that breaks a rule.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,15 +25,15 @@ static ZONES: Global<Zones> = Global::new(Zones::new());
 static DEFAULT_ZONE: Global<Zone> = Global::new(Zone::Fixed(0));
 static DEFAULT_DAY_START: Global<TimeOfDay> = Global::new(TimeOfDay::MIDNIGHT);
 
-pub static TIMEZONE: Parsed =
-    Parsed::new(c"timezone", c"UTC", |text| zone(text).map(|zone| *DEFAULT_ZONE.borrow_mut() = zone));
-pub static DAY_START: Parsed = Parsed::new(c"day-start", c"00:00", |text| {
+pub static TIMEZONE: TextSetting =
+    TextSetting::new(c"timezone", c"UTC", |text| zone(text).map(|zone| *DEFAULT_ZONE.borrow_mut() = zone));
+pub static DAY_START: TextSetting = TextSetting::new(c"day-start", c"00:00", |text| {
     TimeOfDay::parse_day_start(text).map(|time| *DEFAULT_DAY_START.borrow_mut() = time)
 });
-static GUARD_RULES: Parsed = Parsed::new(c"guard-rules", c"", |text| {
+static GUARD_RULES: TextSetting = TextSetting::new(c"guard-rules", c"", |text| {
     Rules::parse(text, !host::in_cluster()).map(|rules| *RULES.borrow_mut() = rules)
 });
-pub static GUARD_NATIVE: Parsed = Parsed::new(c"guard-native", c"reject", |text| {
+pub static GUARD_NATIVE: TextSetting = TextSetting::new(c"guard-native", c"reject", |text| {
     *NATIVE_MODE.borrow_mut() = match &text.to_ascii_lowercase()[..] {
         b"reject" => NativeMode::Reject,
         b"log" => NativeMode::Log,
@@ -43,7 +42,7 @@ pub static GUARD_NATIVE: Parsed = Parsed::new(c"guard-native", c"reject", |text|
     };
     Ok(())
 });
-static VECTOR: Parsed = Parsed::new(c"vector", c"auto", |text| {
+static VECTOR: TextSetting = TextSetting::new(c"vector", c"auto", |text| {
     match &text.to_ascii_lowercase()[..] {
         b"auto" => Backend::best().make_current(),
         b"portable" => Backend::PORTABLE.make_current(),
@@ -51,23 +50,29 @@ static VECTOR: Parsed = Parsed::new(c"vector", c"auto", |text| {
     }
     Ok(())
 });
-static PARSED: [&Parsed; 5] = [&TIMEZONE, &DAY_START, &GUARD_RULES, &GUARD_NATIVE, &VECTOR];
+static GUARD_SLACK: NumberSetting = NumberSetting {
+    name: c"guard-slack",
+    default: 1 << 20,
+    range: 0..=1 << 32,
+    get: || *SLACK.borrow(),
+    set: |slack| *SLACK.borrow_mut() = slack,
+};
+static SCAN_BUDGET: NumberSetting = NumberSetting {
+    name: c"scan-budget-us",
+    default: 150,
+    range: 10..=1_000_000,
+    get: || host::SCAN_BUDGET.borrow().as_micros() as i64,
+    set: |micros| *host::SCAN_BUDGET.borrow_mut() = Duration::from_micros(micros as u64),
+};
 
-static NUMBERS: [Number; 2] = [
-    Number {
-        name: c"guard-slack",
-        default: 1 << 20,
-        range: 0..=1 << 32,
-        get: || *SLACK.borrow(),
-        set: |slack| *SLACK.borrow_mut() = slack,
-    },
-    Number {
-        name: c"scan-budget-us",
-        default: 150,
-        range: 10..=1_000_000,
-        get: || host::SCAN_BUDGET.borrow().as_micros() as i64,
-        set: |micros| *host::SCAN_BUDGET.borrow_mut() = Duration::from_micros(micros as u64),
-    },
+pub static SETTINGS: &[Setting] = &[
+    Setting::Number(&GUARD_SLACK),
+    Setting::Number(&SCAN_BUDGET),
+    Setting::Text(&TIMEZONE),
+    Setting::Text(&DAY_START),
+    Setting::Text(&GUARD_RULES),
+    Setting::Text(&GUARD_NATIVE),
+    Setting::Text(&VECTOR),
 ];
 
 pub fn guard_slack() -> u64 {
@@ -95,16 +100,8 @@ pub fn day_start() -> TimeOfDay {
 }
 
 /// Frees what the settings hold, since nothing drops a static.
-pub fn release() {
-    PARSED.iter().for_each(|setting| setting.release());
+pub fn reset() {
     DEFAULT_ZONE.replace(Zone::Fixed(0));
     ZONES.replace(Zones::new());
     RULES.replace(Rules::NONE);
-}
-
-/// Registers the settings and sets each of them, which also clears what an earlier load left.
-pub fn load<M: Module>(ctx: &Ctx) -> Result<()> {
-    NUMBERS.iter().try_for_each(|setting| setting.register(ctx))?;
-    PARSED.iter().try_for_each(|setting| setting.register::<M>(ctx))?;
-    settings::load(ctx)
 }

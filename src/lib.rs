@@ -8,10 +8,10 @@ mod info;
 use std::ffi::{CStr, c_int};
 
 use redis_module::raw::RedisModuleCtx;
-use sign_core::error::{self, Result};
+use sign_core::error;
 
-use commands::{COMMANDS, native};
-use host::{Arg, Ctx, Filtered, KeyUse, Module, Reply};
+use commands::native;
+use host::{Ctx, EntryPoint, Filter, Filtered, Info, Module, Setting};
 
 // The server's allocator makes our memory count towards `maxmemory`. It aborts outside a server.
 #[cfg(not(test))]
@@ -26,12 +26,22 @@ impl Module for Sign {
         + version_part(env!("CARGO_PKG_VERSION_MINOR")) * 100
         + version_part(env!("CARGO_PKG_VERSION_PATCH"));
 
-    fn load(ctx: &Ctx) -> Result<()> {
+    type Command = commands::Command;
+
+    fn commands() -> &'static [EntryPoint<Self::Command>] {
+        commands::COMMANDS
+    }
+
+    fn settings() -> &'static [Setting] {
+        config::SETTINGS
+    }
+
+    fn reset() {
         info::reset();
-        config::load::<Self>(ctx)?;
-        for (index, command) in COMMANDS.iter().enumerate() {
-            ctx.register::<Self>(index, &command.spec())?;
-        }
+        config::reset();
+    }
+
+    fn loaded(ctx: &Ctx) {
         ctx.notice(&format!(
             "version {}; days begin at {} in {} (zone database {}) unless a call gives TZ or DAYSTART",
             env!("CARGO_PKG_VERSION"),
@@ -54,42 +64,24 @@ impl Module for Sign {
                  sign.guard-native reject",
             );
         }
-        Self::reconfigured(ctx);
-        Ok(())
+    }
+}
+
+impl Filter for Sign {
+    fn wants_filter() -> bool {
+        native::is_guarded()
     }
 
-    fn unload() {
-        config::release();
-    }
-
-    #[inline]
-    fn run(index: usize, ctx: &Ctx, args: &[Arg]) -> Result<Reply> {
-        COMMANDS[index].run(ctx, args)
-    }
-
-    #[inline]
-    fn finds_own_keys(index: usize) -> bool {
-        COMMANDS[index].finds_own_keys()
-    }
-
-    fn keys(index: usize, args: &[Arg], visit: impl FnMut(usize, KeyUse)) {
-        COMMANDS[index].each_key(args, visit);
-    }
-
-    fn reconfigured(ctx: &Ctx) {
-        native::read_counters(ctx);
-        ctx.set_filtering::<Self>(native::is_guarded());
-    }
-
-    #[inline]
     fn filter(command: &mut Filtered) {
         native::filter(command);
     }
 
-    fn tick(ctx: &Ctx) {
+    fn refresh(ctx: &Ctx) {
         native::read_counters(ctx);
     }
+}
 
+impl Info for Sign {
     fn info() -> Vec<(&'static str, String)> {
         info::fields()
     }

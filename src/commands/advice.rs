@@ -121,7 +121,8 @@ pub fn misplaced(clause: Clause, grammar: &Grammar) -> Error {
              on every wall so far, or use SIGN.COHORT"
         );
     }
-    let takers = COMMANDS.iter().filter(|command| command.grammar.clauses.contains(clause));
+    let takers =
+        COMMANDS.iter().map(|entry| entry.command).filter(|command| command.grammar.clauses.contains(clause));
     let names: Vec<_> = takers.map(|command| command.name.to_uppercase()).collect();
     let hint = match clause {
         Clause::Count if grammar.clauses.contains(Clause::ByCount) => "; to rank by days write BYCOUNT",

@@ -25,7 +25,7 @@ use grammar::Grammar;
 pub use table::COMMANDS;
 
 use crate::error::{Quoted, Result, error};
-use crate::host::{Access, Arg, CommandSpec, Ctx, KeySpec, KeyUse, Reacher, Reply};
+use crate::host::{self, Access, Arg, CommandSpec, Ctx, KeySpec, KeyUse, Reacher, Reply};
 
 pub struct Command {
     name: &'static str,
@@ -40,31 +40,6 @@ pub struct Command {
 }
 
 impl Command {
-    #[inline(always)]
-    pub fn run(&self, ctx: &Ctx, args: &[Arg]) -> Result<Reply> {
-        let parsed = self.grammar.parse(args.len(), |at| args[at].bytes())?;
-        (self.handler)(&Call { ctx, args, parsed, reacher: Reacher::new(ctx, args) })
-    }
-
-    #[inline]
-    pub fn finds_own_keys(&self) -> bool {
-        // Cluster routing reads only fixed positions from the key specs of a module.
-        matches!(self.keys, [KeySpec::Movable(_) | KeySpec::Counted(_)])
-    }
-
-    #[inline]
-    pub fn each_key(&self, args: &[Arg], mut visit: impl FnMut(usize, KeyUse)) {
-        match self.grammar.parse(args.len(), |at| args[at].bytes()) {
-            Ok(parsed) => {
-                self.grammar.each_key(&parsed, |at| visit(at, KeyUse::Update));
-                parsed.walls().for_each(|at| visit(at, KeyUse::Read));
-            }
-            // Such a call touches nothing, but must reach a node to get its error.
-            Err(_) if args.len() > 1 && matches!(self.keys, [KeySpec::Movable(_)]) => visit(1, KeyUse::Read),
-            Err(_) => {}
-        }
-    }
-
     fn tips(&self) -> Vec<&'static str> {
         let mut tips = Vec::new();
         if self.grammar.clauses.contains(Clause::Tz) {
@@ -77,8 +52,35 @@ impl Command {
         }
         tips
     }
+}
 
-    pub fn spec(&self) -> CommandSpec {
+impl host::Command for Command {
+    #[inline(always)]
+    fn run(&self, ctx: &Ctx, args: &[Arg]) -> Result<Reply> {
+        let parsed = self.grammar.parse(args.len(), |at| args[at].bytes())?;
+        (self.handler)(&Call { ctx, args, parsed, reacher: Reacher::new(ctx, args) })
+    }
+
+    #[inline]
+    fn finds_own_keys(&self) -> bool {
+        // Cluster routing reads only fixed positions from the key specs of a module.
+        matches!(self.keys, [KeySpec::Movable(_) | KeySpec::Counted(_)])
+    }
+
+    #[inline]
+    fn each_key(&self, args: &[Arg], mut visit: impl FnMut(usize, KeyUse)) {
+        match self.grammar.parse(args.len(), |at| args[at].bytes()) {
+            Ok(parsed) => {
+                self.grammar.each_key(&parsed, |at| visit(at, KeyUse::Update));
+                parsed.walls().for_each(|at| visit(at, KeyUse::Read));
+            }
+            // Such a call touches nothing, but must reach a node to get its error.
+            Err(_) if args.len() > 1 && matches!(self.keys, [KeySpec::Movable(_)]) => visit(1, KeyUse::Read),
+            Err(_) => {}
+        }
+    }
+
+    fn spec(&self) -> CommandSpec {
         CommandSpec {
             name: self.name,
             summary: self.summary,
@@ -115,7 +117,7 @@ mod tests {
             "RUN",
         ];
         let (mut rng, mut accepted) = (fastrand::Rng::with_seed(7), 0);
-        for command in COMMANDS.iter().cycle().take(100_000) {
+        for command in COMMANDS.iter().map(|entry| entry.command).cycle().take(100_000) {
             let args: Vec<_> =
                 (0..rng.usize(1..9)).map(|_| words[rng.usize(..words.len())].as_bytes()).collect();
             match command.grammar.parse(args.len(), |at| args[at]) {

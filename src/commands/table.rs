@@ -8,7 +8,7 @@ use super::dates::{CLOCK, SHAPE};
 use super::grammar::{Grammar, Middle};
 use super::{Call, Command, checkin, claim, cohorts, guarding, ids, lite, native, read, write};
 use crate::error::Result;
-use crate::host::{Access, ArgKind, KeySpec, KeyUse, Reply};
+use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand, Reply};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
@@ -42,7 +42,21 @@ const fn guarded(native: Native, handler: fn(&Call) -> Result<Reply>) -> Command
     }
 }
 
-pub static COMMANDS: &[Command] = &[
+/// Gives each command of a list its own entry point, however long the list is.
+macro_rules! with_entry_points {
+    ($($command:expr),+ $(,)?) => {
+        &[$({
+            struct This;
+            impl OneCommand<Command> for This {
+                const COMMAND: &'static Command = &$command;
+            }
+            EntryPoint::of::<This>()
+        }),+]
+    };
+}
+
+/// Every command of the module.
+pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     Command {
         name: "sign.add",
         summary: "Signs a day, or a user on a wall. Refuses a sparse offset before it allocates.",

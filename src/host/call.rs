@@ -5,19 +5,14 @@ use std::marker::PhantomData;
 
 use redis_module::raw;
 
-use super::reach::Caller;
-use super::{Arg, Ctx, Reply, Text, c_line, errno, has_quiet_lookups};
-use crate::error::{Error, Result, error};
+use super::api::{api, errno, has_quiet_lookups};
+use super::context::Ctx;
+use super::text::{Arg, Text};
 
 impl Ctx {
     /// `format` starts with any flags and ends in `v`. An `Err` holds the `errno` of a call that the server
     /// would not start.
-    pub(super) fn call(
-        &self,
-        command: &CStr,
-        format: &CStr,
-        args: &[Arg],
-    ) -> std::result::Result<CallReply<'_>, c_int> {
+    pub(super) fn call(&self, command: &CStr, format: &CStr, args: &[Arg]) -> Result<CallReply<'_>, c_int> {
         // SAFETY: `v` takes an array of live strings and its length, and `Arg` is such a pointer.
         let reply = unsafe {
             api!(RedisModule_Call)(self.raw, command.as_ptr(), format.as_ptr(), args.as_ptr(), args.len())
@@ -49,44 +44,17 @@ impl Ctx {
         let reply = self.call(c"GETBIT", c"v", &[name, last_offset.arg()]).ok()?;
         Some(reply.protocol().starts_with(b"-"))
     }
-
-    /// Runs and propagates a native write as if the caller had sent it. Its reply may hold only integers.
-    pub fn forward(&self, command: &str, args: &[Arg]) -> Result<Reply> {
-        assert_eq!(self.open_keys.get(), 0, "a key is still open");
-        let name = Text::new(command.as_bytes());
-        if !self.must_obey() && !Caller::of(self).may_run(self, &[&[name.arg()], args].concat()) {
-            return Err(error!(NOPERM, "this user may not run {command} on this key"));
-        }
-        let reply = self
-            .call(&c_line(command), c"!v", args)
-            .map_err(|errno| error!("the server would not run {command} (errno {errno})"))?;
-        match reply.protocol() {
-            [b'-', line @ ..] => Err(Error::relayed(line.trim_ascii_end())),
-            // SAFETY: the reply is live.
-            _ => Ok(unsafe { integers(reply.0) }),
-        }
-    }
 }
 
-/// # Safety
-/// `reply` must be live.
-unsafe fn integers(reply: *mut raw::RedisModuleCallReply) -> Reply {
-    // SAFETY: the caller vouches for the reply, which owns its elements.
-    unsafe {
-        match api!(RedisModule_CallReplyType)(reply) as isize {
-            raw::REDISMODULE_REPLY_INTEGER => Reply::Int(api!(RedisModule_CallReplyInteger)(reply)),
-            raw::REDISMODULE_REPLY_ARRAY => {
-                let element = |at| integers(api!(RedisModule_CallReplyArrayElement)(reply, at));
-                Reply::Array((0..api!(RedisModule_CallReplyLength)(reply)).map(element).collect())
-            }
-            _ => Reply::Nil,
-        }
-    }
-}
-
+/// The reply to a call, which the server frees when this is dropped.
 pub(super) struct CallReply<'c>(*mut raw::RedisModuleCallReply, PhantomData<&'c Ctx>);
 
 impl CallReply<'_> {
+    pub(super) fn raw(&self) -> *mut raw::RedisModuleCallReply {
+        self.0
+    }
+
+    /// The reply as the server would send it.
     pub(super) fn protocol(&self) -> &[u8] {
         let mut len = 0;
         // SAFETY: the reply is live and owns `len` bytes at the pointer until it is dropped.

@@ -1,87 +1,107 @@
-//! The command filter, and the periodic tick that keeps fresh what a filter can't look up.
+//! The command filter, and the refreshing of what a filter can't look up.
 
 use std::ffi::{c_int, c_void};
 use std::ptr::NonNull;
 
 use redis_module::raw;
 
-use super::entry::{Module, quietly};
-use super::{Arg, Ctx, Global, Text};
+use super::api::api;
+use super::barrier::quietly;
+use super::context::Ctx;
+use super::lock::Global;
+use super::text::{Arg, Text};
 
+/// A module's look at every command that the server is about to run.
+pub trait Filter {
+    /// Asked after the load and after each change of a setting. Any filter slows every command a little.
+    fn wants_filter() -> bool;
+
+    /// Looks at one command, and may rename it.
+    fn filter(command: &mut Filtered);
+
+    /// Reads the keys that `filter` judges by. Called before `wants_filter`, and while the filter is on, at least
+    /// once a second and when data has been loaded.
+    fn refresh(ctx: &Ctx);
+}
+
+/// The filter that the server holds, if there is one. The subscriptions of `tick` begin and end with it.
 static FILTER: Global<Option<NonNull<raw::RedisModuleCommandFilter>>> = Global::new(None);
 
 /// A command on its way in. There is no database, user or reply yet.
+///
+/// Only `filter` makes one, and lends it out while the server waits for that callback under its lock.
 pub struct Filtered(*mut raw::RedisModuleCommandFilterCtx);
 
 impl Filtered {
     /// The number of words, the command's name included.
     #[inline]
     pub fn count(&self) -> usize {
-        // SAFETY: the filter context is live.
+        // SAFETY: `Filtered` ensures a valid filter context.
         unsafe { api!(RedisModule_CommandFilterArgsCount)(self.0) as usize }
     }
 
-    /// Empty past the last word.
+    /// One word, the command's name being number 0. Empty past the last.
     #[inline]
     pub fn word(&self, at: usize) -> &[u8] {
-        // SAFETY: the result is null or a string that lives until `rename` replaces it.
+        // SAFETY: `Filtered` ensures a valid filter context, and the server checks the index. Only `rename` frees a
+        // word, and its `&mut self` ends this borrow.
         unsafe { Arg::from_raw(api!(RedisModule_CommandFilterArgGet)(self.0, at as c_int)) }
             .map_or(&[], Arg::bytes)
     }
 
     /// Only the name is replaced: inserting a word would move an array that a script engine may still use.
     pub fn rename(&mut self, command: &str) {
-        // SAFETY: the filter context is live, and takes over the string.
-        unsafe {
-            api!(RedisModule_CommandFilterArgReplace)(self.0, 0, Text::new(command.as_bytes()).into_raw())
-        };
+        let name = Text::new(command.as_bytes());
+        // SAFETY: `Filtered` ensures a valid filter context. The server frees the string, which `into_raw` gives up.
+        unsafe { api!(RedisModule_CommandFilterArgReplace)(self.0, 0, name.into_raw()) };
     }
 }
 
-unsafe extern "C" fn filter<M: Module>(raw: *mut raw::RedisModuleCommandFilterCtx) {
-    quietly(|| {
-        M::filter(&mut Filtered(raw));
-    });
+unsafe extern "C" fn filter<F: Filter>(raw: *mut raw::RedisModuleCommandFilterCtx) {
+    quietly(|| F::filter(&mut Filtered(raw)));
 }
 
-unsafe extern "C" fn tick<M: Module>(
+unsafe extern "C" fn tick<F: Filter>(
     raw: *mut raw::RedisModuleCtx,
     _: raw::RedisModuleEvent,
     _: u64,
     _: *mut c_void,
 ) {
-    quietly(|| {
-        // SAFETY: the server passes a live context.
-        M::tick(&unsafe { Ctx::new(raw) });
-    });
+    // SAFETY: the server fires events under its lock, with a context that has a client and lasts until the return.
+    let ctx = unsafe { Ctx::new(raw) };
+    quietly(|| F::refresh(&ctx));
 }
 
-/// The server drops a module's filter when it unloads it.
+/// The server drops a module's filter and subscriptions when it unloads it.
 pub(super) fn forget() {
     FILTER.take();
 }
 
 impl Ctx {
-    /// Starts or stops [`Module::filter`] and [`Module::tick`]. Any filter slows every command a little.
-    /// A failed load doesn't undo this, so it comes last in a load.
-    pub fn set_filtering<M: Module>(&self, on: bool) {
-        if on == FILTER.borrow().is_some() {
+    /// Starts or stops the filter and its refreshing, as `F` now wants.
+    pub(super) fn update_filter<F: Filter>(&self) {
+        F::refresh(self);
+        let is_wanted = F::wants_filter();
+        if is_wanted == FILTER.borrow().is_some() {
             return;
         }
-        // SAFETY: the context is live, and the stored filter is one that the server still holds.
+        // SAFETY: `Ctx` ensures a valid context and the lock. `FILTER` holds only a filter that the server still has,
+        // as this takes it out before unregistering it, and `forget` does after an unload.
         unsafe {
             match FILTER.take() {
                 Some(filter) => _ = api!(RedisModule_UnregisterCommandFilter)(self.raw, filter.as_ptr()),
                 None => {
                     let not_our_own_calls = raw::REDISMODULE_CMDFILTER_NOSELF as c_int;
                     let register = api!(RedisModule_RegisterCommandFilter);
-                    FILTER.replace(NonNull::new(register(self.raw, Some(filter::<M>), not_our_own_calls)));
+                    FILTER.replace(NonNull::new(register(self.raw, Some(filter::<F>), not_our_own_calls)));
                 }
             }
         }
         // A timer would keep the module from unloading.
         for id in [raw::REDISMODULE_EVENT_CRON_LOOP, raw::REDISMODULE_EVENT_LOADING] {
-            self.subscribe(id, on.then_some(tick::<M>));
+            // SAFETY: `tick` reads no data, and has no way to call this. The early return ensures that the
+            // subscriptions are ended only if they were begun.
+            unsafe { self.subscribe(id, is_wanted.then_some(tick::<F>)) };
         }
     }
 }

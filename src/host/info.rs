@@ -4,15 +4,24 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
-use super::entry::{Module, quietly};
-use super::{Ctx, c_line};
+use super::api::{api, c_line};
+use super::barrier::quietly;
+use super::context::Ctx;
 
-unsafe extern "C" fn info<M: Module>(raw: *mut raw::RedisModuleInfoCtx, _for_crash_report: c_int) {
+/// What a module shows in `INFO`.
+pub trait Info {
+    /// Each field's name and value. The server puts the module's name before each name.
+    fn info() -> Vec<(&'static str, String)>;
+}
+
+unsafe extern "C" fn info<I: Info>(raw: *mut raw::RedisModuleInfoCtx, _for_crash_report: c_int) {
     quietly(|| {
-        // SAFETY: the context is live, and the server copies the strings. It drops fields that weren't asked for.
+        let fields = I::info();
+        // SAFETY: the server keeps the context until the return. It copies the strings, and drops the fields that
+        // weren't asked for.
         unsafe {
             api!(RedisModule_InfoAddSection)(raw, c"".as_ptr());
-            for (name, value) in M::info() {
+            for (name, value) in fields {
                 api!(RedisModule_InfoAddFieldCString)(raw, c_line(name).as_ptr(), c_line(&value).as_ptr());
             }
         }
@@ -20,8 +29,8 @@ unsafe extern "C" fn info<M: Module>(raw: *mut raw::RedisModuleInfoCtx, _for_cra
 }
 
 impl Ctx {
-    pub(super) fn register_info<M: Module>(&self) {
-        // SAFETY: the context is that of the load.
-        unsafe { api!(RedisModule_RegisterInfoFunc)(self.raw, Some(info::<M>)) };
+    pub(super) fn register_info<I: Info>(&self) {
+        // SAFETY: `Ctx` ensures a valid context and the lock. The server forgets the function at an unload.
+        unsafe { api!(RedisModule_RegisterInfoFunc)(self.raw, Some(info::<I>)) };
     }
 }

@@ -4,7 +4,10 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
-use super::{Arg, Ctx, OK, Text, has_quiet_lookups, is_replica};
+use super::api::{OK, api, has_quiet_lookups};
+use super::context::Ctx;
+use super::server::is_replica;
+use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -8,8 +8,11 @@ use std::rc::{Rc, Weak};
 
 use redis_module::raw;
 
-use super::entry::quietly;
-use super::{Arg, Ctx, Global, OK};
+use super::api::{OK, api};
+use super::barrier::quietly;
+use super::context::Ctx;
+use super::lock::Global;
+use super::text::Arg;
 
 /// One value, shared by all the scans that read it, so that a write costs one look-up however many run.
 pub(super) struct Watch {
@@ -76,12 +79,15 @@ pub(super) fn forget() {
 impl Ctx {
     /// Listening slows every overwrite a little, so it lasts only while scans run.
     pub(super) fn start_hearing_of_losses(&self) {
-        DATABASE_EVENTS.into_iter().for_each(|id| _ = self.subscribe(id, Some(database_changed)));
+        for id in DATABASE_EVENTS {
+            // SAFETY: `database_changed` tells these events apart before it reads their data.
+            unsafe { self.subscribe(id, Some(database_changed)) };
+        }
+        // SAFETY: `value_removed` expects the data of this event.
+        let has_key_event = unsafe { self.subscribe(raw::REDISMODULE_EVENT_KEY, Some(value_removed)) };
         // Notifications are the last resort: with a subscriber, Valkey 9's COPY and MOVE leave their client in
         // the other database.
-        if !self.subscribe(raw::REDISMODULE_EVENT_KEY, Some(value_removed))
-            && !HEARS_NOTIFICATIONS.replace(true)
-        {
+        if !has_key_event && !HEARS_NOTIFICATIONS.replace(true) {
             let classes = raw::REDISMODULE_NOTIFY_GENERIC
                 | raw::REDISMODULE_NOTIFY_STRING
                 | raw::REDISMODULE_NOTIFY_EXPIRED
@@ -91,12 +97,13 @@ impl Ctx {
         }
     }
 
-    /// Must follow a start: see [`Ctx::subscribe`].
-    pub(super) fn stop_hearing_of_losses(&self) {
-        DATABASE_EVENTS
-            .into_iter()
-            .chain([raw::REDISMODULE_EVENT_KEY])
-            .for_each(|id| _ = self.subscribe(id, None));
+    /// # Safety
+    /// It must follow a start, with no stop in between, and not run inside one of the events.
+    pub(super) unsafe fn stop_hearing_of_losses(&self) {
+        for id in DATABASE_EVENTS.into_iter().chain([raw::REDISMODULE_EVENT_KEY]) {
+            // SAFETY: the caller ensures a start, which subscribed to each of these that the server has.
+            unsafe { self.subscribe(id, None) };
+        }
         WATCHES.take();
     }
 }

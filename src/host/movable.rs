@@ -4,10 +4,14 @@
 //! own wrapper of that request races with replication and crashes them. So where such threads run or may be started,
 //! the server is never let ask: it routes by the first key, and the module checks the others.
 
-use super::entry::Module;
+use super::acl::Caller;
+use super::context::Ctx;
+use super::lock::Global;
 use super::product::Product;
-use super::reach::Caller;
-use super::{Arg, Ctx, Global, KeyUse, Reacher, in_cluster};
+use super::reach::Reacher;
+use super::server::in_cluster;
+use super::spec::KeyUse;
+use super::text::Arg;
 use crate::error::{Quoted, Result, error};
 
 static SERVER_MAY_ASK: Global<bool> = Global::new(false);
@@ -34,10 +38,8 @@ impl Ctx {
     }
 
     /// Does for a call's further keys what the server would, had it asked for them.
-    pub(super) fn check_movable_keys<M: Module>(&self, index: usize, args: &[Arg]) -> Result<()> {
-        let mut keys = Vec::new();
-        M::keys(index, args, |at, usage| keys.push((at, usage)));
-        let [(first, _), ref others @ ..] = keys[..] else { return Ok(()) };
+    pub(super) fn check_movable_keys(&self, keys: &[(usize, KeyUse)], args: &[Arg]) -> Result<()> {
+        let [(first, _), ref others @ ..] = *keys else { return Ok(()) };
         // The key specs cover the keys that are only read.
         let mut written =
             others.iter().filter(|key| matches!(key.1, KeyUse::Update)).map(|key| args[key.0]).peekable();

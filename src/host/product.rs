@@ -2,7 +2,7 @@
 
 use std::ffi::CStr;
 
-use super::Ctx;
+use super::context::Ctx;
 
 /// With its major version.
 #[derive(Clone, Copy)]

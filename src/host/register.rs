@@ -2,91 +2,17 @@
 //!
 //! This is done by hand because 7.0 refuses a module built with the `#[command]` macro of `redis-module`.
 
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::ffi::{CString, c_char, c_int};
 use std::mem::zeroed;
 
 use redis_module::raw;
 
-use super::entry::{Module, command_entry};
+use super::api::{OK, api, c_line};
+use super::command::{Command, EntryPoint};
+use super::context::Ctx;
 use super::movable::server_may_ask;
-use super::{Ctx, OK, c_line};
+use super::spec::{Access, ArgDoc, ArgKind, KeySpec, KeyUse};
 use crate::error::{Result, error};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Read,
-    /// A write that may allocate, and so is refused when memory is full.
-    Write,
-    /// A write that never allocates.
-    Clear,
-}
-
-/// What a command does with a key, which decides the ACL permission that it needs.
-#[derive(Clone, Copy)]
-pub enum KeyUse {
-    Read,
-    Update,
-}
-
-impl KeyUse {
-    pub(super) fn flags(self) -> u32 {
-        match self {
-            Self::Read => raw::REDISMODULE_CMD_KEY_RO | raw::REDISMODULE_CMD_KEY_ACCESS,
-            Self::Update => {
-                raw::REDISMODULE_CMD_KEY_RW
-                    | raw::REDISMODULE_CMD_KEY_ACCESS
-                    | raw::REDISMODULE_CMD_KEY_UPDATE
-            }
-        }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub enum KeySpec {
-    At(c_int, KeyUse),
-    /// The key after a keyword, which is looked for from this position on.
-    After(&'static CStr, c_int, KeyUse),
-    /// The first argument and others behind keywords, which [`Module::keys`] finds. It must be the only spec.
-    /// A server that may not ask the module gets the inner specs, which must never take another word for a key.
-    Movable(&'static [KeySpec]),
-    /// As many keys as the argument at this position says, all of which are read.
-    Counted(c_int),
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum ArgKind {
-    /// A declared key, with the index of its [`KeySpec`].
-    Key(c_int),
-    Text,
-    Integer,
-    Token,
-    Block,
-    OneOf,
-}
-
-pub struct ArgDoc {
-    pub name: String,
-    pub kind: ArgKind,
-    pub token: Option<&'static str>,
-    pub optional: bool,
-    pub multiple: bool,
-    pub parts: Vec<ArgDoc>,
-}
-
-pub struct CommandSpec {
-    pub name: &'static str,
-    pub summary: &'static str,
-    pub complexity: &'static str,
-    pub since: &'static str,
-    /// As the server counts: the name included, and negative for "at least".
-    pub arity: c_int,
-    pub access: Access,
-    pub fast: bool,
-    /// Hints for clients and proxies, in `COMMAND INFO`.
-    pub tips: Vec<&'static str>,
-    pub keys: &'static [KeySpec],
-    pub args: Vec<ArgDoc>,
-}
 
 /// Keeps alive what the C description points to, until the server has copied it.
 #[derive(Default)]
@@ -106,7 +32,7 @@ impl Arena {
             return std::ptr::null_mut();
         }
         let mut list: Vec<_> = docs.iter().map(|doc| self.arg(doc)).collect();
-        // SAFETY: all zeros is a valid value of this C struct, and ends the list.
+        // SAFETY: the struct has only integers and pointers, so all zeros is a valid value. It ends the list.
         list.push(unsafe { zeroed() });
         let start = list.as_mut_ptr();
         self.arg_lists.push(list);
@@ -131,14 +57,14 @@ impl Arena {
             token: doc.token.map_or(std::ptr::null(), |token| self.string(token)),
             flags: flags as c_int,
             subargs: self.args(&doc.parts),
-            // SAFETY: all zeros is a valid value of this C struct.
+            // SAFETY: the struct has only integers and pointers, so all zeros is a valid value.
             ..unsafe { zeroed() }
         }
     }
 }
 
 fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
-    // SAFETY: all zeros is a valid value of this C struct.
+    // SAFETY: the struct has only integers and pointers, so all zeros is a valid value.
     let mut raw: raw::RedisModuleCommandKeySpec = unsafe { zeroed() };
     raw.begin_search_type = raw::RedisModuleKeySpecBeginSearchType_REDISMODULE_KSPEC_BS_INDEX;
     match *spec {
@@ -183,13 +109,15 @@ fn key_specs(specs: &[KeySpec]) -> Vec<raw::RedisModuleCommandKeySpec> {
 }
 
 impl Ctx {
-    pub fn register<M: Module>(&self, index: usize, spec: &CommandSpec) -> Result<()> {
+    pub(super) fn register_command(&self, entry_point: &EntryPoint<impl Command>) -> Result<()> {
+        let spec = entry_point.command.spec();
         let (flags, category) = match spec.access {
             Access::Read => ("readonly", "read"),
             Access::Write => ("write deny-oom", "write"),
             Access::Clear => ("write", "write"),
         };
-        let getkeys = if M::finds_own_keys(index) && server_may_ask() { " getkeys-api" } else { "" };
+        let getkeys =
+            if entry_point.command.finds_own_keys() && server_may_ask() { " getkeys-api" } else { "" };
         let flags = format!("{flags}{getkeys}{}", if spec.fast { " fast" } else { "" });
         let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
         let mut arena = Arena::default();
@@ -200,8 +128,8 @@ impl Ctx {
             sizeof_keyspec: size_of::<raw::RedisModuleCommandKeySpec>(),
             sizeof_arg: size_of::<raw::RedisModuleCommandArg>(),
         };
-        // SAFETY: the context is that of the load, every pointer is kept alive by a local, and both lists
-        // end in a zeroed entry.
+        // SAFETY: `Ctx` ensures a valid context and the lock. The server copies what `info` points to, which `arena`
+        // and the other locals keep until then. It reads each list up to the zeroed entry that is pushed onto it.
         let registered = unsafe {
             key_specs.push(zeroed());
             let info = raw::RedisModuleCommandInfo {
@@ -219,7 +147,7 @@ impl Ctx {
                 args: arena.args(&spec.args),
                 ..zeroed()
             };
-            let (name, entry) = (arena.string(spec.name), Some(command_entry::<M>(index)));
+            let (name, entry) = (arena.string(spec.name), Some(entry_point.function));
             api!(RedisModule_CreateCommand)(self.raw, name, entry, arena.string(&flags), 0, 0, 0) == OK && {
                 let command = api!(RedisModule_GetCommand)(self.raw, name);
                 // Flags give no category, so without this `-@write` would not stop a write. 7.0 lacks it.

@@ -4,7 +4,8 @@ use std::ffi::c_long;
 
 use redis_module::raw;
 
-use super::{Ctx, c_line};
+use super::api::{api, c_line};
+use super::context::Ctx;
 use crate::error::Result;
 
 pub enum Reply {

@@ -9,8 +9,12 @@ use std::time::{Duration, Instant};
 
 use redis_module::raw;
 
-use super::entry::{barrier, quietly};
-use super::{Ctx, Global, OK, Reply, Watched};
+use super::api::{OK, api};
+use super::barrier::{barrier, quietly};
+use super::context::Ctx;
+use super::lock::Global;
+use super::reply::Reply;
+use super::watched::Watched;
 use crate::error::Result;
 
 /// Works on the values until its second argument says to pause, and gives the reply once that is whole.

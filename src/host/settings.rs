@@ -1,157 +1,179 @@
 //! Settings, as `CONFIG`, the configuration file and `MODULE LOADEX` reach them.
+//!
+//! The server calls a setting's functions under its lock, and hands each the pointer that was registered with it.
 
 use std::ffi::{CStr, c_char, c_int, c_longlong, c_void};
 use std::ops::RangeInclusive;
 
 use redis_module::raw;
 
-use super::entry::{Module, barrier, quietly};
-use super::{Arg, Ctx, FAILED, Global, OK, Text};
+use super::api::{FAILED, OK, api};
+use super::barrier::{barrier, quietly};
+use super::context::Ctx;
+use super::filter::Filter;
+use super::lock::Global;
+use super::text::{Arg, Text};
 use crate::error::{Result, error};
 
-pub struct Number {
+/// One setting, of either kind.
+#[derive(Clone, Copy)]
+pub enum Setting {
+    /// A whole number.
+    Number(&'static NumberSetting),
+    /// Text that the module parses.
+    Text(&'static TextSetting),
+}
+
+/// A setting that is a whole number. The server parses it, and checks its range.
+pub struct NumberSetting {
+    /// Without the module's prefix.
     pub name: &'static CStr,
+    /// The value unless it is configured.
     pub default: i64,
+    /// The values allowed.
     pub range: RangeInclusive<i64>,
+    /// Gives the value in force.
     pub get: fn() -> i64,
+    /// Puts a value in force.
     pub set: fn(i64),
 }
 
-/// # Safety
-/// `error` must be the server's place for a setting's error.
-unsafe fn status(outcome: Result<()>, error: *mut *mut raw::RedisModuleString) -> c_int {
-    let Err(reason) = outcome else { return OK };
-    // SAFETY: the caller vouches for the pointer, and the server frees the string.
-    unsafe { *error = Text::new(reason.sentence().as_bytes()).into_raw() };
-    FAILED
-}
-
-fn data<T>(setting: &'static T) -> *mut c_void {
-    std::ptr::from_ref(setting).cast_mut().cast()
-}
-
-fn registered(name: &CStr, status: c_int) -> Result<()> {
-    if status == OK { Ok(()) } else { Err(error!("the server refused the setting {name:?}")) }
-}
-
-impl Number {
-    pub fn register(&'static self, ctx: &Ctx) -> Result<()> {
-        unsafe extern "C" fn get(_: *const c_char, setting: *mut c_void) -> c_longlong {
-            // SAFETY: the data is the static setting that was registered.
-            barrier(|| Ok((unsafe { &*setting.cast::<Number>() }.get)())).unwrap_or_default()
-        }
-        unsafe extern "C" fn set(
-            _: *const c_char,
-            value: c_longlong,
-            setting: *mut c_void,
-            error: *mut *mut raw::RedisModuleString,
-        ) -> c_int {
-            // SAFETY: the data is the static setting that was registered, and `error` is the server's.
-            unsafe {
-                let set = (*setting.cast::<Number>()).set;
-                let outcome = barrier(|| {
-                    set(value);
-                    Ok(())
-                });
-                status(outcome, error)
-            }
-        }
-        let (name, min, max) = (self.name.as_ptr(), *self.range.start(), *self.range.end());
-        // SAFETY: the context is that of the load, and the setting is static.
-        registered(self.name, unsafe {
-            let register = api!(RedisModule_RegisterNumericConfig);
-            register(ctx.raw, name, self.default, 0, min, max, Some(get), Some(set), None, data(self))
-        })
-    }
-}
-
 /// A setting that is parsed from text, and reads back as it was written.
-pub struct Parsed {
+pub struct TextSetting {
     name: &'static CStr,
     default: &'static CStr,
-    /// Takes the new text, or refuses it and changes nothing.
     accept: fn(&[u8]) -> Result<()>,
     text: Global<Option<Text>>,
 }
 
-impl Parsed {
+impl TextSetting {
+    /// `accept` puts new text in force, or refuses it and changes nothing.
     pub const fn new(name: &'static CStr, default: &'static CStr, accept: fn(&[u8]) -> Result<()>) -> Self {
         Self { name, default, accept, text: Global::new(None) }
     }
 
+    /// The text in force, escaped for a log line or `INFO`.
     pub fn text(&self) -> String {
-        self.text
-            .borrow()
-            .as_ref()
-            .map_or(String::new(), |text| text.arg().bytes().escape_ascii().to_string())
-    }
-
-    pub fn release(&self) {
-        self.text.take();
-    }
-
-    pub fn register<M: Module>(&'static self, ctx: &Ctx) -> Result<()> {
-        unsafe extern "C" fn apply<M: Module>(
-            raw: *mut raw::RedisModuleCtx,
-            _: *mut c_void,
-            _: *mut *mut raw::RedisModuleString,
-        ) -> c_int {
-            // SAFETY: the server's context is live, but has no client to open keys with. A detached one has.
-            unsafe {
-                let ctx = Ctx::new(api!(RedisModule_GetDetachedThreadSafeContext)(raw));
-                quietly(|| {
-                    M::reconfigured(&ctx);
-                });
-                api!(RedisModule_FreeThreadSafeContext)(ctx.raw);
-            }
-            OK
-        }
-        unsafe extern "C" fn get(_: *const c_char, setting: *mut c_void) -> *mut raw::RedisModuleString {
-            // SAFETY: the data is the static setting that was registered.
-            let setting = unsafe { &*setting.cast::<Parsed>() };
-            let text = barrier(|| Ok(setting.text.borrow().as_ref().map(|text| text.arg().raw())));
-            text.ok().flatten().unwrap_or_default()
-        }
-        unsafe extern "C" fn set(
-            _: *const c_char,
-            value: *mut raw::RedisModuleString,
-            setting: *mut c_void,
-            error: *mut *mut raw::RedisModuleString,
-        ) -> c_int {
-            // SAFETY: the data is the static setting that was registered, and the rest is the server's.
-            unsafe {
-                let setting = &*setting.cast::<Parsed>();
-                let outcome = barrier(|| {
-                    let text = Arg::from_raw(value).map_or(&[][..], Arg::bytes);
-                    (setting.accept)(text)?;
-                    setting.text.replace(Some(Text::new(text)));
-                    Ok(())
-                });
-                status(outcome, error)
-            }
-        }
-        // SAFETY: the context is that of the load, and the setting is static.
-        registered(self.name, unsafe {
-            let register = api!(RedisModule_RegisterStringConfig);
-            register(
-                ctx.raw,
-                self.name.as_ptr(),
-                self.default.as_ptr(),
-                0,
-                Some(get),
-                Some(set),
-                Some(apply::<M>),
-                data(self),
-            )
-        })
+        let text = self.text.borrow();
+        text.as_ref().map_or(String::new(), |text| text.arg().bytes().escape_ascii().to_string())
     }
 }
 
-/// Gives every registered setting its configured or default value.
-pub fn load(ctx: &Ctx) -> Result<()> {
-    // SAFETY: the context is that of the load.
-    match unsafe { api!(RedisModule_LoadConfigs)(ctx.raw) } {
-        OK => Ok(()),
-        _ => Err(error!("a setting is invalid; the line above says which")),
+impl Setting {
+    /// Frees what the setting holds, since nothing drops a static.
+    pub(super) fn release(self) {
+        if let Self::Text(setting) = self {
+            setting.text.take();
+        }
     }
+
+    fn register<F: Filter>(self, ctx: &Ctx) -> Result<()> {
+        // SAFETY: `Ctx` ensures a valid context and the lock. Each setting is static, and is registered with the
+        // functions that cast its pointer back to its own type.
+        let (name, status) = unsafe {
+            match self {
+                Self::Number(setting @ NumberSetting { name, default, range, .. }) => {
+                    let register = api!(RedisModule_RegisterNumericConfig);
+                    let (min, max, data) = (*range.start(), *range.end(), pointer_to(setting));
+                    let (get, set) = (Some(get_number as _), Some(set_number as _));
+                    (name, register(ctx.raw, name.as_ptr(), *default, 0, min, max, get, set, None, data))
+                }
+                Self::Text(setting @ TextSetting { name, default, .. }) => {
+                    let (register, data) = (api!(RedisModule_RegisterStringConfig), pointer_to(setting));
+                    let (get, set, apply) = (Some(get_text as _), Some(set_text as _), Some(apply::<F> as _));
+                    (name, register(ctx.raw, name.as_ptr(), default.as_ptr(), 0, get, set, apply, data))
+                }
+            }
+        };
+        if status == OK { Ok(()) } else { Err(error!("the server refused the setting {name:?}")) }
+    }
+}
+
+impl Ctx {
+    /// Registers the settings, and gives each its configured or default value.
+    pub(super) fn register_settings<F: Filter>(&self, settings: &[Setting]) -> Result<()> {
+        settings.iter().try_for_each(|setting| setting.register::<F>(self))?;
+        // SAFETY: `Ctx` ensures a valid context and the lock.
+        match unsafe { api!(RedisModule_LoadConfigs)(self.raw) } {
+            OK => Ok(()),
+            _ => Err(error!("a setting is invalid; the line above says which")),
+        }
+    }
+}
+
+fn pointer_to<T>(setting: &'static T) -> *mut c_void {
+    std::ptr::from_ref(setting).cast_mut().cast()
+}
+
+/// # Safety
+/// `error` must be the place that the server gave a setting's function for its error.
+unsafe fn status(outcome: Result<()>, error: *mut *mut raw::RedisModuleString) -> c_int {
+    let Err(reason) = outcome else { return OK };
+    // SAFETY: the caller ensures the place. The server frees the string, which `into_raw` gives up.
+    unsafe { *error = Text::new(reason.sentence().as_bytes()).into_raw() };
+    FAILED
+}
+
+unsafe extern "C" fn get_number(_: *const c_char, setting: *mut c_void) -> c_longlong {
+    // SAFETY: `register` pairs this function with a static `NumberSetting`.
+    let setting = unsafe { &*setting.cast::<NumberSetting>() };
+    barrier(|| Ok((setting.get)())).unwrap_or_default()
+}
+
+unsafe extern "C" fn set_number(
+    _: *const c_char,
+    value: c_longlong,
+    setting: *mut c_void,
+    error: *mut *mut raw::RedisModuleString,
+) -> c_int {
+    // SAFETY: `register` pairs this function with a static `NumberSetting`.
+    let setting = unsafe { &*setting.cast::<NumberSetting>() };
+    let outcome = barrier(|| {
+        (setting.set)(value);
+        Ok(())
+    });
+    // SAFETY: the server passed `error` for this purpose.
+    unsafe { status(outcome, error) }
+}
+
+/// The server copies the result at once, and doesn't free it.
+unsafe extern "C" fn get_text(_: *const c_char, setting: *mut c_void) -> *mut raw::RedisModuleString {
+    // SAFETY: `register` pairs this function with a static `TextSetting`.
+    let setting = unsafe { &*setting.cast::<TextSetting>() };
+    let text = barrier(|| Ok(setting.text.borrow().as_ref().map(|text| text.arg().raw())));
+    text.ok().flatten().unwrap_or_default()
+}
+
+unsafe extern "C" fn set_text(
+    _: *const c_char,
+    value: *mut raw::RedisModuleString,
+    setting: *mut c_void,
+    error: *mut *mut raw::RedisModuleString,
+) -> c_int {
+    // SAFETY: `register` pairs this function with a static `TextSetting`. The server keeps `value` until the return.
+    let (setting, value) = unsafe { (&*setting.cast::<TextSetting>(), Arg::from_raw(value)) };
+    let outcome = barrier(|| {
+        let text = value.map_or(&[][..], Arg::bytes);
+        (setting.accept)(text)?;
+        setting.text.replace(Some(Text::new(text)));
+        Ok(())
+    });
+    // SAFETY: the server passed `error` for this purpose.
+    unsafe { status(outcome, error) }
+}
+
+/// Runs once `CONFIG SET` has set all that it was given.
+unsafe extern "C" fn apply<F: Filter>(
+    raw: *mut raw::RedisModuleCtx,
+    _: *mut c_void,
+    _: *mut *mut raw::RedisModuleString,
+) -> c_int {
+    // SAFETY: the server passes a valid context under its lock. That one has no client, as `Ctx` needs, but a
+    // detached one has. It is freed only after its last use.
+    unsafe {
+        let detached = api!(RedisModule_GetDetachedThreadSafeContext)(raw);
+        quietly(|| Ctx::new(detached).update_filter::<F>());
+        api!(RedisModule_FreeThreadSafeContext)(detached);
+    }
+    OK
 }

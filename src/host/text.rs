@@ -5,6 +5,8 @@ use std::ptr::{NonNull, null_mut};
 
 use redis_module::raw;
 
+use super::api::api;
+
 /// A borrowed server string. A slice of these is laid out as the server's `argv`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]

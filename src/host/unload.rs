@@ -2,8 +2,9 @@
 
 use sign_core::number::digits;
 
+use super::context::Ctx;
+use super::lock::Global;
 use super::product::Product;
-use super::{Ctx, Global};
 use crate::error::{Quoted, Result, error};
 
 /// The server's clock at the load. It stands still until the command or transaction that loads has ended.

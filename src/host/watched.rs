@@ -3,8 +3,10 @@
 use std::ffi::c_int;
 use std::rc::Rc;
 
+use super::context::Ctx;
+use super::key::{Key, Kind, Mode};
 use super::losses::Watch;
-use super::{Arg, Ctx, Key, Kind, Mode, Text};
+use super::text::{Arg, Text};
 use crate::error::{Error, Quoted, Result, error};
 
 struct Value {

@@ -6,8 +6,12 @@ use std::ptr::null_mut;
 use redis_module::raw;
 use sign_core::bits;
 
-use super::key::READ_AND_WRITE;
-use super::{Arg, Ctx, Global, Key, Mode, OK, Text, errno, now_millis};
+use super::api::{OK, api, errno};
+use super::context::Ctx;
+use super::key::{Key, Mode, READ_AND_WRITE};
+use super::lock::Global;
+use super::server::now_millis;
+use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
 /// The module API can't grow a String past this, whatever the server's settings.

@@ -1,0 +1,92 @@
+//! The way in for a command: from the server's C call to [`Command::run`], and back out as a reply.
+
+use std::ffi::c_int;
+
+use redis_module::raw;
+
+use super::api::{OK, api};
+use super::barrier::{barrier, quietly};
+use super::context::Ctx;
+use super::movable;
+use super::reply::Reply;
+use super::spec::{CommandSpec, KeyUse};
+use super::text::Arg;
+use crate::error::Result;
+
+/// A command, as the host needs to know it. In `args`, the command's name comes first.
+pub trait Command: Sync + 'static {
+    /// What to tell the server about it at the load.
+    fn spec(&self) -> CommandSpec;
+
+    /// Answers one call.
+    fn run(&self, ctx: &Ctx, args: &[Arg]) -> Result<Reply>;
+
+    /// Whether only the module can tell where the keys are.
+    fn finds_own_keys(&self) -> bool;
+
+    /// Gives `visit` the position of each key, the one to route by first. The server may ask on any thread.
+    fn each_key(&self, args: &[Arg], visit: impl FnMut(usize, KeyUse));
+}
+
+type CommandFunction =
+    unsafe extern "C" fn(*mut raw::RedisModuleCtx, *mut *mut raw::RedisModuleString, c_int) -> c_int;
+
+/// A command with the C function that the server calls for it.
+pub struct EntryPoint<C: 'static> {
+    /// The command that the function runs.
+    pub command: &'static C,
+    pub(super) function: CommandFunction,
+}
+
+/// A type that stands for one command.
+///
+/// The server passes a command's function no data of its own, so each command needs a function to itself. The
+/// compiler makes one for each such type.
+pub trait OneCommand<C: 'static> {
+    /// The command.
+    const COMMAND: &'static C;
+}
+
+impl<C: Command> EntryPoint<C> {
+    /// The entry point of the command that `T` stands for.
+    pub const fn of<T: OneCommand<C>>() -> Self {
+        Self { command: T::COMMAND, function: enter::<C, T> }
+    }
+}
+
+unsafe extern "C" fn enter<C: Command, T: OneCommand<C>>(
+    raw: *mut raw::RedisModuleCtx,
+    argv: *mut *mut raw::RedisModuleString,
+    argc: c_int,
+) -> c_int {
+    // SAFETY: only the server calls this. It passes its context and `argc` strings, which it keeps until the return.
+    // `Arg` has the layout of a pointer to one.
+    unsafe { serve(T::COMMAND, raw, std::slice::from_raw_parts(argv.cast::<Arg>(), argc as usize)) };
+    OK
+}
+
+/// # Safety
+/// `raw` must be the context of a call of `command`, or of a request for its keys.
+#[inline(never)]
+unsafe fn serve(command: &impl Command, raw: *mut raw::RedisModuleCtx, args: &[Arg]) {
+    // SAFETY: the caller ensures a valid context. This reads only its own flags, which needs no lock.
+    if command.finds_own_keys() && unsafe { api!(RedisModule_IsKeysPositionRequest)(raw) } != 0 {
+        // SAFETY: the test above ensures a request for keys, whose result belongs to the asking thread.
+        let declare = |position, usage: KeyUse| unsafe {
+            api!(RedisModule_KeyAtPosWithFlags)(raw, position as c_int, usage.flags() as c_int)
+        };
+        // There is no client to reply to. This may be an I/O thread, so no `Ctx` is made.
+        return quietly(|| command.each_key(args, declare));
+    }
+    // SAFETY: the server asks for keys only if `register` gave the flag, which takes `finds_own_keys`. So this is a
+    // call, and the server runs those under its lock.
+    let ctx = unsafe { Ctx::new(raw) };
+    ctx.reply(&barrier(|| {
+        if command.finds_own_keys() && !movable::server_may_ask() {
+            let mut keys = Vec::new();
+            command.each_key(args, |position, usage| keys.push((position, usage)));
+            ctx.check_movable_keys(&keys, args)?;
+        }
+        command.run(&ctx, args)
+    }));
+}

@@ -1,0 +1,103 @@
+//! The context that the server passes to a callback, and what can be asked of any context.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_int};
+
+use redis_module::raw;
+
+use super::api::{OK, api, optional_function};
+use super::log::log;
+
+/// The context of one callback from the server.
+///
+/// While a `Ctx` exists, it points to a valid context that has a client, and this thread holds the server's lock.
+/// The entry point that makes it ensures that, and lends it out for no longer than the callback runs.
+pub struct Ctx {
+    pub(super) raw: *mut raw::RedisModuleCtx,
+    pub(super) open_keys: Cell<usize>,
+}
+
+impl Ctx {
+    /// # Safety
+    /// `raw` must be a context from the server, with a client. It must stay valid, and this thread must hold the
+    /// server's lock, until the result is dropped.
+    pub(super) unsafe fn new(raw: *mut raw::RedisModuleCtx) -> Self {
+        Self { raw, open_keys: Cell::new(0) }
+    }
+
+    /// Logs something that an operator may want to know.
+    pub fn notice(&self, line: &str) {
+        // SAFETY: `Ctx` ensures a valid context.
+        unsafe { log(self.raw, c"notice", line) };
+    }
+
+    /// Logs something that an operator should act on.
+    pub fn warn(&self, line: &str) {
+        // SAFETY: `Ctx` ensures a valid context.
+        unsafe { log(self.raw, c"warning", line) };
+    }
+
+    /// One field of the server's `INFO`.
+    pub fn server_info(&self, section: &CStr, field: &CStr) -> Option<String> {
+        // SAFETY: `Ctx` ensures a valid context and the lock. `info` owns the field's text, which is copied before
+        // the last call here frees it.
+        unsafe {
+            let info = api!(RedisModule_GetServerInfo)(self.raw, section.as_ptr());
+            let value = api!(RedisModule_ServerInfoGetFieldC)(info, field.as_ptr());
+            let value = (!value.is_null()).then(|| CStr::from_ptr(value).to_string_lossy().into_owned());
+            api!(RedisModule_FreeServerInfo)(self.raw, info);
+            value
+        }
+    }
+
+    /// Whether any of the `REDISMODULE_CTX_FLAGS_*` in `flags` is set.
+    pub(super) fn has_flag(&self, flags: u32) -> bool {
+        // SAFETY: `Ctx` ensures a valid context and the lock.
+        unsafe { api!(RedisModule_GetContextFlags)(self.raw) as u32 & flags != 0 }
+    }
+
+    /// Whether the command comes from a primary, the AOF or a slot migration, and so must not be refused.
+    pub fn must_obey(&self) -> bool {
+        self.has_flag(raw::REDISMODULE_CTX_FLAGS_REPLICATED | raw::REDISMODULE_CTX_FLAGS_LOADING)
+            // SAFETY: `Ctx` ensures a valid context and the lock.
+            || self.valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
+    }
+
+    /// Valkey's own test for a client that must be obeyed, which covers its slot migration. Redis has none.
+    pub(super) fn valkey_must_obey(&self) -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -> c_int> {
+        // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
+        unsafe { optional_function(c"RedisModule_MustObeyClient") }
+    }
+
+    /// Starts or, with no callback, ends the subscription to a server event. False if the server lacks the event.
+    ///
+    /// # Safety
+    /// The callback must expect the data of event `id`. Without one, the subscription must exist if the server has
+    /// the event, or it subscribes a null function and crashes. Nor may the event's own callback be running.
+    pub(super) unsafe fn subscribe(&self, id: u64, callback: raw::RedisModuleEventCallback) -> bool {
+        let event = raw::RedisModuleEvent { id, dataver: 1 };
+        // SAFETY: `Ctx` ensures a valid context and the lock, and the caller the rest.
+        unsafe { api!(RedisModule_SubscribeToServerEvent)(self.raw, event, callback) == OK }
+    }
+
+    /// The selected database.
+    pub(super) fn database(&self) -> c_int {
+        // SAFETY: `Ctx` ensures a valid context with a client.
+        unsafe { api!(RedisModule_GetSelectedDb)(self.raw) }
+    }
+
+    /// Runs `body` with `database` selected.
+    pub fn in_database<T>(&self, database: c_int, body: impl FnOnce() -> T) -> T {
+        struct Restore<'c>(&'c Ctx, c_int);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                // SAFETY: `Ctx` ensures a valid context with a client.
+                unsafe { api!(RedisModule_SelectDb)(self.0.raw, self.1) };
+            }
+        }
+        let _restore = Restore(self, self.database());
+        // SAFETY: `Ctx` ensures a valid context with a client. The server refuses a database that it lacks.
+        unsafe { api!(RedisModule_SelectDb)(self.raw, database) };
+        body()
+    }
+}

@@ -1,0 +1,139 @@
+//! `MODULE LOAD` and `MODULE UNLOAD`: the order in which a module is set up and taken down.
+
+use std::ffi::{CStr, c_int};
+
+use redis_module::raw;
+
+use super::api::{FAILED, OK, api};
+use super::barrier::{self, barrier};
+use super::command::{Command, EntryPoint};
+use super::context::Ctx;
+use super::filter::{self, Filter};
+use super::info::Info;
+use super::settings::Setting;
+use super::{acl, log, losses, server};
+use crate::error::{Result, error};
+
+/// What a module gives the host.
+pub trait Module: Filter + Info {
+    /// With a dot, it also starts the name of each command.
+    const NAME: &CStr;
+    /// As `MODULE LIST` shows it.
+    const VERSION: c_int;
+    /// The type of the entries in the command table.
+    type Command: Command;
+
+    /// The commands to register.
+    fn commands() -> &'static [EntryPoint<Self::Command>];
+
+    /// The settings to register. Each is set at the load, if only to its default.
+    fn settings() -> &'static [Setting];
+
+    /// Clears the module's statics, which nothing drops and which can outlive an unload. Called at the start of a
+    /// load, and after it has failed or been undone.
+    fn reset();
+
+    /// Called once the commands and settings are in place.
+    fn loaded(ctx: &Ctx);
+}
+
+/// The body of `RedisModule_OnLoad`.
+///
+/// # Safety
+/// `raw` must be the context that the server gave to that function, which has not returned.
+pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int) -> c_int {
+    let api_version = raw::REDISMODULE_APIVER_1 as c_int;
+    // SAFETY: the caller ensures the context, and the server loads modules under its lock. Nothing may allocate
+    // before the first call has found the server's allocator, and the log line has no `%`.
+    let ctx = unsafe {
+        if raw::Export_RedisModule_Init(raw, M::NAME.as_ptr(), M::VERSION, api_version) != OK {
+            if let Some(log) = raw::RedisModule_Log {
+                let reason =
+                    c"the sign module is loaded already; keep one loadmodule line, counting included files";
+                log(raw, c"warning".as_ptr(), reason.as_ptr());
+            }
+            return FAILED;
+        }
+        Ctx::new(raw)
+    };
+    ctx.status("not loaded", barrier(|| load::<M>(&ctx, arguments)))
+}
+
+fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
+    // SAFETY: nothing writes the table after `on_load` has filled it.
+    if unsafe { raw::RedisModule_SetCommandInfo }.is_none() {
+        return Err(error!("the sign module needs Redis 7.0 or later, or Valkey"));
+    }
+    if arguments > 0 {
+        return Err(error!(
+            "the module takes no arguments; give settings as sign.* lines or with MODULE LOADEX"
+        ));
+    }
+    barrier::reset_count();
+    std::panic::set_hook(Box::new(|panic| log::warn(&panic.to_string())));
+    filter::forget();
+    losses::forget();
+    reset::<M>();
+
+    acl::find_database_aware_check(ctx);
+    server::note_cluster_mode(ctx);
+    ctx.declare_options();
+    ctx.note_renamed_commands();
+    ctx.choose_who_finds_keys();
+
+    register::<M>(ctx).inspect_err(|_| reset::<M>())?;
+    M::loaded(ctx);
+    // A failed load would not remove a filter, so this comes last.
+    ctx.update_filter::<M>();
+    ctx.note_time_of_load();
+    Ok(())
+}
+
+fn register<M: Module>(ctx: &Ctx) -> Result<()> {
+    ctx.register_info::<M>();
+    ctx.register_settings::<M>(M::settings())?;
+    M::commands().iter().try_for_each(|entry_point| ctx.register_command(entry_point))
+}
+
+fn reset<M: Module>() {
+    M::settings().iter().for_each(|setting| setting.release());
+    M::reset();
+}
+
+/// The body of `RedisModule_OnUnload`.
+///
+/// # Safety
+/// `raw` must be the context that the server gave to that function, which has not returned.
+pub unsafe fn on_unload<M: Module>(raw: *mut raw::RedisModuleCtx) -> c_int {
+    // SAFETY: the caller ensures the context, and the server unloads modules under its lock.
+    let ctx = unsafe { Ctx::new(raw) };
+    ctx.status("not unloaded", barrier(|| unload::<M>(&ctx)))
+}
+
+fn unload<M: Module>(ctx: &Ctx) -> Result<()> {
+    let prefix = [M::NAME.to_bytes(), b"."].concat();
+    ctx.refuse_acl_rules(&prefix)?;
+    if !ctx.is_still_in_load() {
+        ctx.close_connections_that_hold_commands(&prefix)?;
+    }
+    reset::<M>();
+    Ok(())
+}
+
+impl Ctx {
+    fn status(&self, failure: &str, outcome: Result<()>) -> c_int {
+        outcome
+            .inspect_err(|error| self.warn(&format!("{failure}: {}", error.sentence())))
+            .map_or(FAILED, |()| OK)
+    }
+
+    fn declare_options(&self) {
+        // Without these last two the server turns off features that only a module with data of its own could hinder.
+        const VALKEY_ATOMIC_SLOT_MIGRATION: u32 = 1 << 5;
+        let options = raw::REDISMODULE_OPTION_NO_IMPLICIT_SIGNAL_MODIFIED
+            | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD
+            | self.valkey_must_obey().map_or(0, |_| VALKEY_ATOMIC_SLOT_MIGRATION);
+        // SAFETY: `Ctx` ensures a valid context and the lock.
+        unsafe { api!(RedisModule_SetModuleOptions)(self.raw, options as c_int) }
+    }
+}

@@ -1,0 +1,109 @@
+//! The description of a command that the server gets at the load: its flags, its keys and `COMMAND DOCS`.
+
+use std::ffi::{CStr, c_int};
+
+use redis_module::raw;
+
+/// What a command does to the data, which decides its flags and ACL category.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    /// It changes nothing, and so runs on replicas.
+    Read,
+    /// A write that may allocate, and so is refused when memory is full.
+    Write,
+    /// A write that never allocates.
+    Clear,
+}
+
+/// What a command does with a key, which decides the ACL permission that it needs.
+#[derive(Clone, Copy)]
+pub enum KeyUse {
+    /// It only reads the key.
+    Read,
+    /// It reads the key and may change it.
+    Update,
+}
+
+impl KeyUse {
+    pub(super) fn flags(self) -> u32 {
+        match self {
+            Self::Read => raw::REDISMODULE_CMD_KEY_RO | raw::REDISMODULE_CMD_KEY_ACCESS,
+            Self::Update => {
+                raw::REDISMODULE_CMD_KEY_RW
+                    | raw::REDISMODULE_CMD_KEY_ACCESS
+                    | raw::REDISMODULE_CMD_KEY_UPDATE
+            }
+        }
+    }
+}
+
+/// Where keys stand among the arguments. The command's name is at position 0.
+#[derive(Clone, Copy)]
+pub enum KeySpec {
+    /// The key at this position.
+    At(c_int, KeyUse),
+    /// The key after a keyword, which is looked for from this position on.
+    After(&'static CStr, c_int, KeyUse),
+    /// The first argument and others behind keywords, which only the module can find. It must be the only spec.
+    /// A server that may not ask the module gets the inner specs, which must never take another word for a key.
+    Movable(&'static [KeySpec]),
+    /// As many keys as the argument at this position says, all of which are read.
+    Counted(c_int),
+}
+
+/// The type of an argument in `COMMAND DOCS`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ArgKind {
+    /// A declared key, with the index of its [`KeySpec`].
+    Key(c_int),
+    /// Any string.
+    Text,
+    /// A whole number.
+    Integer,
+    /// A keyword that takes no value.
+    Token,
+    /// All of its parts, in order.
+    Block,
+    /// Exactly one of its parts.
+    OneOf,
+}
+
+/// One argument in `COMMAND DOCS`, from which `redis-cli` makes its hints.
+pub struct ArgDoc {
+    /// What stands for it in a synopsis.
+    pub name: String,
+    /// Its type.
+    pub kind: ArgKind,
+    /// The keyword before it.
+    pub token: Option<&'static str>,
+    /// Whether it may be left out.
+    pub optional: bool,
+    /// Whether it may be repeated.
+    pub multiple: bool,
+    /// The parts of a block, or the choices.
+    pub parts: Vec<ArgDoc>,
+}
+
+/// All that the server is told about one command.
+pub struct CommandSpec {
+    /// In lower case, with the module's prefix.
+    pub name: &'static str,
+    /// What it does, in a sentence.
+    pub summary: &'static str,
+    /// How its time grows.
+    pub complexity: &'static str,
+    /// The version of the module that added it.
+    pub since: &'static str,
+    /// As the server counts: the name included, and negative for "at least".
+    pub arity: c_int,
+    /// Whether it writes.
+    pub access: Access,
+    /// Whether its time is constant, as for the server's `@fast`.
+    pub fast: bool,
+    /// Hints for clients and proxies, in `COMMAND INFO`.
+    pub tips: Vec<&'static str>,
+    /// Its declared keys.
+    pub keys: &'static [KeySpec],
+    /// Its arguments.
+    pub args: Vec<ArgDoc>,
+}
