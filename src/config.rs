@@ -1,73 +1,67 @@
-//! The `sign.*` settings.
+//! The `sign.*` settings. Each is parsed when it is set, and a call reads them all as one [`Settings`].
 
-use std::cell::Ref;
+use std::rc::Rc;
 use std::time::Duration;
 
 use sign_core::bits::simd::Backend;
 use sign_core::calendar::{TimeOfDay, Zone, Zones};
 use sign_core::guard::Rules;
 
-use crate::error::{Result, error};
-use crate::host::{self, Global, NumberSetting, Setting, TextSetting};
+use crate::error::error;
+use crate::host::{Global, NumberSetting, SCAN_BUDGET, ServerLock, Setting, TextSetting};
 
 /// What happens to a native write that breaks a rule.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum NativeMode {
+    /// It is refused.
+    #[default]
     Reject,
+    /// It passes, and is counted and logged.
     Log,
+    /// It is not looked at.
     Off,
 }
 
-static SLACK: Global<i64> = Global::new(0);
-static RULES: Global<Rules> = Global::new(Rules::NONE);
-static NATIVE_MODE: Global<NativeMode> = Global::new(NativeMode::Reject);
-static ZONES: Global<Zones> = Global::new(Zones::new());
-static DEFAULT_ZONE: Global<Zone> = Global::new(Zone::Fixed(0));
-static DEFAULT_DAY_START: Global<TimeOfDay> = Global::new(TimeOfDay::MIDNIGHT);
+/// The settings at one moment. A change makes new ones, so those of a running call stay as they are.
+#[derive(Clone, Default)]
+pub struct Settings {
+    /// The zones that have been read from the database, for `sign.timezone` and for `TZ`.
+    pub zones: Rc<Zones>,
+    /// `sign.timezone`.
+    pub zone: Zone,
+    /// `sign.day-start`.
+    pub day_start: TimeOfDay,
+    /// `sign.guard-rules`.
+    pub guard_rules: Rc<Rules>,
+    /// `sign.guard-slack`.
+    pub guard_slack: u64,
+    /// `sign.guard-native`.
+    pub native_mode: NativeMode,
+    /// The back end that `sign.vector` picks.
+    pub backend: Backend,
+}
 
-pub static TIMEZONE: TextSetting =
-    TextSetting::new(c"timezone", c"UTC", |text| zone(text).map(|zone| *DEFAULT_ZONE.borrow_mut() = zone));
-pub static DAY_START: TextSetting = TextSetting::new(c"day-start", c"00:00", |text| {
-    TimeOfDay::parse_day_start(text).map(|time| *DEFAULT_DAY_START.borrow_mut() = time)
-});
-static GUARD_RULES: TextSetting = TextSetting::new(c"guard-rules", c"", |text| {
-    Rules::parse(text, !host::in_cluster()).map(|rules| *RULES.borrow_mut() = rules)
-});
-pub static GUARD_NATIVE: TextSetting = TextSetting::new(c"guard-native", c"reject", |text| {
-    *NATIVE_MODE.borrow_mut() = match &text.to_ascii_lowercase()[..] {
-        b"reject" => NativeMode::Reject,
-        b"log" => NativeMode::Log,
-        b"off" => NativeMode::Off,
-        _ => return Err(error!("it must be reject, log or off")),
-    };
-    Ok(())
-});
-static VECTOR: TextSetting = TextSetting::new(c"vector", c"auto", |text| {
-    match &text.to_ascii_lowercase()[..] {
-        b"auto" => Backend::best().make_current(),
-        b"portable" => Backend::PORTABLE.make_current(),
-        _ => return Err(error!("it must be auto or portable")),
-    }
-    Ok(())
-});
-static GUARD_SLACK: NumberSetting = NumberSetting {
-    name: c"guard-slack",
-    default: 1 << 20,
-    range: 0..=1 << 32,
-    get: || *SLACK.borrow(),
-    set: |slack| *SLACK.borrow_mut() = slack,
-};
-static SCAN_BUDGET: NumberSetting = NumberSetting {
-    name: c"scan-budget-us",
-    default: 150,
-    range: 10..=1_000_000,
-    get: || host::SCAN_BUDGET.borrow().as_micros() as i64,
-    set: |micros| *host::SCAN_BUDGET.borrow_mut() = Duration::from_micros(micros as u64),
-};
+/// None outside a load, so that an unloaded module holds no memory.
+static CURRENT: Global<Option<Rc<Settings>>> = Global::new(None);
 
+/// The settings in force.
+pub fn current(lock: ServerLock) -> Rc<Settings> {
+    CURRENT.get(lock).borrow().clone().unwrap_or_default()
+}
+
+fn change(lock: ServerLock, edit: impl FnOnce(&mut Settings)) {
+    edit(Rc::make_mut(CURRENT.get(lock).borrow_mut().get_or_insert_default()));
+}
+
+/// Frees what the settings hold.
+pub fn reset(lock: ServerLock) {
+    CURRENT.get(lock).take();
+}
+
+/// Every setting of the module.
 pub static SETTINGS: &[Setting] = &[
     Setting::Number(&GUARD_SLACK),
-    Setting::Number(&SCAN_BUDGET),
+    Setting::Number(&SCAN_BUDGET_US),
     Setting::Text(&TIMEZONE),
     Setting::Text(&DAY_START),
     Setting::Text(&GUARD_RULES),
@@ -75,33 +69,61 @@ pub static SETTINGS: &[Setting] = &[
     Setting::Text(&VECTOR),
 ];
 
-pub fn guard_slack() -> u64 {
-    *SLACK.borrow() as u64
-}
+static GUARD_SLACK: NumberSetting = NumberSetting {
+    name: c"guard-slack",
+    default: 1 << 20,
+    range: 0..=1 << 32,
+    get: |lock| current(lock).guard_slack as i64,
+    set: |lock, slack| change(lock, |settings| settings.guard_slack = slack as u64),
+};
 
-pub fn guard_rules() -> Ref<'static, Rules> {
-    RULES.borrow()
-}
+static SCAN_BUDGET_US: NumberSetting = NumberSetting {
+    name: c"scan-budget-us",
+    default: 150,
+    range: 10..=1_000_000,
+    get: |lock| SCAN_BUDGET.get(lock).borrow().as_micros() as i64,
+    set: |lock, micros| *SCAN_BUDGET.get(lock).borrow_mut() = Duration::from_micros(micros as u64),
+};
 
-pub fn native_mode() -> NativeMode {
-    *NATIVE_MODE.borrow()
-}
+/// The zone of a call without `TZ`.
+pub static TIMEZONE: TextSetting = TextSetting::new(c"timezone", c"UTC", |lock, text| {
+    let zone = current(lock).zones.get(text)?;
+    change(lock, |settings| settings.zone = zone);
+    Ok(())
+});
 
-pub fn zone(name: &[u8]) -> Result<Zone> {
-    ZONES.borrow_mut().get(name)
-}
+/// The day start of a call without `DAYSTART`.
+pub static DAY_START: TextSetting = TextSetting::new(c"day-start", c"00:00", |lock, text| {
+    let day_start = TimeOfDay::parse_day_start(text)?;
+    change(lock, |settings| settings.day_start = day_start);
+    Ok(())
+});
 
-pub fn default_zone() -> Zone {
-    DEFAULT_ZONE.borrow().clone()
-}
+static GUARD_RULES: TextSetting = TextSetting::new(c"guard-rules", c"", |lock, text| {
+    let rules = Rules::parse(text, !lock.in_cluster())?;
+    change(lock, |settings| settings.guard_rules = Rc::new(rules));
+    Ok(())
+});
 
-pub fn day_start() -> TimeOfDay {
-    *DEFAULT_DAY_START.borrow()
-}
+/// What happens to a native write that breaks a rule.
+pub static GUARD_NATIVE: TextSetting = TextSetting::new(c"guard-native", c"reject", |lock, text| {
+    let mode = match &text.to_ascii_lowercase()[..] {
+        b"reject" => NativeMode::Reject,
+        b"log" => NativeMode::Log,
+        b"off" => NativeMode::Off,
+        _ => return Err(error!("it must be reject, log or off")),
+    };
+    change(lock, |settings| settings.native_mode = mode);
+    Ok(())
+});
 
-/// Frees what the settings hold, since nothing drops a static.
-pub fn reset() {
-    DEFAULT_ZONE.replace(Zone::Fixed(0));
-    ZONES.replace(Zones::new());
-    RULES.replace(Rules::NONE);
-}
+static VECTOR: TextSetting = TextSetting::new(c"vector", c"auto", |lock, text| {
+    let backend = match &text.to_ascii_lowercase()[..] {
+        b"auto" => Backend::best(),
+        b"portable" => Backend::PORTABLE,
+        _ => return Err(error!("it must be auto or portable")),
+    };
+    backend.make_current();
+    change(lock, |settings| settings.backend = backend);
+    Ok(())
+});

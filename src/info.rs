@@ -1,11 +1,10 @@
 //! What operators can see: the counters in `INFO`, and the log of refusals.
 
-use sign_core::bits::simd::Backend;
 use sign_core::guard::Refusal;
 
 use crate::config;
 use crate::error::Quoted;
-use crate::host::{self, Global};
+use crate::host::{self, Global, ServerLock};
 
 #[derive(Clone, Copy)]
 pub enum Outcome {
@@ -39,17 +38,17 @@ const ZERO: Counters = Counters {
 
 static COUNTERS: Global<Counters> = Global::new(ZERO);
 
-pub fn reset() {
-    COUNTERS.replace(ZERO);
+pub fn reset(lock: ServerLock) {
+    COUNTERS.get(lock).replace(ZERO);
 }
 
-pub fn note_interception() {
-    COUNTERS.borrow_mut().intercepted_native += 1;
+pub fn note_interception(lock: ServerLock) {
+    COUNTERS.get(lock).borrow_mut().intercepted_native += 1;
 }
 
 /// Counts a verdict on a key that now has `bytes`, and logs one a second at most.
-pub fn note(outcome: Outcome, refusal: Refusal, key: &[u8], bytes: usize) {
-    let counters = &mut *COUNTERS.borrow_mut();
+pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], bytes: usize) {
+    let counters = &mut *COUNTERS.get(lock).borrow_mut();
     let saved = refusal.bytes().saturating_sub(bytes as u64);
     let (count, saved, verb) = match outcome {
         Outcome::Refused => (&mut counters.refused[refusal.limit.source as usize], saved, "refused a write"),
@@ -58,7 +57,7 @@ pub fn note(outcome: Outcome, refusal: Refusal, key: &[u8], bytes: usize) {
     };
     *count += 1;
     counters.bytes_not_allocated = counters.bytes_not_allocated.saturating_add(saved);
-    let now = host::now_seconds();
+    let now = lock.now_seconds();
     if std::mem::replace(&mut counters.logged_at_second, now) == now {
         counters.unlogged += 1;
         return;
@@ -70,8 +69,9 @@ pub fn note(outcome: Outcome, refusal: Refusal, key: &[u8], bytes: usize) {
     ));
 }
 
-pub fn fields() -> Vec<(&'static str, String)> {
-    let counters = COUNTERS.borrow();
+pub fn fields(lock: ServerLock) -> Vec<(&'static str, String)> {
+    let settings = config::current(lock);
+    let counters = COUNTERS.get(lock).borrow();
     let [by_rule, by_caller, learned] = counters.refused;
     let numbers = [
         ("refused_rule", by_rule),
@@ -82,15 +82,15 @@ pub fn fields() -> Vec<(&'static str, String)> {
         ("would_refuse_native", counters.would_refuse),
         ("bytes_not_allocated", counters.bytes_not_allocated),
         ("caught_panics", host::caught_panics()),
-        ("scans_running", host::scans_running() as u64),
-        ("guard_rules", config::guard_rules().0.len() as u64),
+        ("scans_running", host::scans_running(lock) as u64),
+        ("guard_rules", settings.guard_rules.0.len() as u64),
     ];
     let texts = [
-        ("guard_native", config::GUARD_NATIVE.text().to_lowercase()),
-        ("timezone", config::TIMEZONE.text()),
-        ("day_start", config::DAY_START.text()),
+        ("guard_native", config::GUARD_NATIVE.text(lock).to_lowercase()),
+        ("timezone", config::TIMEZONE.text(lock)),
+        ("day_start", config::DAY_START.text(lock)),
         ("tzdb", sign_core::calendar::ZONE_DATABASE_VERSION.to_owned()),
-        ("vector", Backend::current().name().to_owned()),
+        ("vector", settings.backend.name().to_owned()),
     ];
     numbers.into_iter().map(|(name, number)| (name, number.to_string())).chain(texts).collect()
 }

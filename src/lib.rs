@@ -11,7 +11,7 @@ use redis_module::raw::RedisModuleCtx;
 use sign_core::error;
 
 use commands::native;
-use host::{Ctx, EntryPoint, Filter, Filtered, Info, Module, Setting};
+use host::{Ctx, EntryPoint, Filter, Filtered, Info, Module, ServerLock, Setting};
 
 // The server's allocator makes our memory count towards `maxmemory`. It aborts outside a server.
 #[cfg(not(test))]
@@ -36,17 +36,17 @@ impl Module for Sign {
         config::SETTINGS
     }
 
-    fn reset() {
-        info::reset();
-        config::reset();
+    fn reset(lock: ServerLock) {
+        info::reset(lock);
+        config::reset(lock);
     }
 
     fn loaded(ctx: &Ctx) {
         ctx.notice(&format!(
             "version {}; days begin at {} in {} (zone database {}) unless a call gives TZ or DAYSTART",
             env!("CARGO_PKG_VERSION"),
-            config::DAY_START.text(),
-            config::TIMEZONE.text(),
+            config::DAY_START.text(ctx.lock()),
+            config::TIMEZONE.text(ctx.lock()),
             sign_core::calendar::ZONE_DATABASE_VERSION
         ));
         if let Some(policy) = ctx.server_info(c"memory", c"maxmemory_policy")
@@ -57,7 +57,7 @@ impl Module for Sign {
                  use noeviction or a volatile-* policy"
             ));
         }
-        if !native::is_guarded() {
+        if !native::is_guarded(ctx.lock()) {
             ctx.notice(
                 "native SETBIT, BITFIELD and SETRANGE are unguarded; to guard them set sign.guard-rules \
                  \"sign:all:*=100000000 sign:*:all:*=100000000 sign:*=36600+0\" or the like, with \
@@ -68,12 +68,12 @@ impl Module for Sign {
 }
 
 impl Filter for Sign {
-    fn wants_filter() -> bool {
-        native::is_guarded()
+    fn wants_filter(lock: ServerLock) -> bool {
+        native::is_guarded(lock)
     }
 
-    fn filter(command: &mut Filtered) {
-        native::filter(command);
+    fn filter(lock: ServerLock, command: &mut Filtered) {
+        native::filter(lock, command);
     }
 
     fn refresh(ctx: &Ctx) {
@@ -82,8 +82,8 @@ impl Filter for Sign {
 }
 
 impl Info for Sign {
-    fn info() -> Vec<(&'static str, String)> {
-        info::fields()
+    fn info(lock: ServerLock) -> Vec<(&'static str, String)> {
+        info::fields(lock)
     }
 }
 

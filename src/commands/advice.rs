@@ -7,7 +7,6 @@ use super::COMMANDS;
 use super::clause::{Clause, WHO};
 use super::grammar::{Grammar, Middle};
 use crate::error::{Error, Quoted, error};
-use crate::host;
 
 /// What the caller gave for the offset of a write.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -23,12 +22,12 @@ pub enum Given {
 
 /// The date that a huge offset stands for and how to write it, if it has the digits of a date or of a timestamp
 /// of these years.
-fn day_meant_by(offset: i64) -> Option<(Date, String)> {
+fn day_meant_by(offset: i64, now: i64) -> Option<(Date, String)> {
     const A_YEAR: i64 = 366 * 86_400;
     if let Some(date) = spelled_date(offset) {
         return Some((date, format!("for a date write {date}")));
     }
-    let (date, digits) = (timestamp_date(offset, host::now_seconds() + A_YEAR)?, offset.to_string());
+    let (date, digits) = (timestamp_date(offset, now + A_YEAR)?, offset.to_string());
     let (seconds, fraction) = digits.split_at(10);
     Some((
         date,
@@ -37,10 +36,10 @@ fn day_meant_by(offset: i64) -> Option<(Date, String)> {
 }
 
 #[cold]
-pub fn for_huge_offset(offset: i64) -> String {
+pub fn for_huge_offset(offset: i64, now: i64) -> String {
     let otherwise =
         "an offset counts from 0; write a date as 2026-12-25, and a timestamp in seconds as @1798214400";
-    day_meant_by(offset).map_or(otherwise.into(), |(_, spelling)| spelling)
+    day_meant_by(offset, now).map_or(otherwise.into(), |(_, spelling)| spelling)
 }
 
 /// Whether a name ends in a whole date, as that of a wall does.
@@ -79,7 +78,7 @@ pub fn keyword_among_walls<'a>(mut walls: impl Iterator<Item = &'a [u8]>) -> Opt
     Some(format!("{keyword} was taken for a wall, so lower numkeys"))
 }
 
-pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8]) -> String {
+pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i64) -> String {
     let (raise, for_a_wall) = match refusal.limit.source {
         Source::Rule => ("raise the limit in sign.guard-rules", ""),
         Source::Caller => ("raise WATERMARK", ""),
@@ -87,7 +86,7 @@ pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8]) -> Stri
     };
     let for_ids = format!("get dense IDs from SIGN.ID, {for_a_wall}or {raise}");
     let (offset, period) = (refusal.offset as i64, PeriodName::read_suffix(key_name).map(|name| name.period));
-    match (given, day_meant_by(offset)) {
+    match (given, day_meant_by(offset, now)) {
         (Given::Date, _) => format!("{raise}, or check the date and SINCE"),
         (Given::DayOffset, Some((_, spelling))) => spelling,
         (Given::DayOffset, None) => format!("an offset counts days from 0; give a date, or {raise}"),

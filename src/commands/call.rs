@@ -6,6 +6,7 @@ use sign_core::{lite, number};
 
 use super::clause::Clause;
 use super::grammar::Parsed;
+use crate::config::Settings;
 use crate::error::Result;
 use crate::host::{Arg, Ctx, Key, Kind, Mode, Reacher};
 
@@ -14,6 +15,7 @@ pub struct Call<'a> {
     /// The command's name, then its arguments.
     pub args: &'a [Arg<'a>],
     pub parsed: Parsed<'a>,
+    pub settings: &'a Settings,
     pub reacher: Reacher<'a>,
 }
 

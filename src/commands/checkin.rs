@@ -18,7 +18,7 @@ fn plan_wall<'a>(
     watermark: Declared,
 ) -> Result<Option<Write<'a>>> {
     let offset = number::within("the WALL id", id.bytes(), 0..=i64::MAX)? as u64;
-    watermark.require_for(name.bytes())?;
+    watermark.require_for(call, name.bytes())?;
     let key = call.open_bitmap(name, Mode::Write)?;
     if bits::get(key.bytes(), offset) {
         return Ok(None);

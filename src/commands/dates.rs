@@ -5,8 +5,9 @@ use sign_core::timeline::{Frame, page};
 
 use super::Call;
 use super::clause::{Clause, Clauses};
+use crate::config::Settings;
 use crate::error::{Quoted, Result, error};
-use crate::{config, host};
+use crate::host::ServerLock;
 
 /// The clauses that say what time it is.
 pub const CLOCK: Clauses = Clauses::of(&[Clause::Tz, Clause::DayStart]);
@@ -43,8 +44,9 @@ impl When {
     }
 }
 
-#[derive(Default)]
 pub struct Calendar<'a> {
+    settings: &'a Settings,
+    lock: ServerLock<'a>,
     zone: Option<Zone>,
     day_start: Option<TimeOfDay>,
     layout: Option<Layout<'a>>,
@@ -57,9 +59,19 @@ pub struct Calendar<'a> {
 impl<'a> Calendar<'a> {
     #[inline(always)]
     pub fn of(call: &Call<'a>) -> Result<Self> {
-        let mut calendar = Self { alone: call.has(Clause::Alone), ..Self::default() };
+        let mut calendar = Self {
+            alone: call.has(Clause::Alone),
+            settings: call.settings,
+            lock: call.ctx.lock(),
+            zone: None,
+            day_start: None,
+            layout: None,
+            since: None,
+            base: 0,
+            row: None,
+        };
         if call.parsed.has_any(CLOCK) {
-            calendar.zone = call.value(Clause::Tz).map(config::zone).transpose()?;
+            calendar.zone = call.value(Clause::Tz).map(|name| call.settings.zones.get(name)).transpose()?;
             calendar.day_start = call.value(Clause::DayStart).map(TimeOfDay::parse_day_start).transpose()?;
         }
         if call.parsed.has_any(SHAPE) {
@@ -105,8 +117,8 @@ impl<'a> Calendar<'a> {
             Day::Offset(offset) => return Ok(When::Offset(offset)),
             Day::Last => return Ok(When::Last),
             Day::Date(date) => Some(date),
-            Day::Today => self.date_at(host::now_seconds()),
-            Day::Yesterday => self.date_at(host::now_seconds()).and_then(day_before),
+            Day::Today => self.date_at(self.lock.now_seconds()),
+            Day::Yesterday => self.date_at(self.lock.now_seconds()).and_then(day_before),
             Day::Instant(instant) => self.date_at(instant),
             Day::Local(date, time) if time < self.day_start() => day_before(date),
             Day::Local(date, _) => Some(date),
@@ -115,20 +127,20 @@ impl<'a> Calendar<'a> {
     }
 
     fn day_start(&self) -> TimeOfDay {
-        self.day_start.unwrap_or_else(config::day_start)
+        self.day_start.unwrap_or(self.settings.day_start)
     }
 
     #[inline]
     fn date_at(&self, instant: i64) -> Option<Date> {
         match &self.zone {
             Some(zone) => zone.date_at(instant, self.day_start()),
-            None => config::default_zone().date_at(instant, self.day_start()),
+            None => self.settings.zone.date_at(instant, self.day_start()),
         }
     }
 
     /// Refuses a date that has not begun in the `TZ` clause's zone, or without one, anywhere.
     pub fn refuse_future(&self, date: Date, way_out: &str) -> Result<()> {
-        let soon = host::now_seconds() + CLOCK_ALLOWANCE_SECONDS;
+        let soon = self.lock.now_seconds() + CLOCK_ALLOWANCE_SECONDS;
         let latest = if self.zone.is_some() {
             self.date_at(soon)
         } else {

@@ -9,9 +9,9 @@ use sign_core::{lite, number};
 use super::Call;
 use super::advice::{self, Given};
 use super::clause::Clause;
-use crate::config;
+use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
-use crate::host::{Arg, Ctx, Key, Kind, Mode, Reply, Text};
+use crate::host::{Arg, Ctx, Key, Kind, Mode, Reply, ServerLock, Text};
 use crate::info::{self, Outcome};
 
 /// The caller's `WATERMARK`, if there is one.
@@ -32,21 +32,21 @@ impl<'a> Declared<'a> {
     /// The limit that the first matching rule declares for `name`, or else the caller.
     #[inline]
     fn limit(self, call: &Call, name: &[u8]) -> Result<Option<Limit>> {
-        if let Some(rule) = config::guard_rules().first_match(name) {
-            return rule_limit(call.ctx, rule).map(Some);
+        if let Some(rule) = call.settings.guard_rules.first_match(name) {
+            return rule_limit(call.ctx, call.settings, rule).map(Some);
         }
         let watermark = match self.0 {
             None => return Ok(None),
             Some(Watermark::Number(number)) => number,
             Some(Watermark::Counter(name)) => counter_value(&call.reacher.open(name)?)?,
         };
-        Ok(Some(Limit { watermark, slack: config::guard_slack(), source: Source::Caller }))
+        Ok(Some(Limit { watermark, slack: call.settings.guard_slack, source: Source::Caller }))
     }
 
     /// Refuses a wall that would rely on the learned watermark, which fails only once IDs pass the slack.
     #[inline]
-    pub fn require_for(self, wall: &[u8]) -> Result<()> {
-        if self.0.is_none() && config::guard_rules().first_match(wall).is_none() {
+    pub fn require_for(self, call: &Call, wall: &[u8]) -> Result<()> {
+        if self.0.is_none() && call.settings.guard_rules.first_match(wall).is_none() {
             return Err(error!(
                 "WALL needs WATERMARK with the highest ID or its counter, or a rule in sign.guard-rules that matches {}",
                 Quoted(wall)
@@ -63,21 +63,21 @@ impl<'a> Declared<'a> {
         }
         let verdict = match self.limit(call, key.name())? {
             Some(limit) => limit.judge(offset),
-            None => guard::judge_learned(key.bytes(), offset, config::guard_slack()),
+            None => guard::judge_learned(key.bytes(), offset, call.settings.guard_slack),
         };
-        verdict.map_err(|refusal| refuse(refusal, given, key))
+        verdict.map_err(|refusal| refuse(call.ctx.lock(), refusal, given, key))
     }
 }
 
 /// The rule's limit as it is now. Its counter is the operator's, so the caller's ACL has no say.
-pub fn rule_limit(ctx: &Ctx, rule: &Rule) -> Result<Limit> {
+pub fn rule_limit(ctx: &Ctx, settings: &Settings, rule: &Rule) -> Result<Limit> {
     if let Watermark::Counter(name) = &rule.watermark {
         let name = Text::new(name);
         let value = ctx.in_database(0, || counter_value(&ctx.open(name.arg(), Kind::String, Mode::Peek)?));
         rule.last_read.set(*value.as_ref().unwrap_or(&0));
         value?;
     }
-    Ok(rule.limit(rule.last_read.get(), config::guard_slack()))
+    Ok(rule.limit(rule.last_read.get(), settings.guard_slack))
 }
 
 /// The value of a counter; a missing one is 0.
@@ -91,10 +91,10 @@ pub fn counter_value(key: &Key) -> Result<u64> {
 }
 
 #[cold]
-pub fn refuse(refusal: Refusal, given: Given, key: &Key) -> Error {
+pub fn refuse(lock: ServerLock, refusal: Refusal, given: Given, key: &Key) -> Error {
     let outcome = if given == Given::NativeOffset { Outcome::RefusedNative } else { Outcome::Refused };
-    info::note(outcome, refusal, key.name(), key.bytes().len());
-    let advice = advice::for_sparse_write(refusal, given, key.name());
+    info::note(lock, outcome, refusal, key.name(), key.bytes().len());
+    let advice = advice::for_sparse_write(refusal, given, key.name(), lock.now_seconds());
     let is_unset = refusal.limit.watermark == 0 && refusal.limit.source != Source::Learned;
     let unset = if is_unset { "; a missing counter counts as 0" } else { "" };
     error!(SPARSE, "{refusal} in {}; {advice}{unset}", Quoted(key.name()))
@@ -109,8 +109,10 @@ fn is_page(key: &Key) -> bool {
 pub fn inspect(call: &Call) -> Result<Reply> {
     let (declared, key) = (Declared::of(call)?, call.open(Mode::Read)?);
     let (declared, bits_set) = (declared.limit(call, key.name())?, Bits::all(key.bytes()).count());
-    let limit = declared.unwrap_or_else(|| Limit::learned(key.bytes(), bits_set, config::guard_slack()));
-    let rule = config::guard_rules()
+    let limit = declared.unwrap_or_else(|| Limit::learned(key.bytes(), bits_set, call.settings.guard_slack));
+    let rule = call
+        .settings
+        .guard_rules
         .first_match(key.name())
         .map_or(Reply::Nil, |rule| Reply::Bytes(rule.text.clone()));
     Ok(Reply::Map(vec![

@@ -58,7 +58,13 @@ impl host::Command for Command {
     #[inline(always)]
     fn run(&self, ctx: &Ctx, args: &[Arg]) -> Result<Reply> {
         let parsed = self.grammar.parse(args.len(), |at| args[at].bytes())?;
-        (self.handler)(&Call { ctx, args, parsed, reacher: Reacher::new(ctx, args) })
+        (self.handler)(&Call {
+            ctx,
+            args,
+            parsed,
+            settings: &crate::config::current(ctx.lock()),
+            reacher: Reacher::new(ctx, args),
+        })
     }
 
     #[inline]

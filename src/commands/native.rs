@@ -10,7 +10,7 @@ use super::advice::Given;
 use super::guarding::{refuse, rule_limit};
 use crate::config::{self, NativeMode};
 use crate::error::Result;
-use crate::host::{self, Ctx, Filtered, Mode, Reply};
+use crate::host::{Ctx, Filtered, Mode, Reply, ServerLock};
 use crate::info::{self, Outcome};
 
 pub const fn guarded_name(native: Native) -> &'static str {
@@ -21,47 +21,49 @@ pub const fn guarded_name(native: Native) -> &'static str {
     }
 }
 
-pub fn is_guarded() -> bool {
-    config::native_mode() != NativeMode::Off && !config::guard_rules().0.is_empty()
+pub fn is_guarded(lock: ServerLock) -> bool {
+    let settings = config::current(lock);
+    settings.native_mode != NativeMode::Off && !settings.guard_rules.0.is_empty()
 }
 
 /// Refreshes the watermarks that the filter judges by.
 pub fn read_counters(ctx: &Ctx) {
+    let settings = config::current(ctx.lock());
     // A counter that can't be read counts as 0, and the write that then breaks its rule gets the error.
-    config::guard_rules().0.iter().for_each(|rule| _ = rule_limit(ctx, rule));
+    settings.guard_rules.0.iter().for_each(|rule| _ = rule_limit(ctx, &settings, rule));
 }
 
 #[inline]
-pub fn filter(command: &mut Filtered) {
+pub fn filter(lock: ServerLock, command: &mut Filtered) {
     let Some(native) = Native::named(command.word(0)) else { return };
     let Some(extent) = native.extent(command.count(), |at| command.word(at)) else { return };
-    let rules = config::guard_rules();
-    let Some(rule) = rules.first_match(command.word(1)) else { return };
-    let Err(refusal) = rule.limit(rule.last_read.get(), config::guard_slack()).judge(extent.offset) else {
+    let settings = config::current(lock);
+    let Some(rule) = settings.guard_rules.first_match(command.word(1)) else { return };
+    let Err(refusal) = rule.limit(rule.last_read.get(), settings.guard_slack).judge(extent.offset) else {
         return;
     };
     // The filter also runs on a replica's link to its primary.
-    if host::is_replica() {
+    if lock.is_replica() {
         return;
     }
-    if config::native_mode() == NativeMode::Log {
-        return info::note(Outcome::WouldRefuse, refusal, command.word(1), 0);
+    if settings.native_mode == NativeMode::Log {
+        return info::note(lock, Outcome::WouldRefuse, refusal, command.word(1), 0);
     }
-    info::note_interception();
+    info::note_interception(lock);
     command.rename(guarded_name(native));
 }
 
 /// Judges the write again with what the filter lacked: the caller, the key and the counter's present value.
 pub fn guarded(call: &Call, native: Native) -> Result<Reply> {
-    let Call { ctx, args, .. } = *call;
+    let Call { ctx, args, settings, .. } = *call;
     if !ctx.must_obey()
-        && config::native_mode() == NativeMode::Reject
+        && settings.native_mode == NativeMode::Reject
         && let Some(extent) = native.extent(args.len(), |at| args[at].bytes())
-        && let Some(rule) = config::guard_rules().first_match(args[1].bytes())
+        && let Some(rule) = settings.guard_rules.first_match(args[1].bytes())
         && ctx.rejects_string(args[1], extent.checked_bytes) != Some(true)
-        && let Err(refusal) = rule_limit(ctx, rule)?.judge(extent.offset)
+        && let Err(refusal) = rule_limit(ctx, settings, rule)?.judge(extent.offset)
     {
-        return Err(refuse(refusal, Given::NativeOffset, &call.open(Mode::Peek)?));
+        return Err(refuse(ctx.lock(), refusal, Given::NativeOffset, &call.open(Mode::Peek)?));
     }
     ctx.forward(native.name(), &args[1..])
 }

@@ -8,7 +8,7 @@ use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::{Call, advice};
 use crate::error::{Error, Quoted, Result, error};
-use crate::host::{self, Key, Mode, Reacher, Reply, Text};
+use crate::host::{Key, Mode, Reacher, Reply, Text};
 
 /// From here on, an offset past the value's end has the digits of a date or a timestamp.
 pub const SUSPECT_OFFSET: i64 = 10_000_000;
@@ -137,7 +137,7 @@ impl<'a> Subject<'a> {
     ) -> Result<T> {
         let Self { call, calendar, frame } = self;
         if may_leave {
-            check_hash_tag(frame)?;
+            check_hash_tag(self.call.ctx.lock(), frame)?;
         }
         let rest = match call.value(Clause::Rest) {
             None => Weekdays::default(),
@@ -174,7 +174,7 @@ impl<'a> Subject<'a> {
             return Err(error!("with ALONE, the SKIP key's period must overlap that of the timeline"));
         }
         if may_leave || own.first < skip.first || own.last > skip.last {
-            check_hash_tag(skip)
+            check_hash_tag(self.call.ctx.lock(), skip)
         } else {
             Ok(())
         }
@@ -184,11 +184,11 @@ impl<'a> Subject<'a> {
 /// In a cluster, refuses a name whose other periods lie in other slots. It does so every day, so that the
 /// mistake shows in development and not on the 1st.
 #[inline(always)]
-fn check_hash_tag(frame: &Frame) -> Result<()> {
+fn check_hash_tag(lock: crate::host::ServerLock, frame: &Frame) -> Result<()> {
     match frame.name {
         Some(name)
             if frame.continues
-                && host::in_cluster()
+                && lock.in_cluster()
                 && hash_tag::find(name.name).is_none_or(|tag| name.overlaps(tag)) =>
         {
             Err(no_hash_tag(name))
@@ -213,7 +213,7 @@ pub fn plausible_offset(offset: i64, key: &Key) -> Result<i64> {
         return Err(error!(
             "offset {offset} is far past the end of {}; {}",
             Quoted(key.name()),
-            advice::for_huge_offset(offset)
+            advice::for_huge_offset(offset, key.lock().now_seconds())
         ));
     }
     Ok(offset)

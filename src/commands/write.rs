@@ -10,7 +10,7 @@ use super::dates::{Calendar, When};
 use super::guarding::Declared;
 use super::subject::{SUSPECT_OFFSET, Subject};
 use crate::error::{Result, error};
-use crate::host::{self, Key, Mode, Reply, Write};
+use crate::host::{Key, Mode, Reply, Write};
 
 /// About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
 const MAX_TTL_SECONDS: i64 = 100_000_000_000;
@@ -35,7 +35,7 @@ impl Signing {
         let offset = frame.offset(position).ok_or_else(|| match frame.row {
             Some(_) => {
                 let hint = if position >= SUSPECT_OFFSET {
-                    format!("; {}", advice::for_huge_offset(position))
+                    format!("; {}", advice::for_huge_offset(position, call.ctx.lock().now_seconds()))
                 } else {
                     String::new()
                 };
@@ -74,7 +74,9 @@ impl Signing {
             };
             watermark.check(subject.call, &key, offset, given)?;
         }
-        let expire_at = ttl.filter(|_| !key.exists()).map(|seconds| host::now_millis() + seconds * 1000);
+        let expire_at = ttl
+            .filter(|_| !key.exists())
+            .map(|seconds| subject.call.ctx.lock().now_millis() + seconds * 1000);
         Ok(Some(Write::Bit { key, offset, on: true, expire_at, whole_size }))
     }
 }

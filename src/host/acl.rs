@@ -20,10 +20,10 @@ type DatabaseAwareCheck = unsafe extern "C" fn(
 /// Valkey's users may be limited to some databases, and the common check refuses those users everything.
 static DATABASE_AWARE_CHECK: Global<Option<DatabaseAwareCheck>> = Global::new(None);
 
-pub(super) fn find_database_aware_check(_: &Ctx) {
+pub(super) fn find_database_aware_check(ctx: &Ctx) {
     // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
     let check = unsafe { optional_function(c"ValkeyModule_ACLCheckPermissions") };
-    DATABASE_AWARE_CHECK.replace(check);
+    DATABASE_AWARE_CHECK.get(ctx.lock()).replace(check);
 }
 
 /// The ACL user that a command runs as. It must not be kept past the command, as the user may then be deleted.
@@ -65,7 +65,7 @@ impl Caller {
             // of valid strings, and the server only reads it.
             Self::User(user) => unsafe {
                 let (argv, argc) = (args.as_ptr().cast_mut().cast(), args.len() as c_int);
-                OK == match *DATABASE_AWARE_CHECK.borrow() {
+                OK == match *DATABASE_AWARE_CHECK.get(ctx.lock()).borrow() {
                     Some(check) => check(user, argv, argc, ctx.database(), std::ptr::null_mut()),
                     None => api!(RedisModule_ACLCheckCommandPermissions)(user, argv, argc),
                 }

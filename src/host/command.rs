@@ -82,7 +82,7 @@ unsafe fn serve(command: &impl Command, raw: *mut raw::RedisModuleCtx, args: &[A
     // call, and the server runs those under its lock.
     let ctx = unsafe { Ctx::new(raw) };
     ctx.reply(&barrier(|| {
-        if command.finds_own_keys() && !movable::server_may_ask() {
+        if command.finds_own_keys() && !movable::server_may_ask(ctx.lock()) {
             let mut keys = Vec::new();
             command.each_key(args, |position, usage| keys.push((position, usage)));
             ctx.check_movable_keys(&keys, args)?;

@@ -6,6 +6,7 @@ use std::ffi::{CStr, c_int};
 use redis_module::raw;
 
 use super::api::{OK, api, optional_function};
+use super::lock::ServerLock;
 use super::log::log;
 
 /// The context of one callback from the server.
@@ -23,6 +24,12 @@ impl Ctx {
     /// server's lock, until the result is dropped.
     pub(super) unsafe fn new(raw: *mut raw::RedisModuleCtx) -> Self {
         Self { raw, open_keys: Cell::new(0) }
+    }
+
+    /// The proof that this callback runs under the server's lock.
+    pub fn lock(&self) -> ServerLock<'_> {
+        // SAFETY: `Ctx` ensures the lock while it exists, and the result borrows it.
+        unsafe { ServerLock::assume_held() }
     }
 
     /// Logs something that an operator may want to know.

@@ -8,16 +8,16 @@ use redis_module::raw;
 use super::api::api;
 use super::barrier::quietly;
 use super::context::Ctx;
-use super::lock::Global;
+use super::lock::{Global, ServerLock};
 use super::text::{Arg, Text};
 
 /// A module's look at every command that the server is about to run.
 pub trait Filter {
     /// Asked after the load and after each change of a setting. Any filter slows every command a little.
-    fn wants_filter() -> bool;
+    fn wants_filter(lock: ServerLock) -> bool;
 
     /// Looks at one command, and may rename it.
-    fn filter(command: &mut Filtered);
+    fn filter(lock: ServerLock, command: &mut Filtered);
 
     /// Reads the keys that `filter` judges by. Called before `wants_filter`, and while the filter is on, at least
     /// once a second and when data has been loaded.
@@ -58,7 +58,9 @@ impl Filtered {
 }
 
 unsafe extern "C" fn filter<F: Filter>(raw: *mut raw::RedisModuleCommandFilterCtx) {
-    quietly(|| F::filter(&mut Filtered(raw)));
+    // SAFETY: the server filters a command just before it runs it, under its lock.
+    let lock = unsafe { ServerLock::assume_held() };
+    quietly(|| F::filter(lock, &mut Filtered(raw)));
 }
 
 unsafe extern "C" fn tick<F: Filter>(
@@ -73,27 +75,31 @@ unsafe extern "C" fn tick<F: Filter>(
 }
 
 /// The server drops a module's filter and subscriptions when it unloads it.
-pub(super) fn forget() {
-    FILTER.take();
+pub(super) fn forget(lock: ServerLock) {
+    FILTER.get(lock).take();
 }
 
 impl Ctx {
     /// Starts or stops the filter and its refreshing, as `F` now wants.
     pub(super) fn update_filter<F: Filter>(&self) {
         F::refresh(self);
-        let is_wanted = F::wants_filter();
-        if is_wanted == FILTER.borrow().is_some() {
+        let is_wanted = F::wants_filter(self.lock());
+        if is_wanted == FILTER.get(self.lock()).borrow().is_some() {
             return;
         }
         // SAFETY: `Ctx` ensures a valid context and the lock. `FILTER` holds only a filter that the server still has,
         // as this takes it out before unregistering it, and `forget` does after an unload.
         unsafe {
-            match FILTER.take() {
+            match FILTER.get(self.lock()).take() {
                 Some(filter) => _ = api!(RedisModule_UnregisterCommandFilter)(self.raw, filter.as_ptr()),
                 None => {
                     let not_our_own_calls = raw::REDISMODULE_CMDFILTER_NOSELF as c_int;
                     let register = api!(RedisModule_RegisterCommandFilter);
-                    FILTER.replace(NonNull::new(register(self.raw, Some(filter::<F>), not_our_own_calls)));
+                    FILTER.get(self.lock()).replace(NonNull::new(register(
+                        self.raw,
+                        Some(filter::<F>),
+                        not_our_own_calls,
+                    )));
                 }
             }
         }

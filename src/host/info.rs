@@ -7,16 +7,23 @@ use redis_module::raw;
 use super::api::{api, c_line};
 use super::barrier::quietly;
 use super::context::Ctx;
+use super::lock::ServerLock;
 
 /// What a module shows in `INFO`.
 pub trait Info {
     /// Each field's name and value. The server puts the module's name before each name.
-    fn info() -> Vec<(&'static str, String)>;
+    fn info(lock: ServerLock) -> Vec<(&'static str, String)>;
 }
 
-unsafe extern "C" fn info<I: Info>(raw: *mut raw::RedisModuleInfoCtx, _for_crash_report: c_int) {
+unsafe extern "C" fn info<I: Info>(raw: *mut raw::RedisModuleInfoCtx, for_crash_report: c_int) {
+    // That report is written by whichever thread crashed, while the others run on.
+    if for_crash_report != 0 {
+        return;
+    }
+    // SAFETY: every other caller is the `INFO` command or its like in the module API, which run under the lock.
+    let lock = unsafe { ServerLock::assume_held() };
     quietly(|| {
-        let fields = I::info();
+        let fields = I::info(lock);
         // SAFETY: the server keeps the context until the return. It copies the strings, and drops the fields that
         // weren't asked for.
         unsafe {

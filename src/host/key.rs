@@ -6,7 +6,7 @@ use redis_module::raw;
 
 use super::api::{OK, api, has_quiet_lookups};
 use super::context::Ctx;
-use super::server::is_replica;
+use super::lock::ServerLock;
 use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
@@ -61,7 +61,9 @@ impl Ctx {
             Mode::Read => READ,
             Mode::Peek if has_quiet_lookups() => READ | QUIET,
             // On 7.0 only a write's look-up is quiet, but on a writable replica that deletes an expired key.
-            Mode::Peek if is_replica() && !self.has_flag(raw::REDISMODULE_CTX_FLAGS_READONLY) => READ,
+            Mode::Peek if self.lock().is_replica() && !self.has_flag(raw::REDISMODULE_CTX_FLAGS_READONLY) => {
+                READ
+            }
             Mode::Peek | Mode::Write => READ_AND_WRITE,
         }
     }
@@ -102,6 +104,11 @@ impl Ctx {
 }
 
 impl Key<'_> {
+    /// The proof of the lock under which the key is open.
+    pub fn lock(&self) -> ServerLock<'_> {
+        self.ctx.lock()
+    }
+
     pub fn name(&self) -> &[u8] {
         self.name.bytes()
     }

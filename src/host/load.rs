@@ -10,6 +10,7 @@ use super::command::{Command, EntryPoint};
 use super::context::Ctx;
 use super::filter::{self, Filter};
 use super::info::Info;
+use super::lock::ServerLock;
 use super::settings::Setting;
 use super::{acl, log, losses, server};
 use crate::error::{Result, error};
@@ -31,7 +32,7 @@ pub trait Module: Filter + Info {
 
     /// Clears the module's statics, which nothing drops and which can outlive an unload. Called at the start of a
     /// load, and after it has failed or been undone.
-    fn reset();
+    fn reset(lock: ServerLock);
 
     /// Called once the commands and settings are in place.
     fn loaded(ctx: &Ctx);
@@ -71,9 +72,9 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     }
     barrier::reset_count();
     std::panic::set_hook(Box::new(|panic| log::warn(&panic.to_string())));
-    filter::forget();
-    losses::forget();
-    reset::<M>();
+    filter::forget(ctx.lock());
+    losses::forget(ctx.lock());
+    reset::<M>(ctx.lock());
 
     acl::find_database_aware_check(ctx);
     server::note_cluster_mode(ctx);
@@ -81,7 +82,7 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     ctx.note_renamed_commands();
     ctx.choose_who_finds_keys();
 
-    register::<M>(ctx).inspect_err(|_| reset::<M>())?;
+    register::<M>(ctx).inspect_err(|_| reset::<M>(ctx.lock()))?;
     M::loaded(ctx);
     // A failed load would not remove a filter, so this comes last.
     ctx.update_filter::<M>();
@@ -95,9 +96,9 @@ fn register<M: Module>(ctx: &Ctx) -> Result<()> {
     M::commands().iter().try_for_each(|entry_point| ctx.register_command(entry_point))
 }
 
-fn reset<M: Module>() {
-    M::settings().iter().for_each(|setting| setting.release());
-    M::reset();
+fn reset<M: Module>(lock: ServerLock) {
+    M::settings().iter().for_each(|setting| setting.release(lock));
+    M::reset(lock);
 }
 
 /// The body of `RedisModule_OnUnload`.
@@ -116,7 +117,7 @@ fn unload<M: Module>(ctx: &Ctx) -> Result<()> {
     if !ctx.is_still_in_load() {
         ctx.close_connections_that_hold_commands(&prefix)?;
     }
-    reset::<M>();
+    reset::<M>(ctx.lock());
     Ok(())
 }
 

@@ -11,7 +11,7 @@ use redis_module::raw;
 use super::api::{OK, api};
 use super::barrier::quietly;
 use super::context::Ctx;
-use super::lock::Global;
+use super::lock::{Global, ServerLock};
 use super::text::Arg;
 
 /// One value, shared by all the scans that read it, so that a write costs one look-up however many run.
@@ -27,8 +27,8 @@ type WatchesByName = BTreeMap<Box<[u8]>, Weak<Watch>>;
 static WATCHES: Global<BTreeMap<c_int, WatchesByName>> = Global::new(BTreeMap::new());
 
 impl Watch {
-    pub(super) fn on(database: c_int, name: &[u8]) -> Rc<Self> {
-        let mut watches = WATCHES.borrow_mut();
+    pub(super) fn on(lock: ServerLock, database: c_int, name: &[u8]) -> Rc<Self> {
+        let mut watches = WATCHES.get(lock).borrow_mut();
         let entry = watches.entry(database).or_default().entry(name.into()).or_default();
         let watch = entry
             .upgrade()
@@ -40,27 +40,26 @@ impl Watch {
     pub(super) fn is_lost(&self) -> bool {
         self.is_lost.get()
     }
-}
 
-impl Drop for Watch {
-    fn drop(&mut self) {
+    /// Ends one scan's share of the watch, and with the last share the watch itself.
+    pub(super) fn release(self: Rc<Self>, lock: ServerLock) {
         // After a loss, the name's entry is that of a later value.
-        if !self.is_lost() {
-            take_watch(self.database, &self.name);
+        if let Some(watch) = Rc::into_inner(self).filter(|watch| !watch.is_lost()) {
+            take_watch(lock, watch.database, &watch.name);
         }
     }
 }
 
-fn take_watch(database: c_int, name: &[u8]) -> Option<Weak<Watch>> {
-    WATCHES.borrow_mut().get_mut(&database)?.remove(name)
+fn take_watch(lock: ServerLock, database: c_int, name: &[u8]) -> Option<Weak<Watch>> {
+    WATCHES.get(lock).borrow_mut().get_mut(&database)?.remove(name)
 }
 
 fn lose(watches: impl IntoIterator<Item = Weak<Watch>>) {
     watches.into_iter().filter_map(|watch| watch.upgrade()).for_each(|watch| watch.is_lost.set(true));
 }
 
-fn lose_databases(is_lost: impl Fn(c_int) -> bool) {
-    for (_, watches) in WATCHES.borrow_mut().iter_mut().filter(|entry| is_lost(*entry.0)) {
+fn lose_databases(lock: ServerLock, is_lost: impl Fn(c_int) -> bool) {
+    for (_, watches) in WATCHES.get(lock).borrow_mut().iter_mut().filter(|entry| is_lost(*entry.0)) {
         lose(std::mem::take(watches).into_values());
     }
 }
@@ -72,8 +71,8 @@ const DATABASE_EVENTS: [u64; 3] =
 static HEARS_NOTIFICATIONS: Global<bool> = Global::new(false);
 
 /// The server drops a module's subscriptions when it unloads it.
-pub(super) fn forget() {
-    HEARS_NOTIFICATIONS.take();
+pub(super) fn forget(lock: ServerLock) {
+    HEARS_NOTIFICATIONS.get(lock).take();
 }
 
 impl Ctx {
@@ -87,12 +86,12 @@ impl Ctx {
         let has_key_event = unsafe { self.subscribe(raw::REDISMODULE_EVENT_KEY, Some(value_removed)) };
         // Notifications are the last resort: with a subscriber, Valkey 9's COPY and MOVE leave their client in
         // the other database.
-        if !has_key_event && !HEARS_NOTIFICATIONS.replace(true) {
+        if !has_key_event && !HEARS_NOTIFICATIONS.get(self.lock()).replace(true) {
             let classes = raw::REDISMODULE_NOTIFY_GENERIC
                 | raw::REDISMODULE_NOTIFY_STRING
                 | raw::REDISMODULE_NOTIFY_EXPIRED
                 | raw::REDISMODULE_NOTIFY_EVICTED;
-            // SAFETY: the context is live.
+            // SAFETY: `Ctx` ensures a valid context and the lock. The server forgets the function at an unload.
             unsafe { api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, classes, Some(notified)) };
         }
     }
@@ -104,16 +103,12 @@ impl Ctx {
             // SAFETY: the caller ensures a start, which subscribed to each of these that the server has.
             unsafe { self.subscribe(id, None) };
         }
-        WATCHES.take();
+        WATCHES.get(self.lock()).take();
     }
 }
 
-/// # Safety
-/// `raw` must be a live context with a client, and `name` a live string.
-unsafe fn lose_key(raw: *mut raw::RedisModuleCtx, name: *mut raw::RedisModuleString) {
-    // SAFETY: the caller vouches for both.
-    let (database, name) = unsafe { (Ctx::new(raw).database(), Arg::from_raw(name)) };
-    lose(name.and_then(|name| take_watch(database, name.bytes())));
+fn lose_key(ctx: &Ctx, name: Option<Arg>) {
+    lose(name.and_then(|name| take_watch(ctx.lock(), ctx.database(), name.bytes())));
 }
 
 /// A value is deleted, expires, is evicted or is overwritten. A change in place has no such event.
@@ -123,10 +118,11 @@ unsafe extern "C" fn value_removed(
     _: u64,
     data: *mut c_void,
 ) {
-    // SAFETY: the server passes a context in the key's database, and the key open.
+    // SAFETY: the server fires this event under its lock. It passes a context whose client is in the key's database,
+    // and a `RedisModuleKeyInfo` with the key open, and keeps both until the return.
     quietly(|| unsafe {
         let key = (*data.cast::<raw::RedisModuleKeyInfo>()).key;
-        lose_key(raw, api!(RedisModule_GetKeyNameFromModuleKey)(key).cast_mut());
+        lose_key(&Ctx::new(raw), Arg::from_raw(api!(RedisModule_GetKeyNameFromModuleKey)(key).cast_mut()));
     });
 }
 
@@ -138,10 +134,12 @@ unsafe extern "C" fn notified(
 ) -> c_int {
     /// After these a key still has the same value, changed in place at most.
     const HARMLESS: [&CStr; 5] = [c"setbit", c"setrange", c"append", c"expire", c"persist"];
-    // SAFETY: the server passes a live context, C string and name.
+    // SAFETY: the server notifies under its lock. It passes a context whose client is in the key's database, a C
+    // string and the key's name, and keeps them until the return.
     quietly(|| unsafe {
-        if !WATCHES.borrow().is_empty() && !HARMLESS.contains(&CStr::from_ptr(event)) {
-            lose_key(raw, name);
+        let ctx = Ctx::new(raw);
+        if !WATCHES.get(ctx.lock()).borrow().is_empty() && !HARMLESS.contains(&CStr::from_ptr(event)) {
+            lose_key(&ctx, Arg::from_raw(name));
         }
     });
     OK
@@ -153,19 +151,20 @@ unsafe extern "C" fn database_changed(
     _: u64,
     data: *mut c_void,
 ) {
-    // SAFETY: the server passes the structure that belongs to the event.
+    // SAFETY: the server fires events under its lock, and each arm reads `data` as the structure of its own event.
     quietly(|| unsafe {
+        let lock = ServerLock::assume_held();
         match event.id {
             raw::REDISMODULE_EVENT_FLUSHDB => {
                 const ALL: c_int = -1;
                 let flushed = (*data.cast::<raw::RedisModuleFlushInfo>()).dbnum;
-                lose_databases(|database| [ALL, database].contains(&flushed));
+                lose_databases(lock, |database| [ALL, database].contains(&flushed));
             }
             raw::REDISMODULE_EVENT_SWAPDB => {
                 let swap = &*data.cast::<raw::RedisModuleSwapDbInfo>();
-                lose_databases(|database| [swap.dbnum_first, swap.dbnum_second].contains(&database));
+                lose_databases(lock, |database| [swap.dbnum_first, swap.dbnum_second].contains(&database));
             }
-            _ => lose_databases(|_| true),
+            _ => lose_databases(lock, |_| true),
         }
     });
 }

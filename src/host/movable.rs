@@ -6,18 +6,17 @@
 
 use super::acl::Caller;
 use super::context::Ctx;
-use super::lock::Global;
+use super::lock::{Global, ServerLock};
 use super::product::Product;
 use super::reach::Reacher;
-use super::server::in_cluster;
 use super::spec::KeyUse;
 use super::text::Arg;
 use crate::error::{Quoted, Result, error};
 
 static SERVER_MAY_ASK: Global<bool> = Global::new(false);
 
-pub(super) fn server_may_ask() -> bool {
-    *SERVER_MAY_ASK.borrow()
+pub(super) fn server_may_ask(lock: ServerLock) -> bool {
+    *SERVER_MAY_ASK.get(lock).borrow()
 }
 
 impl Ctx {
@@ -28,8 +27,9 @@ impl Ctx {
 
     pub(super) fn choose_who_finds_keys(&self) {
         // Valkey can start I/O threads while it runs, when it is too late to register the commands in the other way.
-        let may_start_asking_on_threads = in_cluster() && matches!(self.product(), Product::Valkey(_));
-        SERVER_MAY_ASK.replace(!may_start_asking_on_threads && !self.may_have_io_threads());
+        let may_start_asking_on_threads =
+            self.lock().in_cluster() && matches!(self.product(), Product::Valkey(_));
+        SERVER_MAY_ASK.get(self.lock()).replace(!may_start_asking_on_threads && !self.may_have_io_threads());
     }
 
     fn share_a_slot(&self, one: Arg, other: Arg) -> bool {
@@ -52,7 +52,7 @@ impl Ctx {
                 }
             }
         }
-        if in_cluster() && !others.is_empty() {
+        if self.lock().in_cluster() && !others.is_empty() {
             let names: Vec<_> = keys.iter().map(|key| args[key.0]).collect();
             let reacher = Reacher::new(self, &args[first - 1..]);
             for name in &names {

@@ -7,7 +7,6 @@ use sign_core::hash_tag;
 use super::acl::Caller;
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
-use super::server::in_cluster;
 use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
@@ -27,7 +26,7 @@ impl<'c> Reacher<'c> {
     /// In a cluster, a key of another slot is not refused but looked up in the wrong place.
     pub fn check_slot(&self, name: &[u8]) -> Result<()> {
         let declared = self.args[1].bytes();
-        if in_cluster() && hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
+        if self.ctx.lock().in_cluster() && hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
             return Err(error!(
                 CROSSSLOT,
                 "{} must have the same hash tag as {}: put the same text in braces in both names",
@@ -40,12 +39,12 @@ impl<'c> Reacher<'c> {
 
     /// Opens a String for reading, after the checks that the server makes of a declared key.
     pub fn open<'k>(&'k self, name: Arg<'k>) -> Result<Key<'k>> {
-        if in_cluster() {
+        if self.ctx.lock().in_cluster() {
             self.check_slot(name.bytes())?;
         }
         self.check_acl(name)?;
         let key = self.ctx.open(name, Kind::String, Mode::Peek)?;
-        if !key.exists() && in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
+        if !key.exists() && self.ctx.lock().in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
             return Err(error!(
                 TRYAGAIN,
                 "{} may be on another node while its slot migrates; retry",

@@ -95,11 +95,11 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
     raw
 }
 
-fn key_specs(specs: &[KeySpec]) -> Vec<raw::RedisModuleCommandKeySpec> {
+fn key_specs(specs: &[KeySpec], server_may_ask: bool) -> Vec<raw::RedisModuleCommandKeySpec> {
     match *specs {
-        [KeySpec::Movable(fixed)] if !server_may_ask() => fixed.iter().map(key_spec).collect(),
+        [KeySpec::Movable(fixed)] if !server_may_ask => fixed.iter().map(key_spec).collect(),
         // A cluster routes a module's command by fixed positions alone. The flag keeps that key from counting twice.
-        [counted @ KeySpec::Counted(at)] if !server_may_ask() => {
+        [counted @ KeySpec::Counted(at)] if !server_may_ask => {
             let mut routing = key_spec(&KeySpec::At(at + 1, KeyUse::Read));
             routing.flags |= u64::from(raw::REDISMODULE_CMD_KEY_NOT_KEY);
             vec![key_spec(&counted), routing]
@@ -110,18 +110,18 @@ fn key_specs(specs: &[KeySpec]) -> Vec<raw::RedisModuleCommandKeySpec> {
 
 impl Ctx {
     pub(super) fn register_command(&self, entry_point: &EntryPoint<impl Command>) -> Result<()> {
-        let spec = entry_point.command.spec();
+        let (spec, server_may_ask) = (entry_point.command.spec(), server_may_ask(self.lock()));
         let (flags, category) = match spec.access {
             Access::Read => ("readonly", "read"),
             Access::Write => ("write deny-oom", "write"),
             Access::Clear => ("write", "write"),
         };
         let getkeys =
-            if entry_point.command.finds_own_keys() && server_may_ask() { " getkeys-api" } else { "" };
+            if entry_point.command.finds_own_keys() && server_may_ask { " getkeys-api" } else { "" };
         let flags = format!("{flags}{getkeys}{}", if spec.fast { " fast" } else { "" });
         let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
         let mut arena = Arena::default();
-        let mut key_specs = key_specs(spec.keys);
+        let mut key_specs = key_specs(spec.keys, server_may_ask);
         let version = raw::RedisModuleCommandInfoVersion {
             version: 1,
             sizeof_historyentry: size_of::<raw::RedisModuleCommandHistoryEntry>(),

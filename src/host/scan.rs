@@ -12,7 +12,7 @@ use redis_module::raw;
 use super::api::{OK, api};
 use super::barrier::{barrier, quietly};
 use super::context::Ctx;
-use super::lock::Global;
+use super::lock::{Global, ServerLock};
 use super::reply::Reply;
 use super::watched::Watched;
 use crate::error::Result;
@@ -31,12 +31,20 @@ struct Job {
 impl Job {
     /// The server adds the time to that of the command, in `SLOWLOG` and `INFO commandstats`.
     fn work(&mut self, ctx: &Ctx, should_pause: &dyn Fn() -> bool) -> Result<Option<Reply>> {
-        // SAFETY: the handle lives until its job has ended and unblocked it.
+        // SAFETY: the handle is valid until it is unblocked, and `Job::end` takes the job to do that.
         unsafe { api!(RedisModule_BlockedClientMeasureTimeStart)(self.client) };
         let outcome = barrier(|| self.keys.read(ctx, |values| (self.scan)(values, should_pause)));
-        // SAFETY: as above.
+        // SAFETY: the handle is still valid, as nothing has ended the job.
         unsafe { api!(RedisModule_BlockedClientMeasureTimeEnd)(self.client) };
         outcome
+    }
+
+    /// Has the server send `outcome` to the client, if that is still there.
+    fn end(self, lock: ServerLock, outcome: Result<Reply>) {
+        // SAFETY: taking `self` ensures that the handle is unblocked only once. The server passes the box to
+        // `send_outcome`, and then to `free_outcome`.
+        unsafe { api!(RedisModule_UnblockClient)(self.client, Box::into_raw(Box::new(outcome)).cast()) };
+        self.keys.stop_watching(lock);
     }
 }
 
@@ -52,13 +60,14 @@ static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
 /// When the chain began or its last slice ended; none while there is no chain.
 static WAITING_SINCE: Global<Option<Instant>> = Global::new(None);
 
-pub fn scans_running() -> usize {
-    QUEUE.borrow().len()
+/// The number of clients that wait for a scan.
+pub fn scans_running(lock: ServerLock) -> usize {
+    QUEUE.get(lock).borrow().len()
 }
 
-fn slice_length() -> Duration {
-    let waited = WAITING_SINCE.borrow().map_or(Duration::ZERO, |since| since.elapsed());
-    (waited / SHARE_OF_WAIT).min(LONGEST_SHARE).max(*SCAN_BUDGET.borrow())
+fn slice_length(lock: ServerLock) -> Duration {
+    let waited = WAITING_SINCE.get(lock).borrow().map_or(Duration::ZERO, |since| since.elapsed());
+    (waited / SHARE_OF_WAIT).min(LONGEST_SHARE).max(*SCAN_BUDGET.get(lock).borrow())
 }
 
 impl Ctx {
@@ -70,16 +79,26 @@ impl Ctx {
         if is_small || self.has_flag(cannot_block) {
             return Ok(keys.read(self, |values| scan(values, &|| false))?.expect("the scan never paused"));
         }
-        keys.watch();
-        // SAFETY: the context is that of a command whose client may block. The chain owns the detached context.
-        unsafe {
+        let lock = self.lock();
+        keys.watch(lock);
+        // SAFETY: the flags above ensure a client that may block, and the command blocks it only once.
+        let client = unsafe {
             let client =
                 api!(RedisModule_BlockClient)(self.raw, Some(send_outcome), None, Some(free_outcome), 0);
             api!(RedisModule_SetDisconnectCallback)(client, Some(abandon));
-            QUEUE.borrow_mut().push_back(Job { client, is_abandoned: false, keys, scan: Box::new(scan) });
-            if WAITING_SINCE.borrow().is_none() {
-                WAITING_SINCE.replace(Some(Instant::now()));
-                self.start_hearing_of_losses();
+            client
+        };
+        QUEUE.get(lock).borrow_mut().push_back(Job {
+            client,
+            is_abandoned: false,
+            keys,
+            scan: Box::new(scan),
+        });
+        if WAITING_SINCE.get(lock).borrow().is_none() {
+            WAITING_SINCE.get(lock).replace(Some(Instant::now()));
+            self.start_hearing_of_losses();
+            // SAFETY: `Ctx` ensures a valid context. The chain takes over the detached one, as `set_timer` expects.
+            unsafe {
                 let detached = api!(RedisModule_GetDetachedThreadSafeContext)(self.raw);
                 api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());
             }
@@ -89,17 +108,15 @@ impl Ctx {
 
     /// Serves the queue in turn until `deadline`.
     fn run_slice(&self, deadline: Instant) {
+        let lock = self.lock();
         let is_over = || Instant::now() >= deadline;
         // The queue is not borrowed while a job runs, because opening a key can run other modules' code.
-        let next_job = || QUEUE.borrow_mut().pop_front();
+        let next_job = || QUEUE.get(lock).borrow_mut().pop_front();
         while let Some(mut job) = next_job() {
             let outcome = if job.is_abandoned { Ok(Some(Reply::Nil)) } else { job.work(self, &is_over) };
             match outcome.transpose() {
-                None => QUEUE.borrow_mut().push_back(job),
-                // SAFETY: each client is unblocked once, even if it has gone, and `free_outcome` gets the box.
-                Some(outcome) => unsafe {
-                    api!(RedisModule_UnblockClient)(job.client, Box::into_raw(Box::new(outcome)).cast());
-                },
+                None => QUEUE.get(lock).borrow_mut().push_back(job),
+                Some(outcome) => job.end(lock, outcome),
             }
             if is_over() {
                 break;
@@ -109,21 +126,23 @@ impl Ctx {
 }
 
 unsafe extern "C" fn set_timer(detached: *mut c_void) {
-    // SAFETY: the chain's context lives until its last slice.
+    // SAFETY: the event loop runs this under the lock. `detached` is the chain's context, which only its last slice frees.
     quietly(|| _ = unsafe { api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached) });
 }
 
 unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void) {
-    // SAFETY: the server passes a live context, and the chain's own is freed only when the chain ends.
+    // SAFETY: the server runs timers under its lock, with a context that has a client. `detached` goes on to the next
+    // link or is freed, never both. The chain began with `start_hearing_of_losses`, and ends only here.
     quietly(|| unsafe {
         let ctx = Ctx::new(raw);
-        ctx.run_slice(Instant::now() + slice_length());
-        if scans_running() > 0 {
-            WAITING_SINCE.replace(Some(Instant::now()));
+        let lock = ctx.lock();
+        ctx.run_slice(Instant::now() + slice_length(lock));
+        if scans_running(lock) > 0 {
+            WAITING_SINCE.get(lock).replace(Some(Instant::now()));
             api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached);
         } else {
-            QUEUE.take();
-            WAITING_SINCE.take();
+            QUEUE.get(lock).take();
+            WAITING_SINCE.get(lock).take();
             ctx.stop_hearing_of_losses();
             api!(RedisModule_FreeThreadSafeContext)(detached.cast());
         }
@@ -135,17 +154,22 @@ unsafe extern "C" fn send_outcome(
     _: *mut *mut raw::RedisModuleString,
     _: c_int,
 ) -> c_int {
-    // SAFETY: the context is live, and its data is the box from `run_slice`.
+    // SAFETY: the server calls this under its lock with the blocked client's context, whose data is the box that
+    // `Job::end` made.
     quietly(|| unsafe { Ctx::new(raw).reply(&*api!(RedisModule_GetBlockedClientPrivateData)(raw).cast()) });
     OK
 }
 
 unsafe extern "C" fn free_outcome(_: *mut raw::RedisModuleCtx, outcome: *mut c_void) {
-    // SAFETY: the server hands back the box from `run_slice`, once.
+    // SAFETY: the server hands back the box that `Job::end` made, once, and uses it no more.
     quietly(|| drop(unsafe { Box::from_raw(outcome.cast::<Result<Reply>>()) }));
 }
 
 /// The client closed, was killed, or its server became a replica.
 unsafe extern "C" fn abandon(_: *mut raw::RedisModuleCtx, client: *mut raw::RedisModuleBlockedClient) {
-    quietly(|| QUEUE.borrow_mut().iter_mut().for_each(|job| job.is_abandoned |= job.client == client));
+    // SAFETY: the server frees and unblocks clients under its lock.
+    let lock = unsafe { ServerLock::assume_held() };
+    quietly(|| {
+        QUEUE.get(lock).borrow_mut().iter_mut().for_each(|job| job.is_abandoned |= job.client == client)
+    });
 }

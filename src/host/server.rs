@@ -1,46 +1,47 @@
-//! The server as a whole: its clock and its role.
+//! The server as a whole: its clock and its role. Both change under its lock, so reading them takes it.
 
 use redis_module::raw;
 
 use super::api::api;
 use super::context::Ctx;
-use super::lock::Global;
+use super::lock::{Global, ServerLock};
 
 static IN_CLUSTER: Global<bool> = Global::new(false);
 
-pub fn in_cluster() -> bool {
-    *IN_CLUSTER.borrow()
+pub(super) fn note_cluster_mode(ctx: &Ctx) {
+    IN_CLUSTER.get(ctx.lock()).replace(ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_CLUSTER));
 }
 
-/// Unix time. From 7.2 on it is the server's cached clock, which stands still in a transaction or script.
-#[inline]
-pub fn now_millis() -> i64 {
-    // SAFETY: neither function takes an argument, and the pointer is written only while loading.
-    unsafe {
-        match raw::RedisModule_CachedMicroseconds {
-            Some(cached) => cached() / 1000,
-            None => api!(RedisModule_Milliseconds)(),
+impl ServerLock<'_> {
+    /// Whether the server is a node of a cluster.
+    pub fn in_cluster(self) -> bool {
+        *IN_CLUSTER.get(self).borrow()
+    }
+
+    /// Whether the server follows a primary.
+    pub fn is_replica(self) -> bool {
+        // SAFETY: `self` proves the lock. The function accepts a null context, and then gives the server's flags.
+        let flags = unsafe { api!(RedisModule_GetContextFlags)(std::ptr::null_mut()) };
+        flags as u32 & raw::REDISMODULE_CTX_FLAGS_SLAVE != 0
+    }
+
+    /// Unix time. From 7.2 on it is the server's cached clock, which stands still in a transaction or script.
+    pub fn now_millis(self) -> i64 {
+        // SAFETY: `self` proves the lock, under which the server updates its cached clock.
+        unsafe {
+            match raw::RedisModule_CachedMicroseconds {
+                Some(cached) => cached() / 1000,
+                None => api!(RedisModule_Milliseconds)(),
+            }
         }
     }
-}
 
-/// The same in seconds. Where the server caches no clock, `time` is much cheaper than reading a fine one.
-#[inline]
-pub fn now_seconds() -> i64 {
-    // SAFETY: as in `now_millis`; `time` accepts null.
-    unsafe {
-        raw::RedisModule_CachedMicroseconds
-            .map_or_else(|| libc::time(std::ptr::null_mut()), |cached| cached() / 1_000_000)
+    /// The same in seconds. Where the server caches no clock, `time` is much cheaper than reading a fine one.
+    pub fn now_seconds(self) -> i64 {
+        // SAFETY: `self` proves the lock, under which the server updates its cached clock. C lets `time` take null.
+        unsafe {
+            raw::RedisModule_CachedMicroseconds
+                .map_or_else(|| libc::time(std::ptr::null_mut()), |cached| cached() / 1_000_000)
+        }
     }
-}
-
-pub fn is_replica() -> bool {
-    // SAFETY: without a context this gives the flags of the server.
-    unsafe {
-        api!(RedisModule_GetContextFlags)(std::ptr::null_mut()) as u32 & raw::REDISMODULE_CTX_FLAGS_SLAVE != 0
-    }
-}
-
-pub(super) fn note_cluster_mode(ctx: &Ctx) {
-    IN_CLUSTER.replace(ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_CLUSTER));
 }

@@ -1,6 +1,4 @@
 //! Settings, as `CONFIG`, the configuration file and `MODULE LOADEX` reach them.
-//!
-//! The server calls a setting's functions under its lock, and hands each the pointer that was registered with it.
 
 use std::ffi::{CStr, c_char, c_int, c_longlong, c_void};
 use std::ops::RangeInclusive;
@@ -11,7 +9,7 @@ use super::api::{FAILED, OK, api};
 use super::barrier::{barrier, quietly};
 use super::context::Ctx;
 use super::filter::Filter;
-use super::lock::Global;
+use super::lock::{Global, ServerLock};
 use super::text::{Arg, Text};
 use crate::error::{Result, error};
 
@@ -33,37 +31,40 @@ pub struct NumberSetting {
     /// The values allowed.
     pub range: RangeInclusive<i64>,
     /// Gives the value in force.
-    pub get: fn() -> i64,
+    pub get: fn(ServerLock) -> i64,
     /// Puts a value in force.
-    pub set: fn(i64),
+    pub set: fn(ServerLock, i64),
 }
+
+/// Puts new text in force, or refuses it and changes nothing.
+type Accept = fn(ServerLock, &[u8]) -> Result<()>;
 
 /// A setting that is parsed from text, and reads back as it was written.
 pub struct TextSetting {
     name: &'static CStr,
     default: &'static CStr,
-    accept: fn(&[u8]) -> Result<()>,
+    accept: Accept,
     text: Global<Option<Text>>,
 }
 
 impl TextSetting {
-    /// `accept` puts new text in force, or refuses it and changes nothing.
-    pub const fn new(name: &'static CStr, default: &'static CStr, accept: fn(&[u8]) -> Result<()>) -> Self {
+    /// `name` is without the module's prefix.
+    pub const fn new(name: &'static CStr, default: &'static CStr, accept: Accept) -> Self {
         Self { name, default, accept, text: Global::new(None) }
     }
 
     /// The text in force, escaped for a log line or `INFO`.
-    pub fn text(&self) -> String {
-        let text = self.text.borrow();
+    pub fn text(&self, lock: ServerLock) -> String {
+        let text = self.text.get(lock).borrow();
         text.as_ref().map_or(String::new(), |text| text.arg().bytes().escape_ascii().to_string())
     }
 }
 
 impl Setting {
     /// Frees what the setting holds, since nothing drops a static.
-    pub(super) fn release(self) {
+    pub(super) fn release(self, lock: ServerLock) {
         if let Self::Text(setting) = self {
-            setting.text.take();
+            setting.text.get(lock).take();
         }
     }
 
@@ -115,9 +116,9 @@ unsafe fn status(outcome: Result<()>, error: *mut *mut raw::RedisModuleString) -
 }
 
 unsafe extern "C" fn get_number(_: *const c_char, setting: *mut c_void) -> c_longlong {
-    // SAFETY: `register` pairs this function with a static `NumberSetting`.
-    let setting = unsafe { &*setting.cast::<NumberSetting>() };
-    barrier(|| Ok((setting.get)())).unwrap_or_default()
+    // SAFETY: `register` pairs this function with a static `NumberSetting`, and the server holds its lock.
+    let (setting, lock) = unsafe { (&*setting.cast::<NumberSetting>(), ServerLock::assume_held()) };
+    barrier(|| Ok((setting.get)(lock))).unwrap_or_default()
 }
 
 unsafe extern "C" fn set_number(
@@ -126,10 +127,10 @@ unsafe extern "C" fn set_number(
     setting: *mut c_void,
     error: *mut *mut raw::RedisModuleString,
 ) -> c_int {
-    // SAFETY: `register` pairs this function with a static `NumberSetting`.
-    let setting = unsafe { &*setting.cast::<NumberSetting>() };
+    // SAFETY: `register` pairs this function with a static `NumberSetting`, and the server holds its lock.
+    let (setting, lock) = unsafe { (&*setting.cast::<NumberSetting>(), ServerLock::assume_held()) };
     let outcome = barrier(|| {
-        (setting.set)(value);
+        (setting.set)(lock, value);
         Ok(())
     });
     // SAFETY: the server passed `error` for this purpose.
@@ -138,9 +139,9 @@ unsafe extern "C" fn set_number(
 
 /// The server copies the result at once, and doesn't free it.
 unsafe extern "C" fn get_text(_: *const c_char, setting: *mut c_void) -> *mut raw::RedisModuleString {
-    // SAFETY: `register` pairs this function with a static `TextSetting`.
-    let setting = unsafe { &*setting.cast::<TextSetting>() };
-    let text = barrier(|| Ok(setting.text.borrow().as_ref().map(|text| text.arg().raw())));
+    // SAFETY: `register` pairs this function with a static `TextSetting`, and the server holds its lock.
+    let (setting, lock) = unsafe { (&*setting.cast::<TextSetting>(), ServerLock::assume_held()) };
+    let text = barrier(|| Ok(setting.text.get(lock).borrow().as_ref().map(|text| text.arg().raw())));
     text.ok().flatten().unwrap_or_default()
 }
 
@@ -150,12 +151,14 @@ unsafe extern "C" fn set_text(
     setting: *mut c_void,
     error: *mut *mut raw::RedisModuleString,
 ) -> c_int {
-    // SAFETY: `register` pairs this function with a static `TextSetting`. The server keeps `value` until the return.
-    let (setting, value) = unsafe { (&*setting.cast::<TextSetting>(), Arg::from_raw(value)) };
+    // SAFETY: `register` pairs this function with a static `TextSetting`. The server holds its lock, and keeps
+    // `value`, until the return.
+    let (setting, lock, value) =
+        unsafe { (&*setting.cast::<TextSetting>(), ServerLock::assume_held(), Arg::from_raw(value)) };
     let outcome = barrier(|| {
         let text = value.map_or(&[][..], Arg::bytes);
-        (setting.accept)(text)?;
-        setting.text.replace(Some(Text::new(text)));
+        (setting.accept)(lock, text)?;
+        setting.text.get(lock).replace(Some(Text::new(text)));
         Ok(())
     });
     // SAFETY: the server passed `error` for this purpose.

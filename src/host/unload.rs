@@ -16,13 +16,13 @@ impl Ctx {
     }
 
     pub(super) fn note_time_of_load(&self) {
-        LOADED_AT.replace(self.server_time());
+        LOADED_AT.get(self.lock()).replace(self.server_time());
     }
 
     /// True while the server takes back a load that it finds wrong only afterwards, as with an unknown setting.
     /// No client can hold a command yet, and a refusal to unload would abort the server.
     pub(super) fn is_still_in_load(&self) -> bool {
-        LOADED_AT.borrow().is_some_and(|time| Some(time) == self.server_time())
+        LOADED_AT.get(self.lock()).borrow().is_some_and(|time| Some(time) == self.server_time())
     }
 
     /// An ACL rule that names a command outlives it. `prefix` starts the name of every command.

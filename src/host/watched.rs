@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
+use super::lock::ServerLock;
 use super::losses::Watch;
 use super::text::{Arg, Text};
 use crate::error::{Error, Quoted, Result, error};
@@ -60,9 +61,16 @@ impl Watched {
     }
 
     /// From now on a value that is replaced is noticed, though the new one be as long.
-    pub(super) fn watch(&mut self) {
-        self.watches =
-            self.values.iter().map(|value| Watch::on(self.database, value.name.arg().bytes())).collect();
+    pub(super) fn watch(&mut self, lock: ServerLock) {
+        self.watches = self
+            .values
+            .iter()
+            .map(|value| Watch::on(lock, self.database, value.name.arg().bytes()))
+            .collect();
+    }
+
+    pub(super) fn stop_watching(self, lock: ServerLock) {
+        self.watches.into_iter().for_each(|watch| watch.release(lock));
     }
 
     pub(super) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {

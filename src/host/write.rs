@@ -9,8 +9,7 @@ use sign_core::bits;
 use super::api::{OK, api, errno};
 use super::context::Ctx;
 use super::key::{Key, Mode, READ_AND_WRITE};
-use super::lock::Global;
-use super::server::now_millis;
+use super::lock::{Global, ServerLock};
 use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
@@ -89,13 +88,13 @@ impl<'c> Write<'c> {
     fn check(&self) -> Result<()> {
         assert!(self.key().mode == Mode::Write, "a written key must be open for writing");
         match self {
-            Self::Increment { .. } => require(INCR),
-            Self::Field { .. } => require(HSET),
-            Self::Range { .. } => require(SETRANGE),
-            Self::Score { .. } => require(ZADD),
+            Self::Increment { .. } => require(self.key().ctx.lock(), INCR),
+            Self::Field { .. } => require(self.key().ctx.lock(), HSET),
+            Self::Range { .. } => require(self.key().ctx.lock(), SETRANGE),
+            Self::Score { .. } => require(self.key().ctx.lock(), ZADD),
             Self::Bit { key, offset, expire_at, .. } => {
-                require(SETBIT)?;
-                expire_at.map_or(Ok(()), |_| require(PEXPIREAT))?;
+                require(self.key().ctx.lock(), SETBIT)?;
+                expire_at.map_or(Ok(()), |_| require(self.key().ctx.lock(), PEXPIREAT))?;
                 let size = offset / 8 + 1;
                 // Growth through the module API ignores `proto-max-bulk-len`.
                 if size > ALWAYS_ALLOWED_BYTES.max(key.bytes().len() as u64)
@@ -225,7 +224,7 @@ impl Key<'_> {
             match raw::RedisModule_SetAbsExpire {
                 Some(set) => set(self.raw, time),
                 // Redis 7.0.0 to 7.0.4 don't export it.
-                None => api!(RedisModule_SetExpire)(self.raw, (time - now_millis()).max(0)),
+                None => api!(RedisModule_SetExpire)(self.raw, (time - self.ctx.lock().now_millis()).max(0)),
             }
         };
     }
@@ -247,8 +246,8 @@ impl Key<'_> {
 }
 
 #[inline(always)]
-fn require(command: &CStr) -> Result<()> {
-    if RENAMED.borrow().contains(&command) {
+fn require(lock: ServerLock, command: &CStr) -> Result<()> {
+    if RENAMED.get(lock).borrow().contains(&command) {
         return Err(error!(
             "this write reaches replicas and the AOF as {command:?}, which rename-command has taken away; restore it"
         ));
@@ -286,6 +285,6 @@ impl Ctx {
             unsafe { api!(RedisModule_GetCommandKeys)(self.raw, &mut name.arg().raw(), 1, &mut 0) };
             errno() == libc::ENOENT
         };
-        *RENAMED.borrow_mut() = PROPAGATED.into_iter().filter(is_unknown).collect();
+        *RENAMED.get(self.lock()).borrow_mut() = PROPAGATED.into_iter().filter(is_unknown).collect();
     }
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 static AVX2_IN_USE: AtomicBool = AtomicBool::new(false);
 
 /// An instruction set that this processor is known to run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Backend {
     avx2: bool,
 }

@@ -3,7 +3,7 @@ use super::*;
 fn date_in(zone: &str, day_start: &str, instant: &str) -> String {
     let Ok(Day::Instant(instant)) = Day::parse(instant.as_bytes()) else { panic!("{instant} is no instant") };
     let day_start = TimeOfDay::parse_day_start(day_start.as_bytes()).unwrap();
-    Zones::new().get(zone.as_bytes()).unwrap().date_at(instant, day_start).unwrap().to_string()
+    Zones::default().get(zone.as_bytes()).unwrap().date_at(instant, day_start).unwrap().to_string()
 }
 
 #[test]
@@ -33,7 +33,7 @@ fn zones_with_odd_rules() {
 
 #[test]
 fn as_the_clock_advances_the_date_never_goes_back() {
-    let mut zones = Zones::new();
+    let zones = Zones::default();
     for name in [
         "Australia/Lord_Howe",
         "America/Santiago",
@@ -71,7 +71,7 @@ fn mutated(rng: &mut fastrand::Rng, samples: &[&str]) -> Vec<u8> {
 
 #[test]
 fn any_bytes_give_a_value_or_a_short_error() {
-    let (mut rng, mut zones, mut accepted) = (fastrand::Rng::with_seed(4), Zones::new(), 0);
+    let (mut rng, zones, mut accepted) = (fastrand::Rng::with_seed(4), Zones::default(), 0);
     let samples = [
         "2026-12-25T16:00:00.5+08:00",
         "2026/1/5 8:30",

@@ -85,11 +85,10 @@ impl Rule {
     }
 }
 
+#[derive(Default)]
 pub struct Rules(pub Vec<Rule>);
 
 impl Rules {
-    pub const NONE: Self = Self(Vec::new());
-
     pub fn parse(text: &[u8], counters_allowed: bool) -> Result<Self> {
         let words = || text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
         if words().count() > MAX_RULES {
