@@ -11,7 +11,7 @@ use redis_module::raw::RedisModuleCtx;
 use sign_core::error;
 
 use commands::native;
-use host::{Ctx, EntryPoint, Filter, Filtered, Info, Module, ServerLock, Setting};
+use host::{BackgroundKeys, Ctx, EntryPoint, Filter, Filtered, Info, Module, ServerLock, Setting};
 
 // The server's allocator makes our memory count towards `maxmemory`. It aborts outside a server.
 #[cfg(not(test))]
@@ -76,8 +76,8 @@ impl Filter for Sign {
         native::filter(lock, command);
     }
 
-    fn refresh(ctx: &Ctx) {
-        native::read_counters(ctx);
+    fn refresh(keys: BackgroundKeys) {
+        native::read_counters(keys);
     }
 }
 

@@ -8,27 +8,26 @@ use super::clause::Clause;
 use super::grammar::Parsed;
 use crate::config::Settings;
 use crate::error::Result;
-use crate::host::{Arg, Ctx, Key, Kind, Mode, Reacher};
+use crate::host::{Arg, Key, Keyspace, Kind, Mode};
 
 pub struct Call<'a> {
-    pub ctx: &'a Ctx,
+    pub ctx: &'a Keyspace<'a>,
     /// The command's name, then its arguments.
     pub args: &'a [Arg<'a>],
     pub parsed: Parsed<'a>,
     pub settings: &'a Settings,
-    pub reacher: Reacher<'a>,
 }
 
 impl<'a> Call<'a> {
     /// Opens the first argument as a String.
     #[inline(always)]
-    pub fn open(&self, mode: Mode) -> Result<Key<'a>> {
+    pub fn open(&self, mode: Mode) -> Result<Key<'a, 'a>> {
         self.ctx.open(self.args[1], Kind::String, mode)
     }
 
     /// Opens a wall, or a timeline that is read without its calendar.
     #[inline(always)]
-    pub fn open_bitmap(&self, name: Arg<'a>, mode: Mode) -> Result<Key<'a>> {
+    pub fn open_bitmap(&self, name: Arg<'a>, mode: Mode) -> Result<Key<'a, 'a>> {
         let key = self.ctx.open(name, Kind::String, mode)?;
         lite::refuse_as_bitmap(key.bytes(), || name.bytes())?;
         Ok(key)

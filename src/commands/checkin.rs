@@ -24,7 +24,7 @@ fn plan_wall<'a>(
         return Ok(None);
     }
     watermark.check(call, &key, offset, Given::UserId)?;
-    Ok(Some(Write::Bit { key, offset, on: true, expire_at: None, whole_size: None }))
+    Ok(Some(key.plan(crate::host::Change::Bit { offset, on: true, expire_at: None, whole_size: None })))
 }
 
 #[inline(always)]
@@ -35,7 +35,11 @@ fn plan_rank<'a>(
 ) -> Result<Option<Write<'a>>> {
     let key = call.ctx.open(name, Kind::SortedSet, Mode::Write)?;
     let old = key.score(member);
-    Ok(old.is_none_or(|old| score as f64 > old).then_some(Write::Score { key, member, score, old }))
+    Ok(old.is_none_or(|old| score as f64 > old).then_some(key.plan(crate::host::Change::Score {
+        member,
+        score,
+        old,
+    })))
 }
 
 pub fn checkin(call: &Call) -> Result<Reply> {
@@ -44,7 +48,7 @@ pub fn checkin(call: &Call) -> Result<Reply> {
     if by_count && rank.is_none() {
         return Err(error!("syntax error: BYCOUNT has no effect without RANK; leave it out"));
     }
-    super::require_distinct([Some(call.args[1]), wall.map(|wall| wall.0), rank.map(|rank| rank.0)])?;
+    crate::host::require_distinct([Some(call.args[1]), wall.map(|wall| wall.0), rank.map(|rank| rank.0)])?;
     let calendar = Calendar::of(call)?;
     let when = calendar.when(call.parsed.day)?;
     call.about(&calendar, when.is_date(), |subject| {

@@ -7,7 +7,7 @@ use super::Call;
 use super::clause::Clause;
 use super::dates::Calendar;
 use crate::error::{Quoted, Result, error};
-use crate::host::{Kind, Mode, Reply, Text, Write};
+use crate::host::{Kind, Mode, Reply, Text};
 
 const MAX_TOKEN_BYTES: usize = 256;
 
@@ -21,7 +21,7 @@ pub fn claim(call: &Call) -> Result<Reply> {
     if token.is_some_and(|token| !(1..=MAX_TOKEN_BYTES).contains(&token.len())) {
         return Err(error!("TOKEN must have 1 to {MAX_TOKEN_BYTES} bytes; use a new UUID for each request"));
     }
-    super::require_distinct([Some(call.args[1]), Some(call.args[2])])?;
+    crate::host::require_distinct([Some(call.args[1]), Some(call.args[2])])?;
     let calendar = Calendar::of(call)?;
     let when = calendar.when(call.parsed.day)?;
     if !when.is_date() {
@@ -61,7 +61,9 @@ pub fn claim(call: &Call) -> Result<Reply> {
         }
         drop(key);
         let record = Text::new(&Grant::new(last_day, token).record());
-        call.ctx.commit([Some(Write::Field { key: claims, field: field.arg(), value: record.arg() })])?;
+        call.ctx.commit([Some(
+            claims.plan(crate::host::Change::Field { field: field.arg(), value: record.arg() }),
+        )])?;
         Ok(GRANTED)
     })
 }

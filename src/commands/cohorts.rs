@@ -8,7 +8,7 @@ use sign_core::number;
 use super::clause::{Clause, WHO};
 use super::{Call, advice};
 use crate::error::{Quoted, Result, error};
-use crate::host::{Mode, Reply, Watched};
+use crate::host::{Reply, ScannedKeys};
 
 /// A job that reads no more takes less time than a slice, and answers at once.
 const SMALL_JOB_BYTES: usize = 1 << 20;
@@ -47,7 +47,9 @@ fn reply(pass: &Pass) -> Reply {
 
 fn scan(call: &Call, question: Question) -> Result<Reply> {
     let names = &call.args[call.parsed.walls()];
-    let walls = Watched::new(call.ctx, names, |name| call.open_bitmap(name, Mode::Read))?;
+    let walls = ScannedKeys::open(call.ctx, names, |key| {
+        sign_core::lite::refuse_as_bitmap(key.bytes(), || key.name())
+    })?;
     if let Some(missing) = walls.lengths().position(|length| length.is_none())
         && !call.has(Clause::MissingOk)
     {
@@ -58,9 +60,10 @@ fn scan(call: &Call, question: Question) -> Result<Reply> {
     }
     let mut pass = Pass::new(question, walls.lengths().map(Option::unwrap_or_default).collect());
     let is_small = pass.bytes_left() * names.len() <= SMALL_JOB_BYTES;
-    call.ctx.scan(walls, is_small, move |walls: &[&[u8]], should_pause: &dyn Fn() -> bool| {
+    let scan = move |walls: &[&[u8]], should_pause: &dyn Fn() -> bool| {
         pass.advance(walls, should_pause).then(|| reply(&pass))
-    })
+    };
+    if is_small { call.ctx.scan_at_once(walls, scan) } else { call.ctx.scan_in_slices(walls, scan) }
 }
 
 pub fn cohort(call: &Call) -> Result<Reply> {

@@ -11,7 +11,7 @@ use super::advice::{self, Given};
 use super::clause::Clause;
 use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
-use crate::host::{Arg, Ctx, Key, Kind, Mode, Reply, ServerLock, Text};
+use crate::host::{Arg, Key, Keyspace, Mode, Reply, ServerLock, Text};
 use crate::info::{self, Outcome};
 
 /// The caller's `WATERMARK`, if there is one.
@@ -24,7 +24,7 @@ impl<'a> Declared<'a> {
         let Some(arg) = call.arg(Clause::Watermark) else { return Ok(Self(None)) };
         let watermark = Watermark::parse(arg.bytes(), || arg)?;
         if let Watermark::Counter(name) = watermark {
-            call.reacher.check_slot(name.bytes())?;
+            call.ctx.check_slot(name)?;
         }
         Ok(Self(Some(watermark)))
     }
@@ -38,7 +38,7 @@ impl<'a> Declared<'a> {
         let watermark = match self.0 {
             None => return Ok(None),
             Some(Watermark::Number(number)) => number,
-            Some(Watermark::Counter(name)) => counter_value(&call.reacher.open(name)?)?,
+            Some(Watermark::Counter(name)) => counter_value(&call.ctx.open_reached(name)?)?,
         };
         Ok(Some(Limit { watermark, slack: call.settings.guard_slack, source: Source::Caller }))
     }
@@ -70,12 +70,9 @@ impl<'a> Declared<'a> {
 }
 
 /// The rule's limit as it is now. Its counter is the operator's, so the caller's ACL has no say.
-pub fn rule_limit(ctx: &Ctx, settings: &Settings, rule: &Rule) -> Result<Limit> {
+pub fn rule_limit(keyspace: &Keyspace, settings: &Settings, rule: &Rule) -> Result<Limit> {
     if let Watermark::Counter(name) = &rule.watermark {
-        let name = Text::new(name);
-        let value = ctx.in_database(0, || counter_value(&ctx.open(name.arg(), Kind::String, Mode::Peek)?));
-        rule.last_read.set(*value.as_ref().unwrap_or(&0));
-        value?;
+        remember_counter(rule, keyspace.peek_in(0, Text::new(name).arg()))?;
     }
     Ok(rule.limit(rule.last_read.get(), settings.guard_slack))
 }
@@ -123,4 +120,10 @@ pub fn inspect(call: &Call) -> Result<Reply> {
         ("rule", rule),
         ("sparse", (limit.is_passed_by(key.bytes().len()) && !is_page(&key)).into()),
     ]))
+}
+
+pub fn remember_counter(rule: &Rule, counter: Result<Key>) -> Result<()> {
+    let value = counter.and_then(|counter| counter_value(&counter));
+    rule.last_read.set(*value.as_ref().unwrap_or(&0));
+    value.map(drop)
 }

@@ -6,7 +6,7 @@ use super::Call;
 use super::clause::Clause;
 use super::guarding::counter_value;
 use crate::error::{Quoted, Result, error};
-use crate::host::{Key, Kind, Mode, Reply, Text, Write};
+use crate::host::{Key, Kind, Mode, Reply, Text};
 
 fn next_id(counter: &Key, map: &Key) -> Result<i64> {
     let (last, names) = (counter_value(counter)?, map.field_count());
@@ -22,7 +22,7 @@ fn next_id(counter: &Key, map: &Key) -> Result<i64> {
 
 pub fn id(call: &Call) -> Result<Reply> {
     let (ctx, name, reverse) = (call.ctx, call.args[3], call.arg(Clause::Reverse));
-    super::require_distinct([Some(call.args[1]), Some(call.args[2]), reverse])?;
+    crate::host::require_distinct([Some(call.args[1]), Some(call.args[2]), reverse])?;
     let id_text;
     let (counter, map) = (call.open(Mode::Write)?, ctx.open(call.args[2], Kind::Hash, Mode::Write)?);
     let reverse = reverse.map(|reverse| ctx.open(reverse, Kind::Hash, Mode::Write)).transpose()?;
@@ -45,13 +45,11 @@ pub fn id(call: &Call) -> Result<Reply> {
         ));
     }
     ctx.commit([
-        known.is_none().then_some(Write::Increment { key: counter, value: id }),
-        known.is_none().then_some(Write::Field { key: map, field: name, value: id_text.arg() }),
-        reverse.filter(|_| owner.is_none()).map(|key| Write::Field {
-            key,
-            field: id_text.arg(),
-            value: name,
-        }),
+        known.is_none().then_some(counter.plan(crate::host::Change::Increment { to: id as u64 })),
+        known.is_none().then_some(map.plan(crate::host::Change::Field { field: name, value: id_text.arg() })),
+        reverse
+            .filter(|_| owner.is_none())
+            .map(|key| key.plan(crate::host::Change::Field { field: id_text.arg(), value: name })),
     ])?;
     Ok(Reply::Int(id))
 }

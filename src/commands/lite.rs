@@ -8,7 +8,7 @@ use super::Call;
 use super::clause::Clause;
 use super::dates::{Calendar, When};
 use crate::error::{Quoted, Result, error};
-use crate::host::{Key, Mode, Reply, Write};
+use crate::host::{Key, Mode, Reply};
 
 #[inline(always)]
 fn row_and_day(call: &Call) -> Result<(usize, Date)> {
@@ -45,7 +45,7 @@ pub fn add(call: &Call) -> Result<Reply> {
     let row = page.signed(standing, day);
     let change = page.change(number, row, day, !key.exists())?;
     let (at, bytes) = change.range();
-    call.ctx.commit([Some(Write::Range { key, at, bytes })])?;
+    call.ctx.commit([Some(key.plan(crate::host::Change::Range { at, bytes }))])?;
     Ok(reply(&FIELDS, true, row.streak(), row))
 }
 

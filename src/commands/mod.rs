@@ -24,8 +24,8 @@ use grammar::Grammar;
 
 pub use table::COMMANDS;
 
-use crate::error::{Quoted, Result, error};
-use crate::host::{self, Access, Arg, CommandSpec, Ctx, KeySpec, KeyUse, Reacher, Reply};
+use crate::error::Result;
+use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Reply};
 
 pub struct Command {
     name: &'static str,
@@ -56,15 +56,10 @@ impl Command {
 
 impl host::Command for Command {
     #[inline(always)]
-    fn run(&self, ctx: &Ctx, args: &[Arg]) -> Result<Reply> {
+    fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply> {
+        let ctx = &keyspace;
         let parsed = self.grammar.parse(args.len(), |at| args[at].bytes())?;
-        (self.handler)(&Call {
-            ctx,
-            args,
-            parsed,
-            settings: &crate::config::current(ctx.lock()),
-            reacher: Reacher::new(ctx, args),
-        })
+        (self.handler)(&Call { ctx, args, parsed, settings: &crate::config::current(ctx.lock()) })
     }
 
     #[inline]
@@ -99,16 +94,6 @@ impl host::Command for Command {
             keys: self.keys,
             args: self.grammar.docs(),
         }
-    }
-}
-
-/// A second handle on a key would dangle once the first had written.
-#[inline]
-fn require_distinct<const N: usize>(keys: [Option<Arg>; N]) -> Result<()> {
-    let names = keys.map(|key| key.map(Arg::bytes));
-    match (1..N).find_map(|at| names[at].filter(|_| names[..at].contains(&names[at]))) {
-        Some(name) => Err(error!("{} is given for two purposes; use different keys", Quoted(name))),
-        None => Ok(()),
     }
 }
 

@@ -3,14 +3,14 @@
 //! A filter can only rewrite a command. So a write that breaks a rule is renamed to a module command with the
 //! same arguments, which has a client to refuse. A write that passes is left alone, and so are its ACL checks.
 
-use sign_core::guard::Native;
+use sign_core::guard::{Native, Watermark};
 
 use super::Call;
 use super::advice::Given;
-use super::guarding::{refuse, rule_limit};
+use super::guarding::{refuse, remember_counter, rule_limit};
 use crate::config::{self, NativeMode};
 use crate::error::Result;
-use crate::host::{Ctx, Filtered, Mode, Reply, ServerLock};
+use crate::host::{BackgroundKeys, Filtered, Mode, Reply, ServerLock, Text};
 use crate::info::{self, Outcome};
 
 pub const fn guarded_name(native: Native) -> &'static str {
@@ -27,10 +27,14 @@ pub fn is_guarded(lock: ServerLock) -> bool {
 }
 
 /// Refreshes the watermarks that the filter judges by.
-pub fn read_counters(ctx: &Ctx) {
-    let settings = config::current(ctx.lock());
+pub fn read_counters(mut keys: BackgroundKeys) {
+    let settings = config::current(keys.lock());
     // A counter that can't be read counts as 0, and the write that then breaks its rule gets the error.
-    settings.guard_rules.0.iter().for_each(|rule| _ = rule_limit(ctx, &settings, rule));
+    for rule in &settings.guard_rules.0 {
+        if let Watermark::Counter(name) = &rule.watermark {
+            _ = remember_counter(rule, keys.peek_in(0, Text::new(name).arg()));
+        }
+    }
 }
 
 #[inline]
@@ -65,5 +69,5 @@ pub fn guarded(call: &Call, native: Native) -> Result<Reply> {
     {
         return Err(refuse(ctx.lock(), refusal, Given::NativeOffset, &call.open(Mode::Peek)?));
     }
-    ctx.forward(native.name(), &args[1..])
+    ctx.forward(native)
 }

@@ -8,15 +8,15 @@ use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::{Call, advice};
 use crate::error::{Error, Quoted, Result, error};
-use crate::host::{Key, Mode, Reacher, Reply, Text};
+use crate::host::{Key, Keyspace, Mode, Reply, Text};
 
 /// From here on, an offset past the value's end has the digits of a date or a timestamp.
 pub const SUSPECT_OFFSET: i64 = 10_000_000;
 
-impl Periods for Reacher<'_> {
+impl Periods for Keyspace<'_> {
     fn read(&self, name: &[u8], visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()> {
         let name = Text::new(name);
-        let key = self.open(name.arg())?;
+        let key = self.open_reached(name.arg())?;
         key.value().map_or(Ok(()), visit)
     }
 }
@@ -62,7 +62,7 @@ impl<'a> Call<'a> {
 
 impl<'a> Subject<'a> {
     #[inline(always)]
-    pub fn open(&self, mode: Mode) -> Result<Key<'a>> {
+    pub fn open(&self, mode: Mode) -> Result<Key<'a, 'a>> {
         let key = self.call.open(mode)?;
         key.value().map_or(Ok(()), |value| self.frame.check_size(value, || key.name()))?;
         Ok(key)
@@ -157,12 +157,12 @@ impl<'a> Subject<'a> {
                     skip_frame.page_bytes = frame.page_bytes;
                 }
                 self.check_skip(&skip_frame, may_leave)?;
-                skip_key = call.reacher.open(name)?;
+                skip_key = call.ctx.open_reached(name)?;
                 skip_key.value().map_or(Ok(()), |value| skip_frame.check_size(value, || name.bytes()))?;
                 Some(Track::new(&skip_frame, skip_key.value()))
             }
         };
-        question(&mut Timeline { signed: Track::new(frame, key.value()), skip, rest, periods: &call.reacher })
+        question(&mut Timeline { signed: Track::new(frame, key.value()), skip, rest, periods: call.ctx })
     }
 
     fn check_skip(&self, skip: &Frame, may_leave: bool) -> Result<()> {

@@ -60,7 +60,12 @@ impl Signing {
 
     /// The write, unless the day is signed already.
     #[inline(always)]
-    pub fn plan<'k>(self, subject: &Subject, key: Key<'k>, watermark: Declared) -> Result<Option<Write<'k>>> {
+    pub fn plan<'k>(
+        self,
+        subject: &Subject,
+        key: Key<'_, 'k>,
+        watermark: Declared,
+    ) -> Result<Option<Write<'k>>> {
         let Self { offset, ttl } = self;
         if bits::get(key.bytes(), offset) {
             return Ok(None);
@@ -77,7 +82,7 @@ impl Signing {
         let expire_at = ttl
             .filter(|_| !key.exists())
             .map(|seconds| subject.call.ctx.lock().now_millis() + seconds * 1000);
-        Ok(Some(Write::Bit { key, offset, on: true, expire_at, whole_size }))
+        Ok(Some(key.plan(crate::host::Change::Bit { offset, on: true, expire_at, whole_size })))
     }
 }
 
@@ -105,7 +110,12 @@ pub fn del(call: &Call) -> Result<Reply> {
         else {
             return Ok(false.into());
         };
-        call.ctx.commit([Some(Write::Bit { key, offset, on: false, expire_at: None, whole_size: None })])?;
+        call.ctx.commit([Some(key.plan(crate::host::Change::Bit {
+            offset,
+            on: false,
+            expire_at: None,
+            whole_size: None,
+        }))])?;
         Ok(true.into())
     })
 }

@@ -11,9 +11,10 @@ use super::text::{Arg, Text};
 
 impl Ctx {
     /// `format` starts with any flags and ends in `v`. An `Err` holds the `errno` of a call that the server
-    /// would not start.
+    /// would not start. Only `forward` calls a command that writes, and it checks that no key is open.
     pub(super) fn call(&self, command: &CStr, format: &CStr, args: &[Arg]) -> Result<CallReply<'_>, c_int> {
-        // SAFETY: `v` takes an array of live strings and its length, and `Arg` is such a pointer.
+        // SAFETY: `Ctx` ensures a valid context with a client. Every format in this folder is a literal whose one
+        // argument is `v`, which takes an `argv` and its length, and `Arg` ensures that the slice is one.
         let reply = unsafe {
             api!(RedisModule_Call)(self.raw, command.as_ptr(), format.as_ptr(), args.as_ptr(), args.len())
         };
@@ -37,9 +38,9 @@ impl Ctx {
         self.call(c"EXISTS", c"v", names).is_ok()
     }
 
-    /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
-    /// type, or because of `proto-max-bulk-len`. GETBIT tells, and unlike CONFIG is seldom renamed.
-    pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
+    /// Whether the server refuses a bit command on `size` bytes of `name`. GETBIT tells, and unlike CONFIG is
+    /// seldom renamed.
+    pub(super) fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
         let last_offset = Text::new((size.saturating_mul(8) - 1).to_string().as_bytes());
         let reply = self.call(c"GETBIT", c"v", &[name, last_offset.arg()]).ok()?;
         Some(reply.protocol().starts_with(b"-"))
@@ -57,7 +58,7 @@ impl CallReply<'_> {
     /// The reply as the server would send it.
     pub(super) fn protocol(&self) -> &[u8] {
         let mut len = 0;
-        // SAFETY: the reply is live and owns `len` bytes at the pointer until it is dropped.
+        // SAFETY: the reply owns the `len` bytes at `start`. Only `drop` frees it, and the result borrows `self`.
         unsafe {
             let start = api!(RedisModule_CallReplyProto)(self.0, &mut len);
             std::slice::from_raw_parts(start.cast(), len)
@@ -67,7 +68,7 @@ impl CallReply<'_> {
 
 impl Drop for CallReply<'_> {
     fn drop(&mut self) {
-        // SAFETY: the reply is ours, and is freed once.
+        // SAFETY: `Ctx::call` got this reply from the server, and nothing else frees it.
         unsafe { api!(RedisModule_FreeCallReply)(self.0) }
     }
 }

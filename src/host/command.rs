@@ -7,6 +7,7 @@ use redis_module::raw;
 use super::api::{OK, api};
 use super::barrier::{barrier, quietly};
 use super::context::Ctx;
+use super::keyspace::Keyspace;
 use super::movable;
 use super::reply::Reply;
 use super::spec::{CommandSpec, KeyUse};
@@ -19,7 +20,7 @@ pub trait Command: Sync + 'static {
     fn spec(&self) -> CommandSpec;
 
     /// Answers one call.
-    fn run(&self, ctx: &Ctx, args: &[Arg]) -> Result<Reply>;
+    fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply>;
 
     /// Whether only the module can tell where the keys are.
     fn finds_own_keys(&self) -> bool;
@@ -87,6 +88,7 @@ unsafe fn serve(command: &impl Command, raw: *mut raw::RedisModuleCtx, args: &[A
             command.each_key(args, |position, usage| keys.push((position, usage)));
             ctx.check_movable_keys(&keys, args)?;
         }
-        command.run(&ctx, args)
+        // SAFETY: this is the context of a call, and its only keyspace.
+        command.run(args, unsafe { Keyspace::new(&ctx, args) })
     }));
 }

@@ -15,6 +15,7 @@ use super::log::log;
 /// The entry point that makes it ensures that, and lends it out for no longer than the callback runs.
 pub struct Ctx {
     pub(super) raw: *mut raw::RedisModuleCtx,
+    /// The number of handles that are open, for a commit to check.
     pub(super) open_keys: Cell<usize>,
 }
 
@@ -64,7 +65,7 @@ impl Ctx {
     }
 
     /// Whether the command comes from a primary, the AOF or a slot migration, and so must not be refused.
-    pub fn must_obey(&self) -> bool {
+    pub(super) fn must_obey(&self) -> bool {
         self.has_flag(raw::REDISMODULE_CTX_FLAGS_REPLICATED | raw::REDISMODULE_CTX_FLAGS_LOADING)
             // SAFETY: `Ctx` ensures a valid context and the lock.
             || self.valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
@@ -94,7 +95,7 @@ impl Ctx {
     }
 
     /// Runs `body` with `database` selected.
-    pub fn in_database<T>(&self, database: c_int, body: impl FnOnce() -> T) -> T {
+    pub(super) fn in_database<T>(&self, database: c_int, body: impl FnOnce() -> T) -> T {
         struct Restore<'c>(&'c Ctx, c_int);
         impl Drop for Restore<'_> {
             fn drop(&mut self) {

@@ -8,6 +8,7 @@ use redis_module::raw;
 use super::api::api;
 use super::barrier::quietly;
 use super::context::Ctx;
+use super::keyspace::BackgroundKeys;
 use super::lock::{Global, ServerLock};
 use super::text::{Arg, Text};
 
@@ -21,7 +22,7 @@ pub trait Filter {
 
     /// Reads the keys that `filter` judges by. Called before `wants_filter`, and while the filter is on, at least
     /// once a second and when data has been loaded.
-    fn refresh(ctx: &Ctx);
+    fn refresh(keys: BackgroundKeys);
 }
 
 /// The filter that the server holds, if there is one. The subscriptions of `tick` begin and end with it.
@@ -71,7 +72,7 @@ unsafe extern "C" fn tick<F: Filter>(
 ) {
     // SAFETY: the server fires events under its lock, with a context that has a client and lasts until the return.
     let ctx = unsafe { Ctx::new(raw) };
-    quietly(|| F::refresh(&ctx));
+    quietly(|| ctx.refresh::<F>());
 }
 
 /// The server drops a module's filter and subscriptions when it unloads it.
@@ -80,9 +81,14 @@ pub(super) fn forget(lock: ServerLock) {
 }
 
 impl Ctx {
+    fn refresh<F: Filter>(&self) {
+        // SAFETY: the callers are the load, a change of settings and `tick`, none of which opens keys by itself.
+        F::refresh(unsafe { BackgroundKeys::new(self) });
+    }
+
     /// Starts or stops the filter and its refreshing, as `F` now wants.
     pub(super) fn update_filter<F: Filter>(&self) {
-        F::refresh(self);
+        self.refresh::<F>();
         let is_wanted = F::wants_filter(self.lock());
         if is_wanted == FILTER.get(self.lock()).borrow().is_some() {
             return;

@@ -1,37 +1,41 @@
-//! Runs a native write for the caller.
+//! Hands a call on to the native write that it stands for.
 
 use redis_module::raw;
+use sign_core::guard::Native;
 
-use super::acl::Caller;
 use super::api::{api, c_line};
-use super::context::Ctx;
+use super::keyspace::Keyspace;
 use super::reply::Reply;
-use super::text::{Arg, Text};
+use super::text::Text;
 use crate::error::{Error, Result, error};
 
-impl Ctx {
-    /// Runs and propagates a native write as if the caller had sent it. Its reply may hold only integers.
-    pub fn forward(&self, command: &str, args: &[Arg]) -> Result<Reply> {
-        assert_eq!(self.open_keys.get(), 0, "a key is still open");
+impl Keyspace<'_> {
+    /// Runs and propagates `native` with this call's arguments, as if the caller had sent it.
+    pub fn forward(&self, native: Native) -> Result<Reply> {
+        let (ctx, command, args) = (self.ctx, native.name(), &self.args[1..]);
+        assert_eq!(ctx.open_keys.get(), 0, "a write that was not committed still holds its key");
+        assert!(!args.is_empty(), "the server's ACL check aborts on a native write without a key");
         let name = Text::new(command.as_bytes());
-        if !self.must_obey() && !Caller::of(self).may_run(self, &[&[name.arg()], args].concat()) {
+        if !ctx.must_obey() && !self.caller().may_run(ctx, &[&[name.arg()], args].concat()) {
             return Err(error!(NOPERM, "this user may not run {command} on this key"));
         }
-        let reply = self
+        let reply = ctx
             .call(&c_line(command), c"!v", args)
             .map_err(|errno| error!("the server would not run {command} (errno {errno})"))?;
         match reply.protocol() {
             [b'-', line @ ..] => Err(Error::relayed(line.trim_ascii_end())),
-            // SAFETY: the reply is live.
+            // SAFETY: `reply` frees the pointer only when it is dropped, after this.
             _ => Ok(unsafe { integers(reply.raw()) }),
         }
     }
 }
 
+/// A reply that holds only integers and nils, as those of the native writes do.
+///
 /// # Safety
-/// `reply` must be live.
+/// `reply` must be a call's reply, or an element of one, that has not been freed.
 unsafe fn integers(reply: *mut raw::RedisModuleCallReply) -> Reply {
-    // SAFETY: the caller vouches for the reply, which owns its elements.
+    // SAFETY: the caller ensures the reply. It owns its elements, and each index is below its length.
     unsafe {
         match api!(RedisModule_CallReplyType)(reply) as isize {
             raw::REDISMODULE_REPLY_INTEGER => Reply::Int(api!(RedisModule_CallReplyInteger)(reply)),

@@ -1,6 +1,7 @@
 //! Open keys, with their type checked and their value readable in place.
 
 use std::ffi::c_int;
+use std::marker::PhantomData;
 
 use redis_module::raw;
 
@@ -8,12 +9,16 @@ use super::api::{OK, api, has_quiet_lookups};
 use super::context::Ctx;
 use super::lock::ServerLock;
 use super::text::{Arg, Text};
-use crate::error::{Quoted, Result, error};
+use crate::error::{Error, Quoted, Result, error};
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// The type that a key must have, unless it is missing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
+    /// Bitmaps, pages and counters.
     String,
+    /// Fields with values.
     Hash,
+    /// Members with scores.
     SortedSet,
 }
 
@@ -26,33 +31,78 @@ impl Kind {
             Self::SortedSet => (raw::REDISMODULE_KEYTYPE_ZSET, "Sorted Set"),
         }
     }
+
+    #[cold]
+    fn not_held_by(self, name: Arg) -> Error {
+        error!(
+            WRONGTYPE,
+            "Operation against a key holding the wrong kind of value: {} is not a {}",
+            Quoted(name.bytes()),
+            self.code_and_name().1
+        )
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// What a key is opened for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Mode {
+    /// A read that the client asked for.
     Read,
     /// A read that the client didn't ask for, such as that of a counter. It is no hit or miss in `INFO`, and
     /// sends no `keymiss` notification.
     Peek,
-    /// The key may be given to [`Ctx::commit`]. Until then nothing changes and WATCH is left alone, because
-    /// the module turns off the server's implicit "modified" signal.
+    /// The key may be changed by a commit. Until then nothing changes and WATCH is left alone, because the module
+    /// turns off the server's implicit "modified" signal.
     Write,
 }
 
 pub(super) const READ_AND_WRITE: c_int = (raw::REDISMODULE_READ | raw::REDISMODULE_WRITE) as c_int;
 
-pub struct Key<'c> {
-    pub(super) ctx: &'c Ctx,
+/// The server's handle on a key that is missing or of `kind`. It is open until it is dropped.
+pub(super) struct Handle<'c> {
+    pub ctx: &'c Ctx,
     /// Null for a missing key that was opened for reading.
-    pub(super) raw: *mut raw::RedisModuleKey,
-    pub(super) name: Arg<'c>,
-    pub(super) mode: Mode,
+    pub raw: *mut raw::RedisModuleKey,
+    pub name: Arg<'c>,
+    pub kind: Kind,
+    pub mode: Mode,
+}
+
+impl Handle<'_> {
+    /// The bytes of a String or the fields of a Hash; 0 if the key is missing.
+    pub fn len(&self) -> usize {
+        // SAFETY: `Handle` ensures an open handle or null, which this function reads as empty.
+        unsafe { api!(RedisModule_ValueLength)(self.raw) }
+    }
+}
+
+impl Drop for Handle<'_> {
+    fn drop(&mut self) {
+        self.ctx.open_keys.set(self.ctx.open_keys.get().wrapping_sub(1));
+        // SAFETY: `Ctx::open` made this handle, and nothing else closes it. The function accepts null.
+        unsafe { api!(RedisModule_CloseKey)(self.raw) }
+    }
+}
+
+/// A borrow that lasts until it is dropped, and not just until its last use.
+struct HeldBorrow<'k>(PhantomData<&'k ()>);
+
+impl Drop for HeldBorrow<'_> {
+    fn drop(&mut self) {}
+}
+
+/// An open key, whose value is read where the server keeps it.
+///
+/// A write may move or free that value. So a key borrows the keyspace for `'k`, and a commit needs the keyspace to
+/// itself: it doesn't compile while any key is left. `'c` is how long the call and the key's name last.
+pub struct Key<'k, 'c> {
+    pub(super) handle: Handle<'c>,
     exists: bool,
-    value: &'c [u8],
+    value: &'k [u8],
+    _keyspace: HeldBorrow<'k>,
 }
 
 impl Ctx {
-    #[inline(always)]
     fn open_flags(&self, mode: Mode) -> c_int {
         const READ: c_int = raw::REDISMODULE_READ as c_int;
         const QUIET: c_int =
@@ -69,102 +119,92 @@ impl Ctx {
     }
 
     /// Opens a key that is missing or of `kind`.
-    #[inline(always)]
-    pub fn open<'c>(&'c self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'c>> {
-        // SAFETY: the context and the name are live.
+    ///
+    /// # Safety
+    /// While the result lives, the module must not write the key, nor look it up again at a time when it could have
+    /// expired. Other modules hear of look-ups; the server's API forbids them to write when they do.
+    pub(super) unsafe fn open<'k, 'c>(
+        &'c self,
+        name: Arg<'c>,
+        kind: Kind,
+        mode: Mode,
+    ) -> Result<Key<'k, 'c>> {
+        // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         let raw = unsafe { api!(RedisModule_OpenKey)(self.raw, name.raw(), self.open_flags(mode)) };
-        self.open_keys.set(self.open_keys.get() + 1);
-        let mut key = Key { ctx: self, raw, name, mode, exists: false, value: &[] };
-        // SAFETY: the handle is open or null, which reads as empty.
+        self.open_keys.set(self.open_keys.get().wrapping_add(1));
+        let handle = Handle { ctx: self, raw, name, kind, mode };
+        // SAFETY: the handle has just been opened, or is null, which this function reads as empty.
         let found = unsafe { api!(RedisModule_KeyType)(raw) } as isize;
-        if found == raw::REDISMODULE_KEYTYPE_EMPTY {
-            return Ok(key);
+        let exists = found != raw::REDISMODULE_KEYTYPE_EMPTY;
+        if exists && found != kind.code_and_name().0 {
+            return Err(kind.not_held_by(name));
         }
-        let (code, kind_name) = kind.code_and_name();
-        if found != code {
-            return Err(error!(
-                WRONGTYPE,
-                "Operation against a key holding the wrong kind of value: {} is not a {kind_name}",
-                Quoted(name.bytes())
-            ));
-        }
-        key.exists = true;
-        if kind == Kind::String {
+        let mut value = &[][..];
+        if exists && kind == Kind::String {
             let mut len = 0;
-            // SAFETY: the first access replaces an embedded or integer value, which would leave another handle
-            // on the same key dangling. Doing it here means no earlier handle holds such a value. The bytes
-            // then stay put until a write, and `commit` checks that no other key is open.
-            key.value = unsafe {
+            // SAFETY: the test above ensures a String. The first access replaces an embedded or integer value, which
+            // would leave another handle on the key dangling; doing it here means that no earlier handle holds such a
+            // value. The bytes then stay put until a write or an expiry, and the caller rules out both.
+            value = unsafe {
                 let start = api!(RedisModule_StringDMA)(raw, &mut len, raw::REDISMODULE_READ as c_int);
                 std::slice::from_raw_parts(start.cast(), len)
             };
         }
-        Ok(key)
+        Ok(Key { handle, exists, value, _keyspace: HeldBorrow(PhantomData) })
     }
 }
 
-impl Key<'_> {
+impl<'c> Key<'_, 'c> {
     /// The proof of the lock under which the key is open.
-    pub fn lock(&self) -> ServerLock<'_> {
-        self.ctx.lock()
+    pub fn lock(&self) -> ServerLock<'c> {
+        self.handle.ctx.lock()
     }
 
-    pub fn name(&self) -> &[u8] {
-        self.name.bytes()
+    /// The key's name.
+    pub fn name(&self) -> &'c [u8] {
+        self.handle.name.bytes()
     }
 
+    /// Whether the key has a value.
     pub fn exists(&self) -> bool {
         self.exists
     }
 
-    /// A String's bytes; none if the key is missing.
+    /// A String's bytes; empty if the key is missing.
     pub fn bytes(&self) -> &[u8] {
         self.value
     }
 
+    /// A String's bytes; none if the key is missing.
     pub fn value(&self) -> Option<&[u8]> {
         self.exists.then_some(self.value)
     }
 
     /// The number of fields in a Hash.
     pub fn field_count(&self) -> u64 {
-        // SAFETY: the handle is open or null, which reads as empty.
-        unsafe { api!(RedisModule_ValueLength)(self.raw) as u64 }
+        self.handle.len() as u64
     }
 
-    /// The value of a Hash's field.
+    /// A copy of the value of a Hash's field.
     pub fn field(&self, field: Arg) -> Option<Text> {
         let mut value = std::ptr::null_mut::<raw::RedisModuleString>();
-        // SAFETY: the handle is open, the list ends in null, and a value that is found is ours to free.
+        // SAFETY: `exists` ensures a handle that is not null, and the server checks its type. The list of fields ends
+        // in null. The server hands over the value that it finds, as `Text::from_raw` needs.
         unsafe {
             if self.exists {
-                api!(RedisModule_HashGet)(self.raw, 0, field.raw(), &raw mut value, std::ptr::null::<()>());
+                let end = std::ptr::null::<()>();
+                api!(RedisModule_HashGet)(self.handle.raw, 0, field.raw(), &raw mut value, end);
             }
             Text::from_raw(value)
         }
     }
 
     /// The score of a Sorted Set's member.
-    #[inline]
     pub fn score(&self, member: Arg) -> Option<f64> {
         let mut score = 0.0;
-        // SAFETY: the handle is open, and the member is live.
-        let found =
-            self.exists && unsafe { api!(RedisModule_ZsetScore)(self.raw, member.raw(), &mut score) } == OK;
+        // SAFETY: `exists` ensures a handle that is not null, and the server checks its type.
+        let found = self.exists
+            && unsafe { api!(RedisModule_ZsetScore)(self.handle.raw, member.raw(), &mut score) } == OK;
         found.then_some(score)
-    }
-
-    /// Drops the view of a value that is about to move.
-    pub(super) fn forget_value(&mut self) {
-        self.value = &[];
-    }
-}
-
-impl Drop for Key<'_> {
-    #[inline(always)]
-    fn drop(&mut self) {
-        self.ctx.open_keys.set(self.ctx.open_keys.get().wrapping_sub(1));
-        // SAFETY: the handle is ours or null, and is closed once.
-        unsafe { api!(RedisModule_CloseKey)(self.raw) }
     }
 }

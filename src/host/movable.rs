@@ -8,7 +8,7 @@ use super::acl::Caller;
 use super::context::Ctx;
 use super::lock::{Global, ServerLock};
 use super::product::Product;
-use super::reach::Reacher;
+use super::reach::require_same_tag;
 use super::spec::KeyUse;
 use super::text::Arg;
 use crate::error::{Quoted, Result, error};
@@ -54,10 +54,9 @@ impl Ctx {
         }
         if self.lock().in_cluster() && !others.is_empty() {
             let names: Vec<_> = keys.iter().map(|key| args[key.0]).collect();
-            let reacher = Reacher::new(self, &args[first - 1..]);
             for name in &names {
                 // Unlike reached keys, declared ones may share a slot without sharing a tag.
-                reacher.check_slot(name.bytes()).or_else(|error| {
+                require_same_tag(name.bytes(), args[first].bytes()).or_else(|error| {
                     if self.share_a_slot(args[first], *name) { Ok(()) } else { Err(error) }
                 })?;
             }

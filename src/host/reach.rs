@@ -1,50 +1,39 @@
 //! Reached keys: keys that a command reads without declaring them, so the server checks nothing about them.
-
-use std::cell::OnceCell;
+//!
+//! A command that reaches keys must have a declared key as its first argument.
 
 use sign_core::hash_tag;
 
-use super::acl::Caller;
-use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
+use super::keyspace::Keyspace;
 use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
-/// Opens the reached keys of one command, whose first argument is a declared key.
-pub struct Reacher<'c> {
-    ctx: &'c Ctx,
-    args: &'c [Arg<'c>],
-    caller: OnceCell<Caller>,
+/// In a cluster, a key of another slot is not refused but looked up in the wrong place.
+pub(super) fn require_same_tag(name: &[u8], declared: &[u8]) -> Result<()> {
+    if hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
+        return Err(error!(
+            CROSSSLOT,
+            "{} must have the same hash tag as {}: put the same text in braces in both names",
+            Quoted(name),
+            Quoted(declared)
+        ));
+    }
+    Ok(())
 }
 
-impl<'c> Reacher<'c> {
-    #[inline]
-    pub fn new(ctx: &'c Ctx, args: &'c [Arg<'c>]) -> Self {
-        Self { ctx, args, caller: OnceCell::new() }
+impl<'c> Keyspace<'c> {
+    /// In a cluster, refuses a name that could lie in another slot than the call's own key.
+    pub fn check_slot(&self, name: Arg) -> Result<()> {
+        if self.lock().in_cluster() { require_same_tag(name.bytes(), self.args[1].bytes()) } else { Ok(()) }
     }
 
-    /// In a cluster, a key of another slot is not refused but looked up in the wrong place.
-    pub fn check_slot(&self, name: &[u8]) -> Result<()> {
-        let declared = self.args[1].bytes();
-        if self.ctx.lock().in_cluster() && hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
-            return Err(error!(
-                CROSSSLOT,
-                "{} must have the same hash tag as {}: put the same text in braces in both names",
-                Quoted(name),
-                Quoted(declared)
-            ));
-        }
-        Ok(())
-    }
-
-    /// Opens a String for reading, after the checks that the server makes of a declared key.
-    pub fn open<'k>(&'k self, name: Arg<'k>) -> Result<Key<'k>> {
-        if self.ctx.lock().in_cluster() {
-            self.check_slot(name.bytes())?;
-        }
+    /// Opens a reached String for reading, after the checks that the server makes of a declared key.
+    pub fn open_reached<'k>(&'k self, name: Arg<'c>) -> Result<Key<'k, 'c>> {
+        self.check_slot(name)?;
         self.check_acl(name)?;
-        let key = self.ctx.open(name, Kind::String, Mode::Peek)?;
-        if !key.exists() && self.ctx.lock().in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
+        let key = self.open(name, Kind::String, Mode::Peek)?;
+        if !key.exists() && self.lock().in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
             return Err(error!(
                 TRYAGAIN,
                 "{} may be on another node while its slot migrates; retry",
@@ -55,7 +44,7 @@ impl<'c> Reacher<'c> {
     }
 
     fn check_acl(&self, name: Arg) -> Result<()> {
-        let caller = self.caller.get_or_init(|| Caller::of(self.ctx));
+        let caller = self.caller();
         // The second argument may be a key too. The blanks make a syntax error, for which a command that finds
         // its own keys asks only to read the first. Other writes ask to write it, which a read doesn't need.
         let blank = Text::new(b"");

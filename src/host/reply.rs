@@ -2,24 +2,27 @@
 
 use std::ffi::c_long;
 
-use redis_module::raw;
-
 use super::api::{api, c_line};
 use super::context::Ctx;
 use crate::error::Result;
 
+/// What a client gets. The server gives it the form of the client's protocol.
 pub enum Reply {
     /// The client is blocked, and gets its reply when a scan ends.
     Later,
+    /// No value.
     Nil,
+    /// An integer.
     Int(i64),
     /// A string that needs no allocation.
     Short([u8; 10]),
+    /// Any string.
     Bytes(Vec<u8>),
+    /// A list.
     Array(Vec<Reply>),
-    /// The server flattens it for RESP2.
+    /// Named fields. The server flattens them for RESP2.
     Map(Vec<(&'static str, Reply)>),
-    /// A map that needs no allocation.
+    /// A map that needs no allocation: three names, and a small number for each.
     Numbers(&'static [&'static str; 3], [u8; 3]),
 }
 
@@ -35,54 +38,49 @@ impl From<u64> for Reply {
     }
 }
 
-impl Reply {
-    /// # Safety
-    /// `ctx` must be a live context with a client that awaits a reply.
-    #[inline]
-    unsafe fn send(&self, ctx: *mut raw::RedisModuleCtx) {
-        // SAFETY: the caller vouches for the context, and the server copies what it is given.
+impl Ctx {
+    /// Answers the context's client. It must be waiting for a reply, or would take this for that of its next command.
+    pub(super) fn reply(&self, outcome: &Result<Reply>) {
+        match outcome {
+            Ok(reply) => self.send(reply),
+            // SAFETY: `Ctx` ensures a valid context. The server copies the C string.
+            Err(error) => {
+                _ = unsafe { api!(RedisModule_ReplyWithError)(self.raw, c_line(&error.to_string()).as_ptr()) }
+            }
+        }
+    }
+
+    fn send(&self, reply: &Reply) {
+        let ctx = self.raw;
+        // SAFETY: `Ctx` ensures a valid context. Each pointer comes with its slice's length, and the server copies
+        // the bytes. Each array and map is followed by as many items as it announces.
         unsafe {
             let string = |bytes: &[u8]| {
                 api!(RedisModule_ReplyWithStringBuffer)(ctx, bytes.as_ptr().cast(), bytes.len())
             };
-            match self {
-                Self::Later => {}
-                Self::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
-                Self::Short(bytes) => _ = string(bytes),
-                Self::Bytes(bytes) => _ = string(bytes),
-                Self::Array(items) => {
+            match reply {
+                Reply::Later => {}
+                Reply::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
+                Reply::Int(number) => _ = api!(RedisModule_ReplyWithLongLong)(ctx, *number),
+                Reply::Short(bytes) => _ = string(bytes),
+                Reply::Bytes(bytes) => _ = string(bytes),
+                Reply::Array(items) => {
                     api!(RedisModule_ReplyWithArray)(ctx, items.len() as c_long);
-                    items.iter().for_each(|item| item.send(ctx));
+                    items.iter().for_each(|item| self.send(item));
                 }
-                Self::Map(fields) => {
+                Reply::Map(fields) => {
                     api!(RedisModule_ReplyWithMap)(ctx, fields.len() as c_long);
                     for (name, value) in fields {
                         string(name.as_bytes());
-                        value.send(ctx);
+                        self.send(value);
                     }
                 }
-                Self::Numbers(names, numbers) => {
+                Reply::Numbers(names, numbers) => {
                     api!(RedisModule_ReplyWithMap)(ctx, names.len() as c_long);
                     for (name, &number) in names.iter().zip(numbers) {
                         string(name.as_bytes());
                         api!(RedisModule_ReplyWithLongLong)(ctx, number.into());
                     }
-                }
-                Self::Int(number) => _ = api!(RedisModule_ReplyWithLongLong)(ctx, *number),
-            }
-        }
-    }
-}
-
-impl Ctx {
-    #[inline(always)]
-    pub(super) fn reply(&self, outcome: &Result<Reply>) {
-        // SAFETY: the context is live, and the error is a C string of one line.
-        unsafe {
-            match outcome {
-                Ok(reply) => reply.send(self.raw),
-                Err(error) => {
-                    _ = api!(RedisModule_ReplyWithError)(self.raw, c_line(&error.to_string()).as_ptr())
                 }
             }
         }

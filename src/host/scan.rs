@@ -12,9 +12,10 @@ use redis_module::raw;
 use super::api::{OK, api};
 use super::barrier::{barrier, quietly};
 use super::context::Ctx;
+use super::keyspace::Keyspace;
 use super::lock::{Global, ServerLock};
 use super::reply::Reply;
-use super::watched::Watched;
+use super::scanned::ScannedKeys;
 use crate::error::Result;
 
 /// Works on the values until its second argument says to pause, and gives the reply once that is whole.
@@ -24,7 +25,7 @@ impl<F: FnMut(&[&[u8]], &dyn Fn() -> bool) -> Option<Reply> + 'static> Scan for 
 struct Job {
     client: *mut raw::RedisModuleBlockedClient,
     is_abandoned: bool,
-    keys: Watched,
+    keys: ScannedKeys,
     scan: Box<dyn Scan>,
 }
 
@@ -70,21 +71,27 @@ fn slice_length(lock: ServerLock) -> Duration {
     (waited / SHARE_OF_WAIT).min(LONGEST_SHARE).max(*SCAN_BUDGET.get(lock).borrow())
 }
 
-impl Ctx {
-    /// Runs `scan` in one go if it `is_small` or the caller can't wait, and otherwise in slices.
-    pub fn scan(&self, mut keys: Watched, is_small: bool, mut scan: impl Scan) -> Result<Reply> {
+impl Keyspace<'_> {
+    /// Runs `scan` in one go, and gives its reply.
+    pub fn scan_at_once(&self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
+        Ok(keys.read(self.ctx, |values| scan(values, &|| false))?.expect("the scan never paused"))
+    }
+
+    /// Blocks the client and runs `scan` in slices, unless the client can't wait.
+    pub fn scan_in_slices(&self, mut keys: ScannedKeys, scan: impl Scan) -> Result<Reply> {
         let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
             | raw::REDISMODULE_CTX_FLAGS_MULTI
             | raw::REDISMODULE_CTX_FLAGS_DENY_BLOCKING;
-        if is_small || self.has_flag(cannot_block) {
-            return Ok(keys.read(self, |values| scan(values, &|| false))?.expect("the scan never paused"));
+        if self.ctx.has_flag(cannot_block) {
+            return self.scan_at_once(keys, scan);
         }
-        let lock = self.lock();
+        let (ctx, lock) = (self.ctx, self.lock());
         keys.watch(lock);
-        // SAFETY: the flags above ensure a client that may block, and the command blocks it only once.
+        // SAFETY: `Keyspace` ensures a command's context, and taking it that the client is blocked only once. The
+        // flags above ensure that it may be.
         let client = unsafe {
             let client =
-                api!(RedisModule_BlockClient)(self.raw, Some(send_outcome), None, Some(free_outcome), 0);
+                api!(RedisModule_BlockClient)(ctx.raw, Some(send_outcome), None, Some(free_outcome), 0);
             api!(RedisModule_SetDisconnectCallback)(client, Some(abandon));
             client
         };
@@ -96,16 +103,18 @@ impl Ctx {
         });
         if WAITING_SINCE.get(lock).borrow().is_none() {
             WAITING_SINCE.get(lock).replace(Some(Instant::now()));
-            self.start_hearing_of_losses();
+            ctx.start_hearing_of_losses();
             // SAFETY: `Ctx` ensures a valid context. The chain takes over the detached one, as `set_timer` expects.
             unsafe {
-                let detached = api!(RedisModule_GetDetachedThreadSafeContext)(self.raw);
+                let detached = api!(RedisModule_GetDetachedThreadSafeContext)(ctx.raw);
                 api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());
             }
         }
         Ok(Reply::Later)
     }
+}
 
+impl Ctx {
     /// Serves the queue in turn until `deadline`.
     fn run_slice(&self, deadline: Instant) {
         let lock = self.lock();

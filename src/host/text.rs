@@ -7,7 +7,7 @@ use redis_module::raw;
 
 use super::api::api;
 
-/// A borrowed server string. A slice of these is laid out as the server's `argv`.
+/// A borrowed server string. It is valid and unchanged for `'a`, and a slice of these is laid out as an `argv`.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Arg<'a>(NonNull<raw::RedisModuleString>, PhantomData<&'a [u8]>);
@@ -23,10 +23,10 @@ impl<'a> Arg<'a> {
         self.0.as_ptr()
     }
 
-    #[inline]
+    /// The string's bytes.
     pub fn bytes(self) -> &'a [u8] {
         let mut len = 0;
-        // SAFETY: the string lives for `'a` and owns `len` bytes at the pointer.
+        // SAFETY: `Arg` ensures that the string stays valid and unchanged for `'a`, and it owns the `len` bytes at `start`.
         unsafe {
             let start = api!(RedisModule_StringPtrLen)(self.raw(), &mut len);
             std::slice::from_raw_parts(start.cast(), len)
@@ -38,8 +38,10 @@ impl<'a> Arg<'a> {
 pub struct Text(NonNull<raw::RedisModuleString>);
 
 impl Text {
+    /// A copy of `bytes`.
     pub fn new(bytes: &[u8]) -> Self {
-        // SAFETY: the server copies the bytes, and hands us the only reference to the result.
+        // SAFETY: the pointer comes with its slice's length. Without a context the server only allocates and copies,
+        // which needs no lock, and hands over the result.
         unsafe {
             Self::from_raw(api!(RedisModule_CreateString)(null_mut(), bytes.as_ptr().cast(), bytes.len()))
         }
@@ -57,6 +59,7 @@ impl Text {
         std::mem::ManuallyDrop::new(self).0.as_ptr()
     }
 
+    /// The string, borrowed.
     pub fn arg(&self) -> Arg<'_> {
         Arg(self.0, PhantomData)
     }
@@ -64,7 +67,7 @@ impl Text {
 
 impl Drop for Text {
     fn drop(&mut self) {
-        // SAFETY: we hold one reference, and release it once.
+        // SAFETY: `from_raw` took over one reference. Only this releases it, as `into_raw` skips the drop.
         unsafe { api!(RedisModule_FreeString)(null_mut(), self.0.as_ptr()) }
     }
 }

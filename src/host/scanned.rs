@@ -1,10 +1,11 @@
-//! Strings that are read again and again while other clients run, and so may vanish in between.
+//! The keys of a scan: Strings that are read again and again while other clients run, and so may vanish in between.
 
 use std::ffi::c_int;
 use std::rc::Rc;
 
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
+use super::keyspace::Keyspace;
 use super::lock::ServerLock;
 use super::losses::Watch;
 use super::text::{Arg, Text};
@@ -16,7 +17,8 @@ struct Value {
     first_len: usize,
 }
 
-pub struct Watched {
+/// The Strings that one scan reads, as they were when it began.
+pub struct ScannedKeys {
     database: c_int,
     /// Sorted by name, and each only once: a second opening could expire a key under the first.
     values: Vec<Value>,
@@ -37,22 +39,22 @@ impl Value {
     }
 }
 
-impl Watched {
-    /// `open` opens and checks one of the Strings.
-    pub fn new<'c>(ctx: &Ctx, names: &[Arg<'c>], open: impl Fn(Arg<'c>) -> Result<Key<'c>>) -> Result<Self> {
+impl ScannedKeys {
+    /// Opens each of `names` for reading, and has `check` look at it.
+    pub fn open(keyspace: &Keyspace, names: &[Arg], check: fn(&Key) -> Result<()>) -> Result<Self> {
         let mut distinct = names.to_vec();
         distinct.sort_unstable_by_key(|name| name.bytes());
         distinct.dedup_by_key(|name| name.bytes());
         let mut values = Vec::new();
         for name in distinct {
+            let key = keyspace.open(name, Kind::String, Mode::Read)?;
+            check(&key)?;
             values.extend(
-                open(name)?
-                    .value()
-                    .map(|bytes| Value { name: Text::new(name.bytes()), first_len: bytes.len() }),
+                key.value().map(|bytes| Value { name: Text::new(name.bytes()), first_len: bytes.len() }),
             );
         }
         let places = names.iter().map(|name| place(&values, name.bytes())).collect();
-        Ok(Self { database: ctx.database(), values, places, watches: Vec::new() })
+        Ok(Self { database: keyspace.ctx.database(), values, places, watches: Vec::new() })
     }
 
     /// The length of each value, in the order given; none for a missing key, which goes on reading as empty.
@@ -62,17 +64,15 @@ impl Watched {
 
     /// From now on a value that is replaced is noticed, though the new one be as long.
     pub(super) fn watch(&mut self, lock: ServerLock) {
-        self.watches = self
-            .values
-            .iter()
-            .map(|value| Watch::on(lock, self.database, value.name.arg().bytes()))
-            .collect();
+        let watch = |value: &Value| Watch::on(lock, self.database, value.name.arg().bytes());
+        self.watches = self.values.iter().map(watch).collect();
     }
 
     pub(super) fn stop_watching(self, lock: ServerLock) {
         self.watches.into_iter().for_each(|watch| watch.release(lock));
     }
 
+    /// Shows `body` the values in the order given, unless one has been lost.
     pub(super) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
         if let Some(place) = self.watches.iter().position(|watch| watch.is_lost()) {
             return Err(self.values[place].lost());
@@ -81,7 +81,9 @@ impl Watched {
             let mut keys = Vec::with_capacity(self.values.len());
             for value in &self.values {
                 let is_whole = |bytes: &[u8]| bytes.len() >= value.first_len;
-                let key = ctx.open(value.name.arg(), Kind::String, Mode::Peek).ok();
+                // SAFETY: `open` made the names distinct, so none is looked up twice. `body` is the work of a `Scan`,
+                // which is `'static` and so holds no keyspace to write with.
+                let key = unsafe { ctx.open(value.name.arg(), Kind::String, Mode::Peek) }.ok();
                 keys.push(key.filter(|key| key.value().is_some_and(is_whole)).ok_or_else(|| value.lost())?);
             }
             let bytes = |place: usize| &keys[place].bytes()[..self.values[place].first_len];

@@ -1,0 +1,85 @@
+//! The two ways to the data: that of a command, and that of work between commands.
+
+use std::cell::OnceCell;
+use std::ffi::c_int;
+
+use super::acl::Caller;
+use super::context::Ctx;
+use super::key::{Key, Kind, Mode};
+use super::lock::ServerLock;
+use super::text::Arg;
+use crate::error::Result;
+
+/// The data, as one call of a command may use it.
+///
+/// A call has exactly one. Opening a key borrows it, and `commit`, `forward` and `scan` take it. So no value is read
+/// after a write, and no call writes twice.
+pub struct Keyspace<'c> {
+    pub(super) ctx: &'c Ctx,
+    /// The command's name, then its arguments.
+    pub(super) args: &'c [Arg<'c>],
+    caller: OnceCell<Caller>,
+}
+
+impl<'c> Keyspace<'c> {
+    /// # Safety
+    /// `ctx` must be the context of a command's call, and have no other `Keyspace`.
+    pub(super) unsafe fn new(ctx: &'c Ctx, args: &'c [Arg<'c>]) -> Self {
+        Self { ctx, args, caller: OnceCell::new() }
+    }
+
+    /// The proof that the call runs under the server's lock.
+    pub fn lock(&self) -> ServerLock<'c> {
+        self.ctx.lock()
+    }
+
+    /// Whether the command comes from a primary, the AOF or a slot migration, and so must not be refused.
+    pub fn must_obey(&self) -> bool {
+        self.ctx.must_obey()
+    }
+
+    /// Opens a declared key that is missing or of `kind`. The server has checked its ACL and its slot.
+    pub fn open<'k>(&'k self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'k, 'c>> {
+        // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
+        // clock that keys expire by.
+        unsafe { self.ctx.open(name, kind, mode) }
+    }
+
+    /// Opens a String that the operator named, in any database. The caller's ACL has no say.
+    pub fn peek_in<'k>(&'k self, database: c_int, name: Arg<'c>) -> Result<Key<'k, 'c>> {
+        self.ctx.in_database(database, || self.open(name, Kind::String, Mode::Peek))
+    }
+
+    /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
+    /// type, or because of `proto-max-bulk-len`. None if it won't say.
+    pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
+        self.ctx.rejects_string(name, size)
+    }
+
+    pub(super) fn caller(&self) -> &Caller {
+        self.caller.get_or_init(|| Caller::of(self.ctx))
+    }
+}
+
+/// The data between commands: it can be read, one key at a time.
+pub struct BackgroundKeys<'c>(&'c Ctx);
+
+impl<'c> BackgroundKeys<'c> {
+    /// # Safety
+    /// `ctx` must have no open key, and no other way to open one.
+    pub(super) unsafe fn new(ctx: &'c Ctx) -> Self {
+        Self(ctx)
+    }
+
+    /// The proof that the work runs under the server's lock.
+    pub fn lock(&self) -> ServerLock<'c> {
+        self.0.lock()
+    }
+
+    /// Opens a String in any database.
+    pub fn peek_in<'k>(&'k mut self, database: c_int, name: Arg<'k>) -> Result<Key<'k, 'k>> {
+        // SAFETY: this type has no way to write. The clock runs on here, but `&mut self` ensures that no other key
+        // is looked up while the result lives.
+        self.0.in_database(database, || unsafe { self.0.open(name, Kind::String, Mode::Peek) })
+    }
+}
