@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::time::Duration;
 
-use sign_core::bits::simd::Backend;
+use sign_core::bits::Backend;
 use sign_core::calendar::{TimeOfDay, Zone, Zones};
 use sign_core::guard::Rules;
 
@@ -123,7 +123,6 @@ static VECTOR: TextSetting = TextSetting::new(c"vector", c"auto", |lock, text| {
         b"portable" => Backend::PORTABLE,
         _ => return Err(error!("it must be auto or portable")),
     };
-    backend.make_current();
     change(lock, |settings| settings.backend = backend);
     Ok(())
 });

@@ -3,7 +3,7 @@
 //! A row's low five bits are its streak, the next says that it has had 30 in a row, and the top two count the
 //! days from its last check-in to the page's day. A streak too old to go on has only the middle bit.
 
-use crate::bits::simd::Backend;
+use crate::bits::Backend;
 use crate::calendar::Date;
 use crate::error::{Quoted, Result, error};
 
@@ -144,14 +144,21 @@ impl<'a> Page<'a> {
     }
 
     /// What to write so that row `number` is `row` on `day`: one byte, or else the whole page, aged.
-    pub fn change(&self, number: usize, row: Row, day: Date, is_new: bool) -> Result<Change> {
+    pub fn change(
+        &self,
+        number: usize,
+        row: Row,
+        day: Date,
+        is_new: bool,
+        backend: Backend,
+    ) -> Result<Change> {
         if day <= self.day && !is_new {
             return Ok(Change::Row(number, row));
         }
         let days = (day.number() - self.day.number()).min(i64::from(MAX_AGE) + 1) as u8;
         let mut buffer = [&[0; STAGGER_BYTES][..], &header(day), self.rows].concat();
         let rows = &mut buffer[STAGGER_BYTES + HEADER_BYTES..];
-        let any_damaged = Backend::current().run(
+        let any_damaged = backend.run(
             #[inline(always)]
             || {
                 let mut any_damaged = 0;

@@ -18,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     else {
         return;
     };
-    let Ok(change) = page.change(row, page.signed(standing, day), day, false) else { return };
+    let Ok(change) = page.change(row, page.signed(standing, day), day, false, sign_core::bits::Backend::best()) else { return };
     let (at, bytes) = change.range();
     value[at..][..bytes.len()].copy_from_slice(bytes);
     assert_eq!(Page::parse(&value).unwrap().standing(row, day).unwrap().days_since, Some(0));

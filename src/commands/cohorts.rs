@@ -60,8 +60,9 @@ fn scan(call: &Call, question: Question) -> Result<Reply> {
     }
     let mut pass = Pass::new(question, walls.lengths().map(Option::unwrap_or_default).collect());
     let is_small = pass.bytes_left() * names.len() <= SMALL_JOB_BYTES;
+    let backend = call.settings.backend;
     let scan = move |walls: &[&[u8]], should_pause: &dyn Fn() -> bool| {
-        pass.advance(walls, should_pause).then(|| reply(&pass))
+        pass.advance(walls, backend, should_pause).then(|| reply(&pass))
     };
     if is_small { call.ctx.scan_at_once(walls, scan) } else { call.ctx.scan_in_slices(walls, scan) }
 }

@@ -63,7 +63,9 @@ impl<'a> Declared<'a> {
         }
         let verdict = match self.limit(call, key.name())? {
             Some(limit) => limit.judge(offset),
-            None => guard::judge_learned(key.bytes(), offset, call.settings.guard_slack),
+            None => {
+                guard::judge_learned(key.bytes(), offset, call.settings.guard_slack, call.settings.backend)
+            }
         };
         verdict.map_err(|refusal| refuse(call.ctx.lock(), refusal, given, key))
     }
@@ -105,7 +107,8 @@ fn is_page(key: &Key) -> bool {
 
 pub fn inspect(call: &Call) -> Result<Reply> {
     let (declared, key) = (Declared::of(call)?, call.open(Mode::Read)?);
-    let (declared, bits_set) = (declared.limit(call, key.name())?, Bits::all(key.bytes()).count());
+    let (declared, bits_set) =
+        (declared.limit(call, key.name())?, Bits::all(key.bytes()).count(call.settings.backend));
     let limit = declared.unwrap_or_else(|| Limit::learned(key.bytes(), bits_set, call.settings.guard_slack));
     let rule = call
         .settings

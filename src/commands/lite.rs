@@ -43,7 +43,7 @@ pub fn add(call: &Call) -> Result<Reply> {
         return Ok(reply(&FIELDS, false, standing.row.streak(), standing.row));
     }
     let row = page.signed(standing, day);
-    let change = page.change(number, row, day, !key.exists())?;
+    let change = page.change(number, row, day, !key.exists(), call.settings.backend)?;
     let (at, bytes) = change.range();
     call.ctx.commit([Some(key.plan(crate::host::Change::Range { at, bytes }))])?;
     Ok(reply(&FIELDS, true, row.streak(), row))

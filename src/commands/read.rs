@@ -62,20 +62,32 @@ fn over_range<T: Into<Reply>>(
 }
 
 pub fn maxrun(call: &Call) -> Result<Reply> {
-    over_range(call, |bits| bits.longest_run(), |timeline, range| timeline.longest_run(range))
+    over_range(
+        call,
+        |bits| bits.longest_run(call.settings.backend),
+        |timeline, range| timeline.longest_run(range),
+    )
 }
 
 pub fn has30(call: &Call) -> Result<Reply> {
-    over_range(call, |bits| bits.has_run(30), |timeline, range| timeline.has_run(range, 30))
+    over_range(
+        call,
+        |bits| bits.has_run(30, call.settings.backend),
+        |timeline, range| timeline.has_run(range, 30),
+    )
 }
 
 pub fn hasrun(call: &Call) -> Result<Reply> {
     let length = number::within("n", call.args[2].bytes(), 1..=i64::MAX)? as u64;
-    over_range(call, |bits| bits.has_run(length), |timeline, range| timeline.has_run(range, length))
+    over_range(
+        call,
+        |bits| bits.has_run(length, call.settings.backend),
+        |timeline, range| timeline.has_run(range, length),
+    )
 }
 
 pub fn count(call: &Call) -> Result<Reply> {
-    over_range(call, |bits| bits.count(), |timeline, range| timeline.count(range))
+    over_range(call, |bits| bits.count(call.settings.backend), |timeline, range| timeline.count(range))
 }
 
 pub fn days(call: &Call) -> Result<Reply> {

@@ -162,7 +162,13 @@ impl<'a> Subject<'a> {
                 Some(Track::new(&skip_frame, skip_key.value()))
             }
         };
-        question(&mut Timeline { signed: Track::new(frame, key.value()), skip, rest, periods: call.ctx })
+        question(&mut Timeline {
+            signed: Track::new(frame, key.value()),
+            skip,
+            rest,
+            backend: call.settings.backend,
+            periods: call.ctx,
+        })
     }
 
     fn check_skip(&self, skip: &Frame, may_leave: bool) -> Result<()> {

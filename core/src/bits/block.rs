@@ -5,9 +5,12 @@
 
 use super::{run_starts, word_at};
 
+/// The words in a block.
 pub const BLOCK_WORDS: usize = 32;
+/// The same in bytes.
 pub const BLOCK_BYTES: usize = BLOCK_WORDS * 8;
 
+/// Consecutive words of a value.
 pub type Block = [u64; BLOCK_WORDS];
 
 #[inline(always)]

@@ -1,10 +1,23 @@
-//! Kernels on bytes in Redis's bit order, where offset 0 is the high bit of byte 0.
+//! Counts and runs of bits in a slice of bytes. Nothing here knows of days or users.
 //!
-//! Words are read big-endian, so earlier offsets are higher bits and a left shift looks ahead.
+//! The order is Redis's: offset 0 is the high bit of byte 0. Words are read big-endian, so earlier offsets are higher
+//! bits and a left shift looks ahead.
+//!
+//! - [`Bits`] is a range of a value, and answers the questions about it. `runs` has those about runs.
+//! - `block` rules out a run in 32 words at a time, which is what makes long values quick.
+//! - [`Backend`] is the instruction set that a question is answered with.
+//!
+//! ```
+//! use sign_core::bits::{Backend, Bits};
+//!
+//! let value = [0b0110_0011, 0b1100_0001];
+//! assert_eq!(Bits::all(&value).longest_run(Backend::best()), 4);
+//! assert_eq!(Bits::range(&value, 0, 7).count(Backend::best()), 4);
+//! ```
 
-pub mod block;
+pub(crate) mod block;
 mod runs;
-pub mod simd;
+pub(crate) mod simd;
 
 use std::mem::replace;
 
@@ -12,8 +25,9 @@ use bitvec::prelude::{BitSlice, Msb0};
 
 use block::{BLOCK_BYTES, holds_run, load_block, outermost_breaks};
 
-pub use runs::{run_ending_at, run_starts};
-use simd::Backend;
+pub use runs::run_ending_at;
+pub(crate) use runs::run_starts;
+pub use simd::Backend;
 
 /// The bit at `offset`; past the end it is 0.
 #[inline]
@@ -28,7 +42,7 @@ pub fn set(bytes: &mut [u8], offset: u64, on: bool) {
 
 /// The 64 bits from `offset` on, with zeros past the end.
 #[inline(always)]
-pub fn word_at(bytes: &[u8], offset: u64) -> u64 {
+pub(crate) fn word_at(bytes: &[u8], offset: u64) -> u64 {
     let (at, shift) = ((offset / 8) as usize, offset % 8);
     let ninth = bytes.get(at + 8).map_or(0, |&byte| u64::from(byte));
     load(bytes, at) << shift | ninth >> (8 - shift)
@@ -47,7 +61,7 @@ fn load(bytes: &[u8], at: usize) -> u64 {
 
 /// A word whose first `count` bits are set.
 #[inline(always)]
-pub fn first_bits(count: u32) -> u64 {
+pub(crate) fn first_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shr(count)
 }
 
@@ -75,6 +89,7 @@ fn skippable(bytes: &[u8; BLOCK_BYTES], length: u64) -> Option<(usize, usize)> {
     (!holds_run(&block, &block, length)).then_some(breaks)
 }
 
+/// Whether a run that lies wholly inside a word could still matter.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Look {
     Inside,
@@ -93,6 +108,7 @@ pub struct Bits<'a> {
 }
 
 impl<'a> Bits<'a> {
+    /// The whole of a value.
     #[inline]
     pub fn all(bytes: &'a [u8]) -> Self {
         Self { bytes, origin: 0, head_mask: u64::MAX, tail_mask: u64::MAX }
@@ -145,9 +161,10 @@ impl<'a> Bits<'a> {
         stop(load(self.bytes, last_at) & mask & self.tail_mask, Look::Inside)
     }
 
-    pub fn count(self) -> u64 {
+    /// The number of set bits.
+    pub fn count(self, backend: Backend) -> u64 {
         let mut count = 0u64;
-        Backend::current().run(
+        backend.run(
             #[inline(always)]
             || {
                 self.any_word(

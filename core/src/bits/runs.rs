@@ -39,9 +39,10 @@ fn longest_inside(word: u64, best: u64) -> u64 {
 }
 
 impl Bits<'_> {
+    /// The length of the longest run of set bits.
     #[inline]
-    pub fn longest_run(self) -> u64 {
-        Backend::current().run(
+    pub fn longest_run(self, backend: Backend) -> u64 {
+        backend.run(
             #[inline(always)]
             || {
                 let (best, mut open) = (Cell::new(0), 0u64);
@@ -67,8 +68,8 @@ impl Bits<'_> {
 
     /// Whether some run has `length` (at least 1) or more bits. Stops at the first.
     #[inline]
-    pub fn has_run(self, length: u64) -> bool {
-        Backend::current().run(
+    pub fn has_run(self, length: u64, backend: Backend) -> bool {
+        backend.run(
             #[inline(always)]
             || {
                 let (inside, fits_a_word) = (length.min(64) as u32, length <= 64);

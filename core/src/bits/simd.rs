@@ -1,11 +1,7 @@
 //! Run-time choice of instruction set. Kernels are plain Rust, compiled once for each back end.
 #![allow(unsafe_code)]
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-static AVX2_IN_USE: AtomicBool = AtomicBool::new(false);
-
-/// An instruction set that this processor is known to run.
+/// An instruction set that this processor is known to run. Every back end gives the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Backend {
     avx2: bool,
@@ -15,6 +11,7 @@ impl Backend {
     /// What the compiler may assume of every processor of the target. On 64-bit ARM that includes NEON.
     pub const PORTABLE: Self = Self { avx2: false };
 
+    /// The fastest back end that this processor runs.
     pub fn best() -> Self {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2")
@@ -28,6 +25,14 @@ impl Backend {
         Self::PORTABLE
     }
 
+    /// Every back end that this processor runs, the portable one first. Tests run each kernel on all of them.
+    pub fn available() -> Vec<Self> {
+        let mut backends = vec![Self::PORTABLE, Self::best()];
+        backends.dedup();
+        backends
+    }
+
+    /// A name to show to operators.
     pub fn name(self) -> &'static str {
         match self.avx2 {
             true => "avx2",
@@ -36,18 +41,9 @@ impl Backend {
         }
     }
 
-    #[inline(always)]
-    pub fn current() -> Self {
-        Self { avx2: AVX2_IN_USE.load(Relaxed) }
-    }
-
-    pub fn make_current(self) {
-        AVX2_IN_USE.store(self.avx2, Relaxed);
-    }
-
     /// Runs `kernel`, which gets this back end's instructions only as far as it is `#[inline(always)]`.
     #[inline(always)]
-    pub fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
+    pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[cfg(target_arch = "x86_64")]
         if self.avx2 {
             #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
@@ -63,9 +59,9 @@ impl Backend {
 
 /// Hints that `address`, which need not be valid, will soon be read.
 #[inline(always)]
-pub fn prefetch(address: *const u8) {
+pub(crate) fn prefetch(address: *const u8) {
     #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and every x86-64 processor has the instruction.
+    // SAFETY: a prefetch never faults, whatever the address. The `cfg` ensures x86-64, which always has SSE.
     unsafe {
         std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
     }

@@ -16,8 +16,7 @@ fn sample(rng: &mut fastrand::Rng, len: usize) -> (Vec<bool>, Vec<u8>) {
 #[test]
 fn range_kernels_match_a_per_bit_model_at_every_length_and_alignment() {
     let mut rng = fastrand::Rng::with_seed(1);
-    for backend in [Backend::PORTABLE, Backend::best()] {
-        backend.make_current();
+    for backend in Backend::available() {
         for len in 0..=34 {
             for first in 0..=len * 8 + 2 {
                 let (flags, bytes) = sample(&mut rng, len);
@@ -25,15 +24,15 @@ fn range_kernels_match_a_per_bit_model_at_every_length_and_alignment() {
                     let part = &flags[first.min(len * 8)..(last + 1).min(len * 8)];
                     let longest = part.split(|on| !on).map(<[_]>::len).max().unwrap() as u64;
                     let bits = Bits::range(&bytes, first as u64, last as u64);
-                    assert_eq!(bits.longest_run(), longest, "{bytes:?} {first} {last}");
-                    assert_eq!(bits.count(), part.iter().filter(|&&on| on).count() as u64);
+                    assert_eq!(bits.longest_run(backend), longest, "{bytes:?} {first} {last}");
+                    assert_eq!(bits.count(backend), part.iter().filter(|&&on| on).count() as u64);
                     assert_eq!(
                         bits.last_one(),
                         part.iter().rposition(|&on| on).map(|at| (first + at) as u64)
                     );
                     for length in [1, 30, 64, 65, longest.max(1), longest + 1] {
                         assert_eq!(
-                            bits.has_run(length),
+                            bits.has_run(length, backend),
                             longest >= length,
                             "{bytes:?} {first} {last} {length}"
                         );
@@ -74,8 +73,13 @@ fn skimming_finds_a_long_run_at_every_place() {
             let mut bytes = vec![0; 800];
             (0..earlier).chain(start..start + length).for_each(|at| set(&mut bytes, at, true));
             let bits = Bits::all(&bytes);
-            assert_eq!(bits.longest_run(), length, "{start}");
-            assert!(bits.has_run(length) && !bits.has_run(length + 1), "{length} {start}");
+            for backend in Backend::available() {
+                assert_eq!(bits.longest_run(backend), length, "{start}");
+                assert!(
+                    bits.has_run(length, backend) && !bits.has_run(length + 1, backend),
+                    "{length} {start}"
+                );
+            }
         }
     }
 }
@@ -88,8 +92,13 @@ fn long_ranges_match_a_per_bit_model() {
         let (first, last) = (rng.usize(..2100), rng.usize(6000..8800));
         let longest = flags[first..=last].split(|on| !on).map(<[_]>::len).max().unwrap() as u64;
         let bits = Bits::range(&bytes, first as u64, last as u64);
-        assert_eq!(bits.longest_run(), longest, "{bytes:?} {first} {last}");
-        assert!(bits.has_run(longest) && !bits.has_run(longest + 1), "{bytes:?} {first} {last}");
+        for backend in Backend::available() {
+            assert_eq!(bits.longest_run(backend), longest, "{bytes:?} {first} {last}");
+            assert!(
+                bits.has_run(longest, backend) && !bits.has_run(longest + 1, backend),
+                "{bytes:?} {first} {last}"
+            );
+        }
         let offset = rng.u64(..9000);
         assert_eq!(
             block::block_at(&bytes, offset),
@@ -111,7 +120,7 @@ fn a_block_holds_exactly_the_runs_of_a_per_bit_model() {
             longest = run.max(longest);
         }
         let (counted, kept) = (load_block(&counted), block::block_at(&bytes, 0));
-        for backend in [Backend::PORTABLE, Backend::best()] {
+        for backend in Backend::available() {
             let holds = |length| {
                 backend.run(
                     #[inline(always)]

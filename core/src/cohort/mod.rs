@@ -3,7 +3,7 @@
 mod kernels;
 mod lanes;
 
-use crate::bits::simd::Backend;
+use crate::bits::Backend;
 use kernels::{MAX_TILE_LINES, NOBODY};
 use lanes::{LINE_BYTES, Lanes, Line, Tally};
 
@@ -80,7 +80,7 @@ impl Pass {
     }
 
     /// Reads tiles until `should_pause`, and tells whether the answer is whole.
-    pub fn advance(&mut self, walls: &[&[u8]], should_pause: &dyn Fn() -> bool) -> bool {
+    pub fn advance(&mut self, walls: &[&[u8]], backend: Backend, should_pause: &dyn Fn() -> bool) -> bool {
         let tile_bytes = MAX_TILE_LINES.min(TILE_LINES_OF_ALL_WALLS / walls.len()) * LINE_BYTES;
         let (mut users, mut scratch, mut padded) = (Vec::new(), Vec::new(), Vec::new());
         while self.at < self.stop {
@@ -88,7 +88,7 @@ impl Pass {
             let tile = tile(walls, at, bytes, &mut padded);
             users.resize(bytes.div_ceil(LINE_BYTES), Lanes::NONE);
             self.at += bytes;
-            Backend::current().run(
+            backend.run(
                 #[inline(always)]
                 || self.take(&tile, at as u64 * 8, &mut users, &mut scratch),
             );

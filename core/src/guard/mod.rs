@@ -9,7 +9,7 @@ use std::fmt::{self, Display};
 pub use native::Native;
 pub use rules::{Rule, Rules, Watermark};
 
-use crate::bits::Bits;
+use crate::bits::{Backend, Bits};
 
 /// Past this many bits of length for each set bit, a Set would be smaller than the bitmap.
 const BITS_PER_MEMBER: u64 = 256;
@@ -63,13 +63,13 @@ fn needs_count(value: &[u8], offset: u64, slack: u64) -> bool {
 
 /// Judges a write past the end of `value` by the learned watermark, reading as little as it can.
 #[inline]
-pub fn judge_learned(value: &[u8], offset: u64, slack: u64) -> Result<(), Refusal> {
+pub fn judge_learned(value: &[u8], offset: u64, slack: u64, backend: Backend) -> Result<(), Refusal> {
     if !needs_count(value, offset, slack) {
         return Limit::learned(value, u64::MAX, slack).judge(offset);
     }
     let mut bits_set = 0;
     for block in value.chunks(SCAN_STRIDE_BYTES) {
-        bits_set += Bits::all(block).count();
+        bits_set += Bits::all(block).count(backend);
         if bits_set * BITS_PER_MEMBER >= offset - slack {
             break;
         }

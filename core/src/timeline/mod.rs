@@ -16,7 +16,7 @@ use run::{Word, Words};
 pub use track::{Periods, Track};
 use view::View;
 
-use crate::bits::Bits;
+use crate::bits::{Backend, Bits};
 use crate::calendar::Weekdays;
 use crate::error::{Result, error};
 
@@ -30,6 +30,7 @@ pub struct Timeline<'a> {
     pub signed: Track<'a>,
     pub skip: Option<Track<'a>>,
     pub rest: Weekdays,
+    pub backend: Backend,
     pub periods: &'a dyn Periods,
 }
 
@@ -56,6 +57,7 @@ impl Timeline<'_> {
             signed,
             skip,
             rest: self.rest,
+            backend: self.backend,
         })
     }
 
@@ -141,7 +143,9 @@ impl Timeline<'_> {
         while at >= first {
             count_period(&mut visited)?;
             let stretch = self.signed.stretch(at, self.periods)?;
-            if stretch.exists() && (!is_row || stretch.bits(stretch.first, stretch.last).count() > 0) {
+            if stretch.exists()
+                && (!is_row || stretch.bits(stretch.first, stretch.last).count(self.backend) > 0)
+            {
                 return Ok(true);
             }
             at = stretch.first - 1;
@@ -151,16 +155,18 @@ impl Timeline<'_> {
 
     #[inline]
     pub fn longest_run(&mut self, range: Range) -> Result<u64> {
+        let backend = self.backend;
         match self.plain(range)? {
-            Some(bits) => Ok(bits.longest_run()),
+            Some(bits) => Ok(bits.longest_run(backend)),
             None => Ok(self.summary(range)?.best.count),
         }
     }
 
     #[inline]
     pub fn has_run(&mut self, range: Range, length: u64) -> Result<bool> {
+        let backend = self.backend;
         if let Some(bits) = self.plain(range)? {
-            return Ok(bits.has_run(length));
+            return Ok(bits.has_run(length, backend));
         }
         Ok(self.summary_until(range, length)?.best.count >= length)
     }
@@ -182,7 +188,7 @@ impl Timeline<'_> {
     pub fn count(&mut self, range: Range) -> Result<u64> {
         let mut count = 0;
         self.any_view(range, |view| {
-            count += view.signed.bits(view.first, view.last).count();
+            count += view.signed.bits(view.first, view.last).count(view.backend);
             false
         })?;
         Ok(count)

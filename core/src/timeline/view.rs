@@ -3,8 +3,7 @@
 use super::run::{Signed, Summary, Word, Words};
 use super::track::Stretch;
 use crate::bits::block::outermost_breaks;
-use crate::bits::first_bits;
-use crate::bits::simd::Backend;
+use crate::bits::{Backend, first_bits};
 use crate::calendar::Weekdays;
 
 /// Positions `first` to `last`, over which no track changes key.
@@ -14,6 +13,7 @@ pub(super) struct View<'a> {
     pub signed: Stretch<'a>,
     pub skip: Option<Stretch<'a>>,
     pub rest: Weekdays,
+    pub backend: Backend,
 }
 
 impl View<'_> {
@@ -41,7 +41,7 @@ impl View<'_> {
     /// Puts before `run` the whole blocks up to `at` that have no break, and gives the position before them.
     #[cold]
     pub fn back_over_unbroken_blocks(&self, mut run: Signed, mut at: i64) -> (Signed, i64) {
-        Backend::current().run(
+        self.backend.run(
             #[inline(always)]
             || {
                 while at - self.first >= Words::DAYS {
@@ -59,7 +59,7 @@ impl View<'_> {
     /// Adds the view to `summary`, until a run has `enough` days.
     #[inline(always)]
     pub fn summarize(&self, summary: &mut Summary, enough: u64) {
-        Backend::current().run(
+        self.backend.run(
             #[inline(always)]
             || {
                 let mut at = self.first;
