@@ -4,6 +4,7 @@ mod commands;
 mod config;
 mod host;
 mod info;
+mod request;
 
 use std::ffi::{CStr, c_int};
 

@@ -42,6 +42,8 @@ macro_rules! error {
 }
 pub use error;
 
+pub use crate::wording;
+
 /// Client bytes, escaped and cut short so that they can't break the protocol or forge a log line.
 pub struct Quoted<'a>(pub &'a [u8]);
 

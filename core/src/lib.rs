@@ -9,3 +9,4 @@ pub mod hash_tag;
 pub mod lite;
 pub mod number;
 pub mod timeline;
+pub mod wording;

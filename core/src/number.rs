@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use crate::error::{Quoted, Result, error};
+/// The highest number that the server can count to.
+pub const MAX: u64 = i64::MAX as u64;
 
 /// The value of 1 to 18 decimal digits. The limit leaves room to add two such numbers.
 #[inline]
@@ -28,15 +29,24 @@ pub fn canonical(text: &[u8]) -> Option<i64> {
     }
 }
 
-/// The argument `name` as a number in `range`.
-#[inline]
-pub fn within(name: &str, text: &[u8], range: RangeInclusive<i64>) -> Result<i64> {
-    digits(text).or_else(|| canonical(text)).filter(|number| range.contains(number)).ok_or_else(|| {
-        error!(
-            "{name} must be a whole number from {} to {}, not {}",
-            range.start(),
-            range.end(),
-            Quoted(text)
-        )
-    })
+/// Text that is not a whole number in the range that was asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OutOfRange<'a> {
+    /// What was written.
+    pub text: &'a [u8],
+    /// What was allowed.
+    pub range: RangeInclusive<u64>,
+}
+
+/// A number in `range`, which may have leading zeros.
+///
+/// ```
+/// use sign_core::number;
+///
+/// assert_eq!(number::within(b"07", 1..=7), Ok(7));
+/// assert!(number::within(b"8", 1..=7).is_err() && number::within(b"+1", 1..=7).is_err());
+/// ```
+pub fn within(text: &[u8], range: RangeInclusive<u64>) -> Result<u64, OutOfRange<'_>> {
+    let number = digits(text).or_else(|| canonical(text)).and_then(|number| u64::try_from(number).ok());
+    number.filter(|number| range.contains(number)).ok_or(OutOfRange { text, range })
 }

@@ -3,9 +3,6 @@
 use sign_core::calendar::{Date, Day, PeriodName, Weekdays, spelled_date, timestamp_date};
 use sign_core::guard::{Refusal, Source};
 
-use super::COMMANDS;
-use super::clause::{Clause, WHO};
-use super::grammar::{Grammar, Middle};
 use crate::error::{Error, Quoted, error};
 
 /// What the caller gave for the offset of a write.
@@ -71,13 +68,6 @@ pub fn unreadable_skip_key(error: Error, name: &[u8]) -> Error {
     )
 }
 
-/// The likely cause of any error in a call where a keyword stands among the walls.
-#[cold]
-pub fn keyword_among_walls<'a>(mut walls: impl Iterator<Item = &'a [u8]>) -> Option<String> {
-    let keyword = walls.find_map(Clause::named)?.keyword();
-    Some(format!("{keyword} was taken for a wall, so lower numkeys"))
-}
-
 pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i64) -> String {
     let (raise, for_a_wall) = match refusal.limit.source {
         Source::Rule => ("raise the limit in sign.guard-rules", ""),
@@ -105,30 +95,4 @@ pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i6
         }
         (_, None) => for_ids,
     }
-}
-
-/// The error for a clause that `grammar` lacks.
-#[cold]
-pub fn misplaced(clause: Clause, grammar: &Grammar) -> Error {
-    let keyword = clause.keyword();
-    if clause == Clause::Grace {
-        return error!("syntax error: GRACE has no effect in this command; leave it out");
-    }
-    if grammar.middle == Middle::Walls && WHO.contains(clause) {
-        return error!(
-            "syntax error: {keyword} has no effect on retention, which counts each wall; give ROLLING for the users \
-             on every wall so far, or use SIGN.COHORT"
-        );
-    }
-    let takers =
-        COMMANDS.iter().map(|entry| entry.command).filter(|command| command.grammar.clauses.contains(clause));
-    let names: Vec<_> = takers.map(|command| command.name.to_uppercase()).collect();
-    let hint = match clause {
-        Clause::Count if grammar.clauses.contains(Clause::ByCount) => "; to rank by days write BYCOUNT",
-        Clause::To if grammar.fixed.len() == 1 && grammar.clauses.contains(Clause::Grace) => {
-            "; for the streak up to a day, give that day right after the key"
-        }
-        _ => "",
-    };
-    error!("syntax error: {keyword} is not supported by this command, only by {}{hint}", names.join(", "))
 }

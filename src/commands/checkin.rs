@@ -4,12 +4,12 @@ use sign_core::{bits, number};
 
 use super::Call;
 use super::advice::Given;
-use super::clause::Clause;
 use super::dates::Calendar;
 use super::guarding::Declared;
 use super::write::Signing;
 use crate::error::{Result, error};
 use crate::host::{Arg, Kind, Mode, Reply, Write};
+use crate::request::Clause;
 
 #[inline(always)]
 fn plan_wall<'a>(
@@ -17,7 +17,7 @@ fn plan_wall<'a>(
     (name, id): (Arg<'a>, Arg),
     watermark: Declared,
 ) -> Result<Option<Write<'a>>> {
-    let offset = number::within("the WALL id", id.bytes(), 0..=i64::MAX)? as u64;
+    let offset = crate::request::whole_number("the WALL id", id, 0..=number::MAX)?;
     watermark.require_for(call, name.bytes())?;
     let key = call.open_bitmap(name, Mode::Write)?;
     if bits::get(key.bytes(), offset) {
@@ -50,7 +50,7 @@ pub fn checkin(call: &Call) -> Result<Reply> {
     }
     crate::host::require_distinct([Some(call.args[1]), wall.map(|wall| wall.0), rank.map(|rank| rank.0)])?;
     let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parsed.day)?;
+    let when = calendar.when(call.parts.day)?;
     call.about(&calendar, when.is_date(), |subject| {
         let (signing, watermark, day) = (Signing::of(subject, when)?, Declared::of(call)?, when.position()?);
         let key = subject.open(Mode::Write)?;

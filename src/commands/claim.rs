@@ -4,10 +4,10 @@ use sign_core::number;
 use sign_core::timeline::Grant;
 
 use super::Call;
-use super::clause::Clause;
 use super::dates::Calendar;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Kind, Mode, Reply, Text};
+use crate::request::Clause;
 
 const MAX_TOKEN_BYTES: usize = 256;
 
@@ -16,14 +16,14 @@ const GRANTED: Reply = Reply::Int(1);
 const RETRIED: Reply = Reply::Int(2);
 
 pub fn claim(call: &Call) -> Result<Reply> {
-    let milestone = number::within("n", call.args[3].bytes(), 1..=i64::MAX)? as u64;
+    let milestone = crate::request::whole_number("n", call.args[3], 1..=number::MAX)?;
     let token = call.value(Clause::Token);
     if token.is_some_and(|token| !(1..=MAX_TOKEN_BYTES).contains(&token.len())) {
         return Err(error!("TOKEN must have 1 to {MAX_TOKEN_BYTES} bytes; use a new UUID for each request"));
     }
     crate::host::require_distinct([Some(call.args[1]), Some(call.args[2])])?;
     let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parsed.day)?;
+    let when = calendar.when(call.parts.day)?;
     if !when.is_date() {
         return Err(error!("a claim needs a date, since offsets repeat in every period; give one, or TODAY"));
     }

@@ -3,29 +3,29 @@
 use std::iter::once;
 
 use sign_core::cohort::{Pass, Question, Who};
-use sign_core::number;
 
-use super::clause::{Clause, WHO};
-use super::{Call, advice};
+use super::Call;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Reply, ScannedKeys};
+use crate::request::{Clause, WHO};
 
 /// A job that reads no more takes less time than a slice, and answers at once.
 const SMALL_JOB_BYTES: usize = 1 << 20;
-const DEFAULT_PAGE: i64 = 1000;
-const MAX_PAGE: i64 = 100_000;
+const DEFAULT_PAGE: u64 = 1000;
+const MAX_PAGE: u64 = 100_000;
 
 fn who(call: &Call) -> Result<Who> {
-    let walls = call.parsed.walls().len();
-    let mut given = call.parsed.given.among(WHO).iter();
+    let walls = call.parts.walls().len();
+    let mut given = call.parts.clauses.among(WHO).iter();
     let (Some(clause), None) = (given.next(), given.next()) else {
-        let names = call.args[call.parsed.walls()].iter().map(|name| name.bytes());
-        let cause = advice::keyword_among_walls(names).map_or(String::new(), |cause| format!("; {cause}"));
+        let names = call.args[call.parts.walls()].iter().map(|name| name.bytes());
+        let cause =
+            crate::request::keyword_among_walls(names).map_or(String::new(), |cause| format!("; {cause}"));
         return Err(error!(
             "syntax error: after the {walls} walls give exactly one of ALL, ANY, ATLEAST k and RUN n{cause}"
         ));
     };
-    let days = || Ok(call.number(clause, 1..=walls as i64)?.unwrap_or_default() as usize);
+    let days = || Ok(call.number(clause, 1..=walls as u64)?.unwrap_or_default() as usize);
     match clause {
         Clause::All => Ok(Who::AtLeast(walls)),
         Clause::Any => Ok(Who::AtLeast(1)),
@@ -46,7 +46,7 @@ fn reply(pass: &Pass) -> Reply {
 }
 
 fn scan(call: &Call, question: Question) -> Result<Reply> {
-    let names = &call.args[call.parsed.walls()];
+    let names = &call.args[call.parts.walls()];
     let walls = ScannedKeys::open(call.ctx, names, |key| {
         sign_core::lite::refuse_as_bitmap(key.bytes(), || key.name())
     })?;
@@ -54,7 +54,7 @@ fn scan(call: &Call, question: Question) -> Result<Reply> {
         && !call.has(Clause::MissingOk)
     {
         let name = names[missing].bytes();
-        let advice = advice::keyword_among_walls(once(name))
+        let advice = crate::request::keyword_among_walls(once(name))
             .unwrap_or("check its name, or give MISSINGOK to take it as empty".into());
         return Err(error!("the wall {} doesn't exist; {advice}", Quoted(name)));
     }
@@ -72,7 +72,7 @@ pub fn cohort(call: &Call) -> Result<Reply> {
 }
 
 pub fn members(call: &Call) -> Result<Reply> {
-    let first_id = number::within("the cursor", call.args[1].bytes(), 0..=1 << 40)? as u64;
+    let first_id = crate::request::whole_number("the cursor", call.args[1], 0..=1 << 40)?;
     let most = call.number(Clause::Count, 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
     scan(call, Question::Members { who: who(call)?, first_id, most })
 }

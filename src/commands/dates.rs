@@ -4,10 +4,10 @@ use sign_core::calendar::{Date, Day, Layout, PeriodName, TimeOfDay, Zone};
 use sign_core::timeline::{Frame, page};
 
 use super::Call;
-use super::clause::{Clause, Clauses};
 use crate::config::Settings;
 use crate::error::{Quoted, Result, error};
 use crate::host::ServerLock;
+use crate::request::{Clause, Clauses};
 
 /// The clauses that say what time it is.
 pub const CLOCK: Clauses = Clauses::of(&[Clause::Tz, Clause::DayStart]);
@@ -70,11 +70,11 @@ impl<'a> Calendar<'a> {
             base: 0,
             row: None,
         };
-        if call.parsed.has_any(CLOCK) {
+        if call.has_any(CLOCK) {
             calendar.zone = call.value(Clause::Tz).map(|name| call.settings.zones.get(name)).transpose()?;
             calendar.day_start = call.value(Clause::DayStart).map(TimeOfDay::parse_day_start).transpose()?;
         }
-        if call.parsed.has_any(SHAPE) {
+        if call.has_any(SHAPE) {
             calendar.read_shape(call)?;
         }
         Ok(calendar)
@@ -82,7 +82,7 @@ impl<'a> Calendar<'a> {
 
     fn read_shape(&mut self, call: &Call<'a>) -> Result<()> {
         self.layout = call.value(Clause::Layout).map(Layout::parse).transpose()?;
-        self.base = call.number(Clause::Base, 0..=1)?.unwrap_or(0) as u64;
+        self.base = call.number(Clause::Base, 0..=1)?.unwrap_or(0);
         if let Some(text) = call.value(Clause::Since) {
             // Anything that depends on the clock or a zone would change what the stored bits mean.
             let Day::Date(since) = Day::parse(text)? else {
@@ -93,7 +93,7 @@ impl<'a> Calendar<'a> {
             }
             self.since = Some(since);
         }
-        self.row = call.number(Clause::Row, 0..=page::ROWS as i64 - 1)?.map(|row| row as u64);
+        self.row = call.number(Clause::Row, 0..=page::ROWS - 1)?;
         if self.row.is_some() && (self.base != 0 || self.since.is_some()) {
             return Err(error!(
                 "a page has a period and starts at offset 0; with ROW, drop SINCE and BASE 1"

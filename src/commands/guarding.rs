@@ -8,11 +8,11 @@ use sign_core::{lite, number};
 
 use super::Call;
 use super::advice::{self, Given};
-use super::clause::Clause;
 use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Key, Keyspace, Mode, Reply, ServerLock, Text};
 use crate::info::{self, Outcome};
+use crate::request::Clause;
 
 /// The caller's `WATERMARK`, if there is one.
 #[derive(Clone, Copy, Default)]

@@ -3,10 +3,10 @@
 use sign_core::number;
 
 use super::Call;
-use super::clause::Clause;
 use super::guarding::counter_value;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Key, Kind, Mode, Reply, Text};
+use crate::request::Clause;
 
 fn next_id(counter: &Key, map: &Key) -> Result<i64> {
     let (last, names) = (counter_value(counter)?, map.field_count());

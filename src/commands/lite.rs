@@ -2,19 +2,18 @@
 
 use sign_core::calendar::Date;
 use sign_core::lite::{Page, ROWS, Row};
-use sign_core::number;
 
 use super::Call;
-use super::clause::Clause;
 use super::dates::{Calendar, When};
 use crate::error::{Quoted, Result, error};
 use crate::host::{Key, Mode, Reply};
+use crate::request::Clause;
 
 #[inline(always)]
 fn row_and_day(call: &Call) -> Result<(usize, Date)> {
-    let number = number::within("row", call.args[2].bytes(), 0..=ROWS as i64 - 1)? as usize;
+    let number = crate::request::whole_number("row", call.args[2], 0..=ROWS as u64 - 1)? as usize;
     let calendar = Calendar::of(call)?;
-    let When::Date(day) = calendar.when(call.parsed.day)? else {
+    let When::Date(day) = calendar.when(call.parts.day)? else {
         return Err(error!("a lite page has no offsets; give a date such as 2026-12-25, or TODAY"));
     };
     calendar.refuse_future(day, "check the date and TZ")?;

@@ -1,13 +1,13 @@
-//! The commands. A handler reads: parse, check every key, compute, write, reply.
+//! The commands: one table that describes them all, and a handler for each.
+//!
+//! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply.
 
 mod advice;
 mod call;
 mod checkin;
 mod claim;
-mod clause;
 mod cohorts;
 mod dates;
-mod grammar;
 mod guarding;
 mod ids;
 mod lite;
@@ -15,18 +15,23 @@ pub mod native;
 mod range;
 mod read;
 mod subject;
+mod syntax;
 mod table;
 mod write;
 
 use call::Call;
-use clause::Clause;
-use grammar::Grammar;
 
 pub use table::COMMANDS;
 
+use crate::config;
 use crate::error::Result;
 use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Reply};
+use crate::request::{self, Clause, Grammar};
 
+/// Answers a call whose arguments fit the command's grammar.
+type Handler = fn(&Call) -> Result<Reply>;
+
+/// An entry of the command table.
 pub struct Command {
     name: &'static str,
     summary: &'static str,
@@ -36,7 +41,7 @@ pub struct Command {
     fast: bool,
     keys: &'static [KeySpec],
     grammar: Grammar,
-    handler: fn(&Call) -> Result<Reply>,
+    handler: Handler,
 }
 
 impl Command {
@@ -55,25 +60,29 @@ impl Command {
 }
 
 impl host::Command for Command {
-    #[inline(always)]
     fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply> {
-        let ctx = &keyspace;
-        let parsed = self.grammar.parse(args.len(), |at| args[at].bytes())?;
-        (self.handler)(&Call { ctx, args, parsed, settings: &crate::config::current(ctx.lock()) })
+        let word = |at: usize| args[at].bytes();
+        let parts = &self
+            .grammar
+            .parse(args.len(), word)
+            .map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
+        let lock = keyspace.lock();
+        (self.handler)(&Call {
+            request: request::Call { args, parts, settings: &config::current(lock), lock },
+            ctx: &keyspace,
+        })
     }
 
-    #[inline]
     fn finds_own_keys(&self) -> bool {
         // Cluster routing reads only fixed positions from the key specs of a module.
         matches!(self.keys, [KeySpec::Movable(_) | KeySpec::Counted(_)])
     }
 
-    #[inline]
     fn each_key(&self, args: &[Arg], mut visit: impl FnMut(usize, KeyUse)) {
         match self.grammar.parse(args.len(), |at| args[at].bytes()) {
-            Ok(parsed) => {
-                self.grammar.each_key(&parsed, |at| visit(at, KeyUse::Update));
-                parsed.walls().for_each(|at| visit(at, KeyUse::Read));
+            Ok(parts) => {
+                self.grammar.each_key(&parts, |at| visit(at, KeyUse::Update));
+                parts.walls().for_each(|at| visit(at, KeyUse::Read));
             }
             // Such a call touches nothing, but must reach a node to get its error.
             Err(_) if args.len() > 1 && matches!(self.keys, [KeySpec::Movable(_)]) => visit(1, KeyUse::Read),
@@ -112,15 +121,18 @@ mod tests {
             let args: Vec<_> =
                 (0..rng.usize(1..9)).map(|_| words[rng.usize(..words.len())].as_bytes()).collect();
             match command.grammar.parse(args.len(), |at| args[at]) {
-                Ok(parsed) => {
+                Ok(parts) => {
                     accepted += 1;
                     for clause in command.grammar.clauses.iter() {
-                        let Some(at) = parsed.position(clause) else { continue };
+                        let Some(at) = parts.position(clause) else { continue };
                         assert!(args[at - 1].eq_ignore_ascii_case(clause.keyword().as_bytes()));
                         assert!(at + clause.params().len() <= args.len());
                     }
                 }
-                Err(error) => assert!(!error.sentence().contains(['\0', '\r', '\n'])),
+                Err(fault) => {
+                    let error = syntax::explain(fault, &command.grammar, |at| args[at]);
+                    assert!(!error.sentence().contains(['\0', '\r', '\n']));
+                }
             }
         }
         assert!(accepted > 5000);

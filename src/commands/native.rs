@@ -59,7 +59,7 @@ pub fn filter(lock: ServerLock, command: &mut Filtered) {
 
 /// Judges the write again with what the filter lacked: the caller, the key and the counter's present value.
 pub fn guarded(call: &Call, native: Native) -> Result<Reply> {
-    let Call { ctx, args, settings, .. } = *call;
+    let (ctx, args, settings) = (call.ctx, call.args, call.settings);
     if !ctx.must_obey()
         && settings.native_mode == NativeMode::Reject
         && let Some(extent) = native.extent(args.len(), |at| args[at].bytes())

@@ -3,11 +3,11 @@
 use sign_core::timeline::{Range, date_at};
 
 use super::Call;
-use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::subject::{Subject, plausible_offset};
 use crate::error::{Result, error};
 use crate::host::Key;
+use crate::request::Clause;
 
 /// `FROM` and `TO`, as far as they are given.
 #[derive(Clone, Copy)]

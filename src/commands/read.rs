@@ -5,18 +5,18 @@ use sign_core::number;
 use sign_core::timeline::{Range, Summary, Timeline};
 
 use super::Call;
-use super::clause::Clause;
 use super::dates::Calendar;
 use super::range::Ends;
 use super::subject::plausible_offset;
 use crate::error::{Result, error};
 use crate::host::{Mode, Reply};
+use crate::request::Clause;
 
 const MAX_DAYS_LISTED: usize = 100_000;
 
 pub fn get(call: &Call) -> Result<Reply> {
     let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parsed.day)?;
+    let when = calendar.when(call.parts.day)?;
     call.about(&calendar, when.is_date(), |subject| {
         let key = subject.open(Mode::Read)?;
         Ok(subject.bit_of(when, &key)?.is_some_and(|offset| bits::get(key.bytes(), offset)).into())
@@ -24,14 +24,14 @@ pub fn get(call: &Call) -> Result<Reply> {
 }
 
 pub fn streak(call: &Call) -> Result<Reply> {
-    if call.parsed.is_bare()
-        && let Some(offset) = call.parsed.day.and_then(number::digits)
+    if call.is_bare()
+        && let Some(offset) = call.parts.day.and_then(number::digits)
     {
         let key = call.open_bitmap(call.args[1], Mode::Read)?;
         return Ok(bits::run_ending_at(key.bytes(), plausible_offset(offset, &key)? as u64).into());
     }
     let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parsed.day)?;
+    let when = calendar.when(call.parts.day)?;
     call.about(&calendar, when.is_date(), |subject| {
         let key = subject.open(Mode::Read)?;
         let end = subject.streak_end(subject.asked_day(when, &key)?, &key);
@@ -46,7 +46,7 @@ fn over_range<T: Into<Reply>>(
     bare: impl FnOnce(Bits) -> T,
     question: impl FnOnce(&mut Timeline, Range) -> Result<T>,
 ) -> Result<Reply> {
-    if call.parsed.is_bare() {
+    if call.is_bare() {
         return Ok(bare(Bits::all(call.open_bitmap(call.args[1], Mode::Read)?.bytes())).into());
     }
     let calendar = Calendar::of(call)?;
@@ -78,7 +78,7 @@ pub fn has30(call: &Call) -> Result<Reply> {
 }
 
 pub fn hasrun(call: &Call) -> Result<Reply> {
-    let length = number::within("n", call.args[2].bytes(), 1..=i64::MAX)? as u64;
+    let length = crate::request::whole_number("n", call.args[2], 1..=number::MAX)?;
     over_range(
         call,
         |bits| bits.has_run(length, call.settings.backend),
@@ -114,7 +114,7 @@ pub fn days(call: &Call) -> Result<Reply> {
 
 pub fn stats(call: &Call) -> Result<Reply> {
     let calendar = Calendar::of(call)?;
-    let (when, ends) = (calendar.when(call.parsed.day)?, Ends::of(call, &calendar)?);
+    let (when, ends) = (calendar.when(call.parts.day)?, Ends::of(call, &calendar)?);
     if ends.are_dates().is_some_and(|dates| dates != when.is_date()) {
         return Err(error!(
             "the day, which is TODAY by default, and the range must be all dates or all offsets"

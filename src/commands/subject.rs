@@ -4,11 +4,11 @@ use sign_core::calendar::{PeriodName, Weekdays, spelled_date};
 use sign_core::timeline::{Frame, Periods, Range, Timeline, Track, date_at};
 use sign_core::{bits, hash_tag, lite};
 
-use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::{Call, advice};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Key, Keyspace, Mode, Reply, Text};
+use crate::request::Clause;
 
 /// From here on, an offset past the value's end has the digits of a date or a timestamp.
 pub const SUSPECT_OFFSET: i64 = 10_000_000;

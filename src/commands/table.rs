@@ -2,13 +2,13 @@
 
 use sign_core::guard::Native;
 
-use super::clause::Clause::*;
-use super::clause::{Clauses, Param, WHO, integer, key, text};
 use super::dates::{CLOCK, SHAPE};
-use super::grammar::{Grammar, Middle};
 use super::{Call, Command, checkin, claim, cohorts, guarding, ids, lite, native, read, write};
 use crate::error::Result;
 use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand, Reply};
+use crate::request::clause::Clause::*;
+use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
+use crate::request::{Grammar, Middle};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
@@ -16,11 +16,11 @@ const UPDATES_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Update)];
 
 /// The calendar of a command that stays in one key, and of one that may go on in other periods.
 const ONE_KEY: Clauses = CLOCK.and(SHAPE);
-const CALENDAR: Clauses = ONE_KEY.and(Clauses::of(&[Alone]));
-const RANGE: Clauses = CALENDAR.and(Clauses::of(&[From, To]));
+const CALENDAR: Clauses = ONE_KEY.with(&[Alone]);
+const RANGE: Clauses = CALENDAR.with(&[From, To]);
 const EXCUSES: Clauses = Clauses::of(&[Rest, Skip]);
-const RULES: Clauses = EXCUSES.and(Clauses::of(&[Grace]));
-const ADDING: Clauses = ONE_KEY.and(Clauses::of(&[Watermark, Ex, Future]));
+const RULES: Clauses = EXCUSES.with(&[Grace]);
+const ADDING: Clauses = ONE_KEY.with(&[Watermark, Ex, Future]);
 
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
 const BY_WALLS: &str = "O(N) in the bytes of the walls, in slices that yield to other clients";
@@ -35,8 +35,8 @@ const fn guarded(native: Native, handler: fn(&Call) -> Result<Reply>) -> Command
         fast: false,
         keys: UPDATES_KEY,
         grammar: match native {
-            Native::Bitfield => Grammar { fixed: &[KEY], middle: Middle::Words, clauses: Clauses::of(&[]) },
-            _ => Grammar { fixed: AT_OFFSET, middle: Middle::Nothing, clauses: Clauses::of(&[]) },
+            Native::Bitfield => Grammar { fixed: &[KEY], middle: Middle::Words, clauses: Clauses::NONE },
+            _ => Grammar { fixed: AT_OFFSET, middle: Middle::Nothing, clauses: Clauses::NONE },
         },
         handler,
     }
@@ -148,11 +148,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar {
-            fixed: &[KEY],
-            middle: Middle::Nothing,
-            clauses: RANGE.and(Clauses::of(&[Offsets])),
-        },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.with(&[Offsets]) },
         handler: read::days,
     },
     Command {
@@ -176,7 +172,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar {
             fixed: &[KEY],
             middle: Middle::OptionalDay,
-            clauses: ADDING.and(EXCUSES).and(Clauses::of(&[Alone, Wall, Rank, ByCount])),
+            clauses: ADDING.and(EXCUSES).with(&[Alone, Wall, Rank, ByCount]),
         },
         handler: checkin::checkin,
     },
@@ -190,7 +186,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar {
             fixed: &[KEY, Param("claims", ArgKind::Key(1)), integer("n")],
             middle: Middle::OptionalDay,
-            clauses: ONE_KEY.and(RULES).and(Clauses::of(&[Token, Once])),
+            clauses: ONE_KEY.and(RULES).with(&[Token, Once]),
         },
         handler: claim::claim,
     },
@@ -204,7 +200,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar {
             fixed: &[integer("numkeys")],
             middle: Middle::Walls,
-            clauses: WHO.and(Clauses::of(&[MissingOk])),
+            clauses: WHO.with(&[MissingOk]),
         },
         handler: cohorts::cohort,
     },
@@ -218,7 +214,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar {
             fixed: &[integer("cursor"), integer("numkeys")],
             middle: Middle::Walls,
-            clauses: WHO.and(Clauses::of(&[Count, MissingOk])),
+            clauses: WHO.with(&[Count, MissingOk]),
         },
         handler: cohorts::members,
     },
@@ -256,7 +252,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar {
             fixed: &[KEY, integer("row")],
             middle: Middle::OptionalDay,
-            clauses: CLOCK.and(Clauses::of(&[Grace])),
+            clauses: CLOCK.with(&[Grace]),
         },
         handler: lite::get,
     },

@@ -5,20 +5,20 @@ use sign_core::timeline::date_at;
 
 use super::Call;
 use super::advice::{self, Given};
-use super::clause::Clause;
 use super::dates::{Calendar, When};
 use super::guarding::Declared;
 use super::subject::{SUSPECT_OFFSET, Subject};
 use crate::error::{Result, error};
 use crate::host::{Key, Mode, Reply, Write};
+use crate::request::Clause;
 
 /// About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
-const MAX_TTL_SECONDS: i64 = 100_000_000_000;
+const MAX_TTL_SECONDS: u64 = 100_000_000_000;
 
 /// A checked request to sign a day on the subject's timeline.
 pub struct Signing {
     offset: u64,
-    ttl: Option<i64>,
+    ttl: Option<u64>,
 }
 
 impl Signing {
@@ -81,16 +81,15 @@ impl Signing {
         }
         let expire_at = ttl
             .filter(|_| !key.exists())
-            .map(|seconds| subject.call.ctx.lock().now_millis() + seconds * 1000);
+            .map(|seconds| subject.call.ctx.lock().now_millis() + seconds as i64 * 1000);
         Ok(Some(key.plan(crate::host::Change::Bit { offset, on: true, expire_at, whole_size })))
     }
 }
 
 pub fn add(call: &Call) -> Result<Reply> {
     let calendar = Calendar::of(call)?;
-    let when = calendar
-        .when(call.parsed.day)
-        .map_err(|error| advice::unreadable_day(error, call.args[1].bytes()))?;
+    let when =
+        calendar.when(call.parts.day).map_err(|error| advice::unreadable_day(error, call.args[1].bytes()))?;
     call.about(&calendar, when.is_date(), |subject| {
         let (signing, watermark) = (Signing::of(subject, when)?, Declared::of(call)?);
         let Some(write) = signing.plan(subject, subject.open(Mode::Write)?, watermark)? else {
@@ -103,7 +102,7 @@ pub fn add(call: &Call) -> Result<Reply> {
 
 pub fn del(call: &Call) -> Result<Reply> {
     let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parsed.day)?;
+    let when = calendar.when(call.parts.day)?;
     call.about(&calendar, when.is_date(), |subject| {
         let key = subject.open(Mode::Write)?;
         let Some(offset) = subject.bit_of(when, &key)?.filter(|&offset| bits::get(key.bytes(), offset))

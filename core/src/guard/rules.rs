@@ -25,7 +25,10 @@ impl<Name> Watermark<Name> {
         let is_made_of = |bytes: &[u8]| text.iter().all(|byte| bytes.contains(byte));
         let starts_with_digit = text.first().is_some_and(u8::is_ascii_digit);
         if is_made_of(b"0123456789+-.,") || (starts_with_digit && is_made_of(b"0123456789.,;_eEkKmM")) {
-            return Ok(Self::Number(number::within("WATERMARK", text, 0..=i64::MAX)? as u64));
+            return Ok(Self::Number(
+                number::within(text, 0..=number::MAX)
+                    .map_err(|error| crate::wording::bad_number("WATERMARK", &error))?,
+            ));
         }
         Ok(Self::Counter(name()))
     }
@@ -61,9 +64,13 @@ impl Rule {
             return Err(error!("separate rules with spaces only"));
         }
         let (watermark, slack) = match split_at_last(limit, b'+') {
-            Some((watermark, slack)) => {
-                (watermark, Some(number::within("the slack", slack, 0..=1 << 32)? as u64))
-            }
+            Some((watermark, slack)) => (
+                watermark,
+                Some(
+                    number::within(slack, 0..=1 << 32)
+                        .map_err(|error| crate::wording::bad_number("the slack", &error))?,
+                ),
+            ),
             None => (limit, None),
         };
         let watermark = Watermark::parse(watermark, || watermark.to_vec())?;

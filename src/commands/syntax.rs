@@ -1,0 +1,59 @@
+//! The words for a syntax error. They are here because the advice looks at what other commands take.
+
+use super::table::COMMANDS;
+use crate::error::{Error, Quoted, error};
+use crate::request::{Clause, Grammar, MAX_WALLS, Middle, SyntaxError, WHO, keyword_among_walls};
+
+/// The reply to arguments that don't fit `grammar`. `word` gives each of them.
+#[cold]
+pub fn explain<'a>(fault: SyntaxError, grammar: &Grammar, word: impl Fn(usize) -> &'a [u8]) -> Error {
+    let expected = format!("expected {}", grammar.synopsis());
+    match fault {
+        SyntaxError::TooFewArguments => error!("wrong number of arguments; {expected}"),
+        SyntaxError::BadWallCount(at) => {
+            error!(
+                "numkeys must be the number of walls, from 1 to {MAX_WALLS}, not {}; {expected}",
+                Quoted(word(at))
+            )
+        }
+        SyntaxError::TooFewWalls { numkeys, found } => {
+            error!("numkeys is {numkeys}, but only {found} arguments follow; {expected}")
+        }
+        SyntaxError::UnknownWord { at, walls } => {
+            let hint = if at == walls.end { "if it is a wall, raise numkeys; otherwise " } else { "" };
+            let advice = keyword_among_walls(walls.map(&word)).unwrap_or(format!("{hint}{expected}"));
+            error!("syntax error at {}; {advice}", Quoted(word(at)))
+        }
+        SyntaxError::NotSupported(clause) => not_supported(clause, grammar),
+        SyntaxError::Repeated(clause) => {
+            error!("syntax error: {} is given twice; keep one", clause.keyword())
+        }
+        SyntaxError::MissingValue(clause) => {
+            error!("syntax error: a value is missing; write {}", clause.synopsis())
+        }
+    }
+}
+
+fn not_supported(clause: Clause, grammar: &Grammar) -> Error {
+    let keyword = clause.keyword();
+    if clause == Clause::Grace {
+        return error!("syntax error: GRACE has no effect in this command; leave it out");
+    }
+    if grammar.middle == Middle::Walls && WHO.contains(clause) {
+        return error!(
+            "syntax error: {keyword} has no effect on retention, which counts each wall; give ROLLING for the users \
+             on every wall so far, or use SIGN.COHORT"
+        );
+    }
+    let takers =
+        COMMANDS.iter().map(|entry| entry.command).filter(|command| command.grammar.clauses.contains(clause));
+    let names: Vec<_> = takers.map(|command| command.name.to_uppercase()).collect();
+    let hint = match clause {
+        Clause::Count if grammar.clauses.contains(Clause::ByCount) => "; to rank by days write BYCOUNT",
+        Clause::To if grammar.fixed.len() == 1 && grammar.clauses.contains(Clause::Grace) => {
+            "; for the streak up to a day, give that day right after the key"
+        }
+        _ => "",
+    };
+    error!("syntax error: {keyword} is not supported by this command, only by {}{hint}", names.join(", "))
+}

@@ -1,0 +1,70 @@
+//! One call whose arguments fit its grammar, with the settings in force. Typed requests are made from it.
+
+use std::ops::RangeInclusive;
+
+use sign_core::number;
+
+use super::clause::{Clause, Clauses};
+use super::grammar::Parts;
+use crate::config::Settings;
+use crate::error::{Result, wording};
+use crate::host::{Arg, ServerLock};
+
+/// All that a request is made from. It has no way to the data.
+pub struct Call<'a> {
+    /// The command's name, then its arguments.
+    pub args: &'a [Arg<'a>],
+    /// Where the day, the walls and each clause stand among them.
+    pub parts: &'a Parts<'a>,
+    /// The settings when the call began.
+    pub settings: &'a Settings,
+    /// For reading the clock.
+    pub lock: ServerLock<'a>,
+}
+
+impl<'a> Call<'a> {
+    /// The first argument, which in most commands is the key.
+    pub fn key(&self) -> Arg<'a> {
+        self.args[1]
+    }
+
+    /// Whether the call has no clause.
+    pub fn is_bare(&self) -> bool {
+        self.parts.clauses == Clauses::NONE
+    }
+
+    /// Whether the clause is given.
+    pub fn has(&self, clause: Clause) -> bool {
+        self.parts.clauses.contains(clause)
+    }
+
+    /// Whether any of the clauses is given.
+    pub fn has_any(&self, clauses: Clauses) -> bool {
+        self.parts.clauses.among(clauses) != Clauses::NONE
+    }
+
+    /// The clause's first value, as the server's string. A key is opened by that.
+    pub fn arg(&self, clause: Clause) -> Option<Arg<'a>> {
+        self.parts.position(clause).map(|at| self.args[at])
+    }
+
+    /// The two values of a clause that has two.
+    pub fn pair(&self, clause: Clause) -> Option<(Arg<'a>, Arg<'a>)> {
+        self.parts.position(clause).map(|at| (self.args[at], self.args[at + 1]))
+    }
+
+    /// The clause's first value, as bytes.
+    pub fn value(&self, clause: Clause) -> Option<&'a [u8]> {
+        self.arg(clause).map(Arg::bytes)
+    }
+
+    /// The clause's first value, as a number in `range`.
+    pub fn number(&self, clause: Clause, range: RangeInclusive<u64>) -> Result<Option<u64>> {
+        self.arg(clause).map(|arg| whole_number(clause.keyword(), arg, range)).transpose()
+    }
+}
+
+/// An argument as a number in `range`. The error calls it `name`.
+pub fn whole_number(name: &str, arg: Arg, range: RangeInclusive<u64>) -> Result<u64> {
+    number::within(arg.bytes(), range).map_err(|error| wording::bad_number(name, &error))
+}

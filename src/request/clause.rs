@@ -1,0 +1,216 @@
+//! The table of clauses: every keyword of every command, and the values that follow it.
+
+use crate::host::ArgKind;
+
+/// A value that a command or a clause takes: what stands for it in a synopsis, and its type.
+#[derive(Clone, Copy)]
+pub struct Param(pub &'static str, pub ArgKind);
+
+/// Any string. A reached key is one too, as the server must not take it for a declared key.
+pub const fn text(name: &'static str) -> Param {
+    Param(name, ArgKind::Text)
+}
+
+/// A declared key, under the command's first key spec.
+pub const fn key(name: &'static str) -> Param {
+    Param(name, ArgKind::Key(0))
+}
+
+/// A whole number.
+pub const fn integer(name: &'static str) -> Param {
+    Param(name, ArgKind::Integer)
+}
+
+macro_rules! clauses {
+    ($($(#[$doc:meta])+ $clause:ident $keyword:literal [$($param:expr),*],)+) => {
+        /// A keyword with a fixed number of values after it. Synopses list clauses in this order.
+        #[derive(Clone, Copy, PartialEq, Eq)]
+        pub enum Clause { $($(#[$doc])+ $clause),+ }
+
+        const CLAUSES: &[(Clause, &str, &[Param])] = &[$((Clause::$clause, $keyword, &[$($param),*])),+];
+    };
+}
+
+clauses! {
+    /// Excuses the day that is asked about.
+    Grace "GRACE" [],
+    /// The first day of a range.
+    From "FROM" [text("day")],
+    /// The last day of a range.
+    To "TO" [text("day")],
+    /// Lists days as offsets.
+    Offsets "OFFSETS" [],
+    /// Sets a user's bit on a wall too.
+    Wall "WALL" [key("key"), integer("id")],
+    /// Raises a score on a leaderboard too.
+    Rank "RANK" [key("key"), text("member")],
+    /// Ranks by signed days, not by the streak.
+    ByCount "BYCOUNT" [],
+    /// Tells a retry from a new request.
+    Token "TOKEN" [text("token")],
+    /// Grants a reward once in a lifetime.
+    Once "ONCE" [],
+    /// The highest real offset, for the guard.
+    Watermark "WATERMARK" [text("number-or-counter")],
+    /// The TTL of a new key.
+    Ex "EX" [integer("seconds")],
+    /// Allows a date that has not begun.
+    Future "FUTURE" [],
+    /// The user's time zone.
+    Tz "TZ" [text("zone")],
+    /// The local time at which a day begins.
+    DayStart "DAYSTART" [text("hh:mm")],
+    /// Where the period is in a key's name.
+    Layout "LAYOUT" [text("pattern")],
+    /// The offset of a key's first day.
+    Base "BASE" [integer("0|1")],
+    /// The first day of a key without a period.
+    Since "SINCE" [text("date")],
+    /// Reads no other period.
+    Alone "ALONE" [],
+    /// The user's row in a history page.
+    Row "ROW" [integer("n")],
+    /// Excuses weekdays.
+    Rest "REST" [text("weekdays")],
+    /// Excuses the days of another timeline.
+    Skip "SKIP" [text("key")],
+    /// Maps IDs back to names too.
+    Reverse "REVERSE" [key("key")],
+    /// The users who are on every wall.
+    All "ALL" [],
+    /// The users who are on any wall.
+    Any "ANY" [],
+    /// The users who are on so many walls.
+    AtLeast "ATLEAST" [integer("k")],
+    /// The users who are on so many walls in a row.
+    Run "RUN" [integer("n")],
+    /// The most IDs in one reply.
+    Count "COUNT" [integer("count")],
+    /// Retains only users who have missed no wall.
+    Rolling "ROLLING" [],
+    /// Takes a missing wall as empty.
+    MissingOk "MISSINGOK" [],
+}
+
+/// A cohort command needs exactly one of these.
+pub const WHO: Clauses = Clauses::of(&[Clause::All, Clause::Any, Clause::AtLeast, Clause::Run]);
+
+/// For each initial letter, modulo 32, the clauses that start with it.
+static BY_INITIAL: [Clauses; 32] = {
+    let (mut table, mut at) = ([Clauses::NONE; 32], 0);
+    while at < CLAUSES.len() {
+        let (clause, keyword, _) = CLAUSES[at];
+        assert!(is_all_capitals(keyword.as_bytes()), "a keyword must be made of the letters A to Z");
+        table[keyword.as_bytes()[0] as usize % 32].insert(clause);
+        at += 1;
+    }
+    table
+};
+
+const fn is_all_capitals(word: &[u8]) -> bool {
+    match word {
+        [] => true,
+        [letter, rest @ ..] => letter.is_ascii_uppercase() && is_all_capitals(rest),
+    }
+}
+
+impl Clause {
+    /// The number of different clauses.
+    pub const KINDS: usize = CLAUSES.len();
+
+    /// The keyword, in capitals.
+    pub fn keyword(self) -> &'static str {
+        CLAUSES[self as usize].1
+    }
+
+    /// The values that follow the keyword.
+    pub fn params(self) -> &'static [Param] {
+        CLAUSES[self as usize].2
+    }
+
+    /// The clause whose keyword is `word`, in any case.
+    pub fn named(word: &[u8]) -> Option<Self> {
+        // Keywords are all letters, and a letter's cases differ in one bit.
+        let spells = |keyword: &str| {
+            word.len() == keyword.len()
+                && word.iter().zip(keyword.bytes()).all(|(byte, letter)| byte & !0x20 == letter)
+        };
+        BY_INITIAL[usize::from(*word.first()?) % 32].iter().find(|clause| spells(clause.keyword()))
+    }
+}
+
+/// A set of clauses: a bit for each, in as many words as the table needs.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub struct Clauses([u64; Self::WORDS]);
+
+impl Clauses {
+    const WORDS: usize = Clause::KINDS.div_ceil(64);
+
+    /// The empty set.
+    pub const NONE: Self = Self([0; Self::WORDS]);
+
+    /// The set of these clauses.
+    pub const fn of(clauses: &[Clause]) -> Self {
+        Self::NONE.with(clauses)
+    }
+
+    /// This set with further clauses.
+    pub const fn with(mut self, mut clauses: &[Clause]) -> Self {
+        while let [first, rest @ ..] = clauses {
+            self.insert(*first);
+            clauses = rest;
+        }
+        self
+    }
+
+    /// The clauses of both sets together.
+    pub const fn and(mut self, other: Self) -> Self {
+        let mut word = 0;
+        while word < Self::WORDS {
+            self.0[word] |= other.0[word];
+            word += 1;
+        }
+        self
+    }
+
+    /// The clauses of this set that are in `other` too.
+    pub fn among(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    /// Adds one clause.
+    pub const fn insert(&mut self, clause: Clause) {
+        self.0[clause as usize / 64] |= 1 << (clause as usize % 64);
+    }
+
+    /// Whether the set has `clause`.
+    pub fn contains(self, clause: Clause) -> bool {
+        self.0[clause as usize / 64] >> (clause as usize % 64) & 1 == 1
+    }
+
+    /// The clauses, in the order of the table.
+    pub fn iter(mut self) -> impl Iterator<Item = Clause> {
+        std::iter::from_fn(move || {
+            let (index, word) = self.0.iter_mut().enumerate().find(|(_, word)| **word != 0)?;
+            let clause = CLAUSES[index * 64 + word.trailing_zeros() as usize].0;
+            *word &= *word - 1;
+            Some(clause)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_keyword_names_its_own_clause_in_any_case() {
+        let every: Vec<_> = CLAUSES.iter().map(|entry| entry.0).collect();
+        assert!(Clauses::of(&every).iter().eq(every.iter().copied()));
+        for clause in every {
+            for word in [clause.keyword(), &clause.keyword().to_lowercase()] {
+                assert!(Clause::named(word.as_bytes()) == Some(clause), "{word}");
+            }
+        }
+    }
+}

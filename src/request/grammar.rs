@@ -1,0 +1,167 @@
+//! What a command accepts, and the one parser that finds each part of it among the arguments.
+
+use std::ops::Range;
+
+use sign_core::number;
+
+use super::clause::{Clause, Clauses, Param};
+use crate::host::ArgKind;
+
+/// The most walls in one call.
+pub const MAX_WALLS: i64 = 1024;
+
+/// What stands between the fixed arguments and the clauses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Middle {
+    /// The clauses follow at once.
+    Nothing,
+    /// A day, unless the word there is a keyword.
+    OptionalDay,
+    /// A day.
+    Day,
+    /// Any words, which the handler reads itself.
+    Words,
+    /// As many keys as the last fixed argument says.
+    Walls,
+}
+
+/// The arguments of one command: fixed ones, a middle part, then clauses in any order.
+pub struct Grammar {
+    /// The arguments that always come first.
+    pub fixed: &'static [Param],
+    /// What follows them.
+    pub middle: Middle,
+    /// The clauses that the command takes.
+    pub clauses: Clauses,
+}
+
+/// Why some arguments don't fit a grammar. A position counts from the command's name, which is 0.
+pub enum SyntaxError {
+    /// A required argument is missing.
+    TooFewArguments,
+    /// `numkeys`, at this position, is no number from 1 to [`MAX_WALLS`].
+    BadWallCount(usize),
+    /// `numkeys` is higher than the number of arguments after it.
+    TooFewWalls {
+        /// What it says.
+        numkeys: usize,
+        /// How many follow.
+        found: usize,
+    },
+    /// A keyword is expected, but the word is none.
+    UnknownWord {
+        /// The word's position.
+        at: usize,
+        /// The positions of the walls before it.
+        walls: Range<usize>,
+    },
+    /// Only other commands take this clause.
+    NotSupported(Clause),
+    /// The clause is given twice.
+    Repeated(Clause),
+    /// The arguments end before the clause's last value.
+    MissingValue(Clause),
+}
+
+/// Where the parts of one call stand among its arguments.
+///
+/// Sixteen bits hold any position, because the walls are limited and no clause may be repeated.
+pub struct Parts<'a> {
+    /// The day, if one is given.
+    pub day: Option<&'a [u8]>,
+    /// The clauses that are given.
+    pub clauses: Clauses,
+    /// The positions of the first wall and of the argument after the last.
+    walls: (u16, u16),
+    /// For each clause given, the position of its first value.
+    values: [u16; Clause::KINDS],
+}
+
+impl Parts<'_> {
+    /// The positions of the walls.
+    pub fn walls(&self) -> Range<usize> {
+        self.walls.0.into()..self.walls.1.into()
+    }
+
+    /// The position of the clause's first value, if the clause is given.
+    pub fn position(&self, clause: Clause) -> Option<usize> {
+        self.clauses.contains(clause).then(|| self.values[clause as usize].into())
+    }
+}
+
+impl Grammar {
+    /// The fewest arguments, the command's name included.
+    pub fn minimum(&self) -> usize {
+        1 + self.fixed.len() + usize::from(matches!(self.middle, Middle::Day | Middle::Walls))
+    }
+
+    /// Parses `count` arguments, of which `word` gives each. It reads no value, setting or key, so the
+    /// server's requests for key positions can use it too.
+    pub fn parse<'a>(
+        &self,
+        count: usize,
+        word: impl Fn(usize) -> &'a [u8],
+    ) -> Result<Parts<'a>, SyntaxError> {
+        if count < self.minimum() {
+            return Err(SyntaxError::TooFewArguments);
+        }
+        let mut parts =
+            Parts { day: None, clauses: Clauses::NONE, walls: (0, 0), values: [0; Clause::KINDS] };
+        let mut at = 1 + self.fixed.len();
+        match self.middle {
+            Middle::Words => at = count,
+            Middle::Walls => {
+                let numkeys = wall_count(word(at - 1)).ok_or(SyntaxError::BadWallCount(at - 1))?;
+                if numkeys > count - at {
+                    return Err(SyntaxError::TooFewWalls { numkeys, found: count - at });
+                }
+                parts.walls = (at as u16, (at + numkeys) as u16);
+                at += numkeys;
+            }
+            Middle::Day | Middle::OptionalDay if at < count => {
+                parts.day =
+                    Some(word(at)).filter(|day| self.middle == Middle::Day || Clause::named(day).is_none());
+                at += usize::from(parts.day.is_some());
+            }
+            _ => {}
+        }
+        while at < count {
+            let Some(clause) = Clause::named(word(at)) else {
+                return Err(SyntaxError::UnknownWord { at, walls: parts.walls() });
+            };
+            if !self.clauses.contains(clause) {
+                return Err(SyntaxError::NotSupported(clause));
+            }
+            if parts.clauses.contains(clause) {
+                return Err(SyntaxError::Repeated(clause));
+            }
+            parts.clauses.insert(clause);
+            parts.values[clause as usize] = (at + 1) as u16;
+            at += 1 + clause.params().len();
+            if at > count {
+                return Err(SyntaxError::MissingValue(clause));
+            }
+        }
+        Ok(parts)
+    }
+
+    /// Gives `visit` the position of each declared key of a call, its walls aside.
+    pub fn each_key(&self, parts: &Parts, mut visit: impl FnMut(usize)) {
+        let mut visit_params = |first: usize, params: &[Param]| {
+            for (at, param) in (first..).zip(params) {
+                if matches!(param.1, ArgKind::Key(_)) {
+                    visit(at);
+                }
+            }
+        };
+        visit_params(1, self.fixed);
+        for clause in parts.clauses.iter() {
+            visit_params(parts.values[clause as usize].into(), clause.params());
+        }
+    }
+}
+
+/// Reads `numkeys` exactly as the server does when it looks for keys.
+fn wall_count(text: &[u8]) -> Option<usize> {
+    number::canonical(text).filter(|count| (1..=MAX_WALLS).contains(count)).map(|count| count as usize)
+}

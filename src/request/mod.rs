@@ -1,0 +1,12 @@
+//! From arguments and settings to a typed request.
+
+mod call;
+pub mod clause;
+mod grammar;
+mod synopsis;
+mod walls;
+
+pub use call::{Call, whole_number};
+pub use clause::{Clause, Clauses, WHO};
+pub use grammar::{Grammar, MAX_WALLS, Middle, SyntaxError};
+pub use walls::keyword_among_walls;

@@ -1,0 +1,72 @@
+//! A grammar as people and `COMMAND DOCS` see it.
+
+use super::clause::{Clause, Param, WHO, key, text};
+use super::grammar::{Grammar, Middle};
+use crate::host::{ArgDoc, ArgKind};
+
+impl Grammar {
+    /// The arguments in a line, as in `key [day] [TZ zone]`.
+    pub fn synopsis(&self) -> String {
+        let middle = match self.middle {
+            Middle::Nothing => None,
+            Middle::OptionalDay => Some("[day]"),
+            Middle::Day => Some("day"),
+            Middle::Words => Some("[argument ...]"),
+            Middle::Walls => Some("wall [wall ...]"),
+        };
+        let leading = self.fixed.iter().map(|param| param.0).chain(middle).map(str::to_owned);
+        let clauses = self.clauses.iter().map(|clause| format!("[{}]", clause.synopsis()));
+        leading.chain(clauses).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The arguments for `COMMAND DOCS`.
+    pub fn docs(&self) -> Vec<ArgDoc> {
+        let mut docs: Vec<_> = self.fixed.iter().map(Param::doc).collect();
+        match self.middle {
+            Middle::Nothing => {}
+            Middle::OptionalDay => docs.push(ArgDoc { optional: true, ..text("day").doc() }),
+            Middle::Day => docs.push(text("day").doc()),
+            Middle::Words => docs.push(ArgDoc { optional: true, multiple: true, ..text("argument").doc() }),
+            Middle::Walls => docs.push(ArgDoc { multiple: true, ..key("wall").doc() }),
+        }
+        let (who, others): (Vec<_>, Vec<_>) = self.clauses.iter().partition(|&clause| WHO.contains(clause));
+        if !who.is_empty() {
+            let parts = who.into_iter().map(|clause| ArgDoc { optional: false, ..clause.doc() }).collect();
+            docs.push(ArgDoc { parts, ..Param("who", ArgKind::OneOf).doc() });
+        }
+        docs.extend(others.into_iter().map(Clause::doc));
+        docs
+    }
+}
+
+impl Clause {
+    /// The keyword and its values, as in `TZ zone`.
+    pub fn synopsis(self) -> String {
+        self.params().iter().fold(self.keyword().to_owned(), |words, param| format!("{words} {}", param.0))
+    }
+
+    fn doc(self) -> ArgDoc {
+        let (kind, name, parts) = match self.params() {
+            [] => (ArgKind::Token, self.keyword().to_lowercase(), Vec::new()),
+            [Param(name, kind)] => (*kind, (*name).to_owned(), Vec::new()),
+            several => {
+                (ArgKind::Block, self.keyword().to_lowercase(), several.iter().map(Param::doc).collect())
+            }
+        };
+        ArgDoc { name, kind, token: Some(self.keyword()), optional: true, multiple: false, parts }
+    }
+}
+
+impl Param {
+    fn doc(&self) -> ArgDoc {
+        let Self(name, kind) = *self;
+        ArgDoc {
+            name: name.to_owned(),
+            kind,
+            token: None,
+            optional: false,
+            multiple: false,
+            parts: Vec::new(),
+        }
+    }
+}
