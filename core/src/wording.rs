@@ -1,10 +1,114 @@
 //! The words for each of the core's errors, as a client of the server gets them.
 
+use crate::calendar;
 use crate::error::{Error, Quoted, error};
+use crate::formats::lite_page;
+use crate::keys::{self, Layout};
 use crate::number::OutOfRange;
 
 /// The error for the argument `name`, which is no number in its range.
 #[cold]
 pub fn bad_number(name: &str, OutOfRange { text, range }: &OutOfRange) -> Error {
     error!("{name} must be a whole number from {} to {}, not {}", range.start(), range.end(), Quoted(text))
+}
+
+impl From<calendar::Error<'_>> for Error {
+    #[cold]
+    fn from(error: calendar::Error) -> Self {
+        use calendar::Error::*;
+        match error {
+            UnreadableDay(text) => error!(
+                "can't read {} as a day; write a bit offset such as 5, a date such as 2026-12-25, TODAY, YESTERDAY, \
+                 2026-12-25T16:00:00Z, 2026-12-25 08:30:00 or @1798214400",
+                Quoted(text)
+            ),
+            AmbiguousDay(text) => {
+                error!("day {} is ambiguous; put the year first, as in 2026-12-25", Quoted(text))
+            }
+            NotInSeconds(text) => {
+                let in_seconds = text[.."@1798214400".len()].escape_ascii();
+                error!("day {} is not in seconds; drop the milliseconds, as in {in_seconds}", Quoted(text))
+            }
+            NoSuchMonth(text) => {
+                error!("day {} needs a year from 1970 to 9999, then a month from 1 to 12", Quoted(text))
+            }
+            NoSuchDay(text, month) => {
+                error!(
+                    "day {} does not exist; write a date from {} to {}",
+                    Quoted(text),
+                    month.first(),
+                    month.last()
+                )
+            }
+            OutsideYears => error!("that time falls on a day outside the years 1970 to 9999"),
+            BadDayStart(text) => {
+                error!("a day start must be hh:mm from 00:00 to 23:59, not {}", Quoted(text))
+            }
+            UnknownZone(text) => error!(
+                "unknown time zone {}; write an IANA name such as Asia/Shanghai, or an offset from -14:00 to \
+                 +14:00 such as +08:00",
+                Quoted(text)
+            ),
+            UnknownWeekday(word) => {
+                error!("REST takes weekdays joined by commas, as in SAT,SUN, not {}", Quoted(word))
+            }
+            EveryWeekday => error!("REST may name six weekdays at most, or no run would ever end"),
+        }
+    }
+}
+
+impl From<keys::Error<'_>> for Error {
+    #[cold]
+    fn from(error: keys::Error) -> Self {
+        use keys::Error::*;
+        match error {
+            NoPeriod(name) => error!(
+                "a date needs the key's period, but {} doesn't end in one such as :2026, :202612 or :2026-12; \
+                 rename the key, or give LAYOUT, SINCE or a bit offset",
+                Quoted(name)
+            ),
+            LayoutTooLong => {
+                error!("LAYOUT may have {} bytes at most; write * for a long part", Layout::MAX_BYTES)
+            }
+            BadLayout(pattern) => error!(
+                "LAYOUT {} must have one %Y, at most one %m or %-m, and no other % but %%, as in user:signins:%Y:*",
+                Quoted(pattern)
+            ),
+            NoMatch(layout, name) => error!(
+                "LAYOUT {} finds no period in {}; it must match the whole name",
+                Quoted(layout.pattern()),
+                Quoted(name)
+            ),
+            SeveralMatches(layout, name) => error!(
+                "LAYOUT {} has more than one reading of {}; spell out the text around the period",
+                Quoted(layout.pattern()),
+                Quoted(name)
+            ),
+            TooSlow(layout, name) => {
+                error!("LAYOUT {} takes too long on {}; use fewer *", Quoted(layout.pattern()), Quoted(name))
+            }
+        }
+    }
+}
+
+impl From<lite_page::Error> for Error {
+    #[cold]
+    fn from(error: lite_page::Error) -> Self {
+        use lite_page::Error::*;
+        match error {
+            Damaged(row) => error!(
+                "row {row} of this lite page is damaged; restore the page, or reset the row with SETRANGE at {} to a \
+                 zero byte",
+                row.byte_index()
+            ),
+            TooFarBack { day, page_day } => error!(
+                "day {day} is more than {} days before {page_day}, the newest that its page has seen; lite pages \
+                 keep no history, so import day by day",
+                lite_page::MAX_LAG
+            ),
+            BeforeLastCheckIn(day) => {
+                error!("day {day} is before the user's last check-in; lite pages have no history or make-up")
+            }
+        }
+    }
 }

@@ -1,7 +1,8 @@
 //! What to tell someone who has made a mistake, judging by what they probably meant.
 
-use sign_core::calendar::{Date, Day, PeriodName, Weekdays, spelled_date, timestamp_date};
+use sign_core::calendar::{Date, Weekdays, WrittenDay, spelled_date, timestamp_date};
 use sign_core::guard::{Refusal, Source};
+use sign_core::keys::PeriodName;
 
 use crate::error::{Error, Quoted, error};
 
@@ -21,10 +22,10 @@ pub enum Given {
 /// of these years.
 fn day_meant_by(offset: i64, now: i64) -> Option<(Date, String)> {
     const A_YEAR: i64 = 366 * 86_400;
-    if let Some(date) = spelled_date(offset) {
+    if let Some(date) = spelled_date(offset as u64) {
         return Some((date, format!("for a date write {date}")));
     }
-    let (date, digits) = (timestamp_date(offset, now + A_YEAR)?, offset.to_string());
+    let (date, digits) = (timestamp_date(offset as u64, now + A_YEAR)?, offset.to_string());
     let (seconds, fraction) = digits.split_at(10);
     Some((
         date,
@@ -41,9 +42,9 @@ pub fn for_huge_offset(offset: i64, now: i64) -> String {
 
 /// Whether a name ends in a whole date, as that of a wall does.
 fn names_a_day(key_name: &[u8]) -> bool {
-    match key_name.rsplit(|&byte| byte == b':').next().map(Day::parse) {
-        Some(Ok(Day::Offset(digits))) => spelled_date(digits).is_some(),
-        other => matches!(other, Some(Ok(Day::Date(_)))),
+    match key_name.rsplit(|&byte| byte == b':').next().map(WrittenDay::parse) {
+        Some(Ok(WrittenDay::Offset(digits))) => spelled_date(digits.0).is_some(),
+        other => matches!(other, Some(Ok(WrittenDay::Date(_)))),
     }
 }
 
@@ -59,7 +60,7 @@ pub fn unreadable_day(error: Error, key_name: &[u8]) -> Error {
 /// Replaces the error for a `SKIP` key without a period, where the days themselves were given.
 #[cold]
 pub fn unreadable_skip_key(error: Error, name: &[u8]) -> Error {
-    if Weekdays::parse(name).is_err() && Day::parse(name).is_err() {
+    if Weekdays::parse(name).is_err() && WrittenDay::parse(name).is_err() {
         return error;
     }
     error!(
@@ -75,7 +76,7 @@ pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i6
         Source::Learned => ("raise sign.guard-slack", "pass WATERMARK with the highest real ID, "),
     };
     let for_ids = format!("get dense IDs from SIGN.ID, {for_a_wall}or {raise}");
-    let (offset, period) = (refusal.offset as i64, PeriodName::read_suffix(key_name).map(|name| name.period));
+    let (offset, period) = (refusal.offset as i64, PeriodName::from_suffix(key_name).map(|name| name.period));
     match (given, day_meant_by(offset, now)) {
         (Given::Date, _) => format!("{raise}, or check the date and SINCE"),
         (Given::DayOffset, Some((_, spelling))) => spelling,

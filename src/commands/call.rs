@@ -1,20 +1,18 @@
 //! One call of a command, as its handler sees it.
 
-use sign_core::lite;
-
 use crate::error::Result;
 use crate::host::{Arg, Key, Keyspace, Kind, Mode};
 use crate::request;
 
 pub struct Call<'a> {
-    pub request: request::Call<'a>,
+    pub request: &'a request::Call<'a>,
     pub ctx: &'a Keyspace<'a>,
 }
 
 impl<'a> std::ops::Deref for Call<'a> {
     type Target = request::Call<'a>;
     fn deref(&self) -> &Self::Target {
-        &self.request
+        self.request
     }
 }
 
@@ -29,7 +27,7 @@ impl<'a> Call<'a> {
     #[inline(always)]
     pub fn open_bitmap(&self, name: Arg<'a>, mode: Mode) -> Result<Key<'a, 'a>> {
         let key = self.ctx.open(name, Kind::String, mode)?;
-        lite::refuse_as_bitmap(key.bytes(), || name.bytes())?;
+        sign_core::timeline::refuse_as_bitmap(key.bytes(), || name.bytes())?;
         Ok(key)
     }
 }

@@ -1,6 +1,6 @@
 //! One check-in: the timeline, the day's wall and a leaderboard, all or none.
 
-use sign_core::{bits, number};
+use sign_core::number;
 
 use super::Call;
 use super::advice::Given;
@@ -20,11 +20,16 @@ fn plan_wall<'a>(
     let offset = crate::request::whole_number("the WALL id", id, 0..=number::MAX)?;
     watermark.require_for(call, name.bytes())?;
     let key = call.open_bitmap(name, Mode::Write)?;
-    if bits::get(key.bytes(), offset) {
+    if sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)) {
         return Ok(None);
     }
     watermark.check(call, &key, offset, Given::UserId)?;
-    Ok(Some(key.plan(crate::host::Change::Bit { offset, on: true, expire_at: None, whole_size: None })))
+    Ok(Some(key.plan(crate::host::Change::Bit {
+        offset: sign_core::Offset(offset),
+        on: true,
+        expire_at: None,
+        whole_size: None,
+    })))
 }
 
 #[inline(always)]
@@ -42,7 +47,8 @@ fn plan_rank<'a>(
     })))
 }
 
-pub fn checkin(call: &Call) -> Result<Reply> {
+pub fn checkin(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let (wall, rank, by_count) =
         (call.pair(Clause::Wall), call.pair(Clause::Rank), call.has(Clause::ByCount));
     if by_count && rank.is_none() {

@@ -1,7 +1,7 @@
 //! Rewards that pay once for each streak.
 
+use sign_core::formats::claim::{self, Grant};
 use sign_core::number;
-use sign_core::timeline::Grant;
 
 use super::Call;
 use super::dates::Calendar;
@@ -15,7 +15,8 @@ const PAID_BEFORE: Reply = Reply::Int(0);
 const GRANTED: Reply = Reply::Int(1);
 const RETRIED: Reply = Reply::Int(2);
 
-pub fn claim(call: &Call) -> Result<Reply> {
+pub fn claim(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let milestone = crate::request::whole_number("n", call.args[3], 1..=number::MAX)?;
     let token = call.value(Clause::Token);
     if token.is_some_and(|token| !(1..=MAX_TOKEN_BYTES).contains(&token.len())) {
@@ -28,8 +29,7 @@ pub fn claim(call: &Call) -> Result<Reply> {
         return Err(error!("a claim needs a date, since offsets repeat in every period; give one, or TODAY"));
     }
     call.about(&calendar, true, |subject| {
-        let field =
-            subject.frame.row.map_or_else(|| milestone.to_string(), |row| format!("{row}:{milestone}"));
+        let field = claim::field(subject.frame.row, milestone);
         let field = Text::new(field.as_bytes());
         let (key, claims) =
             (subject.open(Mode::Read)?, call.ctx.open(call.args[2], Kind::Hash, Mode::Write)?);
@@ -51,7 +51,14 @@ pub fn claim(call: &Call) -> Result<Reply> {
         let (streak, is_unpaid) = subject.ask(&key, true, |timeline| {
             let (streak, gap) = timeline.streak_and_break(end)?;
             let may_be_new = streak.count >= milestone && !call.has(Clause::Once);
-            Ok((streak, last.map_or(Ok(true), |last| Ok(may_be_new && last.is_ended_by(gap, timeline)?))?))
+            Ok((
+                streak,
+                last.map_or(Result::Ok(true), |last| {
+                    Ok(may_be_new
+                        && gap > last.date.number()
+                        && timeline.has_key_in((last.date.number(), gap))?)
+                })?,
+            ))
         })?;
         let Some(last_day) = streak.last().filter(|_| streak.count >= milestone) else {
             return Ok(Reply::Nil);
@@ -60,7 +67,7 @@ pub fn claim(call: &Call) -> Result<Reply> {
             return Ok(PAID_BEFORE);
         }
         drop(key);
-        let record = Text::new(&Grant::new(last_day, token).record());
+        let record = Text::new(&Grant { date: sign_core::timeline::date_at(last_day), token }.record());
         call.ctx.commit([Some(
             claims.plan(crate::host::Change::Field { field: field.arg(), value: record.arg() }),
         )])?;

@@ -48,7 +48,7 @@ fn reply(pass: &Pass) -> Reply {
 fn scan(call: &Call, question: Question) -> Result<Reply> {
     let names = &call.args[call.parts.walls()];
     let walls = ScannedKeys::open(call.ctx, names, |key| {
-        sign_core::lite::refuse_as_bitmap(key.bytes(), || key.name())
+        sign_core::timeline::refuse_as_bitmap(key.bytes(), || key.name())
     })?;
     if let Some(missing) = walls.lengths().position(|length| length.is_none())
         && !call.has(Clause::MissingOk)
@@ -67,16 +67,19 @@ fn scan(call: &Call, question: Question) -> Result<Reply> {
     if is_small { call.ctx.scan_at_once(walls, scan) } else { call.ctx.scan_in_slices(walls, scan) }
 }
 
-pub fn cohort(call: &Call) -> Result<Reply> {
+pub fn cohort(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     scan(call, Question::Count(who(call)?))
 }
 
-pub fn members(call: &Call) -> Result<Reply> {
+pub fn members(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let first_id = crate::request::whole_number("the cursor", call.args[1], 0..=1 << 40)?;
     let most = call.number(Clause::Count, 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
     scan(call, Question::Members { who: who(call)?, first_id, most })
 }
 
-pub fn retention(call: &Call) -> Result<Reply> {
+pub fn retention(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     scan(call, Question::Retention { rolling: call.has(Clause::Rolling) })
 }

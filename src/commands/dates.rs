@@ -1,16 +1,16 @@
 //! The `<calendar>` clauses of one call: they turn a day into a position, and a key's name into a frame.
 
-use sign_core::calendar::{Date, Day, Layout, PeriodName, TimeOfDay, Zone};
-use sign_core::timeline::{Frame, page};
+use sign_core::calendar::{Date, TimeOfDay, WrittenDay, Zone};
+use sign_core::formats::history_page::Row;
+use sign_core::keys::{self, Layout, PeriodName};
+use sign_core::timeline::Frame;
 
 use super::Call;
 use crate::config::Settings;
 use crate::error::{Quoted, Result, error};
 use crate::host::ServerLock;
-use crate::request::{Clause, Clauses};
+use crate::request::{CLOCK, Clause, Clauses};
 
-/// The clauses that say what time it is.
-pub const CLOCK: Clauses = Clauses::of(&[Clause::Tz, Clause::DayStart]);
 /// Those that say what a key's bits mean.
 pub const SHAPE: Clauses = Clauses::of(&[Clause::Layout, Clause::Base, Clause::Since, Clause::Row]);
 
@@ -52,7 +52,7 @@ pub struct Calendar<'a> {
     layout: Option<Layout<'a>>,
     since: Option<Date>,
     base: u64,
-    row: Option<u64>,
+    row: Option<Row>,
     alone: bool,
 }
 
@@ -85,7 +85,7 @@ impl<'a> Calendar<'a> {
         self.base = call.number(Clause::Base, 0..=1)?.unwrap_or(0);
         if let Some(text) = call.value(Clause::Since) {
             // Anything that depends on the clock or a zone would change what the stored bits mean.
-            let Day::Date(since) = Day::parse(text)? else {
+            let WrittenDay::Date(since) = WrittenDay::parse(text)? else {
                 return Err(error!("SINCE takes a plain date such as 2026-01-01, not {}", Quoted(text)));
             };
             if self.layout.is_some() {
@@ -93,7 +93,11 @@ impl<'a> Calendar<'a> {
             }
             self.since = Some(since);
         }
-        self.row = call.number(Clause::Row, 0..=page::ROWS - 1)?;
+        self.row = call
+            .value(Clause::Row)
+            .map(Row::parse)
+            .transpose()
+            .map_err(|error| crate::error::wording::bad_number("ROW", &error))?;
         if self.row.is_some() && (self.base != 0 || self.since.is_some()) {
             return Err(error!(
                 "a page has a period and starts at offset 0; with ROW, drop SINCE and BASE 1"
@@ -105,23 +109,23 @@ impl<'a> Calendar<'a> {
     /// Reads a day; none is today.
     #[inline(always)]
     pub fn when(&self, text: Option<&[u8]>) -> Result<When> {
-        match text.map_or(Ok(Day::Today), Day::parse)? {
-            Day::Offset(offset) => Ok(When::Offset(offset)),
+        match text.map_or(Ok(WrittenDay::Today), WrittenDay::parse)? {
+            WrittenDay::Offset(offset) => Ok(When::Offset(offset.0 as i64)),
             day => self.resolve(day),
         }
     }
 
-    fn resolve(&self, day: Day) -> Result<When> {
+    fn resolve(&self, day: WrittenDay) -> Result<When> {
         let day_before = |date: Date| Date::from_number(date.number() - 1);
         let date = match day {
-            Day::Offset(offset) => return Ok(When::Offset(offset)),
-            Day::Last => return Ok(When::Last),
-            Day::Date(date) => Some(date),
-            Day::Today => self.date_at(self.lock.now_seconds()),
-            Day::Yesterday => self.date_at(self.lock.now_seconds()).and_then(day_before),
-            Day::Instant(instant) => self.date_at(instant),
-            Day::Local(date, time) if time < self.day_start() => day_before(date),
-            Day::Local(date, _) => Some(date),
+            WrittenDay::Offset(offset) => return Ok(When::Offset(offset.0 as i64)),
+            WrittenDay::Last => return Ok(When::Last),
+            WrittenDay::Date(date) => Some(date),
+            WrittenDay::Today => self.date_at(self.lock.now_seconds()),
+            WrittenDay::Yesterday => self.date_at(self.lock.now_seconds()).and_then(day_before),
+            WrittenDay::Instant(instant) => self.date_at(instant),
+            WrittenDay::Local(date, time) if time < self.day_start() => day_before(date),
+            WrittenDay::Local(date, _) => Some(date),
         };
         date.map(When::Date).ok_or_else(|| error!("that time falls on a day outside the years 1970 to 9999"))
     }
@@ -160,12 +164,21 @@ impl<'a> Calendar<'a> {
         &self,
         name: impl FnOnce() -> &'n [u8],
         dated: bool,
-    ) -> Result<Option<PeriodName<'n>>> {
+    ) -> Result<Option<PeriodName<'n>>>
+    where
+        'a: 'n,
+    {
         if !dated || self.since.is_some() {
             return Ok(None);
         }
         let name = name();
-        self.layout.map_or_else(|| PeriodName::from_suffix(name), |layout| layout.read(name)).map(Some)
+        self.layout
+            .map_or_else(
+                || PeriodName::from_suffix(name).ok_or(keys::Error::NoPeriod(name)),
+                |layout| layout.read(name),
+            )
+            .map(Some)
+            .map_err(Into::into)
     }
 
     /// The frame of the call's own key.

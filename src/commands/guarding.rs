@@ -1,10 +1,10 @@
 //! The guard on the module's own writes: finds the limit in force for a key, and words a refusal.
 
 use sign_core::bits::Bits;
-use sign_core::calendar::PeriodName;
+use sign_core::formats::lite_page::LitePage;
+use sign_core::formats::{history_page, id_map};
 use sign_core::guard::{self, Limit, Refusal, Rule, Source, Watermark};
-use sign_core::timeline::page;
-use sign_core::{lite, number};
+use sign_core::keys::PeriodName;
 
 use super::Call;
 use super::advice::{self, Given};
@@ -81,11 +81,7 @@ pub fn rule_limit(keyspace: &Keyspace, settings: &Settings, rule: &Rule) -> Resu
 
 /// The value of a counter; a missing one is 0.
 pub fn counter_value(key: &Key) -> Result<u64> {
-    if !key.exists() {
-        return Ok(0);
-    }
-    number::canonical(key.bytes())
-        .and_then(|value| value.try_into().ok())
+    id_map::parse_counter(key.value())
         .ok_or_else(|| error!("the counter {} must hold an integer of 0 or more", Quoted(key.name())))
 }
 
@@ -101,11 +97,13 @@ pub fn refuse(lock: ServerLock, refusal: Refusal, given: Given, key: &Key) -> Er
 
 /// A page is allocated whole, however few bits it has yet.
 fn is_page(key: &Key) -> bool {
-    PeriodName::read_suffix(key.name()).is_some_and(|name| page::page_bytes(name.period) == key.bytes().len())
-        || lite::Page::parse(key.bytes()).is_some()
+    PeriodName::from_suffix(key.name())
+        .is_some_and(|name| history_page::page_bytes(name.period) == key.bytes().len())
+        || LitePage::parse(key.bytes()).is_some()
 }
 
-pub fn inspect(call: &Call) -> Result<Reply> {
+pub fn inspect(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let (declared, key) = (Declared::of(call)?, call.open(Mode::Read)?);
     let (declared, bits_set) =
         (declared.limit(call, key.name())?, Bits::all(key.bytes()).count(call.settings.backend));

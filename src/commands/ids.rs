@@ -1,55 +1,79 @@
-//! Dense IDs for names of any form.
+//! `SIGN.ID`: dense IDs for names of any form.
 
-use sign_core::number;
+use sign_core::UserId;
+use sign_core::formats::id_map;
 
-use super::Call;
 use super::guarding::counter_value;
 use crate::error::{Quoted, Result, error};
-use crate::host::{Key, Kind, Mode, Reply, Text};
-use crate::request::Clause;
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
+use crate::request::{Call, Clause};
 
-fn next_id(counter: &Key, map: &Key) -> Result<i64> {
-    let (last, names) = (counter_value(counter)?, map.field_count());
-    if last < names {
-        return Err(error!(
-            "the counter {} is at {last}, behind the {names} names in {}, so IDs would repeat; set it to the highest ID given",
-            Quoted(counter.name()),
-            Quoted(map.name())
-        ));
-    }
-    i64::try_from(last + 1).map_err(|_| error!("the counter {} would overflow", Quoted(counter.name())))
+struct IdRequest<'a> {
+    counter: Arg<'a>,
+    map: Arg<'a>,
+    name: Arg<'a>,
+    reverse: Option<Arg<'a>>,
 }
 
-pub fn id(call: &Call) -> Result<Reply> {
-    let (ctx, name, reverse) = (call.ctx, call.args[3], call.arg(Clause::Reverse));
-    crate::host::require_distinct([Some(call.args[1]), Some(call.args[2]), reverse])?;
-    let id_text;
-    let (counter, map) = (call.open(Mode::Write)?, ctx.open(call.args[2], Kind::Hash, Mode::Write)?);
-    let reverse = reverse.map(|reverse| ctx.open(reverse, Kind::Hash, Mode::Write)).transpose()?;
-    let known = map.field(name);
-    let id = match &known {
-        None => next_id(&counter, &map)?,
-        Some(id) => number::canonical(id.arg().bytes()).filter(|&id| id >= 0).ok_or_else(|| {
-            error!(
-                "{} holds no ID for {}; it must map names to IDs only",
-                Quoted(map.name()),
-                Quoted(name.bytes())
-            )
-        })?,
-    };
-    id_text = Text::new(itoa::Buffer::new().format(id).as_bytes());
-    let owner = reverse.as_ref().and_then(|reverse| reverse.field(id_text.arg()));
+impl<'a> IdRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let (counter, map, reverse) = (call.args[1], call.args[2], call.arg(Clause::Reverse));
+        require_distinct([Some(counter), Some(map), reverse])?;
+        Ok(Self { counter, map, name: call.args[3], reverse })
+    }
+}
+
+/// `SIGN.ID counter map name [REVERSE key]`
+pub fn id(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+    let IdRequest { counter, map, name, reverse } = IdRequest::parse(call)?;
+
+    // Declared before the keys, because their writes will borrow it.
+    let spelled_id;
+    let counter = keyspace.open(counter, Kind::String, Mode::Write)?;
+    let map = keyspace.open(map, Kind::Hash, Mode::Write)?;
+    let reverse = reverse.map(|reverse| keyspace.open(reverse, Kind::Hash, Mode::Write)).transpose()?;
+
+    let known = known_id(&map, name)?;
+    let id = known.map_or_else(|| next_id(&counter, &map), Ok)?;
+    spelled_id = Text::new(id_map::spell_id(id).as_bytes());
+    let owner = reverse.as_ref().and_then(|reverse| reverse.field(spelled_id.arg()));
     if owner.as_ref().is_some_and(|owner| owner.arg().bytes() != name.bytes()) {
         return Err(error!(
-            "ID {id} has another name in the REVERSE key; set the counter to the highest ID given"
+            "ID {} has another name in the REVERSE key; set the counter to the highest ID given",
+            id.0
         ));
     }
-    ctx.commit([
-        known.is_none().then_some(counter.plan(crate::host::Change::Increment { to: id as u64 })),
-        known.is_none().then_some(map.plan(crate::host::Change::Field { field: name, value: id_text.arg() })),
-        reverse
-            .filter(|_| owner.is_none())
-            .map(|key| key.plan(crate::host::Change::Field { field: id_text.arg(), value: name })),
-    ])?;
-    Ok(Reply::Int(id))
+
+    let name_for_id = Change::Field { field: spelled_id.arg(), value: name };
+    let writes = [
+        known.is_none().then_some(counter.plan(Change::Increment { to: id.0 })),
+        known.is_none().then_some(map.plan(Change::Field { field: name, value: spelled_id.arg() })),
+        reverse.filter(|_| owner.is_none()).map(|reverse| reverse.plan(name_for_id)),
+    ];
+    keyspace.commit(writes)?;
+    Ok(id.0.into())
+}
+
+fn known_id(map: &Key, name: Arg) -> Result<Option<UserId>> {
+    let Some(stored) = map.field(name) else { return Ok(None) };
+    id_map::parse_id(stored.arg().bytes()).map(Some).ok_or_else(|| {
+        error!(
+            "{} holds no ID for {}; it must map names to IDs only",
+            Quoted(map.name()),
+            Quoted(name.bytes())
+        )
+    })
+}
+
+fn next_id(counter: &Key, map: &Key) -> Result<UserId> {
+    let (last, names) = (counter_value(counter)?, map.field_count());
+    id_map::next_id(last, names).map_err(|error| match error {
+        id_map::Error::CounterBehind => error!(
+            "the counter {} is at {last}, behind the {names} names in {}, so IDs would repeat; set it to the \
+             highest ID given",
+            Quoted(counter.name()),
+            Quoted(map.name())
+        ),
+        id_map::Error::CounterFull => error!("the counter {} would overflow", Quoted(counter.name())),
+    })
 }

@@ -1,57 +1,58 @@
-//! The commands of lite pages.
+//! `SIGN.LITEADD` and `SIGN.LITEGET`: streaks on lite pages.
 
 use sign_core::calendar::Date;
-use sign_core::lite::{Page, ROWS, Row};
+use sign_core::formats::lite_page::{LitePage, Row};
 
-use super::Call;
-use super::dates::{Calendar, When};
-use crate::error::{Quoted, Result, error};
-use crate::host::{Key, Mode, Reply};
-use crate::request::Clause;
+use crate::error::{Quoted, Result, error, wording};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply};
+use crate::request::{Call, CallClock, Clause};
 
-#[inline(always)]
-fn row_and_day(call: &Call) -> Result<(usize, Date)> {
-    let number = crate::request::whole_number("row", call.args[2], 0..=ROWS as u64 - 1)? as usize;
-    let calendar = Calendar::of(call)?;
-    let When::Date(day) = calendar.when(call.parts.day)? else {
-        return Err(error!("a lite page has no offsets; give a date such as 2026-12-25, or TODAY"));
-    };
-    calendar.refuse_future(day, "check the date and TZ")?;
-    Ok((number, day))
+struct LiteRequest<'a> {
+    key: Arg<'a>,
+    row: Row,
+    day: Date,
+    grace: bool,
 }
 
-#[inline(always)]
-fn page<'k>(key: &'k Key, day: Date) -> Result<Page<'k>> {
-    key.value().map_or(Some(Page::empty(day)), Page::parse).ok_or_else(|| {
+impl<'a> LiteRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let row = Row::parse(call.args[2].bytes()).map_err(|error| wording::bad_number("row", &error))?;
+        let clock = CallClock::parse(call)?;
+        let Some(day) = clock.day(call.parts.day)?.date() else {
+            return Err(error!("a lite page has no offsets; give a date such as 2026-12-25, or TODAY"));
+        };
+        clock.refuse_future(day, "check the date and TZ")?;
+        Ok(Self { key: call.key(), row, day, grace: call.has(Clause::Grace) })
+    }
+}
+
+fn page_in<'v>(key: &'v Key) -> Result<LitePage<'v>> {
+    key.value().map_or(Some(LitePage::EMPTY), LitePage::parse).ok_or_else(|| {
         error!("{} is not a lite page of a known version, or is damaged; use another key", Quoted(key.name()))
     })
 }
 
-#[inline(always)]
-fn reply(fields: &'static [&'static str; 3], first: bool, streak: u8, row: Row) -> Reply {
-    Reply::Numbers(fields, [first.into(), streak, row.has_30().into()])
-}
-
-pub fn add(call: &Call) -> Result<Reply> {
-    const FIELDS: [&str; 3] = ["added", "streak", "has30"];
-    let (number, day) = row_and_day(call)?;
-    let key = call.open(Mode::Write)?;
-    let page = page(&key, day)?;
-    let standing = page.standing(number, day)?;
-    if standing.days_since == Some(0) {
-        return Ok(reply(&FIELDS, false, standing.row.streak(), standing.row));
+/// `SIGN.LITEADD key row [day]`
+pub fn add(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+    let request = LiteRequest::parse(call)?;
+    let key = keyspace.open(request.key, Kind::String, Mode::Write)?;
+    let (standing, patch) = page_in(&key)?.sign(request.row, request.day, call.settings.backend)?;
+    if let Some(patch) = &patch {
+        let (at, bytes) = patch.range();
+        let write = key.plan(Change::Range { at, bytes });
+        keyspace.commit([Some(write)])?;
     }
-    let row = page.signed(standing, day);
-    let change = page.change(number, row, day, !key.exists(), call.settings.backend)?;
-    let (at, bytes) = change.range();
-    call.ctx.commit([Some(key.plan(crate::host::Change::Range { at, bytes }))])?;
-    Ok(reply(&FIELDS, true, row.streak(), row))
+    let numbers = [patch.is_some().into(), standing.streak, standing.has_30.into()];
+    Ok(Reply::Numbers(&["added", "streak", "has30"], numbers))
 }
 
-pub fn get(call: &Call) -> Result<Reply> {
-    let (number, day) = row_and_day(call)?;
-    let standing = page(&call.open(Mode::Read)?, day)?.standing(number, day)?;
-    let is_alive = standing.days_since.is_some_and(|days| days <= call.has(Clause::Grace).into());
-    let streak = if is_alive { standing.row.streak() } else { 0 };
-    Ok(reply(&["signed", "streak", "has30"], standing.days_since == Some(0), streak, standing.row))
+/// `SIGN.LITEGET key row [day]`
+pub fn get(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+    let request = LiteRequest::parse(call)?;
+    let key = keyspace.open(request.key, Kind::String, Mode::Read)?;
+    let standing = page_in(&key)?.standing(request.row, request.day)?;
+    let is_alive = standing.is_signed() || (request.grace && standing.days_since == Some(1));
+    let numbers =
+        [standing.is_signed().into(), if is_alive { standing.streak } else { 0 }, standing.has_30.into()];
+    Ok(Reply::Numbers(&["signed", "streak", "has30"], numbers))
 }

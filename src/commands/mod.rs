@@ -29,7 +29,7 @@ use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Rep
 use crate::request::{self, Clause, Grammar};
 
 /// Answers a call whose arguments fit the command's grammar.
-type Handler = fn(&Call) -> Result<Reply>;
+type Handler = fn(&request::Call, &Keyspace) -> Result<Reply>;
 
 /// An entry of the command table.
 pub struct Command {
@@ -67,10 +67,7 @@ impl host::Command for Command {
             .parse(args.len(), word)
             .map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
         let lock = keyspace.lock();
-        (self.handler)(&Call {
-            request: request::Call { args, parts, settings: &config::current(lock), lock },
-            ctx: &keyspace,
-        })
+        (self.handler)(&request::Call { args, parts, settings: &config::current(lock), lock }, &keyspace)
     }
 
     fn finds_own_keys(&self) -> bool {

@@ -58,7 +58,8 @@ pub fn filter(lock: ServerLock, command: &mut Filtered) {
 }
 
 /// Judges the write again with what the filter lacked: the caller, the key and the counter's present value.
-pub fn guarded(call: &Call, native: Native) -> Result<Reply> {
+pub fn guarded(request: &crate::request::Call, ctx: &crate::host::Keyspace, native: Native) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let (ctx, args, settings) = (call.ctx, call.args, call.settings);
     if !ctx.must_obey()
         && settings.native_mode == NativeMode::Reject

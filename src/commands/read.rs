@@ -14,21 +14,30 @@ use crate::request::Clause;
 
 const MAX_DAYS_LISTED: usize = 100_000;
 
-pub fn get(call: &Call) -> Result<Reply> {
+pub fn get(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let calendar = Calendar::of(call)?;
     let when = calendar.when(call.parts.day)?;
     call.about(&calendar, when.is_date(), |subject| {
         let key = subject.open(Mode::Read)?;
-        Ok(subject.bit_of(when, &key)?.is_some_and(|offset| bits::get(key.bytes(), offset)).into())
+        Ok(subject
+            .bit_of(when, &key)?
+            .is_some_and(|offset| sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)))
+            .into())
     })
 }
 
-pub fn streak(call: &Call) -> Result<Reply> {
+pub fn streak(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     if call.is_bare()
         && let Some(offset) = call.parts.day.and_then(number::digits)
     {
         let key = call.open_bitmap(call.args[1], Mode::Read)?;
-        return Ok(bits::run_ending_at(key.bytes(), plausible_offset(offset, &key)? as u64).into());
+        return Ok(bits::run_ending_at(
+            key.bytes(),
+            sign_core::Offset(plausible_offset(offset, &key)? as u64),
+        )
+        .into());
     }
     let calendar = Calendar::of(call)?;
     let when = calendar.when(call.parts.day)?;
@@ -61,7 +70,8 @@ fn over_range<T: Into<Reply>>(
     })
 }
 
-pub fn maxrun(call: &Call) -> Result<Reply> {
+pub fn maxrun(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     over_range(
         call,
         |bits| bits.longest_run(call.settings.backend),
@@ -69,7 +79,8 @@ pub fn maxrun(call: &Call) -> Result<Reply> {
     )
 }
 
-pub fn has30(call: &Call) -> Result<Reply> {
+pub fn has30(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     over_range(
         call,
         |bits| bits.has_run(30, call.settings.backend),
@@ -77,7 +88,8 @@ pub fn has30(call: &Call) -> Result<Reply> {
     )
 }
 
-pub fn hasrun(call: &Call) -> Result<Reply> {
+pub fn hasrun(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let length = crate::request::whole_number("n", call.args[2], 1..=number::MAX)?;
     over_range(
         call,
@@ -86,11 +98,13 @@ pub fn hasrun(call: &Call) -> Result<Reply> {
     )
 }
 
-pub fn count(call: &Call) -> Result<Reply> {
+pub fn count(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     over_range(call, |bits| bits.count(call.settings.backend), |timeline, range| timeline.count(range))
 }
 
-pub fn days(call: &Call) -> Result<Reply> {
+pub fn days(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let calendar = Calendar::of(call)?;
     let (ends, as_offsets) = (Ends::of(call, &calendar)?, call.has(Clause::Offsets));
     call.about(&calendar, !as_offsets || ends.are_dates() == Some(true), |subject| {
@@ -112,7 +126,8 @@ pub fn days(call: &Call) -> Result<Reply> {
     })
 }
 
-pub fn stats(call: &Call) -> Result<Reply> {
+pub fn stats(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let calendar = Calendar::of(call)?;
     let (when, ends) = (calendar.when(call.parts.day)?, Ends::of(call, &calendar)?);
     if ends.are_dates().is_some_and(|dates| dates != when.is_date()) {

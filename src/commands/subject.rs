@@ -1,8 +1,8 @@
 //! The timeline that a call is about: its key, its frame, its `<rules>` and the keys it reaches.
 
-use sign_core::calendar::{PeriodName, Weekdays, spelled_date};
+use sign_core::calendar::{Weekdays, spelled_date};
+use sign_core::keys::PeriodName;
 use sign_core::timeline::{Frame, Periods, Range, Timeline, Track, date_at};
-use sign_core::{bits, hash_tag, lite};
 
 use super::dates::{Calendar, When};
 use super::{Call, advice};
@@ -42,7 +42,8 @@ impl<'a> Call<'a> {
     #[cold]
     fn lite_page_or(&self, error: Error) -> Error {
         let key = self.open(Mode::Peek).ok();
-        key.and_then(|key| lite::refuse_as_bitmap(key.bytes(), || key.name()).err()).unwrap_or(error)
+        key.and_then(|key| sign_core::timeline::refuse_as_bitmap(key.bytes(), || key.name()).err())
+            .unwrap_or(error)
     }
 
     /// Runs `body` on the first key's timeline, read by dates or by offsets.
@@ -97,13 +98,15 @@ impl<'a> Subject<'a> {
 
     fn spells_own_date(&self, offset: i64) -> bool {
         let name = || self.calendar.period_name(|| self.call.args[1].bytes(), true).ok();
-        spelled_date(offset)
+        spelled_date(offset as u64)
             .is_some_and(|date| name().is_some_and(|name| name.is_none_or(|name| name.period.contains(date))))
     }
 
     #[inline(always)]
     pub fn is_signed(&self, position: i64, key: &Key) -> bool {
-        self.frame.offset(position).is_some_and(|offset| bits::get(key.bytes(), offset))
+        self.frame
+            .offset(position)
+            .is_some_and(|offset| sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)))
     }
 
     /// Where the streak of `position` ends: `GRACE` excuses that day.
@@ -192,11 +195,7 @@ impl<'a> Subject<'a> {
 #[inline(always)]
 fn check_hash_tag(lock: crate::host::ServerLock, frame: &Frame) -> Result<()> {
     match frame.name {
-        Some(name)
-            if frame.continues
-                && lock.in_cluster()
-                && hash_tag::find(name.name).is_none_or(|tag| name.overlaps(tag)) =>
-        {
+        Some(name) if frame.continues && lock.in_cluster() && !name.periods_share_a_slot() => {
             Err(no_hash_tag(name))
         }
         _ => Ok(()),

@@ -2,13 +2,12 @@
 
 use sign_core::guard::Native;
 
-use super::dates::{CLOCK, SHAPE};
-use super::{Call, Command, checkin, claim, cohorts, guarding, ids, lite, native, read, write};
-use crate::error::Result;
-use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand, Reply};
+use super::dates::SHAPE;
+use super::{Command, checkin, claim, cohorts, guarding, ids, lite, native, read, write};
+use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand};
 use crate::request::clause::Clause::*;
 use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
-use crate::request::{Grammar, Middle};
+use crate::request::{CLOCK, Grammar, Middle};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
@@ -25,7 +24,7 @@ const ADDING: Clauses = ONE_KEY.with(&[Watermark, Ex, Future]);
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
 const BY_WALLS: &str = "O(N) in the bytes of the walls, in slices that yield to other clients";
 
-const fn guarded(native: Native, handler: fn(&Call) -> Result<Reply>) -> Command {
+const fn guarded(native: Native, handler: super::Handler) -> Command {
     const AT_OFFSET: &[Param] = &[KEY, integer("offset"), text("value")];
     Command {
         name: native::guarded_name(native),
@@ -284,7 +283,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: Clauses::of(&[Watermark]) },
         handler: guarding::inspect,
     },
-    guarded(Native::Setbit, |call| native::guarded(call, Native::Setbit)),
-    guarded(Native::Bitfield, |call| native::guarded(call, Native::Bitfield)),
-    guarded(Native::Setrange, |call| native::guarded(call, Native::Setrange)),
+    guarded(Native::Setbit, |call, keyspace| native::guarded(call, keyspace, Native::Setbit)),
+    guarded(Native::Bitfield, |call, keyspace| native::guarded(call, keyspace, Native::Bitfield)),
+    guarded(Native::Setrange, |call, keyspace| native::guarded(call, keyspace, Native::Setrange)),
 ];

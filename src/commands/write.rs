@@ -1,6 +1,5 @@
 //! Signing and unsigning one day.
 
-use sign_core::bits;
 use sign_core::timeline::date_at;
 
 use super::Call;
@@ -67,7 +66,7 @@ impl Signing {
         watermark: Declared,
     ) -> Result<Option<Write<'k>>> {
         let Self { offset, ttl } = self;
-        if bits::get(key.bytes(), offset) {
+        if sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)) {
             return Ok(None);
         }
         let whole_size = subject.frame.row.map(|_| subject.frame.page_bytes as u32);
@@ -82,11 +81,17 @@ impl Signing {
         let expire_at = ttl
             .filter(|_| !key.exists())
             .map(|seconds| subject.call.ctx.lock().now_millis() + seconds as i64 * 1000);
-        Ok(Some(key.plan(crate::host::Change::Bit { offset, on: true, expire_at, whole_size })))
+        Ok(Some(key.plan(crate::host::Change::Bit {
+            offset: sign_core::Offset(offset),
+            on: true,
+            expire_at,
+            whole_size,
+        })))
     }
 }
 
-pub fn add(call: &Call) -> Result<Reply> {
+pub fn add(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let calendar = Calendar::of(call)?;
     let when =
         calendar.when(call.parts.day).map_err(|error| advice::unreadable_day(error, call.args[1].bytes()))?;
@@ -100,17 +105,20 @@ pub fn add(call: &Call) -> Result<Reply> {
     })
 }
 
-pub fn del(call: &Call) -> Result<Reply> {
+pub fn del(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
+    let call = &Call { request, ctx };
     let calendar = Calendar::of(call)?;
     let when = calendar.when(call.parts.day)?;
     call.about(&calendar, when.is_date(), |subject| {
         let key = subject.open(Mode::Write)?;
-        let Some(offset) = subject.bit_of(when, &key)?.filter(|&offset| bits::get(key.bytes(), offset))
+        let Some(offset) = subject
+            .bit_of(when, &key)?
+            .filter(|&offset| sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)))
         else {
             return Ok(false.into());
         };
         call.ctx.commit([Some(key.plan(crate::host::Change::Bit {
-            offset,
+            offset: sign_core::Offset(offset),
             on: false,
             expire_at: None,
             whole_size: None,

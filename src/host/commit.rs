@@ -84,7 +84,7 @@ impl Write<'_> {
             key.ctx.require_command(PEXPIREAT)?;
         }
         let Change::Bit { offset, .. } = *change else { return Ok(()) };
-        let size = offset / 8 + 1;
+        let size = offset.bytes_needed();
         // Growth through the module API ignores `proto-max-bulk-len`.
         if size > ALWAYS_ALLOWED_BYTES
             && size > key.len() as u64

@@ -2,7 +2,7 @@
 //!
 //! A command that reaches keys must have a declared key as its first argument.
 
-use sign_core::hash_tag;
+use sign_core::keys::hash_tag;
 
 use super::key::{Key, Kind, Mode};
 use super::keyspace::Keyspace;

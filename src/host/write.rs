@@ -4,7 +4,8 @@ use std::ffi::{CStr, c_int};
 use std::ptr::{null, null_mut};
 
 use redis_module::raw;
-use sign_core::bits;
+use sign_core::Offset;
+use sign_core::formats::bitmap;
 
 use super::api::{OK, api};
 use super::key::{Handle, Key, Kind, READ_AND_WRITE};
@@ -25,7 +26,7 @@ pub enum Change<'c> {
     /// Sets or clears a bit of a String, growing or creating the value.
     Bit {
         /// Which bit.
-        offset: u64,
+        offset: Offset,
         /// Its new value.
         on: bool,
         /// When the key is to expire, in Unix milliseconds; none leaves its TTL as it is.
@@ -129,8 +130,8 @@ impl Write<'_> {
                             c"0".as_ptr(),
                         );
                     }
-                    bits::set(key.grown_to(offset as usize / 8 + 1), offset, on);
-                    let (digits, bit) = (buffer.format(offset), if on { c"1" } else { c"0" });
+                    bitmap::set(key.grown_to(offset.bytes_needed() as usize), offset, on);
+                    let (digits, bit) = (buffer.format(offset.0), if on { c"1" } else { c"0" });
                     replicate(
                         ctx,
                         command,

@@ -2,11 +2,13 @@
 
 mod call;
 pub mod clause;
+mod clock;
 mod grammar;
 mod synopsis;
 mod walls;
 
 pub use call::{Call, whole_number};
 pub use clause::{Clause, Clauses, WHO};
+pub use clock::{CLOCK, CallClock};
 pub use grammar::{Grammar, MAX_WALLS, Middle, SyntaxError};
 pub use walls::keyword_among_walls;

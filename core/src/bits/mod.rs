@@ -21,24 +21,11 @@ pub(crate) mod simd;
 
 use std::mem::replace;
 
-use bitvec::prelude::{BitSlice, Msb0};
-
 use block::{BLOCK_BYTES, holds_run, load_block, outermost_breaks};
 
 pub use runs::run_ending_at;
 pub(crate) use runs::run_starts;
 pub use simd::Backend;
-
-/// The bit at `offset`; past the end it is 0.
-#[inline]
-pub fn get(bytes: &[u8], offset: u64) -> bool {
-    BitSlice::<u8, Msb0>::from_slice(bytes).get(offset as usize).is_some_and(|bit| *bit)
-}
-
-#[inline]
-pub fn set(bytes: &mut [u8], offset: u64, on: bool) {
-    BitSlice::<u8, Msb0>::from_slice_mut(bytes).set(offset as usize, on);
-}
 
 /// The 64 bits from `offset` on, with zeros past the end.
 #[inline(always)]

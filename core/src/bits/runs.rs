@@ -3,6 +3,7 @@
 use std::cell::Cell;
 
 use super::{Backend, Bits, Look, word_at};
+use crate::Offset;
 
 /// The shifts that turn a word into the starts of its runs of `length`: 1, 2, 4, 8, 14 for 30.
 #[inline(always)]
@@ -91,7 +92,7 @@ impl Bits<'_> {
 
 /// The length of the run that ends on `offset`.
 #[inline]
-pub fn run_ending_at(bytes: &[u8], offset: u64) -> u64 {
+pub fn run_ending_at(bytes: &[u8], Offset(offset): Offset) -> u64 {
     let mut end = offset + 1;
     while end >= 64 {
         let word = word_at(bytes, end - 64);

@@ -1,4 +1,6 @@
 use super::*;
+use crate::Offset;
+use crate::formats::bitmap::{get, set};
 
 /// Bits in runs of every scale, beside the bytes that hold them.
 fn sample(rng: &mut fastrand::Rng, len: usize) -> (Vec<bool>, Vec<u8>) {
@@ -50,9 +52,9 @@ fn point_kernels_match_a_per_bit_model() {
         let (flags, bytes) = sample(&mut rng, len);
         let flag = |at: usize| flags.get(at) == Some(&true);
         for at in 0..len * 8 + 70 {
-            assert_eq!(get(&bytes, at as u64), flag(at));
+            assert_eq!(get(&bytes, Offset(at as u64)), flag(at));
             assert_eq!(
-                run_ending_at(&bytes, at as u64),
+                run_ending_at(&bytes, Offset(at as u64)),
                 (0..=at).rev().take_while(|&at| flag(at)).count() as u64
             );
             assert_eq!(
@@ -71,7 +73,7 @@ fn skimming_finds_a_long_run_at_every_place() {
     for (earlier, length) in just_shorter.into_iter().chain([22, 24, 30, 100].map(|length| (22, length))) {
         for start in earlier + 1..800 * 8 - length {
             let mut bytes = vec![0; 800];
-            (0..earlier).chain(start..start + length).for_each(|at| set(&mut bytes, at, true));
+            (0..earlier).chain(start..start + length).for_each(|at| set(&mut bytes, Offset(at), true));
             let bits = Bits::all(&bytes);
             for backend in Backend::available() {
                 assert_eq!(bits.longest_run(backend), length, "{start}");
@@ -115,7 +117,7 @@ fn a_block_holds_exactly_the_runs_of_a_per_bit_model() {
         let (mut counted, mut longest, mut run) = ([0; BLOCK_BYTES], 0, 0);
         for (at, is_kept) in flags.into_iter().enumerate() {
             let is_counted = is_kept && rng.u32(..one_in) == 0;
-            set(&mut counted, at as u64, is_counted);
+            set(&mut counted, Offset(at as u64), is_counted);
             run = if is_kept { run + u64::from(is_counted) } else { 0 };
             longest = run.max(longest);
         }

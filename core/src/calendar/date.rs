@@ -1,10 +1,10 @@
-//! A calendar date, held as a count of days so that it doubles as a position on a timeline.
+//! A calendar date, held as a count of days, since timelines mostly need the distance between two.
 
 use std::fmt::{self, Display};
 
 use jiff::{SignedDuration, civil};
 
-pub const SECONDS_PER_DAY: i64 = 86_400;
+pub(super) const SECONDS_PER_DAY: i64 = 86_400;
 const EPOCH: civil::Date = civil::Date::constant(1970, 1, 1);
 
 /// A date from 1970 to 9999.
@@ -12,7 +12,9 @@ const EPOCH: civil::Date = civil::Date::constant(1970, 1, 1);
 pub struct Date(i64);
 
 impl Date {
+    /// 1970-01-01.
     pub const MIN: Self = Self(0);
+    /// 9999-12-31.
     pub const MAX: Self = Self(2_932_896);
 
     /// The date this many days after 1970-01-01.
@@ -21,11 +23,13 @@ impl Date {
         (Self::MIN.0..=Self::MAX.0).contains(&days).then_some(Self(days))
     }
 
+    /// The days since 1970-01-01.
     #[inline]
     pub fn number(self) -> i64 {
         self.0
     }
 
+    /// The date, if it exists. Months and days count from 1.
     #[inline]
     pub fn from_parts(year: i64, month: i64, day: i64) -> Option<Self> {
         Self::from_civil(
@@ -43,7 +47,17 @@ impl Date {
         EPOCH.saturating_add(SignedDuration::from_secs(self.0 * SECONDS_PER_DAY))
     }
 
-    /// `YYYY-MM-DD`.
+    /// The day before; none before 1970.
+    pub fn previous(self) -> Option<Self> {
+        Self::from_number(self.0 - 1)
+    }
+
+    /// The days from `earlier` to this date. They are negative if it is in fact later.
+    pub fn days_since(self, earlier: Self) -> i64 {
+        self.0 - earlier.0
+    }
+
+    /// `YYYY-MM-DD`, without an allocation.
     pub fn iso(self) -> [u8; 10] {
         let (date, mut text) = (self.civil(), *b"0000-00-00");
         write_padded(&mut text[..4], date.year());
@@ -53,8 +67,9 @@ impl Date {
     }
 }
 
+/// Fills `digits` with `number` in decimal, with leading zeros.
 #[inline]
-pub(super) fn write_padded(digits: &mut [u8], mut number: i16) {
+pub(crate) fn write_padded(digits: &mut [u8], mut number: i16) {
     for digit in digits.iter_mut().rev() {
         *digit = b'0' + (number % 10) as u8;
         number /= 10;

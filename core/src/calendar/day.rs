@@ -1,174 +1,32 @@
-//! The ways to write a day.
+//! A day that no longer depends on the time or a zone.
 
 use super::Date;
-use super::date::SECONDS_PER_DAY;
-use crate::error::{Error, Quoted, Result, error};
-use crate::number::digits;
+use crate::Offset;
 
-/// Unix times with more digits than this are in milliseconds or finer.
-const MAX_SECONDS_DIGITS: usize = 12;
-
+/// A day of a timeline, in either of the two ways to name one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Day {
-    Offset(i64),
-    Last,
+    /// By its date. The key's name or its first day then says which bit that is.
     Date(Date),
-    Today,
-    Yesterday,
-    /// Unix seconds.
-    Instant(i64),
-    Local(Date, TimeOfDay),
+    /// By its bit, counted in the key or in the user's row of a page.
+    Offset(Offset),
 }
 
-/// Seconds after midnight on a local clock.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TimeOfDay(pub(super) i64);
-
-impl TimeOfDay {
-    pub const MIDNIGHT: Self = Self(0);
-
-    /// `hh:mm`.
-    pub fn parse_day_start(text: &[u8]) -> Result<Self> {
-        let mut cursor = Cursor(text);
-        let time = cursor.hours_and_minutes().filter(|_| cursor.0.is_empty());
-        time.map(Self)
-            .ok_or_else(|| error!("a day start must be hh:mm from 00:00 to 23:59, not {}", Quoted(text)))
-    }
+/// A day that a question is about, which may be left to the timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum AskedDay {
+    /// This one.
+    Given(Day),
+    /// The last one that is signed, as an offset.
+    LastSigned,
 }
 
-impl Day {
-    #[inline]
-    pub fn parse(text: &[u8]) -> Result<Self> {
-        digits(text).map_or_else(|| Self::parse_other(text), |offset| Ok(Self::Offset(offset)))
-    }
-
-    fn parse_other(text: &[u8]) -> Result<Self> {
-        let named = [("TODAY", Self::Today), ("YESTERDAY", Self::Yesterday), ("LAST", Self::Last)];
-        if let Some((_, day)) = named.iter().find(|(name, _)| text.eq_ignore_ascii_case(name.as_bytes())) {
-            return Ok(*day);
+impl AskedDay {
+    /// The date, if the day is given as one.
+    pub fn date(self) -> Option<Date> {
+        match self {
+            Self::Given(Day::Date(date)) => Some(date),
+            _ => None,
         }
-        let mut cursor = Cursor(text);
-        if cursor.take(b"@") {
-            if cursor.0.iter().take_while(|byte| byte.is_ascii_digit()).count() > MAX_SECONDS_DIGITS {
-                let seconds = text[..11].escape_ascii();
-                return Err(error!(
-                    "day {} is not in seconds; drop the milliseconds, as in {seconds}",
-                    Quoted(text)
-                ));
-            }
-            let seconds = cursor
-                .number(1, MAX_SECONDS_DIGITS)
-                .filter(|_| cursor.skip_fraction() && cursor.0.is_empty());
-            return seconds.map(Self::Instant).ok_or_else(|| unreadable(text));
-        }
-        let (year, month, day) = cursor.year_month_day().ok_or_else(|| unreadable(text))?;
-        let date = Date::from_parts(year, month, day).ok_or_else(|| no_such_date(text, year, month))?;
-        if cursor.0.is_empty() {
-            return Ok(Self::Date(date));
-        }
-        let time = cursor.time().ok_or_else(|| unreadable(text))?;
-        if cursor.0.is_empty() {
-            return Ok(Self::Local(date, TimeOfDay(time)));
-        }
-        cursor.take(b" ");
-        let offset = if cursor.0.eq_ignore_ascii_case(b"Z") { Some(0) } else { utc_offset(cursor.0) };
-        Ok(Self::Instant(date.number() * SECONDS_PER_DAY + time - offset.ok_or_else(|| unreadable(text))?))
-    }
-}
-
-#[cold]
-fn unreadable(text: &[u8]) -> Error {
-    let mut parts = text.split(|byte| b"/-. ".contains(byte));
-    let mut has_digits =
-        |most: usize| parts.next().is_some_and(|part| part.len() <= most && digits(part).is_some());
-    if has_digits(2) && has_digits(2) && has_digits(4) {
-        return error!("day {} is ambiguous; put the year first, as in 2026-12-25", Quoted(text));
-    }
-    error!(
-        "can't read {} as a day; write a bit offset such as 5, a date such as 2026-12-25, TODAY, YESTERDAY, \
-         2026-12-25T16:00:00Z, 2026-12-25 08:30:00 or @1798214400",
-        Quoted(text)
-    )
-}
-
-#[cold]
-fn no_such_date(text: &[u8], year: i64, month: i64) -> Error {
-    match Date::from_parts(year, month, 1).map(Date::civil) {
-        Some(first) => {
-            error!(
-                "day {} does not exist; write a date from {first} to {}",
-                Quoted(text),
-                first.last_of_month()
-            )
-        }
-        None => error!("day {} needs a year from 1970 to 9999, then a month from 1 to 12", Quoted(text)),
-    }
-}
-
-/// Seconds east of UTC, from `+08:00`, `+0800`, `+08` or `+8`. No zone is more than 14 hours away.
-pub(super) fn utc_offset(text: &[u8]) -> Option<i64> {
-    let mut cursor = Cursor(text);
-    let sign = if cursor.take(b"+") { 1 } else { cursor.take(b"-").then_some(-1)? };
-    let seconds = match *cursor.0 {
-        [h1, h2, m1, m2] if h2 != b':' => Cursor(&[h1, h2, b':', m1, m2]).hours_and_minutes()?,
-        [_] | [_, _] => digits(cursor.0)? * 3600,
-        _ => cursor.hours_and_minutes().filter(|_| cursor.0.is_empty())?,
-    };
-    (seconds <= 14 * 3600).then_some(sign * seconds)
-}
-
-/// The date that a number such as 20261225 spells.
-pub fn spelled_date(number: i64) -> Option<Date> {
-    Date::from_parts(number / 10_000, number / 100 % 100, number % 100)
-}
-
-/// The date in UTC of a Unix time from 2001 to `latest` seconds, given in seconds or any finer unit.
-pub fn timestamp_date(number: i64, latest: i64) -> Option<Date> {
-    let further_digits = number.checked_ilog10()?.checked_sub(9).filter(|digits| digits % 3 == 0)?;
-    let seconds = number / 10i64.pow(further_digits);
-    Date::from_number(seconds / SECONDS_PER_DAY).filter(|_| seconds <= latest)
-}
-
-struct Cursor<'a>(&'a [u8]);
-
-impl Cursor<'_> {
-    /// Takes one byte, if it is among `bytes`.
-    fn take(&mut self, bytes: &[u8]) -> bool {
-        let found = self.0.first().is_some_and(|byte| bytes.contains(byte));
-        self.0 = &self.0[usize::from(found)..];
-        found
-    }
-
-    fn number(&mut self, fewest: usize, most: usize) -> Option<i64> {
-        let (number, rest) = self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_digit()).count());
-        self.0 = rest;
-        digits(number).filter(|_| (fewest..=most).contains(&number.len()))
-    }
-
-    fn number_after(&mut self, separators: &[u8], fewest: usize) -> Option<i64> {
-        self.take(separators).then(|| self.number(fewest, 2))?
-    }
-
-    fn skip_fraction(&mut self) -> bool {
-        !self.take(b".") || self.number(1, 9).is_some()
-    }
-
-    fn year_month_day(&mut self) -> Option<(i64, i64, i64)> {
-        Some((self.number(4, 4)?, self.number_after(b"-/", 1)?, self.number_after(b"-/", 1)?))
-    }
-
-    fn hours_and_minutes(&mut self) -> Option<i64> {
-        let (hours, minutes) = (self.number(1, 2)?, self.number_after(b":", 2)?);
-        (hours < 24 && minutes < 60).then_some(hours * 3600 + minutes * 60)
-    }
-
-    /// The time after a date. A leap second stays in its minute.
-    fn time(&mut self) -> Option<i64> {
-        let minute = self.take(b"Tt ").then(|| self.hours_and_minutes())??;
-        if !self.take(b":") {
-            return Some(minute);
-        }
-        let second = self.number(2, 2).filter(|&second| second <= 60)?;
-        self.skip_fraction().then_some(minute + second.min(59))
     }
 }

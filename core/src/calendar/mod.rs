@@ -1,20 +1,38 @@
-//! Dates, zones, periods and the key names that spell them. The clock is always passed in.
+//! Days: how they are written, and which date a time falls on. The present time is always passed in.
+//!
+//! Text becomes a [`WrittenDay`], which may still depend on the time, as `TODAY` does. A [`Clock`], which is a
+//! [`Zone`] and a day start, resolves that to a [`Day`]: a [`Date`] or a bit offset.
+//!
+//! ```
+//! use sign_core::calendar::{Clock, TimeOfDay, Zones};
+//!
+//! let zone = Zones::default().get(b"Asia/Shanghai").unwrap();
+//! let clock = Clock { zone, day_start: TimeOfDay::parse_day_start(b"04:00").unwrap() };
+//! // 03:00 on the 26th in Shanghai, so the 25th is not over yet.
+//! assert_eq!(clock.date_at(1_798_225_200).unwrap().to_string(), "2026-12-25");
+//! ```
+//!
+//! A [`Period`] is the year or month that one key holds, and [`Weekdays`] are the rest days of a week.
 
+mod clock;
 mod date;
 mod day;
-mod layout;
-mod naming;
+mod error;
 mod period;
 mod week;
+mod written;
 mod zone;
 
+pub use clock::Clock;
 pub use date::Date;
-pub use day::{Day, TimeOfDay, spelled_date, timestamp_date};
-pub use layout::Layout;
-pub use naming::PeriodName;
+pub use day::{AskedDay, Day};
+pub use error::Error;
 pub use period::Period;
 pub use week::Weekdays;
-pub use zone::{ZONE_DATABASE_VERSION, Zone, Zones};
+pub use written::{TimeOfDay, WrittenDay, spelled_date, timestamp_date};
+pub use zone::{NamedZone, ZONE_DATABASE_VERSION, Zone, Zones};
+
+pub(crate) use date::write_padded;
 
 #[cfg(test)]
 mod tests;

@@ -4,16 +4,18 @@ use jiff::civil;
 
 use super::Date;
 
+/// A calendar year or month.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period {
-    pub(super) year: i16,
+    pub(crate) year: i16,
     /// None for a whole year.
-    pub(super) month: Option<i8>,
+    pub(crate) month: Option<i8>,
     first: Date,
     days: i16,
 }
 
 impl Period {
+    /// That month, or without one the whole year; none if it doesn't exist or lies outside 1970 to 9999.
     #[inline]
     pub fn new(year: i64, month: Option<i64>) -> Option<Self> {
         let first = civil::Date::new(year.try_into().ok()?, month.unwrap_or(1).try_into().ok()?, 1).ok()?;
@@ -32,17 +34,26 @@ impl Period {
             .expect("every date has a period")
     }
 
+    /// Its first day.
     #[inline]
     pub fn first(self) -> Date {
         self.first
     }
 
+    /// Its last day.
+    pub fn last(self) -> Date {
+        Date::from_number(self.first.number() + self.days() - 1)
+            .expect("the last period ends on the last date")
+    }
+
+    /// The number of its days.
     #[inline]
     pub fn days(self) -> i64 {
         self.days.into()
     }
 
+    /// Whether `date` is one of its days.
     pub fn contains(self, date: Date) -> bool {
-        (0..self.days()).contains(&(date.number() - self.first.number()))
+        (0..self.days()).contains(&date.days_since(self.first))
     }
 }

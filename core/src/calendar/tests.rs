@@ -1,7 +1,10 @@
 use super::*;
+use crate::test_text::mutated;
 
 fn date_in(zone: &str, day_start: &str, instant: &str) -> String {
-    let Ok(Day::Instant(instant)) = Day::parse(instant.as_bytes()) else { panic!("{instant} is no instant") };
+    let Ok(WrittenDay::Instant(instant)) = WrittenDay::parse(instant.as_bytes()) else {
+        panic!("{instant} is no instant")
+    };
     let day_start = TimeOfDay::parse_day_start(day_start.as_bytes()).unwrap();
     Zones::default().get(zone.as_bytes()).unwrap().date_at(instant, day_start).unwrap().to_string()
 }
@@ -54,19 +57,9 @@ fn as_the_clock_advances_the_date_never_goes_back() {
 #[test]
 fn dates_round_trip() {
     for date in (0..=Date::MAX.number()).step_by(97).filter_map(Date::from_number).chain([Date::MAX]) {
-        assert_eq!(Day::parse(&date.iso()), Ok(Day::Date(date)));
+        assert_eq!(WrittenDay::parse(&date.iso()), Ok(WrittenDay::Date(date)));
     }
     assert_eq!(Date::MAX.to_string(), "9999-12-31");
-}
-
-fn mutated(rng: &mut fastrand::Rng, samples: &[&str]) -> Vec<u8> {
-    let mut text = samples[rng.usize(..samples.len())].as_bytes().to_vec();
-    for _ in 0..rng.usize(..4) {
-        let byte = if rng.bool() { rng.u8(..) } else { *rng.choice(b"0129:-/+.@TZ %Ym*,").unwrap() };
-        let at = rng.usize(..=text.len());
-        text.splice(at..rng.usize(at..=text.len().min(at + 2)), vec![byte; [0, 1, 1, 1, 20][rng.usize(..5)]]);
-    }
-    text
 }
 
 #[test]
@@ -85,10 +78,10 @@ fn any_bytes_give_a_value_or_a_short_error() {
     for _ in 0..100_000 {
         let text = mutated(&mut rng, &samples);
         let errors = [
-            Day::parse(&text).err(),
-            TimeOfDay::parse_day_start(&text).err(),
-            zones.get(&text).err(),
-            Weekdays::parse(&text).err(),
+            WrittenDay::parse(&text).err().map(crate::error::Error::from),
+            TimeOfDay::parse_day_start(&text).err().map(crate::error::Error::from),
+            zones.get(&text).err().map(crate::error::Error::from),
+            Weekdays::parse(&text).err().map(crate::error::Error::from),
         ];
         accepted += errors.iter().filter(|error| error.is_none()).count();
         assert!(
@@ -102,29 +95,33 @@ fn any_bytes_give_a_value_or_a_short_error() {
 }
 
 #[test]
-fn a_name_that_has_a_period_is_among_the_spellings_of_that_period() {
-    let (mut rng, mut found) = (fastrand::Rng::with_seed(5), 0);
-    for _ in 0..100_000 {
-        let name = mutated(&mut rng, &["s:1:2026", "s:1:202612", "s:2026:9", "s:2026-10:7", "2026"]);
-        let pattern = mutated(&mut rng, &["s:*%Y%m", "*:%Y:%-m", "s:%Y-%m:*", "*%Y*"]);
-        let by_layout = Layout::parse(&pattern).and_then(|layout| layout.read(&name));
-        for read in [PeriodName::read_suffix(&name), by_layout.ok()].into_iter().flatten() {
-            let mut spellings = Vec::new();
-            let collect = |spelling: &[u8]| {
-                spellings.push(spelling.to_vec());
-                Ok(())
-            };
-            read.spell(read.period, &mut Vec::new(), collect).unwrap();
-            assert!(spellings.contains(&name), "{name:?} {pattern:?}");
-            found += 1;
-        }
+fn a_clock_resolves_each_form_of_a_day() {
+    let day_start = TimeOfDay::parse_day_start(b"04:00").unwrap();
+    let clock = Clock { zone: Zone::Fixed(8 * 3600), day_start };
+    // It is 03:00 on 2026-12-26 by that clock.
+    let resolve = |text: &str| clock.resolve(WrittenDay::parse(text.as_bytes()).unwrap(), || 1_798_225_200);
+    for (text, date) in [
+        ("today", "2026-12-25"),
+        ("YESTERDAY", "2026-12-24"),
+        ("2026/1/5", "2026-01-05"),
+        ("2026-01-05 03:59", "2026-01-04"),
+        ("2026-01-05 04:00", "2026-01-05"),
+        ("2026-01-04T20:00Z", "2026-01-05"),
+    ] {
+        assert_eq!(resolve(text).unwrap().date().unwrap().to_string(), date, "{text}");
     }
-    assert!(found > 10_000);
+    assert_eq!(resolve("5"), Ok(AskedDay::Given(Day::Offset(crate::Offset(5)))));
+    assert_eq!(resolve("last"), Ok(AskedDay::LastSigned));
+    assert_eq!(resolve("1970-01-01 00:00"), Err(Error::OutsideYears));
 }
 
 #[test]
-fn a_pattern_of_many_stars_is_refused_not_waited_for() {
-    let pattern = format!("{}%Y", "*a".repeat(100));
-    let error = Layout::parse(pattern.as_bytes()).unwrap().read(&[b'a'; 10_000]).unwrap_err();
-    assert!(error.sentence().contains("takes too long"));
+fn a_bad_day_gets_the_error_that_names_its_fault() {
+    let february = Period::new(2026, Some(2)).unwrap();
+    let error = |text: &'static str| WrittenDay::parse(text.as_bytes()).unwrap_err();
+    assert_eq!(error("soon"), Error::UnreadableDay(b"soon"));
+    assert_eq!(error("05/01/2026"), Error::AmbiguousDay(b"05/01/2026"));
+    assert_eq!(error("@1798214400000"), Error::NotInSeconds(b"@1798214400000"));
+    assert_eq!(error("2026-13-01"), Error::NoSuchMonth(b"2026-13-01"));
+    assert_eq!(error("2026-02-29"), Error::NoSuchDay(b"2026-02-29", february));
 }

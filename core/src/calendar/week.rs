@@ -1,40 +1,38 @@
 //! Rest days of the week.
 
-use crate::error::{Quoted, Result, error};
+use super::Error;
 
 /// In the order of date numbers: 1970-01-01 was a Thursday.
 const NAMES: [&str; 7] = ["THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY"];
 
 /// A set of weekdays, repeated from the highest bit down so that one shift gives any 64 days.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Weekdays(u128);
 
 impl Weekdays {
+    /// No rest days.
+    pub const NONE: Self = Self(0);
+
     /// `SAT,SUN`; full names too, in any case.
-    pub fn parse(text: &[u8]) -> Result<Self> {
+    pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
         const EVERY_THURSDAY: u128 = 0x8102_0408_1020_4081_0204_0810_2040_8102;
         let mut days = 0;
         for word in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
             let is_named = |name: &&str| {
                 [&name[..3], name].iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
             };
-            let Some(weekday) = NAMES.iter().position(is_named) else {
-                return Err(error!(
-                    "REST takes weekdays joined by commas, as in SAT,SUN, not {}",
-                    Quoted(word)
-                ));
-            };
+            let weekday = NAMES.iter().position(is_named).ok_or(Error::UnknownWeekday(word))?;
             days |= EVERY_THURSDAY >> weekday;
         }
         if days.leading_ones() >= 7 {
-            return Err(error!("REST may name six weekdays at most, or no run would ever end"));
+            return Err(Error::EveryWeekday);
         }
         Ok(Self(days))
     }
 
     /// A bit for each of the 64 dates from `date_number` on.
     #[inline]
-    pub fn word_at(self, date_number: i64) -> u64 {
+    pub(crate) fn word_at(self, date_number: i64) -> u64 {
         (self.0 << date_number.rem_euclid(7) >> 64) as u64
     }
 }

@@ -1,10 +1,10 @@
 //! How the bits of a key map to positions. A position is a date's number, or else a plain bit offset.
 
-use super::page::{page_bytes, row_bytes};
 use crate::bits::Bits;
-use crate::calendar::{Date, Period, PeriodName};
+use crate::calendar::{Date, Period};
 use crate::error::{Quoted, Result, error};
-use crate::lite;
+use crate::formats::history_page::{Row, page_bytes};
+use crate::keys::PeriodName;
 
 #[derive(Clone, Copy)]
 pub struct Frame<'a> {
@@ -15,7 +15,7 @@ pub struct Frame<'a> {
     /// The bit offset of `first`.
     pub(super) lead: u64,
     /// Which row of a page holds the timeline.
-    pub row: Option<u64>,
+    pub row: Option<Row>,
     /// The size of a page of this period; 0 if there is no period.
     pub page_bytes: usize,
     pub dated: bool,
@@ -50,8 +50,8 @@ impl<'a> Frame<'a> {
 
     /// A row of a page. Unless it is `dated`, positions are offsets within the row.
     #[inline]
-    pub fn row(name: &'a PeriodName<'a>, row: u64, dated: bool, continues: bool) -> Self {
-        let lead = row * row_bytes(name.period) * 8;
+    pub fn row(name: &'a PeriodName<'a>, row: Row, dated: bool, continues: bool) -> Self {
+        let lead = row.first_bit(name.period).0;
         let frame = Self { row: Some(row), ..Self::period(name, lead, continues) };
         if dated {
             return frame;
@@ -62,7 +62,7 @@ impl<'a> Frame<'a> {
     /// Refuses any lite page, a history page that is read as one timeline, and the reverse.
     #[inline(always)]
     pub fn check_size<'n>(&self, value: &[u8], name: impl Fn() -> &'n [u8]) -> Result<()> {
-        lite::refuse_as_bitmap(value, &name)?;
+        refuse_as_bitmap(value, &name)?;
         let is_page = self.page_bytes > 0 && value.len() == self.page_bytes;
         if is_page == self.row.is_some() { Ok(()) } else { Err(self.wrong_size(value.len(), name())) }
     }
@@ -135,12 +135,21 @@ pub fn date_at(position: i64) -> Date {
 
 #[cold]
 fn outside_period(name: &PeriodName, date: Date) -> crate::error::Error {
-    let mut right_key = Vec::new();
-    // The visitor can't fail, and the buffer is left holding a spelling.
-    let _ = name.spell(name.period.around(date), &mut right_key, |_| Ok(()));
+    let right_key = name.name_for(name.period.around(date));
     error!(
         "day {date} is outside the period of {}; use its own key, {}, or give LAYOUT if that number is a user",
         Quoted(name.name),
         Quoted(&right_key)
     )
+}
+
+/// Refuses a lite page where a bitmap is expected.
+pub fn refuse_as_bitmap<'n>(value: &[u8], name: impl FnOnce() -> &'n [u8]) -> Result<()> {
+    if crate::formats::lite_page::is_any_version(value) {
+        return Err(error!(
+            "{} is a lite page, which holds no days and no IDs; use SIGN.LITEGET and SIGN.LITEADD on it",
+            Quoted(name())
+        ));
+    }
+    Ok(())
 }

@@ -1,16 +1,13 @@
 //! Questions about one user's days, across periods and with excused days.
 
 mod frame;
-mod grant;
-pub mod page;
 mod run;
 mod track;
 mod view;
 
 use bitvec::{order::Msb0, view::BitView};
 
-pub use frame::{Frame, date_at};
-pub use grant::Grant;
+pub use frame::{Frame, date_at, refuse_as_bitmap};
 pub use run::{Signed, Summary};
 use run::{Word, Words};
 pub use track::{Periods, Track};

@@ -115,7 +115,7 @@ impl<'a> Track<'a> {
                     }
                     Ok(())
                 };
-                name.spell(period, &mut self.name_buffer, |name| {
+                name.each_name_for(period, &mut self.name_buffer, |name| {
                     periods.read(name, &mut |value| merge(name, value))
                 })?;
                 *neighbour.positions.insert(positions(period))

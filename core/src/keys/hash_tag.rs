@@ -9,6 +9,7 @@ pub fn find(name: &[u8]) -> Option<Range<usize>> {
     (len > 0).then_some(start..start + len)
 }
 
+/// The bytes that a cluster hashes: the tag, or without one the whole name.
 pub fn hashed_part(name: &[u8]) -> &[u8] {
     find(name).map_or(name, |tag| &name[tag])
 }

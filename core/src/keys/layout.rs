@@ -1,16 +1,13 @@
 //! `LAYOUT` patterns, for keys whose period is not at the end of the name.
 
-use super::PeriodName;
-use super::naming::{MonthField, Padding};
-use crate::error::{Quoted, Result, error};
+use super::period_name::{MonthField, Padding};
+use super::{Error, PeriodName};
 
-/// Bounds the depth of the search.
-const MAX_PATTERN_BYTES: usize = 256;
-/// Bounds its time, which several `*` could otherwise make exponential.
+/// Bounds the time of a search, which several `*` could otherwise make exponential.
 const MAX_STEPS: u32 = 100_000;
 
 /// A checked pattern of literal bytes, `*`, `%Y`, `%m`, `%-m` and `%%`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout<'a>(&'a [u8]);
 
 enum Token {
@@ -35,9 +32,13 @@ fn next_token(pattern: &[u8]) -> Option<(Token, &[u8])> {
 }
 
 impl<'a> Layout<'a> {
-    pub fn parse(pattern: &'a [u8]) -> Result<Self> {
-        if pattern.len() > MAX_PATTERN_BYTES {
-            return Err(error!("LAYOUT may have {MAX_PATTERN_BYTES} bytes at most; write * for a long part"));
+    /// The longest pattern, which bounds the depth of a search.
+    pub const MAX_BYTES: usize = 256;
+
+    /// Checks a pattern. It needs one `%Y`, and may have one month.
+    pub fn parse(pattern: &'a [u8]) -> Result<Self, Error<'a>> {
+        if pattern.len() > Self::MAX_BYTES {
+            return Err(Error::LayoutTooLong);
         }
         let (mut rest, mut years, mut months) = (pattern, 0, 0);
         while let Some((token, after)) = next_token(rest) {
@@ -46,32 +47,29 @@ impl<'a> Layout<'a> {
             rest = after;
         }
         if !rest.is_empty() || years != 1 || months > 1 {
-            return Err(error!(
-                "LAYOUT {} must have one %Y, at most one %m or %-m, and no other % but %%, as in user:signins:%Y:*",
-                Quoted(pattern)
-            ));
+            return Err(Error::BadLayout(pattern));
         }
         Ok(Self(pattern))
     }
 
+    /// The pattern as it was written.
+    pub fn pattern(self) -> &'a [u8] {
+        self.0
+    }
+
     /// The one way in which `name` fits the pattern.
-    pub fn read<'n>(self, name: &'n [u8]) -> Result<PeriodName<'n>> {
+    pub fn read(self, name: &'a [u8]) -> Result<PeriodName<'a>, Error<'a>> {
         let mut search = Search { name, steps: 0, found: None, ambiguous: false };
         search.explore(self.0, 0, 0, None);
-        let (pattern, name) = (Quoted(self.0), Quoted(name));
         match search.found {
-            _ if search.ambiguous => Err(error!(
-                "LAYOUT {pattern} has more than one reading of {name}; spell out the text around the period"
-            )),
-            _ if search.steps > MAX_STEPS => {
-                Err(error!("LAYOUT {pattern} takes too long on {name}; use fewer *"))
-            }
-            Some(found) => Ok(found),
-            None => Err(error!("LAYOUT {pattern} finds no period in {name}; it must match the whole name")),
+            _ if search.ambiguous => Err(Error::SeveralMatches(self, name)),
+            _ if search.steps > MAX_STEPS => Err(Error::TooSlow(self, name)),
+            found => found.ok_or(Error::NoMatch(self, name)),
         }
     }
 }
 
+/// A search for every way in which a pattern matches one name.
 struct Search<'n> {
     name: &'n [u8],
     steps: u32,

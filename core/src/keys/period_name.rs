@@ -1,12 +1,12 @@
 //! The period in a key's name, and the names of the keys that hold other periods.
 
-use std::ops::Range;
+use std::convert::Infallible;
 
-use super::Period;
-use super::date::write_padded;
-use crate::error::{Quoted, Result, error};
+use super::hash_tag;
+use crate::calendar::{Period, write_padded};
 use crate::number::digits;
 
+/// Whether a month before October is written with a leading zero.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Padding {
     Padded,
@@ -15,6 +15,7 @@ pub(super) enum Padding {
     Unknown,
 }
 
+/// Where the month stands in a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct MonthField {
     pub at: usize,
@@ -25,7 +26,9 @@ pub(super) struct MonthField {
 /// A key's name, with the place of its period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PeriodName<'a> {
+    /// The whole name.
     pub name: &'a [u8],
+    /// The period that it spells.
     pub period: Period,
     year_at: usize,
     month: Option<MonthField>,
@@ -45,18 +48,7 @@ impl<'a> PeriodName<'a> {
 
     /// Reads `:2026`, `:202612`, `:2026-12`, `:2026:12` or `:2026/12` at the end of `name`.
     #[inline]
-    pub fn from_suffix(name: &'a [u8]) -> Result<Self> {
-        Self::read_suffix(name).ok_or_else(|| {
-            error!(
-                "a date needs the key's period, but {} doesn't end in one such as :2026, :202612 or :2026-12; \
-                 rename the key, or give LAYOUT, SINCE or a bit offset",
-                Quoted(name)
-            )
-        })
-    }
-
-    #[inline]
-    pub fn read_suffix(name: &'a [u8]) -> Option<Self> {
+    pub fn from_suffix(name: &'a [u8]) -> Option<Self> {
         let len = name.iter().rev().take(7).take_while(|byte| byte.is_ascii_digit()).count();
         let at = name.len() - len;
         let (year_at, month) = match len {
@@ -75,19 +67,29 @@ impl<'a> PeriodName<'a> {
         name[..year_at].ends_with(b":").then(|| Self::new(name, year_at, month))?
     }
 
-    /// Whether any digit of the period lies in `part` of the name.
-    pub fn overlaps(&self, part: Range<usize>) -> bool {
-        let touches = |at: usize, len: usize| at < part.end && part.start < at + len;
-        touches(self.year_at, 4) || self.month.is_some_and(|month| touches(month.at, month.len))
+    /// Whether every period's key lies in one slot of a cluster, as it does with a hash tag that leaves the period out.
+    pub fn periods_share_a_slot(&self) -> bool {
+        hash_tag::find(self.name).is_some_and(|tag| {
+            let is_outside = |at: usize, len: usize| tag.end <= at || at + len <= tag.start;
+            is_outside(self.year_at, 4) && self.month.is_none_or(|month| is_outside(month.at, month.len))
+        })
+    }
+
+    /// A name for the key of `period`.
+    pub fn name_for(&self, period: Period) -> Vec<u8> {
+        let mut name = Vec::new();
+        let Ok(()) = self.each_name_for(period, &mut name, |_| Ok::<(), Infallible>(()));
+        name
     }
 
     /// Gives `visit` each name that the key of `period` may have: two if the month's padding is unknown.
-    pub fn spell(
+    /// They are built in `name`, which is left holding the last.
+    pub fn each_name_for<E>(
         &self,
         period: Period,
         name: &mut Vec<u8>,
-        mut visit: impl FnMut(&[u8]) -> Result<()>,
-    ) -> Result<()> {
+        mut visit: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<(), E> {
         name.clear();
         name.extend_from_slice(self.name);
         write_padded(&mut name[self.year_at..][..4], period.year);

@@ -1,0 +1,41 @@
+//! Key names: the period that a name spells, and the names of the same user's other periods.
+//!
+//! A [`PeriodName`] is read from the end of a name, or from anywhere in it with a [`Layout`].
+//!
+//! ```
+//! use sign_core::calendar::Period;
+//! use sign_core::keys::Layout;
+//!
+//! let name = Layout::parse(b"signins:%Y:*").unwrap().read(b"signins:2026:1001").unwrap();
+//! assert_eq!(name.period, Period::new(2026, None).unwrap());
+//! assert_eq!(name.name_for(Period::new(2025, None).unwrap()), b"signins:2025:1001");
+//! ```
+//!
+//! [`hash_tag`] finds the part of a name that picks its slot in a cluster.
+
+pub mod hash_tag;
+mod layout;
+mod period_name;
+
+pub use layout::Layout;
+pub use period_name::PeriodName;
+
+/// Why no period is found in a name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error<'a> {
+    /// There is no layout, and this name doesn't end in a period.
+    NoPeriod(&'a [u8]),
+    /// A layout has more than [`Layout::MAX_BYTES`].
+    LayoutTooLong,
+    /// This layout lacks `%Y`, has a field twice, or has an unknown one.
+    BadLayout(&'a [u8]),
+    /// The layout doesn't match this name.
+    NoMatch(Layout<'a>, &'a [u8]),
+    /// The layout matches this name in several ways.
+    SeveralMatches(Layout<'a>, &'a [u8]),
+    /// The layout has so many `*` that matching this name would take too long.
+    TooSlow(Layout<'a>, &'a [u8]),
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,39 @@
+use super::*;
+use crate::test_text::mutated;
+
+#[test]
+fn a_name_that_has_a_period_is_among_the_spellings_of_that_period() {
+    let (mut rng, mut found) = (fastrand::Rng::with_seed(5), 0);
+    for _ in 0..100_000 {
+        let name = mutated(&mut rng, &["s:1:2026", "s:1:202612", "s:2026:9", "s:2026-10:7", "2026"]);
+        let pattern = mutated(&mut rng, &["s:*%Y%m", "*:%Y:%-m", "s:%Y-%m:*", "*%Y*"]);
+        let by_layout = Layout::parse(&pattern).and_then(|layout| layout.read(&name));
+        for read in [PeriodName::from_suffix(&name), by_layout.ok()].into_iter().flatten() {
+            let mut spellings = Vec::new();
+            let collect = |spelling: &[u8]| {
+                spellings.push(spelling.to_vec());
+                Ok::<_, ()>(())
+            };
+            read.each_name_for(read.period, &mut Vec::new(), collect).unwrap();
+            assert!(spellings.contains(&name), "{name:?} {pattern:?}");
+            found += 1;
+        }
+    }
+    assert!(found > 10_000);
+}
+
+#[test]
+fn a_pattern_of_many_stars_is_refused_not_waited_for() {
+    let pattern = format!("{}%Y", "*a".repeat(100));
+    let error = Layout::parse(pattern.as_bytes()).unwrap().read(&[b'a'; 10_000]).unwrap_err();
+    assert!(crate::error::Error::from(error).sentence().contains("takes too long"));
+}
+
+#[test]
+fn periods_share_a_slot_only_under_a_tag_that_leaves_them_out() {
+    let shares = |name: &str| PeriodName::from_suffix(name.as_bytes()).unwrap().periods_share_a_slot();
+    assert!(shares("sign:{1}:2026") && shares("{sign:1}:2026-12"));
+    assert!(!shares("sign:1:2026") && !shares("sign:{}:2026"));
+    let month_in_tag = Layout::parse(b"%Y:{%m:*}").unwrap().read(b"2026:{12:7}").unwrap();
+    assert!(!month_in_tag.periods_share_a_slot());
+}

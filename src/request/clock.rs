@@ -1,0 +1,54 @@
+//! `TZ` and `DAYSTART`, or the settings that stand in for them, with the server's time.
+
+use sign_core::calendar::{AskedDay, Clock, Date, TimeOfDay, WrittenDay};
+
+use super::call::Call;
+use super::clause::{Clause, Clauses};
+use crate::error::{Result, error};
+use crate::host::ServerLock;
+
+/// The clauses that say what time it is.
+pub const CLOCK: Clauses = Clauses::of(&[Clause::Tz, Clause::DayStart]);
+
+/// How far a client's clock may run ahead of the server's.
+const ALLOWANCE_SECONDS: i64 = 5 * 60;
+
+/// The clock that one call's days are read by.
+pub struct CallClock<'a> {
+    clock: Clock,
+    /// Whether the zone is the user's own, from `TZ`, and not just the server's default.
+    is_users_zone: bool,
+    lock: ServerLock<'a>,
+}
+
+impl<'a> CallClock<'a> {
+    /// Reads the [`CLOCK`] clauses.
+    pub fn parse(call: &Call<'a>) -> Result<Self> {
+        let zone = match call.value(Clause::Tz) {
+            Some(name) => call.settings.zones.get(name)?,
+            None => call.settings.zone.clone(),
+        };
+        let day_start = match call.value(Clause::DayStart) {
+            Some(time) => TimeOfDay::parse_day_start(time)?,
+            None => call.settings.day_start,
+        };
+        Ok(Self { clock: Clock { zone, day_start }, is_users_zone: call.has(Clause::Tz), lock: call.lock })
+    }
+
+    /// Reads a day; none is today.
+    pub fn day(&self, text: Option<&[u8]>) -> Result<AskedDay> {
+        let written = text.map_or(Ok(WrittenDay::Today), WrittenDay::parse)?;
+        Ok(self.clock.resolve(written, || self.lock.now_seconds())?)
+    }
+
+    /// Refuses a date that has not begun in the `TZ` clause's zone, or without one, anywhere.
+    pub fn refuse_future(&self, date: Date, way_out: &str) -> Result<()> {
+        let clock = if self.is_users_zone { &self.clock } else { &Clock::EARLIEST };
+        match clock.date_at(self.lock.now_seconds() + ALLOWANCE_SECONDS) {
+            Some(latest) if date > latest => {
+                Err(error!("day {date} is in the future, as the latest date is now {latest}; {way_out}"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
