@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sign_core::bits::Backend;
 use sign_core::calendar::{TimeOfDay, Zone, Zones};
-use sign_core::guard::Rules;
+use sign_core::guard::{Counters, Rules};
 
 use crate::error::error;
 use crate::host::{Global, NumberSetting, SCAN_BUDGET, ServerLock, Setting, TextSetting};
@@ -100,7 +100,7 @@ pub static DAY_START: TextSetting = TextSetting::new(c"day-start", c"00:00", |lo
 });
 
 static GUARD_RULES: TextSetting = TextSetting::new(c"guard-rules", c"", |lock, text| {
-    let rules = Rules::parse(text, !lock.in_cluster())?;
+    let rules = Rules::parse(text, if lock.in_cluster() { Counters::Refused } else { Counters::Allowed })?;
     change(lock, |settings| settings.guard_rules = Rc::new(rules));
     Ok(())
 });

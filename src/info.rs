@@ -3,13 +3,15 @@
 use sign_core::guard::Refusal;
 
 use crate::config;
-use crate::error::Quoted;
+use crate::error::{Quoted, wording};
 use crate::host::{self, Global, ServerLock};
 
+/// What became of a write that broke its limit.
 #[derive(Clone, Copy)]
 pub enum Outcome {
     /// A module command was refused.
     Refused,
+    /// A native write was refused.
     RefusedNative,
     /// `log` mode let a native write pass.
     WouldRefuse,
@@ -38,10 +40,12 @@ const ZERO: Counters = Counters {
 
 static COUNTERS: Global<Counters> = Global::new(ZERO);
 
+/// Sets every counter to 0.
 pub fn reset(lock: ServerLock) {
     COUNTERS.get(lock).replace(ZERO);
 }
 
+/// Counts a native write that the filter has renamed.
 pub fn note_interception(lock: ServerLock) {
     COUNTERS.get(lock).borrow_mut().intercepted_native += 1;
 }
@@ -49,7 +53,7 @@ pub fn note_interception(lock: ServerLock) {
 /// Counts a verdict on a key that now has `bytes`, and logs one a second at most.
 pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], bytes: usize) {
     let counters = &mut *COUNTERS.get(lock).borrow_mut();
-    let saved = refusal.bytes().saturating_sub(bytes as u64);
+    let saved = refusal.offset.bytes_needed().saturating_sub(bytes as u64);
     let (count, saved, verb) = match outcome {
         Outcome::Refused => (&mut counters.refused[refusal.limit.source as usize], saved, "refused a write"),
         Outcome::RefusedNative => (&mut counters.refused_native, saved, "refused a native write"),
@@ -64,11 +68,13 @@ pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], by
     }
     let unlogged = std::mem::take(&mut counters.unlogged);
     host::warn(&format!(
-        "the guard {verb} to {}: {refusal} ({unlogged} more since the last such line)",
-        Quoted(key)
+        "the guard {verb} to {}: {} ({unlogged} more since the last such line)",
+        Quoted(key),
+        wording::refusal(refusal)
     ));
 }
 
+/// The fields of `INFO sign`.
 pub fn fields(lock: ServerLock) -> Vec<(&'static str, String)> {
     let settings = config::current(lock);
     let counters = COUNTERS.get(lock).borrow();
@@ -83,7 +89,7 @@ pub fn fields(lock: ServerLock) -> Vec<(&'static str, String)> {
         ("bytes_not_allocated", counters.bytes_not_allocated),
         ("caught_panics", host::caught_panics()),
         ("scans_running", host::scans_running(lock) as u64),
-        ("guard_rules", settings.guard_rules.0.len() as u64),
+        ("guard_rules", settings.guard_rules.all().len() as u64),
     ];
     let texts = [
         ("guard_native", config::GUARD_NATIVE.text(lock).to_lowercase()),

@@ -3,6 +3,7 @@
 use crate::calendar;
 use crate::error::{Error, Quoted, error};
 use crate::formats::lite_page;
+use crate::guard::{self, Limit, Refusal, Rule, RuleFault, Rules, Source};
 use crate::keys::{self, Layout};
 use crate::number::OutOfRange;
 
@@ -111,4 +112,42 @@ impl From<lite_page::Error> for Error {
             }
         }
     }
+}
+
+impl From<guard::Error<'_>> for Error {
+    #[cold]
+    fn from(error: guard::Error) -> Self {
+        let guard::Error::BadRule(rule, fault) = error else {
+            return error!("there may be {} rules at most; use wider globs", Rules::MAX);
+        };
+        let reason = match fault {
+            RuleFault::TooLong => error!("a rule may have {} bytes at most", Rule::MAX_BYTES),
+            RuleFault::NoGlobOrLimit => {
+                error!("write glob=watermark or glob=watermark+slack, with spaces only between rules")
+            }
+            RuleFault::WrongSeparator => error!("separate rules with spaces only"),
+            RuleFault::BadSlack(number) => bad_number("the slack", &number),
+            RuleFault::BadWatermark(number) => bad_number("WATERMARK", &number),
+            RuleFault::CounterNotAllowed => {
+                error!("in a cluster only one node holds a counter; give the watermark as a number")
+            }
+        };
+        error!("bad rule {}: {}", Quoted(rule), reason.sentence())
+    }
+}
+
+/// A refusal by the guard, as both the reply and the log put it.
+#[cold]
+pub fn refusal(Refusal { offset, limit }: Refusal) -> String {
+    let Limit { watermark, slack, source } = limit;
+    let source = match source {
+        Source::Rule => "rule's watermark",
+        Source::Caller => "your watermark",
+        Source::Learned => "learned watermark",
+    };
+    format!(
+        "offset {offset} is past the limit {} ({source} {watermark} + slack {slack}) and would take {} bytes",
+        limit.highest(),
+        offset.bytes_needed()
+    )
 }

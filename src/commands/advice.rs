@@ -76,7 +76,8 @@ pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i6
         Source::Learned => ("raise sign.guard-slack", "pass WATERMARK with the highest real ID, "),
     };
     let for_ids = format!("get dense IDs from SIGN.ID, {for_a_wall}or {raise}");
-    let (offset, period) = (refusal.offset as i64, PeriodName::from_suffix(key_name).map(|name| name.period));
+    let (offset, period) =
+        (refusal.offset.0 as i64, PeriodName::from_suffix(key_name).map(|name| name.period));
     match (given, day_meant_by(offset, now)) {
         (Given::Date, _) => format!("{raise}, or check the date and SINCE"),
         (Given::DayOffset, Some((_, spelling))) => spelling,

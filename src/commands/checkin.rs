@@ -2,28 +2,28 @@
 
 use sign_core::number;
 
-use super::Call;
 use super::advice::Given;
 use super::dates::Calendar;
-use super::guarding::Declared;
 use super::write::Signing;
+use super::{Call, guarding};
 use crate::error::{Result, error};
 use crate::host::{Arg, Kind, Mode, Reply, Write};
-use crate::request::Clause;
+use crate::request::{Clause, Guard};
 
 #[inline(always)]
-fn plan_wall<'a>(
-    call: &Call<'a>,
-    (name, id): (Arg<'a>, Arg),
-    watermark: Declared,
-) -> Result<Option<Write<'a>>> {
+fn plan_wall<'a>(call: &Call<'a>, (name, id): (Arg<'a>, Arg), watermark: Guard) -> Result<Option<Write<'a>>> {
     let offset = crate::request::whole_number("the WALL id", id, 0..=number::MAX)?;
-    watermark.require_for(call, name.bytes())?;
+    if watermark.watermark.is_none() && call.settings.guard_rules.first_match(name.bytes()).is_none() {
+        return Err(error!(
+            "WALL needs WATERMARK with the highest ID or its counter, or a rule in sign.guard-rules that matches {}",
+            crate::error::Quoted(name.bytes())
+        ));
+    }
     let key = call.open_bitmap(name, Mode::Write)?;
     if sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)) {
         return Ok(None);
     }
-    watermark.check(call, &key, offset, Given::UserId)?;
+    guarding::check_growth(call.ctx, watermark, &key, sign_core::Offset(offset), Given::UserId)?;
     Ok(Some(key.plan(crate::host::Change::Bit {
         offset: sign_core::Offset(offset),
         on: true,
@@ -58,7 +58,8 @@ pub fn checkin(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> R
     let calendar = Calendar::of(call)?;
     let when = calendar.when(call.parts.day)?;
     call.about(&calendar, when.is_date(), |subject| {
-        let (signing, watermark, day) = (Signing::of(subject, when)?, Declared::of(call)?, when.position()?);
+        let (signing, watermark, day) = (Signing::of(subject, when)?, Guard::parse(call)?, when.position()?);
+        guarding::check_counter_slot(ctx, watermark)?;
         let key = subject.open(Mode::Write)?;
         let added = !subject.is_signed(day, &key);
         // Other periods can refuse, so the answer is worked out before the write.
@@ -67,7 +68,7 @@ pub fn checkin(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> R
             Ok((streak, if by_count { timeline.count(whole_key)? + u64::from(added) } else { streak }))
         })?;
         // A watermark of user IDs would let any offset into the timeline.
-        let own_watermark = if wall.is_some() { Declared::default() } else { watermark };
+        let own_watermark = if wall.is_some() { Guard { watermark: None, ..watermark } } else { watermark };
         call.ctx.commit([
             signing.plan(subject, key, own_watermark)?,
             wall.map_or(Ok(None), |wall| plan_wall(call, wall, watermark))?,

@@ -10,6 +10,7 @@ mod cohorts;
 mod dates;
 mod guarding;
 mod ids;
+mod inspect;
 mod lite;
 pub mod native;
 mod range;

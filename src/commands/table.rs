@@ -3,7 +3,7 @@
 use sign_core::guard::Native;
 
 use super::dates::SHAPE;
-use super::{Command, checkin, claim, cohorts, guarding, ids, lite, native, read, write};
+use super::{Command, checkin, claim, cohorts, ids, inspect, lite, native, read, write};
 use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand};
 use crate::request::clause::Clause::*;
 use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
@@ -281,7 +281,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: Clauses::of(&[Watermark]) },
-        handler: guarding::inspect,
+        handler: inspect::inspect,
     },
     guarded(Native::Setbit, |call, keyspace| native::guarded(call, keyspace, Native::Setbit)),
     guarded(Native::Bitfield, |call, keyspace| native::guarded(call, keyspace, Native::Bitfield)),

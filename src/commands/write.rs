@@ -2,14 +2,13 @@
 
 use sign_core::timeline::date_at;
 
-use super::Call;
 use super::advice::{self, Given};
 use super::dates::{Calendar, When};
-use super::guarding::Declared;
 use super::subject::{SUSPECT_OFFSET, Subject};
+use super::{Call, guarding};
 use crate::error::{Result, error};
 use crate::host::{Key, Mode, Reply, Write};
-use crate::request::Clause;
+use crate::request::{Clause, Guard};
 
 /// About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
 const MAX_TTL_SECONDS: u64 = 100_000_000_000;
@@ -63,7 +62,7 @@ impl Signing {
         self,
         subject: &Subject,
         key: Key<'_, 'k>,
-        watermark: Declared,
+        watermark: Guard,
     ) -> Result<Option<Write<'k>>> {
         let Self { offset, ttl } = self;
         if sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)) {
@@ -76,7 +75,7 @@ impl Signing {
                 (false, true) => Given::DayOffset,
                 (false, false) => Given::Offset,
             };
-            watermark.check(subject.call, &key, offset, given)?;
+            guarding::check_growth(subject.call.ctx, watermark, &key, sign_core::Offset(offset), given)?;
         }
         let expire_at = ttl
             .filter(|_| !key.exists())
@@ -96,7 +95,8 @@ pub fn add(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Resul
     let when =
         calendar.when(call.parts.day).map_err(|error| advice::unreadable_day(error, call.args[1].bytes()))?;
     call.about(&calendar, when.is_date(), |subject| {
-        let (signing, watermark) = (Signing::of(subject, when)?, Declared::of(call)?);
+        let (signing, watermark) = (Signing::of(subject, when)?, Guard::parse(call)?);
+        guarding::check_counter_slot(ctx, watermark)?;
         let Some(write) = signing.plan(subject, subject.open(Mode::Write)?, watermark)? else {
             return Ok(false.into());
         };

@@ -4,6 +4,7 @@ mod call;
 pub mod clause;
 mod clock;
 mod grammar;
+mod guard;
 mod synopsis;
 mod walls;
 
@@ -11,4 +12,5 @@ pub use call::{Call, whole_number};
 pub use clause::{Clause, Clauses, WHO};
 pub use clock::{CLOCK, CallClock};
 pub use grammar::{Grammar, MAX_WALLS, Middle, SyntaxError};
+pub use guard::Guard;
 pub use walls::keyword_among_walls;

@@ -24,7 +24,7 @@ impl ByteSet {
     }
 }
 
-/// A stretch of a pattern without a star.
+/// A part of a pattern without a star.
 type Piece = Vec<ByteSet>;
 
 #[inline]
@@ -128,6 +128,7 @@ enum Middle {
     Long(Search<{ MAX_BYTES / 64 }>),
 }
 
+/// A pattern, made ready for matching.
 pub struct Glob {
     /// What stands before the first star.
     head: Piece,
@@ -157,6 +158,7 @@ impl Glob {
         }
     }
 
+    /// Whether `KEYS` with this pattern would list `name`.
     #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
         if name.is_empty() {

@@ -1,19 +1,25 @@
 //! How far a native write would go, read from its arguments exactly as the server reads them.
 
+use crate::Offset;
 use crate::number::canonical;
 
+/// A native command that can grow a String to any offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Native {
+    /// `SETBIT key offset value`
     Setbit,
+    /// `BITFIELD key` with any `SET` or `INCRBY`.
     Bitfield,
+    /// `SETRANGE key offset value`
     Setrange,
 }
 
+/// How far a native write reaches.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
     /// The offset to judge. For a write of several bits it is the later of its first bit and the first bit of
     /// its last byte, so that the last byte under a limit may be written whole.
-    pub offset: u64,
+    pub offset: Offset,
     /// The length that the server compares with `proto-max-bulk-len`.
     pub checked_bytes: u64,
 }
@@ -21,6 +27,7 @@ pub struct Extent {
 impl Native {
     const ALL: [Self; 3] = [Self::Setbit, Self::Bitfield, Self::Setrange];
 
+    /// The command's name, in capitals.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Setbit => "SETBIT",
@@ -29,12 +36,14 @@ impl Native {
         }
     }
 
+    /// The command that `word` names, in any case.
     #[inline]
     pub fn named(word: &[u8]) -> Option<Self> {
         Self::ALL.into_iter().find(|native| word.eq_ignore_ascii_case(native.name().as_bytes()))
     }
 
-    /// Nothing if the call writes nothing, or is malformed and so gets the server's own error.
+    /// How far a call of `count` words reaches, of which `word` gives each, the name first. None if it writes nothing,
+    /// or is malformed and so gets the server's own error.
     #[inline]
     pub fn extent<'a>(self, count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
         match self {
@@ -42,12 +51,13 @@ impl Native {
             _ if count != 4 => None,
             Self::Setbit => {
                 let offset = u64::try_from(canonical(word(2))?).ok()?;
-                matches!(word(3), b"0" | b"1").then_some(Extent { offset, checked_bytes: offset / 8 + 1 })
+                matches!(word(3), b"0" | b"1")
+                    .then_some(Extent { offset: Offset(offset), checked_bytes: offset / 8 + 1 })
             }
             Self::Setrange => {
                 let last_byte =
                     u64::try_from(canonical(word(2))?).ok()? + word(3).len().checked_sub(1)? as u64;
-                Some(Extent { offset: last_byte.saturating_mul(8), checked_bytes: last_byte + 1 })
+                Some(Extent { offset: Offset(last_byte.saturating_mul(8)), checked_bytes: last_byte + 1 })
             }
         }
     }
@@ -88,5 +98,5 @@ fn bitfield<'a>(count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent
         }
         at = end;
     }
-    judged.map(|offset| Extent { offset, checked_bytes })
+    judged.map(|offset| Extent { offset: Offset(offset), checked_bytes })
 }

@@ -1,4 +1,7 @@
+use super::limit::needs_count;
 use super::*;
+use crate::Offset;
+use crate::bits::Backend;
 
 const SLACK: u64 = 1 << 20;
 
@@ -13,7 +16,7 @@ impl Wall {
     fn add(&mut self, offset: u64) -> bool {
         let at = (offset / 8) as usize;
         if at >= self.bytes.len() {
-            if judge_learned(&self.bytes, offset, SLACK, Backend::best()).is_err() {
+            if judge_learned(&self.bytes, Offset(offset), SLACK, Backend::best()).is_err() {
                 return false;
             }
             self.bytes.resize(at + 1, 0);
@@ -30,7 +33,8 @@ fn evenly_ascending_ids_are_never_refused_and_seldom_scanned() {
     for one_in in [1, 7, 100] {
         let (mut wall, mut scans) = (Wall::default(), 0);
         for id in (0..12_000_000 / one_in).map(|group| group * one_in + rng.u64(..one_in)) {
-            scans += usize::from(id / 8 >= wall.bytes.len() as u64 && needs_count(&wall.bytes, id, SLACK));
+            scans +=
+                usize::from(id / 8 >= wall.bytes.len() as u64 && needs_count(&wall.bytes, Offset(id), SLACK));
             assert!(wall.add(id), "{id}, one in {one_in}");
         }
         assert!((1..=wall.bytes.len() / 8192 + 1).contains(&scans));
@@ -59,7 +63,7 @@ fn any_bytes_give_rules_or_a_short_error() {
     for _ in 0..20_000 {
         let text: Vec<u8> =
             (0..rng.usize(..12)).map(|_| *rng.choice(b"==++ *?[]^-\\a19\0\xff").unwrap()).collect();
-        match Rules::parse(&text, true) {
+        match Rules::parse(&text, Counters::Allowed).map_err(crate::error::Error::from) {
             Ok(rules) => accepted += usize::from(rules.first_match(b"a").is_some()),
             Err(error) => assert!(error.sentence().starts_with("bad rule") && error.sentence().len() < 300),
         }

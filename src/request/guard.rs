@@ -1,0 +1,27 @@
+//! `WATERMARK`, with the guard's settings.
+
+use sign_core::guard::Watermark;
+
+use super::call::Call;
+use super::clause::Clause;
+use crate::config::Settings;
+use crate::error::{Result, wording};
+use crate::host::Arg;
+
+/// What one call's writes are judged by.
+#[derive(Clone, Copy)]
+pub struct Guard<'a> {
+    /// The operator's rules and slack.
+    pub settings: &'a Settings,
+    /// The caller's own watermark, which applies where no rule does.
+    pub watermark: Option<Watermark<Arg<'a>>>,
+}
+
+impl<'a> Guard<'a> {
+    /// Reads `WATERMARK`.
+    pub fn parse(call: &Call<'a>) -> Result<Self> {
+        let watermark = call.arg(Clause::Watermark).map(|arg| Watermark::parse(arg.bytes(), arg)).transpose();
+        let watermark = watermark.map_err(|error| wording::bad_number("WATERMARK", &error))?;
+        Ok(Self { settings: call.settings, watermark })
+    }
+}
