@@ -13,4 +13,4 @@ pub use clause::{Clause, Clauses, WHO};
 pub use clock::{CLOCK, CallClock};
 pub use grammar::{Grammar, MAX_WALLS, Middle, SyntaxError};
 pub use guard::Guard;
-pub use walls::keyword_among_walls;
+pub use walls::{WallsRequest, keyword_among_walls, parse_who};

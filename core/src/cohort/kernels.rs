@@ -5,8 +5,10 @@
 use super::Who;
 use super::lanes::{LINE_BYTES, Lanes, Line, Tally};
 
+/// The most lines of one wall in a tile.
 pub const MAX_TILE_LINES: usize = 64;
 
+/// A tile of an empty wall.
 pub static NOBODY: [Line; MAX_TILE_LINES] = [[0; LINE_BYTES]; MAX_TILE_LINES];
 static EVERYBODY: [Line; MAX_TILE_LINES] = [[0xff; LINE_BYTES]; MAX_TILE_LINES];
 
@@ -116,6 +118,7 @@ fn run(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<
     }
 }
 
+/// Marks in `users` those of the tile who qualify.
 #[inline(always)]
 pub fn select(who: Who, walls: &[&[Line]], users: &mut [Lanes], scratch: &mut Vec<Lanes>) {
     let invert = |users: &mut [Lanes]| users.iter_mut().for_each(|lanes| *lanes = !*lanes);
