@@ -1,5 +1,6 @@
 //! A Redis module for daily check-ins and streaks on plain String bitmaps. This file loads and wires it.
 
+mod advice;
 mod commands;
 mod config;
 mod host;

@@ -19,6 +19,13 @@ impl Error {
         Self(String::from_utf8_lossy(line).into())
     }
 
+    /// The same error, with a way out after it.
+    #[cold]
+    pub fn with_advice(self, advice: &str) -> Self {
+        Self(format!("{self}; {advice}").into())
+    }
+
+    /// The words after the code.
     pub fn sentence(&self) -> &str {
         self.0.split_once(' ').map_or("", |(_, sentence)| sentence)
     }

@@ -6,6 +6,7 @@ use crate::formats::lite_page;
 use crate::guard::{self, Limit, Refusal, Rule, RuleFault, Rules, Source};
 use crate::keys::{self, Layout};
 use crate::number::OutOfRange;
+use crate::timeline::{self, MAX_PERIODS, WrongValue};
 
 /// The error for the argument `name`, which is no number in its range.
 #[cold]
@@ -150,4 +151,56 @@ pub fn refusal(Refusal { offset, limit }: Refusal) -> String {
         limit.highest(),
         offset.bytes_needed()
     )
+}
+
+impl From<timeline::Error<'_>> for Error {
+    #[cold]
+    fn from(error: timeline::Error) -> Self {
+        use timeline::Error::*;
+        match error {
+            Name(error) => error.into(),
+            WrongValue(name, found) => wrong_value(name, found),
+            OutsidePeriod(date, key) => error!(
+                "day {date} is outside the period of {}; use its own key, {}, or give LAYOUT if that number is a user",
+                Quoted(key.name),
+                Quoted(&key.name_for(key.period.around(date)))
+            ),
+            BeforeFirstDay { date, first } => {
+                error!("day {date} is before SINCE {first}, the key's first day")
+            }
+            PastLastDay { offset, last } => {
+                error!("offset {offset} is past the period's last day, which is offset {last}")
+            }
+            Backwards(first, last) => error!(
+                "the range from {first} to {last} runs backwards, as an end that is not given is that of the key's \
+                 period; give both FROM and TO"
+            ),
+            SkipKeyMisaligned => {
+                error!("the SKIP key has another period, so its offsets are other days; give dates")
+            }
+            SkipKeyApart => error!("with ALONE, the SKIP key's period must overlap that of the timeline"),
+            TooManyPeriods => {
+                error!("the answer spans more than {MAX_PERIODS} periods; narrow FROM and TO, or give ALONE")
+            }
+        }
+    }
+}
+
+/// The error for the key `name`, which holds something else than a timeline or a wall.
+#[cold]
+pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
+    let name = Quoted(name);
+    match found {
+        WrongValue::LitePage => {
+            error!(
+                "{name} is a lite page, which holds no days and no IDs; use SIGN.LITEGET and SIGN.LITEADD on it"
+            )
+        }
+        WrongValue::HistoryPage => {
+            error!("{name} has the size of a page of many users; read it with ROW, and never as a SKIP key")
+        }
+        WrongValue::NoHistoryPage { bytes, page_bytes } => error!(
+            "ROW needs a page of {page_bytes} bytes, but {name} has {bytes}; drop ROW, or name pages apart from other keys"
+        ),
+    }
 }

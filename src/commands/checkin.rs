@@ -1,83 +1,107 @@
-//! One check-in: the timeline, the day's wall and a leaderboard, all or none.
+//! `SIGN.CHECKIN`: the timeline, the day's wall and a leaderboard, all or none.
 
-use sign_core::number;
+use sign_core::formats::bitmap;
+use sign_core::{UserId, number};
 
-use super::advice::Given;
-use super::dates::Calendar;
-use super::write::Signing;
-use super::{Call, guarding};
-use crate::error::{Result, error};
-use crate::host::{Arg, Kind, Mode, Reply, Write};
-use crate::request::{Clause, Guard};
+use super::guarding::check_growth;
+use super::history::{History, Reads};
+use super::signing::Signing;
+use super::timeline_key::open_bitmap;
+use crate::advice::Given;
+use crate::error::{Quoted, Result, error};
+use crate::host::{Arg, Change, Keyspace, Kind, Mode, Reply, Write, require_distinct};
+use crate::request::{Calendar, Call, Clause, Guard, SigningRequest, whole_number};
 
-#[inline(always)]
-fn plan_wall<'a>(call: &Call<'a>, (name, id): (Arg<'a>, Arg), watermark: Guard) -> Result<Option<Write<'a>>> {
-    let offset = crate::request::whole_number("the WALL id", id, 0..=number::MAX)?;
-    if watermark.watermark.is_none() && call.settings.guard_rules.first_match(name.bytes()).is_none() {
+struct CheckinRequest<'a> {
+    signing: SigningRequest<'a>,
+    wall: Option<Wall<'a>>,
+    rank: Option<Rank<'a>>,
+}
+
+struct Wall<'a> {
+    key: Arg<'a>,
+    /// A bad ID is reported only after the timeline's errors, as programs may rely on their codes coming first.
+    user: Result<UserId>,
+}
+
+struct Rank<'a> {
+    key: Arg<'a>,
+    member: Arg<'a>,
+    by_count: bool,
+}
+
+impl<'a> CheckinRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let by_count = call.has(Clause::ByCount);
+        if by_count && !call.has(Clause::Rank) {
+            return Err(error!("syntax error: BYCOUNT has no effect without RANK; leave it out"));
+        }
+        require_distinct([Some(call.key()), call.arg(Clause::Wall), call.arg(Clause::Rank)])?;
+        let calendar = Calendar::parse(call)?;
+        let user = |id| whole_number("the WALL id", id, 0..=number::MAX).map(UserId);
+        Ok(Self {
+            signing: SigningRequest::parse(call, &calendar, calendar.clock.day(call.parts.day)?)?,
+            wall: call.pair(Clause::Wall).map(|(key, id)| Wall { key, user: user(id) }),
+            rank: call.pair(Clause::Rank).map(|(key, member)| Rank { key, member, by_count }),
+        })
+    }
+}
+
+/// `SIGN.CHECKIN key [day] [WALL key id] [RANK key member [BYCOUNT]] [WATERMARK w] [EX seconds] [FUTURE] <calendar>
+/// <rules>`
+pub fn checkin(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+    let CheckinRequest { signing: request, wall, rank } = CheckinRequest::parse(call)?;
+
+    let signing = Signing::open(keyspace, &request)?;
+
+    // Other periods can refuse, so the answer is worked out before the write.
+    let (added, day) = (signing.is_new(), signing.timeline.show(Some(signing.day)));
+    let (streak, score) = streak_and_score(&signing, rank.as_ref())?;
+
+    let on_timeline = match wall {
+        // The watermark is then one of user IDs, and would let any offset into the timeline.
+        Some(_) => signing.plan(Guard { watermark: None, ..request.guard }, Given::DayOffset)?,
+        None => signing.plan(request.guard, Given::Offset)?,
+    };
+    let on_wall = wall.map_or(Ok(None), |wall| plan_wall(keyspace, wall, request.guard))?;
+    let on_board = rank.map_or(Ok(None), |rank| plan_rank(keyspace, rank, score))?;
+    keyspace.commit([on_timeline, on_wall, on_board])?;
+
+    Ok(Reply::Map(vec![("added", added.into()), ("day", day), ("streak", streak.into())]))
+}
+
+/// The whole run that contains the day, and the user's score on the leaderboard, once the day is signed.
+fn streak_and_score(signing: &Signing, rank: Option<&Rank>) -> Result<(u64, u64)> {
+    let history = History::open(&signing.timeline, Reads::AnyDay)?;
+    let mut timeline = history.timeline();
+    let streak = timeline.run_through(signing.day)?;
+    if rank.is_some_and(|rank| rank.by_count) {
+        return Ok((streak, timeline.count(signing.timeline.days.span())? + u64::from(signing.is_new())));
+    }
+    Ok((streak, streak))
+}
+
+fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: Wall<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
+    let offset = wall.user?.offset();
+    // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
+    if guard.watermark.is_none() && guard.settings.guard_rules.first_match(wall.key.bytes()).is_none() {
         return Err(error!(
             "WALL needs WATERMARK with the highest ID or its counter, or a rule in sign.guard-rules that matches {}",
-            crate::error::Quoted(name.bytes())
+            Quoted(wall.key.bytes())
         ));
     }
-    let key = call.open_bitmap(name, Mode::Write)?;
-    if sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)) {
+    let key = open_bitmap(keyspace, wall.key, Mode::Write)?;
+    if bitmap::get(key.bytes(), offset) {
         return Ok(None);
     }
-    guarding::check_growth(call.ctx, watermark, &key, sign_core::Offset(offset), Given::UserId)?;
-    Ok(Some(key.plan(crate::host::Change::Bit {
-        offset: sign_core::Offset(offset),
-        on: true,
-        expire_at: None,
-        whole_size: None,
-    })))
+    check_growth(keyspace, guard, &key, offset, Given::UserId)?;
+    Ok(Some(key.plan(Change::Bit { offset, on: true, expire_at: None, whole_size: None })))
 }
 
-#[inline(always)]
-fn plan_rank<'a>(
-    call: &Call<'a>,
-    (name, member): (Arg<'a>, Arg<'a>),
-    score: u64,
-) -> Result<Option<Write<'a>>> {
-    let key = call.ctx.open(name, Kind::SortedSet, Mode::Write)?;
-    let old = key.score(member);
-    Ok(old.is_none_or(|old| score as f64 > old).then_some(key.plan(crate::host::Change::Score {
-        member,
-        score,
-        old,
-    })))
-}
-
-pub fn checkin(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    let (wall, rank, by_count) =
-        (call.pair(Clause::Wall), call.pair(Clause::Rank), call.has(Clause::ByCount));
-    if by_count && rank.is_none() {
-        return Err(error!("syntax error: BYCOUNT has no effect without RANK; leave it out"));
-    }
-    crate::host::require_distinct([Some(call.args[1]), wall.map(|wall| wall.0), rank.map(|rank| rank.0)])?;
-    let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parts.day)?;
-    call.about(&calendar, when.is_date(), |subject| {
-        let (signing, watermark, day) = (Signing::of(subject, when)?, Guard::parse(call)?, when.position()?);
-        guarding::check_counter_slot(ctx, watermark)?;
-        let key = subject.open(Mode::Write)?;
-        let added = !subject.is_signed(day, &key);
-        // Other periods can refuse, so the answer is worked out before the write.
-        let (streak, score) = subject.ask(&key, true, |timeline| {
-            let (streak, whole_key) = (timeline.run_through(day)?, (subject.frame.first, subject.frame.last));
-            Ok((streak, if by_count { timeline.count(whole_key)? + u64::from(added) } else { streak }))
-        })?;
-        // A watermark of user IDs would let any offset into the timeline.
-        let own_watermark = if wall.is_some() { Guard { watermark: None, ..watermark } } else { watermark };
-        call.ctx.commit([
-            signing.plan(subject, key, own_watermark)?,
-            wall.map_or(Ok(None), |wall| plan_wall(call, wall, watermark))?,
-            rank.map_or(Ok(None), |rank| plan_rank(call, rank, score))?,
-        ])?;
-        Ok(Reply::Map(vec![
-            ("added", added.into()),
-            ("day", subject.show(Some(day))),
-            ("streak", streak.into()),
-        ]))
-    })
+/// A score is never lowered.
+fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: Rank<'c>, score: u64) -> Result<Option<Write<'c>>> {
+    let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
+    let old = key.score(rank.member);
+    let is_higher = old.is_none_or(|old| score as f64 > old);
+    Ok(is_higher.then(|| key.plan(Change::Score { member: rank.member, score, old })))
 }

@@ -5,6 +5,7 @@ use std::iter::once;
 use sign_core::UserId;
 use sign_core::cohort::{Answer, Pass, Question};
 
+use super::timeline_key::check_bitmap;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Keyspace, Reply, ScannedKeys};
 use crate::request::{Call, Clause, WallsRequest, keyword_among_walls, parse_who, whole_number};
@@ -34,9 +35,7 @@ pub fn retention(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
 fn answer(request: WallsRequest, keyspace: &Keyspace) -> Result<Reply> {
     let WallsRequest { walls: names, question, missing_ok, backend } = request;
 
-    let walls = ScannedKeys::open(keyspace, names, |key| {
-        sign_core::timeline::refuse_as_bitmap(key.bytes(), || key.name())
-    })?;
+    let walls = ScannedKeys::open(keyspace, names, check_bitmap)?;
     if !missing_ok && let Some(missing) = walls.lengths().position(|length| length.is_none()) {
         return Err(missing_wall(names[missing].bytes()));
     }

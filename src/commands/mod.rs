@@ -2,35 +2,32 @@
 //!
 //! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply.
 
-mod advice;
-mod call;
 mod checkin;
 mod claim;
 mod cohorts;
-mod dates;
 mod guarding;
+mod history;
 mod ids;
 mod inspect;
 mod lite;
 pub mod native;
 mod range;
 mod read;
-mod subject;
+mod signing;
 mod syntax;
 mod table;
+mod timeline_key;
 mod write;
-
-use call::Call;
 
 pub use table::COMMANDS;
 
 use crate::config;
 use crate::error::Result;
 use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Reply};
-use crate::request::{self, Clause, Grammar};
+use crate::request::{Call, Clause, Grammar};
 
 /// Answers a call whose arguments fit the command's grammar.
-type Handler = fn(&request::Call, &Keyspace) -> Result<Reply>;
+type Handler = fn(&Call, &Keyspace) -> Result<Reply>;
 
 /// An entry of the command table.
 pub struct Command {
@@ -68,7 +65,7 @@ impl host::Command for Command {
             .parse(args.len(), word)
             .map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
         let lock = keyspace.lock();
-        (self.handler)(&request::Call { args, parts, settings: &config::current(lock), lock }, &keyspace)
+        (self.handler)(&Call { args, parts, settings: &config::current(lock), lock }, &keyspace)
     }
 
     fn finds_own_keys(&self) -> bool {

@@ -5,8 +5,8 @@
 
 use sign_core::guard::Native;
 
-use super::advice::Given;
 use super::guarding::{RULES_DATABASE, refuse, rule_limit, update_rule};
+use crate::advice::Given;
 use crate::config::{self, NativeMode};
 use crate::error::Result;
 use crate::host::{BackgroundKeys, Filtered, Keyspace, Kind, Mode, Reply, ServerLock, Text};

@@ -1,156 +1,86 @@
-//! Questions about one timeline.
+//! Questions about one day of a timeline.
 
-use sign_core::bits::{self, Bits};
-use sign_core::number;
-use sign_core::timeline::{Range, Summary, Timeline};
+use sign_core::calendar::AskedDay;
+use sign_core::timeline::{Summary, Unit};
+use sign_core::{Offset, bits, number};
 
-use super::Call;
-use super::dates::Calendar;
-use super::range::Ends;
-use super::subject::plausible_offset;
+use super::history::{History, Reads};
+use super::timeline_key::{TimelineKey, check_plausible, open_bitmap};
 use crate::error::{Result, error};
-use crate::host::{Mode, Reply};
-use crate::request::Clause;
+use crate::host::{Keyspace, Mode, Reply};
+use crate::request::{Calendar, Call, DayRequest, Range, TimelineRequest};
 
-const MAX_DAYS_LISTED: usize = 100_000;
-
-pub fn get(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parts.day)?;
-    call.about(&calendar, when.is_date(), |subject| {
-        let key = subject.open(Mode::Read)?;
-        Ok(subject
-            .bit_of(when, &key)?
-            .is_some_and(|offset| sign_core::formats::bitmap::get(key.bytes(), sign_core::Offset(offset)))
-            .into())
-    })
+/// `SIGN.GET key [day] <calendar>`
+pub fn get(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+    let request = DayRequest::parse(call)?;
+    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    Ok(key.signed_bit(request.day)?.is_some().into())
 }
 
-pub fn streak(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
+/// `SIGN.STREAK key [day] <calendar> <rules>`
+pub fn streak(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
     if call.is_bare()
         && let Some(offset) = call.parts.day.and_then(number::digits)
     {
-        let key = call.open_bitmap(call.args[1], Mode::Read)?;
-        return Ok(bits::run_ending_at(
-            key.bytes(),
-            sign_core::Offset(plausible_offset(offset, &key)? as u64),
-        )
-        .into());
+        return streak_at_offset(call, keyspace, Offset(offset as u64));
     }
-    let calendar = Calendar::of(call)?;
-    let when = calendar.when(call.parts.day)?;
-    call.about(&calendar, when.is_date(), |subject| {
-        let key = subject.open(Mode::Read)?;
-        let end = subject.streak_end(subject.asked_day(when, &key)?, &key);
-        subject.ask(&key, true, |timeline| Ok(timeline.streak(end)?.count.into()))
-    })
+    let request = DayRequest::parse(call)?;
+
+    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    let day = key.position(request.day)?;
+    let history = History::open(&key, Reads::AnyDay)?;
+
+    let streak = history.timeline().streak(day)?;
+    Ok(streak.days.count.into())
 }
 
-/// Answers with `bare` on the key's bytes if the call has no clause, and otherwise with `question`.
-#[inline(always)]
-fn over_range<T: Into<Reply>>(
-    call: &Call,
-    bare: impl FnOnce(Bits) -> T,
-    question: impl FnOnce(&mut Timeline, Range) -> Result<T>,
-) -> Result<Reply> {
-    if call.is_bare() {
-        return Ok(bare(Bits::all(call.open_bitmap(call.args[1], Mode::Read)?.bytes())).into());
-    }
-    let calendar = Calendar::of(call)?;
-    let ends = Ends::of(call, &calendar)?;
-    let dated = ends.are_dates().unwrap_or_else(|| {
-        call.has(Clause::Rest) || call.has(Clause::Row) || call.skip_is_misaligned(&calendar)
-    });
-    call.about(&calendar, dated, |subject| {
-        let key = subject.open(Mode::Read)?;
-        let range = ends.range(subject, &key)?;
-        subject.ask(&key, subject.is_left_by(range), |timeline| question(timeline, range).map(Into::into))
-    })
+/// The same answer without a calendar or rules, at nearly the cost of GETBIT.
+fn streak_at_offset(call: &Call, keyspace: &Keyspace, offset: Offset) -> Result<Reply> {
+    let key = open_bitmap(keyspace, call.key(), Mode::Read)?;
+    check_plausible(offset, &key)?;
+    Ok(bits::run_ending_at(key.bytes(), offset).into())
 }
 
-pub fn maxrun(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    over_range(
-        call,
-        |bits| bits.longest_run(call.settings.backend),
-        |timeline, range| timeline.longest_run(range),
-    )
+struct StatsRequest<'a> {
+    timeline: TimelineRequest<'a>,
+    day: AskedDay,
+    range: Range,
 }
 
-pub fn has30(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    over_range(
-        call,
-        |bits| bits.has_run(30, call.settings.backend),
-        |timeline, range| timeline.has_run(range, 30),
-    )
-}
-
-pub fn hasrun(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    let length = crate::request::whole_number("n", call.args[2], 1..=number::MAX)?;
-    over_range(
-        call,
-        |bits| bits.has_run(length, call.settings.backend),
-        |timeline, range| timeline.has_run(range, length),
-    )
-}
-
-pub fn count(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    over_range(call, |bits| bits.count(call.settings.backend), |timeline, range| timeline.count(range))
-}
-
-pub fn days(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    let calendar = Calendar::of(call)?;
-    let (ends, as_offsets) = (Ends::of(call, &calendar)?, call.has(Clause::Offsets));
-    call.about(&calendar, !as_offsets || ends.are_dates() == Some(true), |subject| {
-        let key = subject.open(Mode::Read)?;
-        let range = ends.range(subject, &key)?;
-        if as_offsets && subject.is_left_by(range) {
+impl<'a> StatsRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let Calendar { clock, scheme } = Calendar::parse(call)?;
+        let (day, range) = (clock.day(call.parts.day)?, Range::parse(call, &clock)?);
+        if range.unit().is_some_and(|unit| unit != Unit::of(day)) {
             return Err(error!(
-                "OFFSETS are those of this key, but the range leaves its period; drop OFFSETS or give ALONE"
+                "the day, which is TODAY by default, and the range must be all dates or all offsets"
             ));
         }
-        let days =
-            subject.ask(&key, subject.is_left_by(range), |timeline| timeline.days(range, MAX_DAYS_LISTED))?;
-        let days =
-            days.ok_or_else(|| error!("more than {MAX_DAYS_LISTED} days are signed; narrow FROM and TO"))?;
-        let show = |day| {
-            if as_offsets { Reply::Int(subject.frame.own_offset(day)) } else { subject.show(Some(day)) }
-        };
-        Ok(Reply::Array(days.into_iter().map(show).collect()))
-    })
+        Ok(Self { timeline: TimelineRequest::new(call, scheme, Unit::of(day)), day, range })
+    }
 }
 
-pub fn stats(request: &crate::request::Call, ctx: &crate::host::Keyspace) -> Result<Reply> {
-    let call = &Call { request, ctx };
-    let calendar = Calendar::of(call)?;
-    let (when, ends) = (calendar.when(call.parts.day)?, Ends::of(call, &calendar)?);
-    if ends.are_dates().is_some_and(|dates| dates != when.is_date()) {
-        return Err(error!(
-            "the day, which is TODAY by default, and the range must be all dates or all offsets"
-        ));
-    }
-    call.about(&calendar, when.is_date(), |subject| {
-        let key = subject.open(Mode::Read)?;
-        let (day, range) = (subject.asked_day(when, &key)?, ends.range(subject, &key)?);
-        let end = subject.streak_end(day, &key);
-        let (streak, Summary { all, best: longest, .. }) =
-            subject.ask(&key, true, |timeline| Ok((timeline.streak(end)?, timeline.summary(range)?)))?;
-        Ok(Reply::Map(vec![
-            ("signed", subject.is_signed(day, &key).into()),
-            ("streak", streak.count.into()),
-            ("streak_start", subject.show(streak.first())),
-            ("count", all.count.into()),
-            ("first", subject.show(all.first())),
-            ("last", subject.show(all.last())),
-            ("maxrun", longest.count.into()),
-            ("maxrun_start", subject.show(longest.first())),
-            ("maxrun_end", subject.show(longest.last())),
-        ]))
-    })
+/// `SIGN.STATS key [day] <range> <calendar> <rules>`
+pub fn stats(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+    let request = StatsRequest::parse(call)?;
+
+    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    let (day, span) = (key.position(request.day)?, key.span(request.range)?);
+    let history = History::open(&key, Reads::AnyDay)?;
+
+    let mut timeline = history.timeline();
+    let streak = timeline.streak(day)?.days;
+    let Summary { all, longest, .. } = timeline.summary(span)?;
+
+    Ok(Reply::Map(vec![
+        ("signed", key.is_signed(day).into()),
+        ("streak", streak.count.into()),
+        ("streak_start", key.show(streak.first())),
+        ("count", all.count.into()),
+        ("first", key.show(all.first())),
+        ("last", key.show(all.last())),
+        ("maxrun", longest.count.into()),
+        ("maxrun_start", key.show(longest.first())),
+        ("maxrun_end", key.show(longest.last())),
+    ]))
 }

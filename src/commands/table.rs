@@ -2,19 +2,18 @@
 
 use sign_core::guard::Native;
 
-use super::dates::SHAPE;
-use super::{Command, checkin, claim, cohorts, ids, inspect, lite, native, read, write};
+use super::{Command, checkin, claim, cohorts, ids, inspect, lite, native, range, read, write};
 use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand};
 use crate::request::clause::Clause::*;
 use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
-use crate::request::{CLOCK, Grammar, Middle};
+use crate::request::{CLOCK, Grammar, Middle, STORAGE};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
 const UPDATES_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Update)];
 
 /// The calendar of a command that stays in one key, and of one that may go on in other periods.
-const ONE_KEY: Clauses = CLOCK.and(SHAPE);
+const ONE_KEY: Clauses = CLOCK.and(STORAGE);
 const CALENDAR: Clauses = ONE_KEY.with(&[Alone]);
 const RANGE: Clauses = CALENDAR.with(&[From, To]);
 const EXCUSES: Clauses = Clauses::of(&[Rest, Skip]);
@@ -104,7 +103,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.and(EXCUSES) },
-        handler: read::maxrun,
+        handler: range::maxrun,
     },
     Command {
         name: "sign.has30",
@@ -114,7 +113,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.and(EXCUSES) },
-        handler: read::has30,
+        handler: range::has30,
     },
     Command {
         name: "sign.hasrun",
@@ -128,7 +127,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
             middle: Middle::Nothing,
             clauses: RANGE.and(EXCUSES),
         },
-        handler: read::hasrun,
+        handler: range::hasrun,
     },
     Command {
         name: "sign.count",
@@ -138,7 +137,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
-        handler: read::count,
+        handler: range::count,
     },
     Command {
         name: "sign.days",
@@ -148,7 +147,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.with(&[Offsets]) },
-        handler: read::days,
+        handler: range::days,
     },
     Command {
         name: "sign.stats",

@@ -1,6 +1,6 @@
 //! `TZ` and `DAYSTART`, or the settings that stand in for them, with the server's time.
 
-use sign_core::calendar::{AskedDay, Clock, Date, TimeOfDay, WrittenDay};
+use sign_core::calendar::{AskedDay, Clock, Date, Day, TimeOfDay, WrittenDay};
 
 use super::call::Call;
 use super::clause::{Clause, Clauses};
@@ -49,6 +49,16 @@ impl<'a> CallClock<'a> {
                 Err(error!("day {date} is in the future, as the latest date is now {latest}; {way_out}"))
             }
             _ => Ok(()),
+        }
+    }
+}
+
+/// The day itself, in a place where `LAST` has no meaning.
+pub fn given_day(day: AskedDay) -> Result<Day> {
+    match day {
+        AskedDay::Given(day) => Ok(day),
+        AskedDay::LastSigned => {
+            Err(error!("LAST is only the day of SIGN.STREAK and SIGN.STATS; give a date or an offset"))
         }
     }
 }

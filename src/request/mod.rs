@@ -1,16 +1,38 @@
-//! From arguments and settings to a typed request.
+//! From arguments and settings to typed requests. Nothing here can reach the data.
+//!
+//! It takes two steps. First the command's [`Grammar`] finds where each clause stands, and that makes a [`Call`].
+//! Then the handler turns the call into its request, which checks each value and gives it a type.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `clause` | The table of every keyword |
+//! | `grammar`, `synopsis` | The parser, and the same grammar for people |
+//! | `call` | The values of a parsed call |
+//! | `clock`, `calendar`, `range`, `rules` | `TZ` and `DAYSTART`, and the manual's `<calendar>`, `<range>` and `<rules>` |
+//! | `timeline`, `signing`, `guard`, `walls` | The requests, and parts of them, that several commands share |
+//!
+//! A request that only one command makes stands beside its handler.
 
+mod calendar;
 mod call;
 pub mod clause;
 mod clock;
 mod grammar;
 mod guard;
+mod range;
+mod rules;
+mod signing;
 mod synopsis;
+mod timeline;
 mod walls;
 
+pub use calendar::{Calendar, STORAGE};
 pub use call::{Call, whole_number};
-pub use clause::{Clause, Clauses, WHO};
-pub use clock::{CLOCK, CallClock};
+pub use clause::{Clause, WHO};
+pub use clock::{CLOCK, CallClock, given_day};
 pub use grammar::{Grammar, MAX_WALLS, Middle, SyntaxError};
 pub use guard::Guard;
+pub use range::Range;
+pub use signing::SigningRequest;
+pub use timeline::{DayRequest, RangeRequest, TimelineRequest};
 pub use walls::{WallsRequest, keyword_among_walls, parse_who};

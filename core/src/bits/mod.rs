@@ -12,7 +12,7 @@
 //!
 //! let value = [0b0110_0011, 0b1100_0001];
 //! assert_eq!(Bits::all(&value).longest_run(Backend::best()), 4);
-//! assert_eq!(Bits::range(&value, 0, 7).count(Backend::best()), 4);
+//! assert_eq!(Bits::all(&value).count(Backend::best()), 7);
 //! ```
 
 pub(crate) mod block;
@@ -103,7 +103,7 @@ impl<'a> Bits<'a> {
 
     /// Offsets `first` to `last` inclusive, cut to the value.
     #[inline]
-    pub fn range(bytes: &'a [u8], first: u64, last: u64) -> Self {
+    pub(crate) fn range(bytes: &'a [u8], first: u64, last: u64) -> Self {
         let end = last.saturating_add(1).min(bytes.len() as u64 * 8);
         if first >= end {
             return Self::all(&[]);
@@ -168,7 +168,7 @@ impl<'a> Bits<'a> {
     }
 
     /// The offset of the last set bit.
-    pub fn last_one(self) -> Option<u64> {
+    pub(crate) fn last_one(self) -> Option<u64> {
         let words = self.bytes.len().div_ceil(8);
         (0..words).rev().find_map(|index| {
             let head = if index == 0 { self.head_mask } else { u64::MAX };

@@ -1,0 +1,241 @@
+//! Which days one key holds, and at which bits.
+
+use super::error::{Error, WrongValue};
+use super::position::{Position, Span};
+use crate::Offset;
+use crate::bits::Bits;
+use crate::calendar::{AskedDay, Date, Day};
+use crate::formats::history_page::{Row, page_bytes};
+use crate::formats::{bitmap, lite_page};
+use crate::keys::PeriodName;
+
+/// Far past the end of any value, and far from an overflow.
+const HIGHEST_OFFSET: i64 = 1 << 62;
+
+/// What a timeline is read by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    /// Dates. The timeline may go on in the keys of other periods.
+    Dates,
+    /// Bit offsets. The key stands alone.
+    Offsets,
+}
+
+impl Unit {
+    /// The unit that `day` is given in.
+    pub fn of(day: AskedDay) -> Self {
+        if day.date().is_some() { Self::Dates } else { Self::Offsets }
+    }
+}
+
+/// The days of one key, or of one row in it. A [`Scheme`](super::Scheme) makes this from the key's name.
+#[derive(Clone, Copy, Debug)]
+pub struct KeyDays<'a> {
+    span: Span,
+    /// The bit of the first day.
+    first_bit: u64,
+    unit: Unit,
+    row: Option<Row>,
+    /// The size of a page of the key's period; 0 if no period is known.
+    page_bytes: usize,
+    /// Only for a key with a period that is read by dates.
+    name: Option<PeriodName<'a>>,
+    /// Whether the timeline goes on in the keys of other periods.
+    continues: bool,
+}
+
+impl<'a> KeyDays<'a> {
+    /// Those of a key that is just a bitmap, such as a wall.
+    pub const OFFSETS: Self = Self {
+        span: Span { first: Position(0), last: Position(HIGHEST_OFFSET) },
+        first_bit: 0,
+        unit: Unit::Offsets,
+        row: None,
+        page_bytes: 0,
+        name: None,
+        continues: false,
+    };
+
+    /// The same beside another key, whose period tells what a page would look like.
+    pub(super) fn offsets_beside(other: &KeyDays) -> Self {
+        Self { page_bytes: other.page_bytes, ..Self::OFFSETS }
+    }
+
+    pub(super) fn since(first: Date, base: Offset) -> Self {
+        let span = Span { first: Position::of(first), last: Position::of(Date::MAX) };
+        Self { span, first_bit: base.0, unit: Unit::Dates, ..Self::OFFSETS }
+    }
+
+    pub(super) fn of_period(name: PeriodName<'a>, base: Offset) -> Self {
+        Self {
+            span: Span::of(name.period),
+            first_bit: base.0,
+            unit: Unit::Dates,
+            row: None,
+            page_bytes: page_bytes(name.period),
+            name: Some(name),
+            continues: true,
+        }
+    }
+
+    pub(super) fn of_row(name: PeriodName<'a>, row: Row, unit: Unit) -> Self {
+        let by_dates = Self { row: Some(row), ..Self::of_period(name, row.first_bit(name.period)) };
+        match unit {
+            Unit::Dates => by_dates,
+            Unit::Offsets => {
+                let span = Span { first: Position(0), last: Position(name.period.days() - 1) };
+                Self { span, unit, name: None, continues: false, ..by_dates }
+            }
+        }
+    }
+
+    pub(super) fn alone(self) -> Self {
+        Self { continues: false, ..self }
+    }
+
+    /// Every day that the key can hold.
+    pub fn span(&self) -> Span {
+        self.span
+    }
+
+    /// What the timeline is read by.
+    pub fn unit(&self) -> Unit {
+        self.unit
+    }
+
+    /// The user's row, if the key is a page.
+    pub fn row(&self) -> Option<Row> {
+        self.row
+    }
+
+    /// The size that the value always has, if the key is a page.
+    pub fn fixed_size(&self) -> Option<usize> {
+        self.row.map(|_| self.page_bytes)
+    }
+
+    /// What the names of other periods are made from, if the timeline goes on in their keys.
+    pub fn name_of_other_periods(&self) -> Option<&PeriodName<'a>> {
+        self.name.as_ref().filter(|_| self.continues)
+    }
+
+    /// Whether reading `span` needs the keys of other periods.
+    pub fn needs_other_periods(&self, span: Span) -> bool {
+        self.continues && (span.first < self.span.first || span.last > self.span.last)
+    }
+
+    /// Refuses any lite page, a history page that is read as one timeline, and the reverse.
+    pub fn check(&self, value: &[u8]) -> Result<(), WrongValue> {
+        let is_page = self.page_bytes > 0 && value.len() == self.page_bytes;
+        match self.row {
+            _ if lite_page::is_any_version(value) => Err(WrongValue::LitePage),
+            Some(_) if !is_page => {
+                Err(WrongValue::NoHistoryPage { bytes: value.len(), page_bytes: self.page_bytes })
+            }
+            None if is_page => Err(WrongValue::HistoryPage),
+            _ => Ok(()),
+        }
+    }
+
+    /// The position of a day, unless that belongs in another period's key.
+    ///
+    /// # Panics
+    /// If the day is a date, and the timeline is read by offsets.
+    pub fn position(&self, day: Day) -> Result<Position, Error<'a>> {
+        let position = self.position_anywhere(day);
+        match (&self.name, day) {
+            (Some(name), Day::Date(date)) if !self.span.contains(position) => {
+                Err(Error::OutsidePeriod(date, *name))
+            }
+            _ => Ok(position),
+        }
+    }
+
+    pub(super) fn position_anywhere(&self, day: Day) -> Position {
+        match day {
+            Day::Date(date) => {
+                assert!(self.unit == Unit::Dates, "a timeline that is read by offsets has no dates");
+                Position::of(date)
+            }
+            Day::Offset(offset) => {
+                self.span.first + (offset.0.min(HIGHEST_OFFSET as u64) as i64 - self.first_offset())
+            }
+        }
+    }
+
+    /// The offset of the first day as a user counts it, which in a page is within the row.
+    fn first_offset(&self) -> i64 {
+        if self.row.is_some() { 0 } else { self.first_bit as i64 }
+    }
+
+    /// The days of a range. An end that is not given is that of the key, and offsets are cut to the key.
+    ///
+    /// # Panics
+    /// As [`KeyDays::position`] does.
+    pub fn range(&self, from: Option<Day>, to: Option<Day>) -> Result<Span, Error<'a>> {
+        let span = Span {
+            first: from.map_or(self.span.first, |day| self.position_anywhere(day)),
+            last: to.map_or(self.span.last, |day| self.position_anywhere(day)),
+        };
+        match from.or(to) {
+            Some(Day::Offset(_)) => Ok(span.within(self.span)),
+            _ if span.is_empty() && self.continues => {
+                Err(Error::Backwards(span.first.date(), span.last.date()))
+            }
+            _ => Ok(span),
+        }
+    }
+
+    /// The day at `position`, in the unit that the timeline is read by.
+    pub fn day(&self, position: Position) -> Day {
+        match self.unit {
+            Unit::Dates => Day::Date(position.date()),
+            Unit::Offsets => Day::Offset(self.offset(position)),
+        }
+    }
+
+    /// The offset of one of this key's days, as a user counts it.
+    pub fn offset(&self, position: Position) -> Offset {
+        Offset((position - self.span.first + self.first_offset()) as u64)
+    }
+
+    /// The bit of the value that holds `position`, if any does.
+    pub fn bit(&self, position: Position) -> Option<Offset> {
+        self.span.contains(position).then(|| Offset((position - self.span.first) as u64 + self.first_bit))
+    }
+
+    /// The position and the bit of a day that is to be signed, which the key must be able to hold.
+    pub fn place_to_sign(&self, day: Day) -> Result<(Position, Offset), Error<'a>> {
+        let position = self.position(day)?;
+        match (self.bit(position), day) {
+            (Some(bit), _) => Ok((position, bit)),
+            (None, Day::Date(date)) => Err(Error::BeforeFirstDay { date, first: self.span.first.date() }),
+            (None, Day::Offset(offset)) => {
+                Err(Error::PastLastDay { offset, last: self.offset(self.span.last) })
+            }
+        }
+    }
+
+    /// Whether `value` has the day at `position`.
+    pub fn is_signed(&self, value: &[u8], position: Position) -> bool {
+        self.bit(position).is_some_and(|bit| bitmap::get(value, bit))
+    }
+
+    /// The last day that `value` has.
+    pub fn last_signed(&self, value: &[u8]) -> Option<Position> {
+        let bit = Bits::range(value, self.first_bit, self.bit(self.span.last)?.0).last_one()?;
+        Some(self.span.first + (bit - self.first_bit) as i64)
+    }
+
+    pub(super) fn first_bit(&self) -> u64 {
+        self.first_bit
+    }
+
+    /// Every day of the timeline, in this key or another.
+    pub(super) fn whole_timeline(&self) -> Span {
+        if self.continues {
+            Span { first: Position::of(Date::MIN), last: Position::of(Date::MAX) }
+        } else {
+            self.span
+        }
+    }
+}

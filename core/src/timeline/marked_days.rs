@@ -1,0 +1,90 @@
+//! A part of a timeline, with each day marked as signed, excused or neither.
+
+use super::position::{Position, Span};
+use super::stored_days::PeriodBits;
+use super::summary::Summary;
+use super::words::{DayBlock, DayWord, SignedDays};
+use crate::bits::block::outermost_breaks;
+use crate::bits::{Backend, first_bits};
+use crate::calendar::Weekdays;
+
+/// A span of days over which neither the signed days nor the excused ones change key.
+pub(super) struct MarkedDays<'a> {
+    pub span: Span,
+    pub signed: PeriodBits<'a>,
+    pub skip: Option<PeriodBits<'a>>,
+    pub rest: Weekdays,
+}
+
+impl MarkedDays<'_> {
+    /// The days from `first` to `last`, which are 64 at most.
+    #[inline(always)]
+    pub fn word(&self, first: Position, last: Position) -> DayWord {
+        let len = (last - first + 1) as u32;
+        let signed = self.signed.word_at(first) & first_bits(len);
+        let excused = self.rest.word_at(first.0) | self.skip.map_or(0, |skip| skip.word_at(first));
+        DayWord { first, len, signed, kept: signed | excused & first_bits(len) }
+    }
+
+    /// All the days, ascending.
+    pub fn words(&self) -> impl Iterator<Item = DayWord> {
+        let Span { first, last } = self.span;
+        (first.0..last.0 + 1).step_by(64).map(Position).map(move |at| self.word(at, last.min(at + 63)))
+    }
+
+    #[inline(always)]
+    fn block(&self, first: Position) -> DayBlock {
+        let signed = self.signed.block_at(first);
+        let mut kept = signed;
+        if let Some(skip) = self.skip {
+            kept.iter_mut().zip(skip.block_at(first)).for_each(|(kept, skip)| *kept |= skip);
+        }
+        if self.rest != Weekdays::NONE {
+            kept.iter_mut()
+                .zip((first.0..).step_by(64))
+                .for_each(|(kept, at)| *kept |= self.rest.word_at(at));
+        }
+        DayBlock { first, signed, kept }
+    }
+
+    /// Puts before `run` the whole blocks up to `at` that have no break, and gives the position before them.
+    #[cold]
+    pub fn back_over_unbroken_blocks(
+        &self,
+        mut run: SignedDays,
+        mut at: Position,
+        backend: Backend,
+    ) -> (SignedDays, Position) {
+        backend.run(
+            #[inline(always)]
+            || {
+                while at - self.span.first >= DayBlock::DAYS {
+                    let block = self.block(at - (DayBlock::DAYS - 1));
+                    if outermost_breaks(&block.kept).is_some() {
+                        break;
+                    }
+                    (run, at) = (block.signed_days().followed_by(run), at - DayBlock::DAYS);
+                }
+                (run, at)
+            },
+        )
+    }
+
+    /// Adds the days to `summary`, until a run has `enough` days.
+    pub fn summarize(&self, summary: &mut Summary, enough: u64, backend: Backend) {
+        backend.run(
+            #[inline(always)]
+            || {
+                let Span { first: mut at, last } = self.span;
+                while last - at >= DayBlock::DAYS && summary.longest.count < enough {
+                    summary.add_block(&self.block(at));
+                    at = at + DayBlock::DAYS;
+                }
+                while at <= last && summary.longest.count < enough {
+                    summary.add_word(self.word(at, last.min(at + 63)));
+                    at = at + 64;
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,161 @@
+//! The bits of one timeline, in its own key and in the keys of other periods.
+
+use super::error::Error;
+use super::key_days::KeyDays;
+use super::position::{Position, Span};
+use crate::bits::block::{self, Block};
+use crate::bits::{self, Bits};
+use crate::keys::PeriodName;
+
+/// Gives a timeline the keys of its other periods, when an answer turns out to need them.
+pub trait OtherKeys {
+    /// What every question about the timeline fails with.
+    type Error;
+
+    /// Shows `visit` the value of the key `name`, if it exists.
+    fn read(
+        &self,
+        name: &[u8],
+        visit: impl FnOnce(&[u8]) -> Result<(), Self::Error>,
+    ) -> Result<(), Self::Error>;
+
+    /// Turns one of the timeline's own errors into that type.
+    fn error(error: Error) -> Self::Error;
+}
+
+/// The bits of the days that one key holds.
+#[derive(Clone, Copy)]
+pub(super) struct PeriodBits<'a> {
+    pub span: Span,
+    /// The bit of the first day.
+    first_bit: u64,
+    /// None if the key is missing.
+    value: Option<&'a [u8]>,
+}
+
+impl<'a> PeriodBits<'a> {
+    pub fn exists(&self) -> bool {
+        self.value.is_some()
+    }
+
+    #[inline(always)]
+    fn bit(&self, position: Position) -> u64 {
+        (position - self.span.first) as u64 + self.first_bit
+    }
+
+    /// The 64 bits from `position` on, which may run past the span.
+    #[inline(always)]
+    pub fn word_at(&self, position: Position) -> u64 {
+        bits::word_at(self.value.unwrap_or_default(), self.bit(position))
+    }
+
+    #[inline(always)]
+    pub fn block_at(&self, position: Position) -> Block {
+        block::block_at(self.value.unwrap_or_default(), self.bit(position))
+    }
+
+    pub fn bits(&self, span: Span) -> Bits<'a> {
+        Bits::range(self.value.unwrap_or_default(), self.bit(span.first), self.bit(span.last))
+    }
+}
+
+/// A copy of another period's bits, so that its key is closed before the next is opened.
+struct OtherPeriod {
+    span: Span,
+    /// Enough for a year.
+    words: [[u8; 8]; 6],
+    exists: bool,
+}
+
+/// One set of days: the signed ones of a user, or those that a key excuses.
+pub struct StoredDays<'a> {
+    pub(super) days: &'a KeyDays<'a>,
+    value: Option<&'a [u8]>,
+    /// The one that was read last.
+    other_period: Option<OtherPeriod>,
+    name_buffer: Vec<u8>,
+}
+
+impl<'a> StoredDays<'a> {
+    /// The days in a key's `value`, which is none if the key is missing, and has passed [`KeyDays::check`].
+    pub fn new(days: &'a KeyDays<'a>, value: Option<&'a [u8]>) -> Self {
+        Self { days, value, other_period: None, name_buffer: Vec::new() }
+    }
+
+    /// Whether the timeline's own key has the day at `position`.
+    pub(super) fn own_key_has(&self, position: Position) -> bool {
+        self.days.is_signed(self.value.unwrap_or_default(), position)
+    }
+
+    /// The days that can be set. There are none past the value's end, unless other keys follow.
+    pub(super) fn possible(&self) -> Span {
+        let whole = self.days.whole_timeline();
+        if self.days.name_of_other_periods().is_some() {
+            return whole;
+        }
+        let stored = self.value.unwrap_or_default().len() as i64 * 8 - self.days.first_bit() as i64;
+        Span { last: whole.last.min(whole.first + (stored - 1)), ..whole }
+    }
+
+    pub(super) fn own_bits(&self) -> PeriodBits<'a> {
+        PeriodBits { span: self.days.span(), first_bit: self.days.first_bit(), value: self.value }
+    }
+
+    /// The bits of the key that holds `position`.
+    pub(super) fn bits_around<K: OtherKeys>(
+        &mut self,
+        position: Position,
+        keys: &K,
+    ) -> Result<PeriodBits<'_>, K::Error> {
+        if self.days.span().contains(position) {
+            Ok(self.own_bits())
+        } else {
+            self.other_bits_around(position, keys)
+        }
+    }
+
+    #[inline(never)]
+    fn other_bits_around<K: OtherKeys>(
+        &mut self,
+        position: Position,
+        keys: &K,
+    ) -> Result<PeriodBits<'_>, K::Error> {
+        let own = self.days.span();
+        let Some(name) = self.days.name_of_other_periods() else {
+            let span = match position < own.first {
+                true => Span { first: Position(0), last: own.first - 1 },
+                false => Span { first: own.last + 1, last: Position::MAX },
+            };
+            return Ok(PeriodBits { span, first_bit: 0, value: None });
+        };
+        let other = match self.other_period.take().filter(|other| other.span.contains(position)) {
+            Some(other) => other,
+            None => self.read_other_period(name, position, keys)?,
+        };
+        let OtherPeriod { span, words, exists } = self.other_period.insert(other);
+        Ok(PeriodBits { span: *span, first_bit: 0, value: exists.then_some(words.as_flattened()) })
+    }
+
+    fn read_other_period<K: OtherKeys>(
+        &mut self,
+        own_name: &PeriodName,
+        position: Position,
+        keys: &K,
+    ) -> Result<OtherPeriod, K::Error> {
+        let (days, period) = (self.days, own_name.period.around(position.date()));
+        let mut other = OtherPeriod { span: Span::of(period), words: [[0; 8]; 6], exists: false };
+        // If a month exists in both spellings, a day signed in either is signed.
+        own_name.each_name_for(period, &mut self.name_buffer, |name| {
+            keys.read(name, |value| {
+                days.check(value).map_err(|wrong| K::error(Error::WrongValue(name, wrong)))?;
+                other.exists = true;
+                for (word, day) in other.words.iter_mut().zip((0..period.days() as u64).step_by(64)) {
+                    *word = (u64::from_be_bytes(*word) | bits::word_at(value, days.first_bit() + day))
+                        .to_be_bytes();
+                }
+                Ok(())
+            })
+        })?;
+        Ok(other)
+    }
+}

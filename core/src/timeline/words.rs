@@ -1,0 +1,104 @@
+//! Days in machine words: which are signed, and which break no run.
+
+use super::position::Position;
+use crate::bits::block::{BLOCK_WORDS, Block};
+use crate::bits::first_bits;
+
+/// Some signed days, such as those of a run: how many, and the outermost two.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct SignedDays {
+    /// How many.
+    pub count: u64,
+    first: Position,
+    last: Position,
+}
+
+impl SignedDays {
+    /// The earliest, if there are any.
+    pub fn first(self) -> Option<Position> {
+        (self.count > 0).then_some(self.first)
+    }
+
+    /// The latest, if there are any.
+    pub fn last(self) -> Option<Position> {
+        (self.count > 0).then_some(self.last)
+    }
+
+    #[inline(always)]
+    pub(super) fn followed_by(self, later: Self) -> Self {
+        Self {
+            count: self.count + later.count,
+            first: if self.count > 0 { self.first } else { later.first },
+            last: if later.count > 0 { later.last } else { self.last },
+        }
+    }
+}
+
+/// Up to 64 days from `first` on, the first in the highest bit. Bits past `len` are clear.
+#[derive(Clone, Copy)]
+pub(super) struct DayWord {
+    pub first: Position,
+    pub len: u32,
+    pub signed: u64,
+    /// The days that break no run: the signed ones and the excused ones.
+    pub kept: u64,
+}
+
+impl DayWord {
+    /// The number of kept days at the word's start.
+    #[inline(always)]
+    pub fn head(self) -> u32 {
+        self.kept.leading_ones()
+    }
+
+    /// The same at its end.
+    #[inline(always)]
+    pub fn tail(self) -> u32 {
+        (self.kept >> (64 - self.len)).trailing_ones()
+    }
+
+    /// The signed days among numbers `start..end` of the word.
+    #[inline(always)]
+    pub fn part(self, start: u32, end: u32) -> SignedDays {
+        let days = self.signed & first_bits(end) & !first_bits(start);
+        SignedDays {
+            count: days.count_ones().into(),
+            first: self.first + i64::from(days.leading_zeros()),
+            last: self.first + (63 - i64::from(days.trailing_zeros())),
+        }
+    }
+}
+
+/// The same for a whole block of words.
+pub(super) struct DayBlock {
+    pub first: Position,
+    pub signed: Block,
+    pub kept: Block,
+}
+
+impl DayBlock {
+    pub const DAYS: i64 = BLOCK_WORDS as i64 * 64;
+
+    #[inline(always)]
+    pub fn word(&self, index: usize) -> DayWord {
+        DayWord {
+            first: self.first + index as i64 * 64,
+            len: 64,
+            signed: self.signed[index],
+            kept: self.kept[index],
+        }
+    }
+
+    #[inline(always)]
+    pub fn signed_days(&self) -> SignedDays {
+        let part = |index: Option<usize>| self.word(index.unwrap_or(0)).part(0, 64);
+        SignedDays {
+            count: self
+                .signed
+                .iter()
+                .fold(0, |count: u64, word| count.wrapping_add(word.count_ones().into())),
+            first: part(self.signed.iter().position(|&word| word != 0)).first,
+            last: part(self.signed.iter().rposition(|&word| word != 0)).last,
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! All that a question about runs reads: the timeline's key, its `SKIP` key, and the other periods of both.
+
+use sign_core::calendar::Weekdays;
+use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline, Unit};
+
+use super::timeline_key::{TimelineKey, check_value};
+use crate::advice;
+use crate::error::{Error, Quoted, Result, error};
+use crate::host::{Arg, Key, Keyspace, Text};
+
+impl OtherKeys for Keyspace<'_> {
+    type Error = Error;
+
+    fn read(&self, name: &[u8], visit: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
+        let name = Text::new(name);
+        let key = self.open_reached(name.arg())?;
+        key.value().map_or(Ok(()), visit)
+    }
+
+    fn error(error: timeline::Error) -> Error {
+        error.into()
+    }
+}
+
+/// The days that a question may read.
+#[derive(Clone, Copy)]
+pub enum Reads {
+    /// Any, as a streak may go back through every period.
+    AnyDay,
+    /// Only these.
+    Within(Span),
+}
+
+/// A timeline's key with the excused days of its request, open.
+pub struct History<'a> {
+    own: &'a TimelineKey<'a, 'a>,
+    rest: Weekdays,
+    skip: Option<(Key<'a, 'a>, KeyDays<'a>)>,
+}
+
+impl<'a> History<'a> {
+    /// Applies the request's `<rules>` to its open key.
+    pub fn open(own: &'a TimelineKey<'a, 'a>, reads: Reads) -> Result<Self> {
+        let may_leave = match reads {
+            Reads::AnyDay => true,
+            Reads::Within(span) => own.days.needs_other_periods(span),
+        };
+        if may_leave {
+            check_hash_tag(own.keyspace, &own.days)?;
+        }
+        let rules = &own.request.rules;
+        let rest = match rules.rest {
+            None => Weekdays::NONE,
+            Some(weekdays) if own.days.unit() == Unit::Dates => weekdays?,
+            Some(_) => return Err(error!("REST needs dates, as an offset has no weekday")),
+        };
+        let skip = rules.skip.map(|name| open_skip_key(own, name, may_leave)).transpose()?;
+        Ok(Self { own, rest, skip })
+    }
+
+    /// The timeline to put questions to. It opens other periods as it needs them.
+    pub fn timeline(&self) -> Timeline<'_, Keyspace<'a>> {
+        let TimelineKey { key, days, request, keyspace } = self.own;
+        let skip = self.skip.as_ref().map(|(key, days)| StoredDays::new(days, key.value()));
+        Timeline {
+            signed: StoredDays::new(days, key.value()),
+            excuses: Excuses { grace: request.rules.grace, rest: self.rest, skip },
+            other_keys: keyspace,
+            backend: request.backend,
+        }
+    }
+}
+
+fn open_skip_key<'a>(
+    own: &TimelineKey<'a, 'a>,
+    name: Arg<'a>,
+    may_leave: bool,
+) -> Result<(Key<'a, 'a>, KeyDays<'a>)> {
+    let days = match own.request.scheme.skip_key_days(name.bytes(), own.key.name(), &own.days) {
+        Err(timeline::Error::Name(error)) => {
+            return Err(advice::unreadable_skip_key(error.into(), name.bytes()));
+        }
+        days => days?,
+    };
+    if may_leave || days.needs_other_periods(own.days.span()) {
+        check_hash_tag(own.keyspace, &days)?;
+    }
+    let key = own.keyspace.open_reached(name)?;
+    check_value(&days, &key)?;
+    Ok((key, days))
+}
+
+/// In a cluster, refuses a name whose other periods lie in other slots. It does so every day, so that the
+/// mistake shows in development and not on the 1st.
+fn check_hash_tag(keyspace: &Keyspace, days: &KeyDays) -> Result<()> {
+    match days.name_of_other_periods() {
+        Some(name) if keyspace.lock().in_cluster() && !name.periods_share_a_slot() => Err(error!(
+            CROSSSLOT,
+            "this call may need other periods of {}, so the name needs a hash tag that leaves the period out, \
+             as in sign:{{1001}}:2026; or give ALONE",
+            Quoted(name.name)
+        )),
+        _ => Ok(()),
+    }
+}

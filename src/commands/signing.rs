@@ -1,0 +1,65 @@
+//! The steps of signing a day, which `SIGN.ADD` and `SIGN.CHECKIN` share.
+
+use sign_core::Offset;
+use sign_core::calendar::Day;
+use sign_core::formats::bitmap;
+use sign_core::timeline::{self, Position};
+
+use super::guarding::{check_counter_slot, check_growth};
+use super::timeline_key::{TimelineKey, key_days};
+use crate::advice::{self, Given, SUSPECT_OFFSET};
+use crate::error::{Error, Result};
+use crate::host::{Change, Keyspace, Mode, Write};
+use crate::request::{Guard, SigningRequest};
+
+/// A timeline's key, open for writing, with the place of the day that is to be signed.
+pub struct Signing<'k, 'c> {
+    /// The key.
+    pub timeline: TimelineKey<'k, 'c>,
+    /// The day.
+    pub day: Position,
+    bit: Offset,
+    request: &'c SigningRequest<'c>,
+}
+
+impl<'k, 'c> Signing<'k, 'c> {
+    /// Opens the request's key, if that can hold its day.
+    pub fn open(keyspace: &'k Keyspace<'c>, request: &'c SigningRequest<'c>) -> Result<Self> {
+        let days = key_days(keyspace, &request.timeline)?;
+        let (day, bit) = days.place_to_sign(request.day).map_err(|error| no_place(error, keyspace))?;
+        check_counter_slot(keyspace, request.guard)?;
+        let timeline = TimelineKey::open_as(keyspace, &request.timeline, days, Mode::Write)?;
+        Ok(Self { timeline, day, bit, request })
+    }
+
+    /// Whether the day is not signed yet.
+    pub fn is_new(&self) -> bool {
+        !bitmap::get(self.timeline.key.bytes(), self.bit)
+    }
+
+    /// The write, if the day is new and `guard` lets it pass. A refusal speaks of a day's offset as `offset_is`.
+    pub fn plan(self, guard: Guard, offset_is: Given) -> Result<Option<Write<'c>>> {
+        if !self.is_new() {
+            return Ok(None);
+        }
+        let TimelineKey { key, days, keyspace, .. } = self.timeline;
+        let whole_size = days.fixed_size().map(|size| size as u32);
+        if whole_size.is_none() {
+            let given = if matches!(self.request.day, Day::Date(_)) { Given::Date } else { offset_is };
+            check_growth(keyspace, guard, &key, self.bit, given)?;
+        }
+        let ttl_seconds = self.request.ttl_seconds.filter(|_| !key.exists());
+        let expire_at = ttl_seconds.map(|seconds| key.lock().now_millis() + seconds as i64 * 1000);
+        Ok(Some(key.plan(Change::Bit { offset: self.bit, on: true, expire_at, whole_size })))
+    }
+}
+
+#[cold]
+fn no_place(error: timeline::Error, keyspace: &Keyspace) -> Error {
+    match error {
+        timeline::Error::PastLastDay { offset, .. } if offset >= SUSPECT_OFFSET => {
+            Error::from(error).with_advice(&advice::for_huge_offset(offset, keyspace.lock().now_seconds()))
+        }
+        _ => error.into(),
+    }
+}

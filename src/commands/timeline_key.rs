@@ -1,0 +1,140 @@
+//! The open key of a timeline or a wall, and the days of a request as places in it.
+
+use sign_core::Offset;
+use sign_core::calendar::{AskedDay, Day, spelled_date};
+use sign_core::timeline::{KeyDays, Position, Span};
+
+use crate::advice::{self, SUSPECT_OFFSET};
+use crate::error::{Error, Quoted, Result, error, wording};
+use crate::host::{Arg, Key, Keyspace, Kind, Mode, Reply};
+use crate::request::{Range, TimelineRequest, given_day};
+
+/// Opens a wall, or a timeline that is read without its calendar.
+pub fn open_bitmap<'k, 'c>(keyspace: &'k Keyspace<'c>, name: Arg<'c>, mode: Mode) -> Result<Key<'k, 'c>> {
+    let key = keyspace.open(name, Kind::String, mode)?;
+    check_bitmap(&key)?;
+    Ok(key)
+}
+
+/// Refuses a String that is known to be no bitmap.
+pub fn check_bitmap(key: &Key) -> Result<()> {
+    check_value(&KeyDays::OFFSETS, key)
+}
+
+/// Refuses a String that can't be what `days` describes.
+pub fn check_value(days: &KeyDays, key: &Key) -> Result<()> {
+    match key.value().map(|value| days.check(value)) {
+        Some(Err(found)) => Err(wording::wrong_value(key.name(), found)),
+        _ => Ok(()),
+    }
+}
+
+/// Refuses an offset that is so far past the value's end that it must be a mistyped date or timestamp.
+pub fn check_plausible(offset: Offset, key: &Key) -> Result<()> {
+    if offset >= SUSPECT_OFFSET && !offset.is_inside(key.bytes()) {
+        let advice = advice::for_huge_offset(offset, key.lock().now_seconds());
+        return Err(error!("offset {offset} is far past the end of {}; {advice}", Quoted(key.name())));
+    }
+    Ok(())
+}
+
+/// The days that the request's key holds, going by its name.
+pub fn key_days<'c>(keyspace: &Keyspace, request: &TimelineRequest<'c>) -> Result<KeyDays<'c>> {
+    let days = request.scheme.key_days(request.key.bytes(), request.unit);
+    days.map_err(|error| lite_page_or(error.into(), keyspace, request.key))
+}
+
+/// A lite page's name has no period either, but renaming it would not help.
+#[cold]
+fn lite_page_or(error: Error, keyspace: &Keyspace, name: Arg) -> Error {
+    let key = keyspace.open(name, Kind::String, Mode::Peek).ok();
+    key.and_then(|key| check_bitmap(&key).err()).unwrap_or(error)
+}
+
+/// The key that a timeline command names, open, with what its bits mean.
+pub struct TimelineKey<'k, 'c> {
+    /// The key itself.
+    pub key: Key<'k, 'c>,
+    /// The days that it holds.
+    pub days: KeyDays<'c>,
+    /// What the call says about it.
+    pub request: &'c TimelineRequest<'c>,
+    /// Where its other periods and excused days are.
+    pub keyspace: &'k Keyspace<'c>,
+}
+
+impl<'k, 'c> TimelineKey<'k, 'c> {
+    /// Opens the request's key.
+    pub fn open(keyspace: &'k Keyspace<'c>, request: &'c TimelineRequest<'c>, mode: Mode) -> Result<Self> {
+        Self::open_as(keyspace, request, key_days(keyspace, request)?, mode)
+    }
+
+    /// The same, where [`key_days`] has been asked already.
+    pub fn open_as(
+        keyspace: &'k Keyspace<'c>,
+        request: &'c TimelineRequest<'c>,
+        days: KeyDays<'c>,
+        mode: Mode,
+    ) -> Result<Self> {
+        let key = keyspace.open(request.key, Kind::String, mode)?;
+        check_value(&days, &key)?;
+        Ok(Self { key, days, request, keyspace })
+    }
+
+    /// The position of the day that a question is about.
+    pub fn position(&self, day: AskedDay) -> Result<Position> {
+        match day {
+            AskedDay::LastSigned => {
+                Ok(self.days.last_signed(self.key.bytes()).unwrap_or(self.days.span().first))
+            }
+            AskedDay::Given(_) => Ok(self.days.position(self.plausible(day)?)?),
+        }
+    }
+
+    /// The positions of a range.
+    pub fn span(&self, range: Range) -> Result<Span> {
+        let from = range.from.map(|day| self.plausible(day)).transpose()?;
+        let to = range.to.map(|day| self.plausible(day)).transpose()?;
+        Ok(self.days.range(from, to)?)
+    }
+
+    fn plausible(&self, day: AskedDay) -> Result<Day> {
+        let day = given_day(day)?;
+        if let Day::Offset(offset) = day {
+            check_plausible(offset, &self.key)?;
+        }
+        Ok(day)
+    }
+
+    /// The day's bit, if it is set. Walls come here too, so a huge offset is let pass unless it spells a date in the
+    /// key's period or no String could reach it.
+    pub fn signed_bit(&self, day: AskedDay) -> Result<Option<Offset>> {
+        let day = given_day(day)?;
+        if let Day::Offset(offset) = day
+            && offset >= SUSPECT_OFFSET
+            && (offset.0 > u32::MAX.into() || self.spells_own_date(offset))
+        {
+            check_plausible(offset, &self.key)?;
+        }
+        let position = self.days.position(day)?;
+        Ok(self.days.bit(position).filter(|_| self.is_signed(position)))
+    }
+
+    fn spells_own_date(&self, offset: Offset) -> bool {
+        spelled_date(offset.0).is_some_and(|date| self.request.scheme.is_key_for(self.key.name(), date))
+    }
+
+    /// Whether the key has the day at `position`.
+    pub fn is_signed(&self, position: Position) -> bool {
+        self.days.is_signed(self.key.bytes(), position)
+    }
+
+    /// A day for a reply, in the form that the call's days have.
+    pub fn show(&self, position: Option<Position>) -> Reply {
+        match position.map(|position| self.days.day(position)) {
+            None => Reply::Nil,
+            Some(Day::Date(date)) => Reply::Short(date.iso()),
+            Some(Day::Offset(offset)) => offset.0.into(),
+        }
+    }
+}

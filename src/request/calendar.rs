@@ -1,0 +1,63 @@
+//! `<calendar>`: the clauses that turn what a user writes into days, and a key's bits into days too.
+
+use sign_core::Offset;
+use sign_core::calendar::{Date, WrittenDay};
+use sign_core::formats::history_page::Row;
+use sign_core::keys::Layout;
+use sign_core::timeline::{Scheme, Storage};
+
+use super::call::Call;
+use super::clause::{Clause, Clauses};
+use super::clock::CallClock;
+use crate::error::{Quoted, Result, error, wording};
+
+/// The clauses that say what a key's bits mean.
+pub const STORAGE: Clauses = Clauses::of(&[Clause::Layout, Clause::Base, Clause::Since, Clause::Row]);
+
+/// The `<calendar>` clauses of one call.
+pub struct Calendar<'a> {
+    /// What the call's days are read by.
+    pub clock: CallClock<'a>,
+    /// What its keys are read by.
+    pub scheme: Scheme<'a>,
+}
+
+impl<'a> Calendar<'a> {
+    /// Reads the clauses.
+    pub fn parse(call: &Call<'a>) -> Result<Self> {
+        const USUAL: Storage = Storage::KeyPerPeriod { layout: None, base: Offset(0) };
+        let clock = CallClock::parse(call)?;
+        let storage = if call.has_any(STORAGE) { parse_storage(call)? } else { USUAL };
+        Ok(Self { clock, scheme: Scheme { storage, alone: call.has(Clause::Alone) } })
+    }
+}
+
+fn parse_storage<'a>(call: &Call<'a>) -> Result<Storage<'a>> {
+    let layout = call.value(Clause::Layout).map(Layout::parse).transpose()?;
+    let base = Offset(call.number(Clause::Base, 0..=1)?.unwrap_or(0));
+    let since = call.value(Clause::Since).map(parse_since).transpose()?;
+    if since.is_some() && layout.is_some() {
+        return Err(error!("SINCE is for a key without a period, and LAYOUT for one with; keep one"));
+    }
+    let row = call
+        .value(Clause::Row)
+        .map(Row::parse)
+        .transpose()
+        .map_err(|error| wording::bad_number("ROW", &error))?;
+    match (row, since) {
+        (None, None) => Ok(Storage::KeyPerPeriod { layout, base }),
+        (None, Some(since)) => Ok(Storage::KeyForLife { since, base }),
+        (Some(row), None) if base == Offset(0) => Ok(Storage::Page { layout, row }),
+        (Some(_), _) => {
+            Err(error!("a page has a period and starts at offset 0; with ROW, drop SINCE and BASE 1"))
+        }
+    }
+}
+
+/// Anything that depends on the clock or a zone would change what the stored bits mean.
+fn parse_since(text: &[u8]) -> Result<Date> {
+    match WrittenDay::parse(text)? {
+        WrittenDay::Date(date) => Ok(date),
+        _ => Err(error!("SINCE takes a plain date such as 2026-01-01, not {}", Quoted(text))),
+    }
+}

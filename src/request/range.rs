@@ -1,0 +1,44 @@
+//! `<range>`: `FROM` and `TO`.
+
+use sign_core::calendar::{AskedDay, Day};
+use sign_core::timeline::Unit;
+
+use super::call::Call;
+use super::clause::Clause;
+use super::clock::{CallClock, given_day};
+use crate::error::{Result, error};
+
+/// The ends of a range, as far as they are given. They are of one unit, and in order.
+#[derive(Clone, Copy)]
+pub struct Range {
+    /// The first day.
+    pub from: Option<AskedDay>,
+    /// The last day.
+    pub to: Option<AskedDay>,
+}
+
+impl Range {
+    /// Reads the clauses.
+    pub fn parse(call: &Call, clock: &CallClock) -> Result<Self> {
+        let end = |clause| call.value(clause).map(|text| clock.day(Some(text))).transpose();
+        let range = Self { from: end(Clause::From)?, to: end(Clause::To)? };
+        if let (Some(from), Some(to)) = (range.from, range.to) {
+            if Unit::of(from) != Unit::of(to) {
+                return Err(error!("FROM and TO must be both dates or both offsets"));
+            }
+            let is_backwards = match (given_day(from)?, given_day(to)?) {
+                (Day::Offset(from), Day::Offset(to)) => from > to,
+                _ => from.date() > to.date(),
+            };
+            if is_backwards {
+                return Err(error!("FROM is after TO; swap them"));
+            }
+        }
+        Ok(range)
+    }
+
+    /// The unit of the ends; none if there are none.
+    pub fn unit(self) -> Option<Unit> {
+        self.from.or(self.to).map(Unit::of)
+    }
+}

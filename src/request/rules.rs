@@ -1,0 +1,29 @@
+//! `<rules>`: the clauses that excuse days.
+
+use sign_core::calendar::{self, Weekdays};
+
+use super::call::Call;
+use super::clause::Clause;
+use crate::host::Arg;
+
+/// The `<rules>` clauses of one call.
+#[derive(Clone, Copy)]
+pub struct Rules<'a> {
+    /// `GRACE`.
+    pub grace: bool,
+    /// `REST`. A bad list is reported only once the key is open, as programs may rely on `WRONGTYPE` coming first.
+    pub rest: Option<Result<Weekdays, calendar::Error<'a>>>,
+    /// The key after `SKIP`.
+    pub skip: Option<Arg<'a>>,
+}
+
+impl<'a> Rules<'a> {
+    /// Reads the clauses.
+    pub fn parse(call: &Call<'a>) -> Self {
+        Self {
+            grace: call.has(Clause::Grace),
+            rest: call.value(Clause::Rest).map(Weekdays::parse),
+            skip: call.arg(Clause::Skip),
+        }
+    }
+}

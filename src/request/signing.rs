@@ -1,0 +1,47 @@
+//! The request to sign a day, which `SIGN.ADD` and `SIGN.CHECKIN` share.
+
+use sign_core::calendar::{AskedDay, Day};
+use sign_core::timeline::Unit;
+
+use super::calendar::Calendar;
+use super::call::Call;
+use super::clause::Clause;
+use super::clock::given_day;
+use super::guard::Guard;
+use super::timeline::TimelineRequest;
+use crate::error::{Result, error};
+
+/// About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
+const MAX_TTL_SECONDS: u64 = 100_000_000_000;
+
+/// A request to sign one day.
+pub struct SigningRequest<'a> {
+    /// It is read in the unit of the day.
+    pub timeline: TimelineRequest<'a>,
+    /// It is not in the future, unless the call allows that.
+    pub day: Day,
+    /// The TTL of a key that the call creates.
+    pub ttl_seconds: Option<u64>,
+    /// What a write that grows a key is judged by.
+    pub guard: Guard<'a>,
+}
+
+impl<'a> SigningRequest<'a> {
+    /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
+    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Self> {
+        let timeline = TimelineRequest::new(call, calendar.scheme, Unit::of(day));
+        let day = given_day(day)?;
+        if let Day::Date(date) = day
+            && !call.has(Clause::Future)
+        {
+            calendar.clock.refuse_future(date, "give FUTURE if that is meant")?;
+        }
+        if call.has(Clause::Row) && call.has(Clause::Watermark) && !call.has(Clause::Wall) {
+            return Err(error!(
+                "syntax error: WATERMARK has no effect on a page, which has a fixed size; leave it out"
+            ));
+        }
+        let ttl_seconds = call.number(Clause::Ex, 1..=MAX_TTL_SECONDS)?;
+        Ok(Self { timeline, day, ttl_seconds, guard: Guard::parse(call)? })
+    }
+}
