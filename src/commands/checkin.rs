@@ -49,10 +49,10 @@ impl<'a> CheckinRequest<'a> {
 
 /// `SIGN.CHECKIN key [day] [WALL key id] [RANK key member [BYCOUNT]] [WATERMARK w] [EX seconds] [FUTURE] <calendar>
 /// <rules>`
-pub fn checkin(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let CheckinRequest { signing: request, wall, rank } = CheckinRequest::parse(call)?;
 
-    let signing = Signing::open(keyspace, &request)?;
+    let signing = Signing::open(&keyspace, &request)?;
 
     // Other periods can refuse, so the answer is worked out before the write.
     let (added, day) = (signing.is_new(), signing.timeline.show(Some(signing.day)));
@@ -63,8 +63,8 @@ pub fn checkin(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
         Some(_) => signing.plan(Guard { watermark: None, ..request.guard }, Given::DayOffset)?,
         None => signing.plan(request.guard, Given::Offset)?,
     };
-    let on_wall = wall.map_or(Ok(None), |wall| plan_wall(keyspace, wall, request.guard))?;
-    let on_board = rank.map_or(Ok(None), |rank| plan_rank(keyspace, rank, score))?;
+    let on_wall = wall.map_or(Ok(None), |wall| plan_wall(&keyspace, wall, request.guard))?;
+    let on_board = rank.map_or(Ok(None), |rank| plan_rank(&keyspace, rank, score))?;
     keyspace.commit([on_timeline, on_wall, on_board])?;
 
     Ok(Reply::Map(vec![("added", added.into()), ("day", day), ("streak", streak.into())]))

@@ -55,14 +55,14 @@ enum Verdict {
 }
 
 /// `SIGN.CLAIM key claims n [day] [TOKEN token] [ONCE] <calendar> <rules>`
-pub fn claim(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = ClaimRequest::parse(call)?;
 
-    let days = key_days(keyspace, &request.timeline)?;
+    let days = key_days(&keyspace, &request.timeline)?;
     // Declared before the keys, because the write will borrow them.
     let (field, record);
     field = Text::new(claim::field(days.row(), request.milestone).as_bytes());
-    let timeline = TimelineKey::open_as(keyspace, &request.timeline, days, Mode::Read)?;
+    let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
     let claims = keyspace.open(request.claims, Kind::Hash, Mode::Write)?;
     let stored = claims.field(field.arg());
     let last_grant = match &stored {

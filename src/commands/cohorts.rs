@@ -16,26 +16,26 @@ const DEFAULT_PAGE: u64 = 1000;
 const MAX_PAGE: u64 = 100_000;
 
 /// `SIGN.COHORT numkeys wall... <who>`
-pub fn cohort(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn cohort(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     answer(WallsRequest::new(call, Question::Count(parse_who(call)?)), keyspace)
 }
 
 /// `SIGN.MEMBERS cursor numkeys wall... <who> [COUNT n]`
-pub fn members(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn members(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let from = UserId(whole_number("the cursor", call.args[1], 0..=1 << 40)?);
     let most = call.number(Clause::Count, 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
     answer(WallsRequest::new(call, Question::Members { who: parse_who(call)?, from, most }), keyspace)
 }
 
 /// `SIGN.RETENTION numkeys wall... [ROLLING]`
-pub fn retention(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn retention(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     answer(WallsRequest::new(call, Question::Retention { rolling: call.has(Clause::Rolling) }), keyspace)
 }
 
-fn answer(request: WallsRequest, keyspace: &Keyspace) -> Result<Reply> {
+fn answer(request: WallsRequest, keyspace: Keyspace) -> Result<Reply> {
     let WallsRequest { walls: names, question, missing_ok, backend } = request;
 
-    let walls = ScannedKeys::open(keyspace, names, check_bitmap)?;
+    let walls = ScannedKeys::open(&keyspace, names, check_bitmap)?;
     if !missing_ok && let Some(missing) = walls.lengths().position(|length| length.is_none()) {
         return Err(missing_wall(names[missing].bytes()));
     }

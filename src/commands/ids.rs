@@ -24,7 +24,7 @@ impl<'a> IdRequest<'a> {
 }
 
 /// `SIGN.ID counter map name [REVERSE key]`
-pub fn id(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let IdRequest { counter, map, name, reverse } = IdRequest::parse(call)?;
 
     // Declared before the keys, because their writes will borrow it.

@@ -12,13 +12,13 @@ use crate::host::{Key, Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, Guard};
 
 /// `SIGN.INSPECT key [WATERMARK w]`
-pub fn inspect(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn inspect(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let guard = Guard::parse(call)?;
     let settings = guard.settings;
 
-    check_counter_slot(keyspace, guard)?;
+    check_counter_slot(&keyspace, guard)?;
     let key = keyspace.open(call.key(), Kind::String, Mode::Read)?;
-    let declared = declared_limit(keyspace, guard, key.name())?;
+    let declared = declared_limit(&keyspace, guard, key.name())?;
 
     let bits_set = Bits::all(key.bytes()).count(settings.backend);
     let limit = declared.unwrap_or(Limit::learned(key.bytes(), bits_set, settings.guard_slack));

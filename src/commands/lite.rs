@@ -33,7 +33,7 @@ fn page_in<'v>(key: &'v Key) -> Result<LitePage<'v>> {
 }
 
 /// `SIGN.LITEADD key row [day]`
-pub fn add(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = LiteRequest::parse(call)?;
     let key = keyspace.open(request.key, Kind::String, Mode::Write)?;
     let (standing, patch) = page_in(&key)?.sign(request.row, request.day, call.settings.backend)?;
@@ -47,7 +47,7 @@ pub fn add(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
 }
 
 /// `SIGN.LITEGET key row [day]`
-pub fn get(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = LiteRequest::parse(call)?;
     let key = keyspace.open(request.key, Kind::String, Mode::Read)?;
     let standing = page_in(&key)?.standing(request.row, request.day)?;

@@ -27,7 +27,7 @@ use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Rep
 use crate::request::{Call, Clause, Grammar};
 
 /// Answers a call whose arguments fit the command's grammar.
-type Handler = fn(&Call, &Keyspace) -> Result<Reply>;
+type Handler = fn(&Call, Keyspace) -> Result<Reply>;
 
 /// An entry of the command table.
 pub struct Command {
@@ -65,7 +65,7 @@ impl host::Command for Command {
             .parse(args.len(), word)
             .map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
         let lock = keyspace.lock();
-        (self.handler)(&Call { args, parts, settings: &config::current(lock), lock }, &keyspace)
+        (self.handler)(&Call { args, parts, settings: &config::current(lock), lock }, keyspace)
     }
 
     fn finds_own_keys(&self) -> bool {

@@ -57,14 +57,14 @@ pub fn filter(lock: ServerLock, command: &mut Filtered) {
 }
 
 /// Judges the write again with what the filter lacked: the caller, the key and the counter's present value.
-pub fn guarded(call: &Call, keyspace: &Keyspace, native: Native) -> Result<Reply> {
+pub fn guarded(call: &Call, keyspace: Keyspace, native: Native) -> Result<Reply> {
     let (name, settings) = (call.key(), call.settings);
     if !keyspace.must_obey()
         && settings.native_mode == NativeMode::Reject
         && let Some(extent) = native.extent(call.args.len(), |at| call.args[at].bytes())
         && let Some(rule) = settings.guard_rules.first_match(name.bytes())
         && keyspace.rejects_string(name, extent.checked_bytes) != Some(true)
-        && let Err(refusal) = rule_limit(keyspace, rule, settings.guard_slack)?.judge(extent.offset)
+        && let Err(refusal) = rule_limit(&keyspace, rule, settings.guard_slack)?.judge(extent.offset)
     {
         return Err(refuse(refusal, Given::NativeOffset, &keyspace.open(name, Kind::String, Mode::Peek)?));
     }

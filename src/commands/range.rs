@@ -21,26 +21,26 @@ enum Measure {
 }
 
 /// `SIGN.MAXRUN key <range> <calendar> <rules>`
-pub fn maxrun(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn maxrun(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     measure(call, keyspace, Measure::LongestRun)
 }
 
 /// `SIGN.HAS30 key <range> <calendar> <rules>`
-pub fn has30(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn has30(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     measure(call, keyspace, Measure::HasRun(30))
 }
 
 /// `SIGN.HASRUN key n <range> <calendar> <rules>`
-pub fn hasrun(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn hasrun(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     measure(call, keyspace, Measure::HasRun(whole_number("n", call.args[2], 1..=number::MAX)?))
 }
 
 /// `SIGN.COUNT key <range> <calendar>`
-pub fn count(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn count(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     measure(call, keyspace, Measure::Count)
 }
 
-fn measure(call: &Call, keyspace: &Keyspace, measure: Measure) -> Result<Reply> {
+fn measure(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Reply> {
     if call.is_bare() {
         measure_bytes(call, keyspace, measure)
     } else {
@@ -49,8 +49,8 @@ fn measure(call: &Call, keyspace: &Keyspace, measure: Measure) -> Result<Reply> 
 }
 
 /// Without a clause the answer is about the key's bytes alone, as that of BITCOUNT is.
-fn measure_bytes(call: &Call, keyspace: &Keyspace, measure: Measure) -> Result<Reply> {
-    let key = open_bitmap(keyspace, call.key(), Mode::Read)?;
+fn measure_bytes(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Reply> {
+    let key = open_bitmap(&keyspace, call.key(), Mode::Read)?;
     let (bits, backend) = (Bits::all(key.bytes()), call.settings.backend);
     Ok(match measure {
         Measure::LongestRun => bits.longest_run(backend).into(),
@@ -59,10 +59,10 @@ fn measure_bytes(call: &Call, keyspace: &Keyspace, measure: Measure) -> Result<R
     })
 }
 
-fn measure_days(call: &Call, keyspace: &Keyspace, measure: Measure) -> Result<Reply> {
+fn measure_days(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Reply> {
     let request = RangeRequest::parse(call)?;
 
-    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let span = key.span(request.range)?;
     let history = History::open(&key, Reads::Within(span))?;
 
@@ -90,10 +90,10 @@ impl<'a> DaysRequest<'a> {
 }
 
 /// `SIGN.DAYS key <range> [OFFSETS] <calendar>`
-pub fn days(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn days(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = DaysRequest::parse(call)?;
 
-    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let span = key.span(request.range)?;
     if request.as_offsets && key.days.needs_other_periods(span) {
         return Err(error!(

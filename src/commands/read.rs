@@ -11,14 +11,14 @@ use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Calendar, Call, DayRequest, Range, TimelineRequest};
 
 /// `SIGN.GET key [day] <calendar>`
-pub fn get(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = DayRequest::parse(call)?;
-    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     Ok(key.signed_bit(request.day)?.is_some().into())
 }
 
 /// `SIGN.STREAK key [day] <calendar> <rules>`
-pub fn streak(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     if call.is_bare()
         && let Some(offset) = call.parts.day.and_then(number::digits)
     {
@@ -26,7 +26,7 @@ pub fn streak(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
     }
     let request = DayRequest::parse(call)?;
 
-    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let day = key.position(request.day)?;
     let history = History::open(&key, Reads::AnyDay)?;
 
@@ -35,8 +35,8 @@ pub fn streak(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
 }
 
 /// The same answer without a calendar or rules, at nearly the cost of GETBIT.
-fn streak_at_offset(call: &Call, keyspace: &Keyspace, offset: Offset) -> Result<Reply> {
-    let key = open_bitmap(keyspace, call.key(), Mode::Read)?;
+fn streak_at_offset(call: &Call, keyspace: Keyspace, offset: Offset) -> Result<Reply> {
+    let key = open_bitmap(&keyspace, call.key(), Mode::Read)?;
     check_plausible(offset, &key)?;
     Ok(bits::run_ending_at(key.bytes(), offset).into())
 }
@@ -61,10 +61,10 @@ impl<'a> StatsRequest<'a> {
 }
 
 /// `SIGN.STATS key [day] <range> <calendar> <rules>`
-pub fn stats(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = StatsRequest::parse(call)?;
 
-    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Read)?;
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let (day, span) = (key.position(request.day)?, key.span(request.range)?);
     let history = History::open(&key, Reads::AnyDay)?;
 

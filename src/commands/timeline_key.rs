@@ -6,7 +6,7 @@ use sign_core::timeline::{KeyDays, Position, Span};
 
 use crate::advice::{self, SUSPECT_OFFSET};
 use crate::error::{Error, Quoted, Result, error, wording};
-use crate::host::{Arg, Key, Keyspace, Kind, Mode, Reply};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
 use crate::request::{Range, TimelineRequest, given_day};
 
 /// Opens a wall, or a timeline that is read without its calendar.
@@ -127,6 +127,11 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
     /// Whether the key has the day at `position`.
     pub fn is_signed(&self, position: Position) -> bool {
         self.days.is_signed(self.key.bytes(), position)
+    }
+
+    /// Gives up reading the key, and plans a change to it.
+    pub fn plan(self, change: Change<'c>) -> Write<'c> {
+        self.key.plan(change)
     }
 
     /// A day for a reply, in the form that the call's days have.

@@ -17,20 +17,20 @@ fn parse_add<'a>(call: &Call<'a>) -> Result<SigningRequest<'a>> {
 }
 
 /// `SIGN.ADD key [day] [WATERMARK w] [EX seconds] [FUTURE] <calendar>`
-pub fn add(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = parse_add(call)?;
-    let signing = Signing::open(keyspace, &request)?;
+    let signing = Signing::open(&keyspace, &request)?;
     let Some(write) = signing.plan(request.guard, Given::Offset)? else { return Ok(Reply::Int(0)) };
     keyspace.commit([Some(write)])?;
     Ok(Reply::Int(1))
 }
 
 /// `SIGN.DEL key day <calendar>`
-pub fn del(call: &Call, keyspace: &Keyspace) -> Result<Reply> {
+pub fn del(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = DayRequest::parse(call)?;
-    let timeline = TimelineKey::open(keyspace, &request.timeline, Mode::Write)?;
+    let timeline = TimelineKey::open(&keyspace, &request.timeline, Mode::Write)?;
     let Some(offset) = timeline.signed_bit(request.day)? else { return Ok(Reply::Int(0)) };
-    let write = timeline.key.plan(Change::Bit { offset, on: false, expire_at: None, whole_size: None });
+    let write = timeline.plan(Change::Bit { offset, on: false, expire_at: None, whole_size: None });
     keyspace.commit([Some(write)])?;
     Ok(Reply::Int(1))
 }

@@ -27,7 +27,7 @@ impl Keyspace<'_> {
     /// # Panics
     /// Before anything changes, if a key is not open for writing or not of its change's type, or if a planned write
     /// is left out.
-    pub fn commit<const N: usize>(&self, writes: [Option<Write>; N]) -> Result<()> {
+    pub fn commit<const N: usize>(self, writes: [Option<Write>; N]) -> Result<()> {
         let count = writes.iter().flatten().count();
         assert_eq!(self.ctx.open_keys.get(), count, "a key is open that is not among the writes");
         if count > 1 {

@@ -73,12 +73,12 @@ fn slice_length(lock: ServerLock) -> Duration {
 
 impl Keyspace<'_> {
     /// Runs `scan` in one go, and gives its reply.
-    pub fn scan_at_once(&self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
+    pub fn scan_at_once(self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
         Ok(keys.read(self.ctx, |values| scan(values, &|| false))?.expect("the scan never paused"))
     }
 
     /// Blocks the client and runs `scan` in slices, unless the client can't wait.
-    pub fn scan_in_slices(&self, mut keys: ScannedKeys, scan: impl Scan) -> Result<Reply> {
+    pub fn scan_in_slices(self, mut keys: ScannedKeys, scan: impl Scan) -> Result<Reply> {
         let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
             | raw::REDISMODULE_CTX_FLAGS_MULTI
             | raw::REDISMODULE_CTX_FLAGS_DENY_BLOCKING;
