@@ -1,8 +1,8 @@
 //! A Redis module for daily check-ins and streaks on plain String bitmaps. This file loads and wires it.
 
-mod advice;
 mod commands;
 mod config;
+mod error;
 mod host;
 mod info;
 mod request;
@@ -10,7 +10,6 @@ mod request;
 use std::ffi::{CStr, c_int};
 
 use redis_module::raw::RedisModuleCtx;
-use sign_core::error;
 
 use commands::native;
 use host::{BackgroundKeys, Ctx, EntryPoint, Filter, Filtered, Info, Module, ServerLock, Setting};

@@ -18,9 +18,6 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             let date = zone.date_at(instant, day_start);
             assert!(date.is_none_or(|date| (date.number() - instant / 86_400).abs() <= 2));
         }
-        (Err(error), _) => {
-            assert!(!sign_core::error::Error::from(error).sentence().contains(['\0', '\r', '\n']))
-        }
         _ => {}
     }
 });

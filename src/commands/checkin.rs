@@ -7,7 +7,7 @@ use super::guarding::check_growth;
 use super::history::{History, Reads};
 use super::signing::Signing;
 use super::timeline_key::open_bitmap;
-use crate::advice::Given;
+use crate::error::advice::Given;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Keyspace, Kind, Mode, Reply, Write, require_distinct};
 use crate::request::{Calendar, Call, Clause, Guard, SigningRequest, whole_number};

@@ -4,7 +4,7 @@ use sign_core::Offset;
 use sign_core::formats::id_map;
 use sign_core::guard::{self, Limit, Refusal, Rule, Source, Watermark};
 
-use crate::advice::{self, Given};
+use crate::error::advice::{self, Given};
 use crate::error::{Error, Quoted, Result, error, wording};
 use crate::host::{Key, Keyspace, Text};
 use crate::info::{self, Outcome};

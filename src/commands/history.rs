@@ -4,8 +4,7 @@ use sign_core::calendar::Weekdays;
 use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline, Unit};
 
 use super::timeline_key::{TimelineKey, check_value};
-use crate::advice;
-use crate::error::{Error, Quoted, Result, error};
+use crate::error::{Error, Quoted, Result, advice, error};
 use crate::host::{Arg, Key, Keyspace, Text};
 
 impl OtherKeys for Keyspace<'_> {

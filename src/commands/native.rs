@@ -6,9 +6,9 @@
 use sign_core::guard::Native;
 
 use super::guarding::{RULES_DATABASE, refuse, rule_limit, update_rule};
-use crate::advice::Given;
 use crate::config::{self, NativeMode};
 use crate::error::Result;
+use crate::error::advice::Given;
 use crate::host::{BackgroundKeys, Filtered, Keyspace, Kind, Mode, Reply, ServerLock, Text};
 use crate::info::{self, Outcome};
 use crate::request::Call;

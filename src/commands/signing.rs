@@ -7,7 +7,7 @@ use sign_core::timeline::{self, Position};
 
 use super::guarding::{check_counter_slot, check_growth};
 use super::timeline_key::{TimelineKey, key_days};
-use crate::advice::{self, Given, SUSPECT_OFFSET};
+use crate::error::advice::{self, Given, SUSPECT_OFFSET};
 use crate::error::{Error, Result};
 use crate::host::{Change, Keyspace, Mode, Write};
 use crate::request::{Guard, SigningRequest};

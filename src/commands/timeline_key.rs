@@ -4,7 +4,7 @@ use sign_core::Offset;
 use sign_core::calendar::{AskedDay, Day, spelled_date};
 use sign_core::timeline::{KeyDays, Position, Span};
 
-use crate::advice::{self, SUSPECT_OFFSET};
+use crate::error::advice::{self, SUSPECT_OFFSET};
 use crate::error::{Error, Quoted, Result, error, wording};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
 use crate::request::{Range, TimelineRequest, given_day};

@@ -2,8 +2,8 @@
 
 use super::signing::Signing;
 use super::timeline_key::TimelineKey;
-use crate::advice::{self, Given};
 use crate::error::Result;
+use crate::error::advice::{self, Given};
 use crate::host::{Change, Keyspace, Mode, Reply};
 use crate::request::{Calendar, Call, DayRequest, SigningRequest};
 

@@ -58,14 +58,16 @@ fn no_series_of_writes_walks_a_key_past_the_bound() {
 }
 
 #[test]
-fn any_bytes_give_rules_or_a_short_error() {
+fn any_bytes_give_rules_or_the_rule_at_fault() {
     let (mut rng, mut accepted) = (fastrand::Rng::with_seed(10), 0);
     for _ in 0..20_000 {
         let text: Vec<u8> =
             (0..rng.usize(..12)).map(|_| *rng.choice(b"==++ *?[]^-\\a19\0\xff").unwrap()).collect();
-        match Rules::parse(&text, Counters::Allowed).map_err(crate::error::Error::from) {
+        match Rules::parse(&text, Counters::Allowed) {
             Ok(rules) => accepted += usize::from(rules.first_match(b"a").is_some()),
-            Err(error) => assert!(error.sentence().starts_with("bad rule") && error.sentence().len() < 300),
+            Err(error) => assert!(
+                matches!(error, Error::BadRule(rule, _) if text.windows(rule.len()).any(|part| part == rule))
+            ),
         }
     }
     assert!(accepted > 10);

@@ -26,7 +26,7 @@ fn a_name_that_has_a_period_is_among_the_spellings_of_that_period() {
 fn a_pattern_of_many_stars_is_refused_not_waited_for() {
     let pattern = format!("{}%Y", "*a".repeat(100));
     let error = Layout::parse(pattern.as_bytes()).unwrap().read(&[b'a'; 10_000]).unwrap_err();
-    assert!(crate::error::Error::from(error).sentence().contains("takes too long"));
+    assert!(matches!(error, Error::TooSlow(..)));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use sign_core::calendar::{Date, Weekdays, WrittenDay, spelled_date, timestamp_da
 use sign_core::guard::{Refusal, Source};
 use sign_core::keys::PeriodName;
 
-use crate::error::{Error, Quoted, error};
+use super::{Error, Quoted, error};
 
 /// From here on, an offset past the value's end has the digits of a date or a timestamp.
 pub const SUSPECT_OFFSET: Offset = Offset(10_000_000);

@@ -1,7 +1,14 @@
-//! Refusals as the client sees them, and the quoting of client text inside them.
+//! Errors as a client sees them: a code, then a sentence that names the cause and the way out.
+//!
+//! - `wording` puts the core's typed errors into words, so `?` turns one into an [`Error`].
+//! - `advice` guesses what a mistake was meant to be.
+
+pub mod advice;
+pub mod wording;
 
 use std::fmt::{self, Display, Write};
 
+/// The result of anything whose error goes to a client.
 pub type Result<T> = std::result::Result<T, Error>;
 
 /// An error reply: a code such as `ERR` or `SPARSE`, then a sentence.
@@ -9,6 +16,7 @@ pub type Result<T> = std::result::Result<T, Error>;
 pub struct Error(Box<str>);
 
 impl Error {
+    /// Use [`error!`].
     #[cold]
     pub fn new(code: &str, sentence: fmt::Arguments) -> Self {
         Self(format!("{code} {sentence}").into())
@@ -38,7 +46,6 @@ impl Display for Error {
 }
 
 /// Builds an [`Error`]: `error!("...")` has the code `ERR`, `error!(SPARSE, "...")` the one named.
-#[macro_export]
 macro_rules! error {
     ($code:ident, $($sentence:tt)+) => {
         $crate::error::Error::new(stringify!($code), format_args!($($sentence)+))
@@ -47,9 +54,7 @@ macro_rules! error {
         $crate::error::Error::new("ERR", format_args!($($sentence)+))
     };
 }
-pub use error;
-
-pub use crate::wording;
+pub(crate) use error;
 
 /// Client bytes, escaped and cut short so that they can't break the protocol or forge a log line.
 pub struct Quoted<'a>(pub &'a [u8]);

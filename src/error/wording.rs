@@ -1,12 +1,13 @@
 //! The words for each of the core's errors, as a client of the server gets them.
 
-use crate::calendar;
-use crate::error::{Error, Quoted, error};
-use crate::formats::lite_page;
-use crate::guard::{self, Limit, Refusal, Rule, RuleFault, Rules, Source};
-use crate::keys::{self, Layout};
-use crate::number::OutOfRange;
-use crate::timeline::{self, MAX_PERIODS, WrongValue};
+use sign_core::calendar;
+use sign_core::formats::lite_page;
+use sign_core::guard::{self, Limit, Refusal, Rule, RuleFault, Rules, Source};
+use sign_core::keys::{self, Layout};
+use sign_core::number::OutOfRange;
+use sign_core::timeline::{self, MAX_PERIODS, WrongValue};
+
+use super::{Error, Quoted, error};
 
 /// The error for the argument `name`, which is no number in its range.
 #[cold]
@@ -202,5 +203,64 @@ pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
         WrongValue::NoHistoryPage { bytes, page_bytes } => error!(
             "ROW needs a page of {page_bytes} bytes, but {name} has {bytes}; drop ROW, or name pages apart from other keys"
         ),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use sign_core::calendar::{TimeOfDay, Weekdays, WrittenDay, Zones};
+    use sign_core::guard::Counters;
+
+    use super::*;
+
+    fn random_text(rng: &mut fastrand::Rng, longest: usize, alphabet: &[u8]) -> Vec<u8> {
+        (0..rng.usize(..longest)).map(|_| *rng.choice(alphabet).unwrap()).collect()
+    }
+
+    #[test]
+    fn any_bad_day_or_zone_gives_one_short_line() {
+        let (mut rng, zones, mut refused) = (fastrand::Rng::with_seed(4), Zones::default(), 0);
+        for start in
+            ["", "2026-", "2026/2/", "2026-12-25T", "@1798214400", "5/1/", "SAT,"].iter().cycle().take(50_000)
+        {
+            let longest = [3, 8, 200][rng.usize(..3)];
+            let text =
+                [start.as_bytes(), &random_text(&mut rng, longest, b"01239:-/+.TZ ,\0\r\n\xff")].concat();
+            let errors = [
+                WrittenDay::parse(&text).err(),
+                TimeOfDay::parse_day_start(&text).err(),
+                zones.get(&text).err(),
+                Weekdays::parse(&text).err(),
+            ];
+            for error in errors.into_iter().flatten().map(Error::from) {
+                assert!(
+                    error.sentence().len() < 700 && !error.sentence().contains(['\0', '\r', '\n']),
+                    "{error}"
+                );
+                refused += 1;
+            }
+        }
+        assert!(refused > 100_000);
+    }
+
+    #[test]
+    fn any_bad_rule_is_named_in_a_short_error() {
+        let mut rng = fastrand::Rng::with_seed(10);
+        let texts = (0..20_000).map(|_| random_text(&mut rng, 12, b"==++ *?[]^-\\a19\0\xff"));
+        let errors: Vec<_> =
+            texts.filter_map(|text| Rules::parse(&text, Counters::Allowed).err().map(Error::from)).collect();
+        assert!(errors.len() > 10_000);
+        assert!(
+            errors
+                .iter()
+                .all(|error| error.sentence().starts_with("bad rule") && error.sentence().len() < 300)
+        );
+    }
+
+    #[test]
+    fn a_slow_layout_is_told_so() {
+        let pattern = format!("{}%Y", "*a".repeat(100));
+        let error = Layout::parse(pattern.as_bytes()).unwrap().read(&[b'a'; 10_000]).unwrap_err();
+        assert!(Error::from(error).sentence().contains("takes too long"));
     }
 }
