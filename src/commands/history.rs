@@ -39,6 +39,7 @@ pub struct History<'a> {
 
 impl<'a> History<'a> {
     /// Applies the request's `<rules>` to its open key.
+    #[inline(always)]
     pub fn open(own: &'a TimelineKey<'a, 'a>, reads: Reads) -> Result<Self> {
         let may_leave = match reads {
             Reads::AnyDay => true,
@@ -58,6 +59,7 @@ impl<'a> History<'a> {
     }
 
     /// The timeline to put questions to. It opens other periods as it needs them.
+    #[inline(always)]
     pub fn timeline(&self) -> Timeline<'_, Keyspace<'a>> {
         let TimelineKey { key, days, request, keyspace } = self.own;
         let skip = self.skip.as_ref().map(|(key, days)| StoredDays::new(days, key.value()));

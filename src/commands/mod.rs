@@ -60,10 +60,8 @@ impl Command {
 impl host::Command for Command {
     fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply> {
         let word = |at: usize| args[at].bytes();
-        let parts = &self
-            .grammar
-            .parse(args.len(), word)
-            .map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
+        let parsed = self.grammar.parse(args.len(), word);
+        let parts = parsed.as_ref().map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
         let lock = keyspace.lock();
         (self.handler)(&Call { args, parts, settings: &config::current(lock), lock }, keyspace)
     }
@@ -125,7 +123,7 @@ mod tests {
                     }
                 }
                 Err(fault) => {
-                    let error = syntax::explain(fault, &command.grammar, |at| args[at]);
+                    let error = syntax::explain(&fault, &command.grammar, |at| args[at]);
                     assert!(!error.sentence().contains(['\0', '\r', '\n']));
                 }
             }

@@ -24,6 +24,7 @@ pub struct Signing<'k, 'c> {
 
 impl<'k, 'c> Signing<'k, 'c> {
     /// Opens the request's key, if that can hold its day.
+    #[inline(always)]
     pub fn open(keyspace: &'k Keyspace<'c>, request: &'c SigningRequest<'c>) -> Result<Self> {
         let days = key_days(keyspace, &request.timeline)?;
         let (day, bit) = days.place_to_sign(request.day).map_err(|error| no_place(error, keyspace))?;
@@ -38,6 +39,7 @@ impl<'k, 'c> Signing<'k, 'c> {
     }
 
     /// The write, if the day is new and `guard` lets it pass. A refusal speaks of a day's offset as `offset_is`.
+    #[inline(always)]
     pub fn plan(self, guard: Guard, offset_is: Given) -> Result<Option<Write<'c>>> {
         if !self.is_new() {
             return Ok(None);

@@ -6,9 +6,9 @@ use crate::request::{Clause, Grammar, MAX_WALLS, Middle, SyntaxError, WHO, keywo
 
 /// The reply to arguments that don't fit `grammar`. `word` gives each of them.
 #[cold]
-pub fn explain<'a>(fault: SyntaxError, grammar: &Grammar, word: impl Fn(usize) -> &'a [u8]) -> Error {
+pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) -> &'a [u8]) -> Error {
     let expected = format!("expected {}", grammar.synopsis());
-    match fault {
+    match *fault {
         SyntaxError::TooFewArguments => error!("wrong number of arguments; {expected}"),
         SyntaxError::BadWallCount(at) => {
             error!(
@@ -19,9 +19,9 @@ pub fn explain<'a>(fault: SyntaxError, grammar: &Grammar, word: impl Fn(usize) -
         SyntaxError::TooFewWalls { numkeys, found } => {
             error!("numkeys is {numkeys}, but only {found} arguments follow; {expected}")
         }
-        SyntaxError::UnknownWord { at, walls } => {
+        SyntaxError::UnknownWord { at, ref walls } => {
             let hint = if at == walls.end { "if it is a wall, raise numkeys; otherwise " } else { "" };
-            let advice = keyword_among_walls(walls.map(&word)).unwrap_or(format!("{hint}{expected}"));
+            let advice = keyword_among_walls(walls.clone().map(&word)).unwrap_or(format!("{hint}{expected}"));
             error!("syntax error at {}; {advice}", Quoted(word(at)))
         }
         SyntaxError::NotSupported(clause) => not_supported(clause, grammar),

@@ -10,6 +10,7 @@ use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
 use crate::request::{Range, TimelineRequest, given_day};
 
 /// Opens a wall, or a timeline that is read without its calendar.
+#[inline(always)]
 pub fn open_bitmap<'k, 'c>(keyspace: &'k Keyspace<'c>, name: Arg<'c>, mode: Mode) -> Result<Key<'k, 'c>> {
     let key = keyspace.open(name, Kind::String, mode)?;
     check_bitmap(&key)?;
@@ -39,6 +40,7 @@ pub fn check_plausible(offset: Offset, key: &Key) -> Result<()> {
 }
 
 /// The days that the request's key holds, going by its name.
+#[inline(always)]
 pub fn key_days<'c>(keyspace: &Keyspace, request: &TimelineRequest<'c>) -> Result<KeyDays<'c>> {
     let days = request.scheme.key_days(request.key.bytes(), request.unit);
     days.map_err(|error| lite_page_or(error.into(), keyspace, request.key))
@@ -65,11 +67,13 @@ pub struct TimelineKey<'k, 'c> {
 
 impl<'k, 'c> TimelineKey<'k, 'c> {
     /// Opens the request's key.
+    #[inline(always)]
     pub fn open(keyspace: &'k Keyspace<'c>, request: &'c TimelineRequest<'c>, mode: Mode) -> Result<Self> {
         Self::open_as(keyspace, request, key_days(keyspace, request)?, mode)
     }
 
     /// The same, where [`key_days`] has been asked already.
+    #[inline(always)]
     pub fn open_as(
         keyspace: &'k Keyspace<'c>,
         request: &'c TimelineRequest<'c>,
@@ -82,6 +86,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
     }
 
     /// The position of the day that a question is about.
+    #[inline(always)]
     pub fn position(&self, day: AskedDay) -> Result<Position> {
         match day {
             AskedDay::LastSigned => {
@@ -108,6 +113,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 
     /// The day's bit, if it is set. Walls come here too, so a huge offset is let pass unless it spells a date in the
     /// key's period or no String could reach it.
+    #[inline(always)]
     pub fn signed_bit(&self, day: AskedDay) -> Result<Option<Offset>> {
         let day = given_day(day)?;
         if let Day::Offset(offset) = day

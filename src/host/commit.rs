@@ -10,7 +10,7 @@ use super::key::{Kind, Mode};
 use super::keyspace::Keyspace;
 use super::lock::Global;
 use super::text::{Arg, Text};
-use super::write::{Change, PEXPIREAT, PROPAGATED, Write};
+use super::write::{Change, Event, PEXPIREAT, PROPAGATED, Write};
 use crate::error::{Quoted, Result, error};
 
 /// The module API can't grow a String past this, whatever the server's settings.
@@ -37,17 +37,11 @@ impl Keyspace<'_> {
             assert_fits(&write.change, write.key.kind, write.key.mode);
             write.check_with_server()?;
         }
-        let changes =
-            writes.each_ref().map(|write| write.as_ref().map(|write| (write.key.name, write.change)));
-        for write in writes.into_iter().flatten() {
-            // SAFETY: `assert_fits` ensures the mode and the type. The count ensures that only the writes' own keys
-            // are open, and `require_distinct` that each is open once.
-            unsafe { write.apply() };
-        }
+        // SAFETY: `assert_fits` ensures the mode and the type. The count ensures that only the writes' own keys are
+        // open, and `require_distinct` that each is open once.
+        let events = writes.map(|write| write.map(|write| unsafe { write.apply() }));
         // Another module may change keys when it hears of an event, so every key is closed before the first.
-        for (name, change) in changes.iter().flatten() {
-            self.ctx.announce(*name, change);
-        }
+        events.iter().flatten().for_each(|event| self.ctx.announce(event));
         Ok(())
     }
 }
@@ -102,14 +96,13 @@ impl Write<'_> {
 
 impl Ctx {
     /// Tells `WATCH`, client-side caches and subscribers of a change.
-    fn announce(&self, name: Arg, change: &Change) {
-        let (_, class, event) = change.native();
+    fn announce(&self, &Event { name, class, event, sets_expiry }: &Event) {
         // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         unsafe {
             let notify = api!(RedisModule_NotifyKeyspaceEvent);
             api!(RedisModule_SignalModifiedKey)(self.raw, name.raw());
             notify(self.raw, class, event.as_ptr(), name.raw());
-            if change.sets_expiry() {
+            if sets_expiry {
                 notify(self.raw, raw::REDISMODULE_NOTIFY_GENERIC, c"expire".as_ptr(), name.raw());
             }
         }

@@ -39,6 +39,7 @@ impl<'c> Keyspace<'c> {
     }
 
     /// Opens a declared key that is missing or of `kind`. The server has checked its ACL and its slot.
+    #[inline(always)]
     pub fn open<'k>(&'k self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'k, 'c>> {
         // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
         // clock that keys expire by.

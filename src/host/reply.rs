@@ -40,6 +40,7 @@ impl From<u64> for Reply {
 
 impl Ctx {
     /// Answers the context's client. It must be waiting for a reply, or would take this for that of its next command.
+    #[inline(always)]
     pub(super) fn reply(&self, outcome: &Result<Reply>) {
         match outcome {
             Ok(reply) => self.send(reply),

@@ -103,14 +103,23 @@ impl<'c> Key<'_, 'c> {
     }
 }
 
-impl Write<'_> {
+/// What is left to announce of a write, once every key is closed.
+pub(super) struct Event<'c> {
+    pub name: Arg<'c>,
+    pub class: c_int,
+    pub event: &'static CStr,
+    pub sets_expiry: bool,
+}
+
+impl<'c> Write<'c> {
     /// Makes the change, propagates it and closes the key.
     ///
     /// # Safety
     /// The key must be open for writing and of the change's type, and no other handle on it may be open.
-    pub(super) unsafe fn apply(self) {
+    pub(super) unsafe fn apply(self) -> Event<'c> {
         let Self { mut key, change } = self;
-        let (ctx, name, command) = (key.ctx.raw, key.name.raw(), change.native().0.as_ptr());
+        let (command, class, event) = change.native();
+        let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
         // Given as text, a number costs the server one allocation instead of two.
         let mut buffer = itoa::Buffer::new();
         // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
@@ -174,6 +183,7 @@ impl Write<'_> {
                 }
             }
         }
+        Event { name: key.name, class, event, sets_expiry: change.sets_expiry() }
     }
 }
 

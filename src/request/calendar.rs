@@ -24,6 +24,7 @@ pub struct Calendar<'a> {
 
 impl<'a> Calendar<'a> {
     /// Reads the clauses.
+    #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         const USUAL: Storage = Storage::KeyPerPeriod { layout: None, base: Offset(0) };
         let clock = CallClock::parse(call)?;

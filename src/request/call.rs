@@ -59,6 +59,7 @@ impl<'a> Call<'a> {
     }
 
     /// The clause's first value, as a number in `range`.
+    #[inline]
     pub fn number(&self, clause: Clause, range: RangeInclusive<u64>) -> Result<Option<u64>> {
         self.arg(clause).map(|arg| whole_number(clause.keyword(), arg, range)).transpose()
     }

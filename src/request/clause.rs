@@ -95,13 +95,13 @@ clauses! {
 /// A cohort command needs exactly one of these.
 pub const WHO: Clauses = Clauses::of(&[Clause::All, Clause::Any, Clause::AtLeast, Clause::Run]);
 
-/// For each initial letter, modulo 32, the clauses that start with it.
-static BY_INITIAL: [Clauses; 32] = {
-    let (mut table, mut at) = ([Clauses::NONE; 32], 0);
+/// For each letter from A to Z, the clauses that start with it.
+static BY_INITIAL: [Clauses; 26] = {
+    let (mut table, mut at) = ([Clauses::NONE; 26], 0);
     while at < CLAUSES.len() {
         let (clause, keyword, _) = CLAUSES[at];
         assert!(is_all_capitals(keyword.as_bytes()), "a keyword must be made of the letters A to Z");
-        table[keyword.as_bytes()[0] as usize % 32].insert(clause);
+        table[(keyword.as_bytes()[0] - b'A') as usize].insert(clause);
         at += 1;
     }
     table
@@ -135,7 +135,8 @@ impl Clause {
             word.len() == keyword.len()
                 && word.iter().zip(keyword.bytes()).all(|(byte, letter)| byte & !0x20 == letter)
         };
-        BY_INITIAL[usize::from(*word.first()?) % 32].iter().find(|clause| spells(clause.keyword()))
+        let initial = (word.first()? & !0x20).wrapping_sub(b'A');
+        BY_INITIAL.get(usize::from(initial))?.iter().find(|clause| spells(clause.keyword()))
     }
 }
 

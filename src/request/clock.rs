@@ -23,6 +23,7 @@ pub struct CallClock<'a> {
 
 impl<'a> CallClock<'a> {
     /// Reads the [`CLOCK`] clauses.
+    #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let zone = match call.value(Clause::Tz) {
             Some(name) => call.settings.zones.get(name)?,
@@ -36,6 +37,7 @@ impl<'a> CallClock<'a> {
     }
 
     /// Reads a day; none is today.
+    #[inline(always)]
     pub fn day(&self, text: Option<&[u8]>) -> Result<AskedDay> {
         let written = text.map_or(Ok(WrittenDay::Today), WrittenDay::parse)?;
         Ok(self.clock.resolve(written, || self.lock.now_seconds())?)

@@ -19,6 +19,7 @@ pub struct Range {
 
 impl Range {
     /// Reads the clauses.
+    #[inline(always)]
     pub fn parse(call: &Call, clock: &CallClock) -> Result<Self> {
         let end = |clause| call.value(clause).map(|text| clock.day(Some(text))).transpose();
         let range = Self { from: end(Clause::From)?, to: end(Clause::To)? };

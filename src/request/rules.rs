@@ -19,6 +19,7 @@ pub struct Rules<'a> {
 
 impl<'a> Rules<'a> {
     /// Reads the clauses.
+    #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Self {
         Self {
             grace: call.has(Clause::Grace),

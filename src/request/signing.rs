@@ -28,6 +28,7 @@ pub struct SigningRequest<'a> {
 
 impl<'a> SigningRequest<'a> {
     /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
+    #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Self> {
         let timeline = TimelineRequest::new(call, calendar.scheme, Unit::of(day));
         let day = given_day(day)?;

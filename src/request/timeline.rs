@@ -28,6 +28,7 @@ pub struct TimelineRequest<'a> {
 
 impl<'a> TimelineRequest<'a> {
     /// The timeline in the first argument of `call`.
+    #[inline(always)]
     pub fn new(call: &Call<'a>, scheme: Scheme<'a>, unit: Unit) -> Self {
         Self { key: call.key(), scheme, unit, rules: Rules::parse(call), backend: call.settings.backend }
     }
@@ -43,6 +44,7 @@ pub struct DayRequest<'a> {
 
 impl<'a> DayRequest<'a> {
     /// Reads `key [day] <calendar> <rules>`.
+    #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let Calendar { clock, scheme } = Calendar::parse(call)?;
         let day = clock.day(call.parts.day)?;
@@ -60,6 +62,7 @@ pub struct RangeRequest<'a> {
 
 impl<'a> RangeRequest<'a> {
     /// Reads `key <range> <calendar> <rules>`.
+    #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let Calendar { clock, scheme } = Calendar::parse(call)?;
         let range = Range::parse(call, &clock)?;

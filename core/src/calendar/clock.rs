@@ -21,6 +21,7 @@ impl Clock {
     }
 
     /// The day that `written` means. `now` gives the Unix seconds, and is called only if they matter.
+    #[inline]
     pub fn resolve(
         &self,
         written: WrittenDay,

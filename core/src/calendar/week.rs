@@ -5,9 +5,9 @@ use super::Error;
 /// In the order of date numbers: 1970-01-01 was a Thursday.
 const NAMES: [&str; 7] = ["THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY"];
 
-/// A set of weekdays, repeated from the highest bit down so that one shift gives any 64 days.
+/// A set of weekdays, repeated from the highest bit down so that two shifts give any 64 days.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Weekdays(u128);
+pub struct Weekdays(u64);
 
 impl Weekdays {
     /// No rest days.
@@ -15,7 +15,7 @@ impl Weekdays {
 
     /// `SAT,SUN`; full names too, in any case.
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
-        const EVERY_THURSDAY: u128 = 0x8102_0408_1020_4081_0204_0810_2040_8102;
+        const EVERY_THURSDAY: u64 = 0x8102_0408_1020_4081;
         let mut days = 0;
         for word in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
             let is_named = |name: &&str| {
@@ -33,6 +33,8 @@ impl Weekdays {
     /// A bit for each of the 64 dates from `date_number` on.
     #[inline]
     pub(crate) fn word_at(self, date_number: i64) -> u64 {
-        (self.0 << date_number.rem_euclid(7) >> 64) as u64
+        // The pattern repeats after 63 days, so the days that are shifted out come in again at the end.
+        let shift = date_number.rem_euclid(7);
+        self.0 << shift | self.0 >> (63 - shift)
     }
 }

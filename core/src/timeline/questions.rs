@@ -191,6 +191,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// The days on both sides of `position`, as far as they come from the same keys.
+    #[inline(always)]
     fn days_around(&mut self, position: Position) -> Result<MarkedDays<'_>, K::Error> {
         let signed = self.signed.bits_around(position, self.other_keys)?;
         let skip =

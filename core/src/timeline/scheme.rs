@@ -44,6 +44,7 @@ pub struct Scheme<'a> {
 
 impl<'a> Scheme<'a> {
     /// The days of the key `name`. By offsets, only a page's name is read.
+    #[inline(always)]
     pub fn key_days(&self, name: &'a [u8], unit: Unit) -> Result<KeyDays<'a>, keys::Error<'a>> {
         let days = match (self.storage, unit) {
             (Storage::Page { layout, row }, _) => KeyDays::of_row(period_name(layout, name)?, row, unit),
