@@ -4,7 +4,6 @@
 
 mod client;
 mod cluster;
-pub mod model;
 pub mod random_calls;
 mod replication;
 mod router;
@@ -17,6 +16,7 @@ pub use cluster::{CLUSTER, Cluster, node_id};
 pub use replication::ReplicationStream;
 pub use router::Router;
 pub use server::{Server, module_path};
+pub use sign_model as model;
 
 /// `quick`, or `long` under `make soak`.
 pub fn effort(quick: usize, long: usize) -> usize {

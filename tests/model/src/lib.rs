@@ -1,4 +1,5 @@
-//! The right answers, worked out a day at a time from sets of days. It shares no code with the module.
+//! The right answers, worked out a day at a time from sets of days. It shares no code with the product.
+#![deny(missing_docs)]
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -24,11 +25,13 @@ pub fn civil(day: Day) -> (i64, i64, i64) {
     DATES[day as usize]
 }
 
+/// `YYYY-MM-DD`.
 pub fn iso(day: Day) -> String {
     let (year, month, day) = civil(day);
     format!("{year}-{month:02}-{day:02}")
 }
 
+/// The day of `2026-01-05`.
 pub fn day(text: &str) -> Day {
     let parts: Vec<i64> = text.split('-').map(|part| part.parse().unwrap()).collect();
     ((parts[0] - 1970) * 365..).find(|&day| civil(day) == (parts[0], parts[1], parts[2])).unwrap()
@@ -42,6 +45,7 @@ pub fn days(spans: &str) -> Vec<Day> {
     spans.split_whitespace().flat_map(span).collect()
 }
 
+/// The time now.
 pub fn unix_seconds() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64
 }
@@ -54,8 +58,10 @@ pub fn today() -> Day {
     unix_seconds() / 86_400
 }
 
+/// As `REST` takes them.
 pub const WEEKDAYS: [&str; 7] = ["MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"];
 
+/// One of [`WEEKDAYS`].
 pub fn weekday(day: Day) -> &'static str {
     WEEKDAYS[(day as usize + 3) % 7]
 }
@@ -63,14 +69,19 @@ pub fn weekday(day: Day) -> &'static str {
 /// A way to keep days in keys. In `name`, `U` is the user, `Y` the year, `MM` the month and `M` the same unpadded.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
+    /// The pattern of the keys' names.
     pub name: &'static str,
+    /// The clauses that a call needs to read them.
     pub clauses: &'static str,
 }
 
+/// A key for each year.
 pub const YEARS: Shape = Shape { name: "sign:{U}:Y", clauses: "" };
+/// A key for each month.
 pub const MONTHS: Shape = Shape { name: "sign:{U}:YMM", clauses: "" };
 
 impl Shape {
+    /// The name of the key that holds `day`.
     pub fn key(self, user: &str, day: Day) -> String {
         let (year, month, _) = civil(day);
         let name = self.name.replace('Y', &year.to_string()).replace("MM", &format!("{month:02}"));
@@ -88,9 +99,12 @@ impl Shape {
     }
 }
 
-#[derive(Clone, Default)]
+/// One user's days.
+#[derive(Clone, Debug, Default)]
 pub struct History {
+    /// The days that count.
     pub signed: BTreeSet<Day>,
+    /// The days that break no run, though they be unsigned.
     pub excused: BTreeSet<Day>,
 }
 
