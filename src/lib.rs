@@ -1,4 +1,7 @@
 //! A Redis module for daily check-ins and streaks on plain String bitmaps. This file loads and wires it.
+//!
+//! A call comes in through `host`, becomes a typed `request`, and is answered by its handler in `commands`, which has
+//! the `sign-core` crate do the arithmetic. docs/design.md follows one call all the way.
 
 mod commands;
 mod config;
@@ -98,13 +101,13 @@ const fn version_part(text: &str) -> c_int {
 #[allow(unsafe_code)]
 #[unsafe(no_mangle)]
 unsafe extern "C" fn RedisModule_OnLoad(ctx: *mut RedisModuleCtx, _: *mut (), arguments: c_int) -> c_int {
-    // SAFETY: only the server calls this, with the context of the load.
+    // SAFETY: only the server calls this symbol, and it passes the context of the load.
     unsafe { host::on_load::<Sign>(ctx, arguments) }
 }
 
 #[allow(unsafe_code)]
 #[unsafe(no_mangle)]
 unsafe extern "C" fn RedisModule_OnUnload(ctx: *mut RedisModuleCtx) -> c_int {
-    // SAFETY: only the server calls this, with the context of the unload.
+    // SAFETY: only the server calls this symbol, and it passes the context of the unload.
     unsafe { host::on_unload::<Sign>(ctx) }
 }

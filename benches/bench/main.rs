@@ -37,7 +37,8 @@ fn main() {
     let names: Vec<_> = SECTIONS.iter().map(|section| section.0).collect();
     assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {names:?}");
     let server = support::Server::start("");
-    println!("\n## Server {}", server.client().info("redis_version"));
+    let backend = sign_core::bits::Backend::best().name();
+println!("\n## Server {}, {backend}", server.client().info("redis_version"));
     drop(server);
     for (name, run) in SECTIONS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

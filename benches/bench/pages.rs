@@ -1,5 +1,6 @@
 //! The memory that each layout takes, and the speed of pages.
 
+use sign_core::formats::{history_page, lite_page};
 use crate::cpu::{CALLS, Case, nanoseconds};
 use crate::report::{Target, Target::*, row};
 use crate::support::model::{History, day, iso};
@@ -37,14 +38,15 @@ pub fn memory() {
     );
     per_user("Twelve month keys", 100_000, 100_000, &month_keys, Unbounded);
     per_user("A year key", 1_000_000, 1_000_000, year_key, Unbounded);
-    let year_page =
-        "redis.call('SIGN.ADD', 'page:' .. math.floor(n / 3500) .. ':2025', '2025-12-31', 'ROW', n % 3500)";
+let rows = history_page::ROWS;
+    let year_page = &format!(
+        "redis.call('SIGN.ADD', 'page:' .. math.floor(n / {rows}) .. ':2025', '2025-12-31', 'ROW', n % {rows})");
     per_user("Year pages, 10 million users", 10_000_000, 10_000_000, year_page, FigureAtMost(47.0));
     let month_pages = months("redis.call('SIGN.ADD', 'page:' .. n .. ':2025' .. month, 27, 'ROW', n)");
     per_user(
         "Month pages, 10 million users",
         10_000_000,
-        10_000_000usize.div_ceil(3500),
+        10_000_000usize.div_ceil(rows),
         &month_pages,
         FigureAtMost(50.0),
     );
@@ -64,10 +66,10 @@ pub fn lite_billion() {
     const USERS: usize = 1_000_000_000;
     let (first, mut rng) = (day("2025-01-01"), fastrand::Rng::with_seed(5));
     let (used, rss) = growth(|client| {
-        client.run_all((0..USERS / 16_000).map(|page| format!("SIGN.LITEADD lite:{page} 0 2024-12-01")));
+        client.run_all((0..USERS / lite_page::ROWS).map(|page| format!("SIGN.LITEADD lite:{page} 0 2024-12-01")));
         client.check("DBSIZE => 62500");
         let mut sample: Vec<_> = (0..2000).map(|n| (n * 499_999 + 1, History::default())).collect();
-        let place = |user: usize| format!("lite:{} {}", user / 16_000, user % 16_000);
+        let place = |user: usize| format!("lite:{} {}", user / lite_page::ROWS, user % lite_page::ROWS);
         for today in first..first + 30 {
             let present = sample.iter_mut().filter(|_| rng.u8(..40) > 0);
             client.run_all(present.map(|(user, history)| {
@@ -89,7 +91,7 @@ pub fn calls() {
     const PAGES: usize = 100;
     let server = Server::start("");
     let first = day("2025-01-01");
-    let user = |n: usize| n * 37 % 3500;
+    let user = |n: usize| n * 37 % history_page::ROWS;
     let fill = |template: &str, n: usize| {
         let line = template.replace("PAGE", &(n % PAGES).to_string()).replace("USER", &user(n).to_string());
         line.replace("DATE", &iso(first + 1 + (n / PAGES) as i64))

@@ -1,7 +1,31 @@
-//! The server's module API behind a small safe layer. It knows nothing of check-ins.
+//! The server's module API behind a safe layer. It knows nothing of check-ins.
 //!
 //! It calls the raw API, because the wrappers in `redis-module` can abort the server on ordinary input:
 //! an unknown key type, NUL in a string, or Chinese text in an error.
+//!
+//! Four types carry the conditions that the unsafe code relies on. Only this folder can make one, so safe code outside
+//! it can't break them, and a `SAFETY` comment names the type that ensures its condition.
+//!
+//! | Type | While it exists |
+//! |---|---|
+//! | [`ServerLock`] | This thread holds the server's lock. A [`Global`] can't be reached without one |
+//! | [`Ctx`] | That holds, and the server's context is valid |
+//! | [`Keyspace`] | A command is running, and has not written yet |
+//! | [`Key`] | Its keyspace is borrowed, so nothing can write and move the bytes that it shows |
+//!
+//! Each file uses only those that come before it here:
+//!
+//! | Files | Job |
+//! |---|---|
+//! | `api`, `log`, `barrier`, `lock`, `text`, `spec` | The raw functions, the panic barrier, and plain types |
+//! | `context`, `server`, `product`, `reply` | What any callback can ask or do |
+//! | `call`, `acl` | Native commands, and the caller's rights |
+//! | `key`, `keyspace`, `reach` | Reading keys |
+//! | `write`, `commit`, `forward` | Changing them |
+//! | `losses`, `scanned`, `scan` | Long reads that yield to other clients |
+//! | `movable`, `command`, `register` | The way in for a command |
+//! | `filter`, `settings`, `info` | The other callbacks |
+//! | `unload`, `load` | Setting all this up, and taking it down |
 #![allow(unsafe_code)]
 
 mod acl;
