@@ -38,7 +38,7 @@ fn main() {
     assert!(wanted.iter().all(|name| names.contains(&name.as_str())), "the sections are {names:?}");
     let server = support::Server::start("");
     let backend = sign_core::bits::Backend::best().name();
-println!("\n## Server {}, {backend}", server.client().info("redis_version"));
+    println!("\n## Server {}, {backend}", server.client().info("redis_version"));
     drop(server);
     for (name, run) in SECTIONS {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {

@@ -1,10 +1,10 @@
 //! The memory that each layout takes, and the speed of pages.
 
-use sign_core::formats::{history_page, lite_page};
 use crate::cpu::{CALLS, Case, nanoseconds};
 use crate::report::{Target, Target::*, row};
 use crate::support::model::{History, day, iso};
 use crate::support::{Client, Server};
+use sign_core::formats::{history_page, lite_page};
 
 /// What `load` adds to a new server: `used_memory` and RSS, in bytes.
 fn growth(load: impl FnOnce(&mut Client)) -> (f64, f64) {
@@ -38,9 +38,10 @@ pub fn memory() {
     );
     per_user("Twelve month keys", 100_000, 100_000, &month_keys, Unbounded);
     per_user("A year key", 1_000_000, 1_000_000, year_key, Unbounded);
-let rows = history_page::ROWS;
+    let rows = history_page::ROWS;
     let year_page = &format!(
-        "redis.call('SIGN.ADD', 'page:' .. math.floor(n / {rows}) .. ':2025', '2025-12-31', 'ROW', n % {rows})");
+        "redis.call('SIGN.ADD', 'page:' .. math.floor(n / {rows}) .. ':2025', '2025-12-31', 'ROW', n % {rows})"
+    );
     per_user("Year pages, 10 million users", 10_000_000, 10_000_000, year_page, FigureAtMost(47.0));
     let month_pages = months("redis.call('SIGN.ADD', 'page:' .. n .. ':2025' .. month, 27, 'ROW', n)");
     per_user(
@@ -66,7 +67,9 @@ pub fn lite_billion() {
     const USERS: usize = 1_000_000_000;
     let (first, mut rng) = (day("2025-01-01"), fastrand::Rng::with_seed(5));
     let (used, rss) = growth(|client| {
-        client.run_all((0..USERS / lite_page::ROWS).map(|page| format!("SIGN.LITEADD lite:{page} 0 2024-12-01")));
+        client.run_all(
+            (0..USERS / lite_page::ROWS).map(|page| format!("SIGN.LITEADD lite:{page} 0 2024-12-01")),
+        );
         client.check("DBSIZE => 62500");
         let mut sample: Vec<_> = (0..2000).map(|n| (n * 499_999 + 1, History::default())).collect();
         let place = |user: usize| format!("lite:{} {}", user / lite_page::ROWS, user % lite_page::ROWS);

@@ -71,16 +71,17 @@ unsafe extern "C" fn enter<C: Command, T: OneCommand<C>>(
 #[inline(never)]
 unsafe fn serve(command: &impl Command, raw: *mut raw::RedisModuleCtx, args: &[Arg]) {
     // SAFETY: the caller ensures a valid context. This reads only its own flags, which needs no lock.
-    if command.finds_own_keys() && unsafe { api!(RedisModule_IsKeysPositionRequest)(raw) } != 0 {
-        // SAFETY: the test above ensures a request for keys, whose result belongs to the asking thread.
-        let declare = |position, usage: KeyUse| unsafe {
-            api!(RedisModule_KeyAtPosWithFlags)(raw, position as c_int, usage.flags() as c_int)
+    if unsafe { api!(RedisModule_IsKeysPositionRequest)(raw) } != 0 {
+        let declare = |position: usize, usage: KeyUse| {
+            assert!(position < args.len(), "a key must be among the arguments");
+            // SAFETY: this is a request for keys, whose result belongs to the asking thread. The server takes the
+            // position on trust, and the assertion ensures it.
+            unsafe { api!(RedisModule_KeyAtPosWithFlags)(raw, position as c_int, usage.flags() as c_int) }
         };
         // There is no client to reply to. This may be an I/O thread, so no `Ctx` is made.
         return quietly(|| command.each_key(args, declare));
     }
-    // SAFETY: the server asks for keys only if `register` gave the flag, which takes `finds_own_keys`. So this is a
-    // call, and the server runs those under its lock.
+    // SAFETY: the test above ensures that this is a call, and the server runs those under its lock, for a client.
     let ctx = unsafe { Ctx::new(raw) };
     ctx.reply(&barrier(|| {
         if command.finds_own_keys() && !movable::server_may_ask(ctx.lock()) {

@@ -61,12 +61,15 @@ fn require_distinct_names(names: &[Option<&[u8]>]) -> Result<()> {
 fn assert_fits(change: &Change, kind: Kind, mode: Mode) {
     assert!(mode == Mode::Write, "a written key must be open for writing");
     assert!(kind == change.kind(), "a written key must be of the type that its change is for");
-    if let Change::Range { at, bytes } = change {
-        assert!(
-            (at + bytes.len()) as u64 <= ALWAYS_ALLOWED_BYTES,
-            "a range must end where any server allows"
-        );
-    }
+    let fixed_size = match *change {
+        Change::Range { at, bytes } => at + bytes.len(),
+        Change::Bit { whole_size: Some(size), .. } => size as usize,
+        _ => 0,
+    };
+    assert!(
+        fixed_size as u64 <= ALWAYS_ALLOWED_BYTES,
+        "a value of a fixed size must be one that any server allows"
+    );
 }
 
 impl Write<'_> {

@@ -122,7 +122,7 @@ impl Ctx {
     ///
     /// # Safety
     /// While the result lives, the module must not write the key, nor look it up again at a time when it could have
-    /// expired. Other modules hear of look-ups; the server's API forbids them to write when they do.
+    /// expired. Other modules hear of look-ups; the server's API warns them not to write when they do.
     #[inline(always)]
     pub(super) unsafe fn open<'k, 'c>(
         &'c self,
