@@ -60,11 +60,15 @@ pub(super) const READ_AND_WRITE: c_int = (raw::REDISMODULE_READ | raw::REDISMODU
 
 /// The server's handle on a key that is missing or of `kind`. It is open until it is dropped.
 pub(super) struct Handle<'c> {
+    /// The context that opened it.
     pub ctx: &'c Ctx,
     /// Null for a missing key that was opened for reading.
     pub raw: *mut raw::RedisModuleKey,
+    /// The key's name.
     pub name: Arg<'c>,
+    /// The type that it was found to have, unless it is missing.
     pub kind: Kind,
+    /// What it was opened for.
     pub mode: Mode,
 }
 

@@ -105,9 +105,13 @@ impl<'c> Key<'_, 'c> {
 
 /// What is left to announce of a write, once every key is closed.
 pub(super) struct Event<'c> {
+    /// The key that changed.
     pub name: Arg<'c>,
+    /// The class of the keyspace event.
     pub class: c_int,
+    /// The event's name.
     pub event: &'static CStr,
+    /// Whether an `expire` event follows.
     pub sets_expiry: bool,
 }
 

@@ -26,8 +26,8 @@ fn run_block(client: &mut Client, page: &Path, block: &str) -> usize {
     let exchanges: Vec<_> = block.split("\n> ").skip(1).collect();
     for exchange in &exchanges {
         let (command, expected) = exchange.split_once('\n').expect("a command without a reply");
-        let expected = expected.split_whitespace().collect::<Vec<_>>().join(" ");
-        let reply = client.run(command).split_whitespace().collect::<Vec<_>>().join(" ");
+        let expected = in_one_line(expected);
+        let reply = in_one_line(&client.run(command));
         assert!(
             matches(&expected, &reply),
             "{page:?}: {command}\n  expected: {expected}\n       got: {reply}"
@@ -52,4 +52,24 @@ fn every_example_gives_the_reply_shown() {
         }
     }
     assert!(commands > 10, "the examples were not found");
+}
+
+fn in_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// A `rust` block starts with a comment that names its file, and a path in backticks starts with a folder of the tree.
+#[test]
+fn the_design_quotes_code_and_paths_that_exist() {
+    let (root, page) = (Path::new(env!("CARGO_MANIFEST_DIR")), include_str!("../../docs/design.md"));
+    let quotes: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("rust\n// ")).collect();
+    assert!(!quotes.is_empty() && quotes.len() == page.matches("```rust").count());
+    for (file, code) in quotes.iter().map(|quote| quote.split_once('\n').unwrap()) {
+        let source = fs::read_to_string(root.join(file)).unwrap();
+        assert!(in_one_line(&source).contains(&in_one_line(code)), "{file} no longer has:\n{code}");
+    }
+    let is_path = |text: &&str| ["src/", "core/", "tests/"].iter().any(|folder| text.starts_with(folder));
+    for path in page.split('`').filter(is_path) {
+        assert!(root.join(path).exists(), "{path} is gone");
+    }
 }

@@ -18,8 +18,11 @@ pub(super) enum Padding {
 /// Where the month stands in a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct MonthField {
+    /// The index of its first digit.
     pub at: usize,
+    /// One digit or two.
     pub len: usize,
+    /// How other months would be written.
     pub padding: Padding,
 }
 

@@ -10,9 +10,13 @@ use crate::calendar::Weekdays;
 
 /// A span of days over which neither the signed days nor the excused ones change key.
 pub(super) struct MarkedDays<'a> {
+    /// The days.
     pub span: Span,
+    /// Which are signed.
     pub signed: PeriodBits<'a>,
+    /// Which are excused by another timeline.
     pub skip: Option<PeriodBits<'a>>,
+    /// The weekdays that are excused.
     pub rest: Weekdays,
 }
 

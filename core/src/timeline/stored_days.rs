@@ -26,6 +26,7 @@ pub trait OtherKeys {
 /// The bits of the days that one key holds.
 #[derive(Clone, Copy)]
 pub(super) struct PeriodBits<'a> {
+    /// The days.
     pub span: Span,
     /// The bit of the first day.
     first_bit: u64,
@@ -34,6 +35,7 @@ pub(super) struct PeriodBits<'a> {
 }
 
 impl<'a> PeriodBits<'a> {
+    /// Whether the key exists.
     pub fn exists(&self) -> bool {
         self.value.is_some()
     }
@@ -49,11 +51,13 @@ impl<'a> PeriodBits<'a> {
         bits::word_at(self.value.unwrap_or_default(), self.bit(position))
     }
 
+    /// The same for a block of words.
     #[inline(always)]
     pub fn block_at(&self, position: Position) -> Block {
         block::block_at(self.value.unwrap_or_default(), self.bit(position))
     }
 
+    /// The bits of some of the days.
     pub fn bits(&self, span: Span) -> Bits<'a> {
         Bits::range(self.value.unwrap_or_default(), self.bit(span.first), self.bit(span.last))
     }

@@ -37,8 +37,11 @@ impl SignedDays {
 /// Up to 64 days from `first` on, the first in the highest bit. Bits past `len` are clear.
 #[derive(Clone, Copy)]
 pub(super) struct DayWord {
+    /// The day of the highest bit.
     pub first: Position,
+    /// The number of days.
     pub len: u32,
+    /// The signed ones.
     pub signed: u64,
     /// The days that break no run: the signed ones and the excused ones.
     pub kept: u64,
@@ -71,14 +74,19 @@ impl DayWord {
 
 /// The same for a whole block of words.
 pub(super) struct DayBlock {
+    /// The day of the highest bit.
     pub first: Position,
+    /// The signed days.
     pub signed: Block,
+    /// The days that break no run.
     pub kept: Block,
 }
 
 impl DayBlock {
+    /// The days in every block.
     pub const DAYS: i64 = BLOCK_WORDS as i64 * 64;
 
+    /// One of its words.
     #[inline(always)]
     pub fn word(&self, index: usize) -> DayWord {
         DayWord {
@@ -89,6 +97,7 @@ impl DayBlock {
         }
     }
 
+    /// All its signed days.
     #[inline(always)]
     pub fn signed_days(&self) -> SignedDays {
         let part = |index: Option<usize>| self.word(index.unwrap_or(0)).part(0, 64);
