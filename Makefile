@@ -89,6 +89,7 @@ lint: example-tools ## Check formatting and run the linters
 	cd examples && npm run --silent lint
 
 bench: server build ## Measure speed and memory; SECTIONS picks some
+	@scripts/setup.sh $(if $(filter instructions,$(or $(SECTIONS),instructions)),valgrind)
 	set -e; for name in $(BENCH_SERVERS); do \
 	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo bench --locked --quiet --bench bench -- $(SECTIONS); \
 	done

@@ -10,6 +10,7 @@ mod cores;
 mod cpu;
 mod dates;
 mod guard;
+mod instructions;
 mod long_values;
 mod offsets;
 mod pages;
@@ -20,6 +21,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("long-values", long_values::half_full),
     ("densities", long_values::densities),
     ("dates", dates::calls),
+    ("instructions", instructions::calls),
     ("guard", guard::costs),
     ("guard-names", guard::long_names),
     ("checkin", checkin::calls),

@@ -15,11 +15,16 @@ pub fn year_of_bits(rng: &mut fastrand::Rng) -> Vec<u8> {
     bytes
 }
 
+pub fn fill_year_keys(client: &mut Client) {
+    let mut rng = fastrand::Rng::with_seed(2);
+    (0..USERS).for_each(|user| client.set(&year_key(user), &year_of_bits(&mut rng)));
+}
+
 /// A server with a year key for each user, and the Lua baselines.
 pub fn populated() -> (Server, Client) {
     let server = Server::start("");
-    let (mut client, mut rng) = (server.client(), fastrand::Rng::with_seed(2));
-    (0..USERS).for_each(|user| client.set(&year_key(user), &year_of_bits(&mut rng)));
+    let mut client = server.client();
+    fill_year_keys(&mut client);
     assert_eq!(client.run_raw(&[b"FUNCTION", b"LOAD", include_bytes!("runs.lua")]), "runs");
     (server, client)
 }

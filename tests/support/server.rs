@@ -40,6 +40,8 @@ pub struct Server {
     pub port: u16,
     pub bus_port: u16,
     dir: tempfile::TempDir,
+    /// The command line that the server runs under, if any.
+    wrapper: String,
     process: Option<Child>,
 }
 
@@ -55,10 +57,20 @@ impl Server {
 
     /// The error is the log of a server that exited.
     pub fn try_start(config: &str) -> Result<Self, String> {
+        Self::try_start_under(&env::var("SERVER_WRAPPER").unwrap_or_default(), config)
+    }
+
+    /// A server without the module, run by the command line `wrapper`.
+    pub fn start_under(wrapper: &str) -> Self {
+        Self::try_start_under(wrapper, "").unwrap()
+    }
+
+    fn try_start_under(wrapper: &str, config: &str) -> Result<Self, String> {
         let mut server = Self {
             port: free_port(),
             bus_port: free_port(),
             dir: tempfile::tempdir().unwrap(),
+            wrapper: wrapper.into(),
             process: None,
         };
         server.configure(config);
@@ -83,8 +95,7 @@ impl Server {
 
     fn launch(&mut self) -> Result<(), String> {
         let program = env::var("REDIS_SERVER").unwrap_or_else(|_| "redis-server".into());
-        let wrapper = env::var("SERVER_WRAPPER").unwrap_or_default();
-        let mut words = wrapper.split_whitespace().chain([program.as_str()]);
+        let mut words = self.wrapper.split_whitespace().chain([program.as_str()]);
         let log = fs::File::options().create(true).append(true).open(self.path("log")).unwrap();
         let mut command = Command::new(words.next().unwrap());
         command.args(words).arg(self.path("redis.conf")).current_dir(self.dir.path()).stdin(Stdio::null());
