@@ -68,7 +68,8 @@ fn a_streak_is_new_only_after_a_break_that_a_key_still_shows() {
         let mut store = stored(keeping, "2025-01-30..2025-01-31 2025-06-01..2025-06-02");
         assert_eq!(streak_after(&store, keeping, "2025-06-02", "2025-01-31"), Ok((2, true)));
         assert_eq!(streak_after(&store, keeping, "2025-06-02", "2025-06-01"), Ok((2, false)));
-        assert_eq!(streak_after(&store, keeping, "2025-06-02", "2025-05-31"), Ok((2, false)));
+        // The day of the grant is no break after it, even if it has been unsigned since.
+        assert_eq!(streak_after(&store, keeping, "2025-01-31", "2025-01-29"), Ok((2, false)));
         // January has expired. Other users have made its page again.
         store.values.remove("sign:{7}:202501");
         store.values.extend((keeping == MonthPages).then(|| ("sign:{7}:202501".into(), vec![0; 14_000])));
