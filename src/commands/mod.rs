@@ -90,7 +90,6 @@ impl host::Command for Command {
             complexity: self.complexity,
             since: "0.1.0",
             arity: -(self.grammar.minimum() as i32),
-            access: self.access,
             fast: self.fast,
             tips: self.tips(),
             keys: self.keys,

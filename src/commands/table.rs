@@ -47,6 +47,7 @@ macro_rules! with_entry_points {
             struct This;
             impl OneCommand<Command> for This {
                 const COMMAND: &'static Command = &$command;
+                const ACCESS: Access = Self::COMMAND.access;
             }
             EntryPoint::of::<This>()
         }),+]

@@ -10,7 +10,7 @@ use super::context::Ctx;
 use super::keyspace::Keyspace;
 use super::movable;
 use super::reply::Reply;
-use super::spec::{CommandSpec, KeyUse};
+use super::spec::{Access, CommandSpec, KeyUse};
 use super::text::Arg;
 use crate::error::Result;
 
@@ -36,6 +36,7 @@ type CommandFunction =
 pub struct EntryPoint<C: 'static> {
     /// The command that the function runs.
     pub command: &'static C,
+    pub(super) access: Access,
     pub(super) function: CommandFunction,
 }
 
@@ -46,12 +47,14 @@ pub struct EntryPoint<C: 'static> {
 pub trait OneCommand<C: 'static> {
     /// The command.
     const COMMAND: &'static C;
+    /// Whether it writes. This is a constant, so that the server and the host can't be told different things.
+    const ACCESS: Access;
 }
 
 impl<C: Command> EntryPoint<C> {
     /// The entry point of the command that `T` stands for.
     pub const fn of<T: OneCommand<C>>() -> Self {
-        Self { command: T::COMMAND, function: enter::<C, T> }
+        Self { command: T::COMMAND, access: T::ACCESS, function: enter::<C, T> }
     }
 }
 
@@ -62,14 +65,16 @@ unsafe extern "C" fn enter<C: Command, T: OneCommand<C>>(
 ) -> c_int {
     // SAFETY: only the server calls this. It passes its context and `argc` strings, which it keeps until the return.
     // `Arg` has the layout of a pointer to one.
-    unsafe { serve(T::COMMAND, raw, std::slice::from_raw_parts(argv.cast::<Arg>(), argc as usize)) };
+    unsafe {
+        serve(T::COMMAND, T::ACCESS, raw, std::slice::from_raw_parts(argv.cast::<Arg>(), argc as usize))
+    };
     OK
 }
 
 /// # Safety
-/// `raw` must be the context of a call of `command`, or of a request for its keys.
+/// `raw` must be the context of a call of `command`, which is registered with `access`, or of a request for its keys.
 #[inline(never)]
-unsafe fn serve(command: &impl Command, raw: *mut raw::RedisModuleCtx, args: &[Arg]) {
+unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModuleCtx, args: &[Arg]) {
     // SAFETY: the caller ensures a valid context. This reads only its own flags, which needs no lock.
     if unsafe { api!(RedisModule_IsKeysPositionRequest)(raw) } != 0 {
         let declare = |position: usize, usage: KeyUse| {
@@ -89,7 +94,7 @@ unsafe fn serve(command: &impl Command, raw: *mut raw::RedisModuleCtx, args: &[A
             command.each_key(args, |position, usage| keys.push((position, usage)));
             ctx.check_movable_keys(&keys, args)?;
         }
-        // SAFETY: this is the context of a call, and its only keyspace.
-        command.run(args, unsafe { Keyspace::new(&ctx, args) })
+        // SAFETY: this is the context of a call, and its only keyspace. The caller ensures `access`.
+        command.run(args, unsafe { Keyspace::new(&ctx, args, access) })
     }));
 }

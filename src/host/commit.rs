@@ -25,9 +25,10 @@ impl Keyspace<'_> {
     /// Applies all of `writes`, or none.
     ///
     /// # Panics
-    /// Before anything changes, if a key is not open for writing or not of its change's type, or if a planned write
-    /// is left out.
+    /// Before anything changes, if the command is a read, if a key is not open for writing or doesn't fit its
+    /// change, or if a planned write is left out.
     pub fn commit<const N: usize>(self, writes: [Option<Write>; N]) -> Result<()> {
+        self.assert_may_write();
         let count = writes.iter().flatten().count();
         assert_eq!(self.ctx.open_keys.get(), count, "a key is open that is not among the writes");
         if count > 1 {

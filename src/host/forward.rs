@@ -12,6 +12,7 @@ use crate::error::{Error, Result, error};
 impl Keyspace<'_> {
     /// Runs and propagates `native` with this call's arguments, as if the caller had sent it.
     pub fn forward(self, native: Native) -> Result<Reply> {
+        self.assert_may_write();
         let (ctx, command, args) = (self.ctx, native.name(), &self.args[1..]);
         assert_eq!(ctx.open_keys.get(), 0, "a write that was not committed still holds its key");
         assert!(!args.is_empty(), "the server's ACL check aborts on a native write without a key");

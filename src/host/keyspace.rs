@@ -7,6 +7,7 @@ use super::acl::Caller;
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
 use super::lock::ServerLock;
+use super::spec::Access;
 use super::text::Arg;
 use crate::error::Result;
 
@@ -18,14 +19,16 @@ pub struct Keyspace<'c> {
     pub(super) ctx: &'c Ctx,
     /// The command's name, then its arguments.
     pub(super) args: &'c [Arg<'c>],
+    access: Access,
     caller: OnceCell<Caller>,
 }
 
 impl<'c> Keyspace<'c> {
     /// # Safety
-    /// `ctx` must be the context of a command's call, and have no other `Keyspace`.
-    pub(super) unsafe fn new(ctx: &'c Ctx, args: &'c [Arg<'c>]) -> Self {
-        Self { ctx, args, caller: OnceCell::new() }
+    /// `ctx` must be the context of a call of a command that is registered with `access`, and have no other
+    /// `Keyspace`.
+    pub(super) unsafe fn new(ctx: &'c Ctx, args: &'c [Arg<'c>], access: Access) -> Self {
+        Self { ctx, args, access, caller: OnceCell::new() }
     }
 
     /// The proof that the call runs under the server's lock.
@@ -55,6 +58,11 @@ impl<'c> Keyspace<'c> {
     /// type, or because of `proto-max-bulk-len`. None if it won't say.
     pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
         self.ctx.rejects_string(name, size)
+    }
+
+    /// The server lets a read command run on a replica and while writes are paused, and aborts if it then writes.
+    pub(super) fn assert_may_write(&self) {
+        assert!(self.access != Access::Read, "a command that is registered as a read must not write");
     }
 
     pub(super) fn caller(&self) -> &Caller {

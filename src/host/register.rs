@@ -111,7 +111,7 @@ fn key_specs(specs: &[KeySpec], server_may_ask: bool) -> Vec<raw::RedisModuleCom
 impl Ctx {
     pub(super) fn register_command(&self, entry_point: &EntryPoint<impl Command>) -> Result<()> {
         let (spec, server_may_ask) = (entry_point.command.spec(), server_may_ask(self.lock()));
-        let (flags, category) = match spec.access {
+        let (flags, category) = match entry_point.access {
             Access::Read => ("readonly", "read"),
             Access::Write => ("write deny-oom", "write"),
             Access::Clear => ("write", "write"),

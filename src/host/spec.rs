@@ -96,8 +96,6 @@ pub struct CommandSpec {
     pub since: &'static str,
     /// As the server counts: the name included, and negative for "at least".
     pub arity: c_int,
-    /// Whether it writes.
-    pub access: Access,
     /// Whether its time is constant, as for the server's `@fast`.
     pub fast: bool,
     /// Hints for clients and proxies, in `COMMAND INFO`.
