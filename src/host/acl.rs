@@ -56,7 +56,7 @@ impl Caller {
     }
 
     /// Checking a whole command, not just a key, makes the server find one selector that allows both.
-    /// `args` must be as many as the command's arity asks for.
+    /// `args` must reach as far as the command's key specs read, which for the module's own is checked at the load.
     pub(super) fn may_run(&self, ctx: &Ctx, args: &[Arg]) -> bool {
         match *self {
             Self::Unrestricted => true,

@@ -71,6 +71,10 @@ unsafe extern "C" fn enter<C: Command, T: OneCommand<C>>(
     OK
 }
 
+fn assert_among_arguments(position: usize, args: &[Arg]) {
+    assert!((1..args.len()).contains(&position), "a key must be among the arguments");
+}
+
 /// # Safety
 /// `raw` must be the context of a call of `command`, which is registered with `access`, or of a request for its keys.
 #[inline(never)]
@@ -78,7 +82,7 @@ unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModu
     // SAFETY: the caller ensures a valid context. This reads only its own flags, which needs no lock.
     if unsafe { api!(RedisModule_IsKeysPositionRequest)(raw) } != 0 {
         let declare = |position: usize, usage: KeyUse| {
-            assert!(position < args.len(), "a key must be among the arguments");
+            assert_among_arguments(position, args);
             // SAFETY: this is a request for keys, whose result belongs to the asking thread. The server takes the
             // position on trust, and the assertion ensures it.
             unsafe { api!(RedisModule_KeyAtPosWithFlags)(raw, position as c_int, usage.flags() as c_int) }
@@ -92,6 +96,7 @@ unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModu
         if command.finds_own_keys() && !movable::server_may_ask(ctx.lock()) {
             let mut keys = Vec::new();
             command.each_key(args, |position, usage| keys.push((position, usage)));
+            keys.iter().for_each(|key| assert_among_arguments(key.0, args));
             ctx.check_movable_keys(&keys, args)?;
         }
         // SAFETY: this is the context of a call, and its only keyspace. The caller ensures `access`.

@@ -9,6 +9,9 @@ use super::keyspace::Keyspace;
 use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
+/// The length of the made-up call by which the ACL is asked about a reached key.
+pub(super) const PROBE_WORDS: usize = 6;
+
 /// In a cluster, a key of another slot is not refused but looked up in the wrong place.
 pub(super) fn require_same_tag(name: &[u8], declared: &[u8]) -> Result<()> {
     if hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
@@ -49,9 +52,8 @@ impl<'c> Keyspace<'c> {
         // its own keys asks only to read the first. Other writes ask to write it, which a read doesn't need.
         let blank = Text::new(b"");
         let (second, blank) = (*self.args.get(2).unwrap_or(&name), blank.arg());
-        if caller.may_run(self.ctx, &[self.args[0], name, second, blank, blank, blank])
-            || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name])
-        {
+        let probe: [Arg; PROBE_WORDS] = [self.args[0], name, second, blank, blank, blank];
+        if caller.may_run(self.ctx, &probe) || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name]) {
             return Ok(());
         }
         caller.log_refusal(self.ctx, name);

@@ -11,6 +11,7 @@ use super::api::{OK, api, c_line};
 use super::command::{Command, EntryPoint};
 use super::context::Ctx;
 use super::movable::server_may_ask;
+use super::reach::PROBE_WORDS;
 use super::spec::{Access, ArgDoc, ArgKind, KeySpec, KeyUse};
 use crate::error::{Result, error};
 
@@ -111,6 +112,12 @@ fn key_specs(specs: &[KeySpec], server_may_ask: bool) -> Vec<raw::RedisModuleCom
 impl Ctx {
     pub(super) fn register_command(&self, entry_point: &EntryPoint<impl Command>) -> Result<()> {
         let (spec, server_may_ask) = (entry_point.command.spec(), server_may_ask(self.lock()));
+        let fewest_words = PROBE_WORDS.min(spec.arity.unsigned_abs() as usize);
+        assert!(
+            spec.keys.iter().all(|key| key.stays_within(fewest_words)),
+            "{} has a bad key spec",
+            spec.name
+        );
         let (flags, category) = match entry_point.access {
             Access::Read => ("readonly", "read"),
             Access::Write => ("write deny-oom", "write"),

@@ -51,6 +51,17 @@ pub enum KeySpec {
     Counted(c_int),
 }
 
+impl KeySpec {
+    /// Whether the server stays inside any `words` or more when it follows this spec. It takes that on trust.
+    pub(super) fn stays_within(&self, words: usize) -> bool {
+        match *self {
+            Self::At(position, _) | Self::After(_, position, _) => position >= 1,
+            Self::Counted(position) => (1..words as c_int).contains(&position),
+            Self::Movable(fixed) => fixed.iter().all(|spec| spec.stays_within(words)),
+        }
+    }
+}
+
 /// The type of an argument in `COMMAND DOCS`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ArgKind {
@@ -104,4 +115,24 @@ pub struct CommandSpec {
     pub keys: &'static [KeySpec],
     /// Its arguments.
     pub args: Vec<ArgDoc>,
+}
+
+#[cfg(test)]
+mod tests {
+    use super::KeySpec::*;
+    use super::KeyUse::Read;
+
+    #[test]
+    fn a_spec_that_would_lead_the_server_out_of_the_arguments_is_noticed() {
+        assert!(
+            [At(1, Read), At(9, Read), Counted(2), Movable(&[At(1, Read)])]
+                .iter()
+                .all(|spec| spec.stays_within(3))
+        );
+        assert!(
+            ![At(-1, Read), Counted(0), Counted(3), Movable(&[Counted(3)])]
+                .iter()
+                .any(|spec| spec.stays_within(3))
+        );
+    }
 }
