@@ -92,7 +92,7 @@ unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModu
     }
     // SAFETY: the test above ensures that this is a call, and the server runs those under its lock, for a client.
     let ctx = unsafe { Ctx::new(raw) };
-    ctx.reply(&barrier(|| {
+    let outcome = barrier(|| {
         if command.finds_own_keys() && !movable::server_may_ask(ctx.lock()) {
             let mut keys = Vec::new();
             command.each_key(args, |position, usage| keys.push((position, usage)));
@@ -101,5 +101,8 @@ unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModu
         }
         // SAFETY: this is the context of a call, and its only keyspace. The caller ensures `access`.
         command.run(args, unsafe { Keyspace::new(&ctx, args, access) })
-    }));
+    });
+    if !ctx.has_blocked.get() {
+        ctx.reply(&outcome);
+    }
 }

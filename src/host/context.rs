@@ -17,6 +17,8 @@ pub struct Ctx {
     pub(super) raw: *mut raw::RedisModuleCtx,
     /// The number of handles that are open, for a commit to check.
     pub(super) open_keys: Cell<usize>,
+    /// Whether the command has blocked its client, which then gets its reply when a scan ends.
+    pub(super) has_blocked: Cell<bool>,
 }
 
 impl Ctx {
@@ -24,7 +26,7 @@ impl Ctx {
     /// `raw` must be a context from the server, with a client. It must stay valid, and this thread must hold the
     /// server's lock, until the result is dropped.
     pub(super) unsafe fn new(raw: *mut raw::RedisModuleCtx) -> Self {
-        Self { raw, open_keys: Cell::new(0) }
+        Self { raw, open_keys: Cell::new(0), has_blocked: Cell::new(false) }
     }
 
     /// The proof that this callback runs under the server's lock.

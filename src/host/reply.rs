@@ -8,8 +8,6 @@ use crate::error::Result;
 
 /// What a client gets. The server gives it the form of the client's protocol.
 pub enum Reply {
-    /// The client is blocked, and gets its reply when a scan ends.
-    Later,
     /// No value.
     Nil,
     /// An integer.
@@ -60,7 +58,6 @@ impl Ctx {
                 api!(RedisModule_ReplyWithStringBuffer)(ctx, bytes.as_ptr().cast(), bytes.len())
             };
             match reply {
-                Reply::Later => {}
                 Reply::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
                 Reply::Int(number) => _ = api!(RedisModule_ReplyWithLongLong)(ctx, *number),
                 Reply::Short(bytes) => _ = string(bytes),

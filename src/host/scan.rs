@@ -77,7 +77,8 @@ impl Keyspace<'_> {
         Ok(keys.read(self.ctx, |values| scan(values, &|| false))?.expect("the scan never paused"))
     }
 
-    /// Blocks the client and runs `scan` in slices, unless the client can't wait.
+    /// Blocks the client and runs `scan` in slices, unless the client can't wait. A blocked client gets the reply of
+    /// `scan`, and not what the handler returns.
     pub fn scan_in_slices(self, mut keys: ScannedKeys, scan: impl Scan) -> Result<Reply> {
         let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
             | raw::REDISMODULE_CTX_FLAGS_MULTI
@@ -95,6 +96,7 @@ impl Keyspace<'_> {
             api!(RedisModule_SetDisconnectCallback)(client, Some(abandon));
             client
         };
+        ctx.has_blocked.set(true);
         QUEUE.get(lock).borrow_mut().push_back(Job {
             client,
             is_abandoned: false,
@@ -110,7 +112,7 @@ impl Keyspace<'_> {
                 api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());
             }
         }
-        Ok(Reply::Later)
+        Ok(Reply::Nil)
     }
 }
 
