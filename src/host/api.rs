@@ -1,8 +1,8 @@
 //! The server's table of functions, and C's ways of passing results and text.
 //!
 //! The table is a set of mutable statics. `Export_RedisModule_Init` fills it at the start of a load, before any other
-//! code of the module runs, and nothing writes it afterwards. That makes every read of it sound, on any thread, so
-//! the `SAFETY` comments of this folder don't repeat it.
+//! code of the module runs, and nothing changes it afterwards: a refused second load only writes the same values again.
+//! Every read of the table relies on that, so the `SAFETY` comments of this folder don't repeat it.
 
 use std::ffi::{CStr, CString, c_int};
 
@@ -31,7 +31,7 @@ pub(super) unsafe fn optional_function<F: Copy>(name: &CStr) -> Option<F> {
 /// From 7.2 on, a key can be opened and a call be checked without a trace in the server's statistics.
 #[inline]
 pub(super) fn has_quiet_lookups() -> bool {
-    // SAFETY: nothing writes the table after `on_load` has filled it.
+    // SAFETY: nothing changes the table after `on_load` has filled it.
     unsafe { raw::RedisModule_GetOpenKeyModesAll }.is_some()
 }
 

@@ -41,7 +41,8 @@ impl Keyspace<'_> {
         // SAFETY: `assert_fits` ensures the mode and the type. The count ensures that only the writes' own keys are
         // open, and `require_distinct` that each is open once.
         let events = writes.map(|write| write.map(|write| unsafe { write.apply() }));
-        // Another module may change keys when it hears of an event, so every key is closed before the first.
+        // Another module may change keys when it hears of an event, so every key is closed before these. Only the
+        // server's own `new` comes earlier.
         events.iter().flatten().for_each(|event| self.ctx.announce(event));
         Ok(())
     }
@@ -80,6 +81,9 @@ impl Write<'_> {
         key.ctx.require_command(change.native().0)?;
         if change.sets_expiry() {
             key.ctx.require_command(PEXPIREAT)?;
+        }
+        if let Change::Increment { to } = *change {
+            assert!(key.len() <= itoa::Buffer::new().format(to).len(), "a counter must not get shorter");
         }
         let Change::Bit { offset, .. } = *change else { return Ok(()) };
         let size = offset.bytes_needed();

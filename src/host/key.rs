@@ -49,7 +49,7 @@ pub enum Mode {
     /// A read that the client asked for.
     Read,
     /// A read that the client didn't ask for, such as that of a counter. It is no hit or miss in `INFO`, and
-    /// sends no `keymiss` notification.
+    /// sends no `keymiss` notification, except on a writable replica of Redis 7.0.
     Peek,
     /// The key may be changed by a commit. Until then nothing changes and WATCH is left alone, because the module
     /// turns off the server's implicit "modified" signal.
@@ -126,7 +126,7 @@ impl Ctx {
     ///
     /// # Safety
     /// While the result lives, the module must not write the key, nor look it up again at a time when it could have
-    /// expired. Other modules hear of look-ups; the server's API warns them not to write when they do.
+    /// expired.
     #[inline(always)]
     pub(super) unsafe fn open<'k, 'c>(
         &'c self,

@@ -13,8 +13,8 @@ use crate::error::Result;
 
 /// The data, as one call of a command may use it.
 ///
-/// A call has exactly one. Opening a key borrows it, and `commit`, `forward` and `scan` take it. So no value is read
-/// after a write, and no call writes twice.
+/// A call has exactly one. Opening a key borrows it, and `commit`, `forward` and both scans take it. So no value is
+/// read after a write, and no call writes twice.
 pub struct Keyspace<'c> {
     pub(super) ctx: &'c Ctx,
     /// The command's name, then its arguments.
@@ -41,7 +41,8 @@ impl<'c> Keyspace<'c> {
         self.ctx.must_obey()
     }
 
-    /// Opens a declared key that is missing or of `kind`. The server has checked its ACL and its slot.
+    /// Opens a key that is missing or of `kind`. It must be one that the command declares, as the server checks the
+    /// ACL and the slot of no other; see [`Keyspace::open_reached`].
     #[inline(always)]
     pub fn open<'k>(&'k self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'k, 'c>> {
         // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the

@@ -61,7 +61,7 @@ pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int
 }
 
 fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
-    // SAFETY: nothing writes the table after `on_load` has filled it.
+    // SAFETY: nothing changes the table after `on_load` has filled it.
     if unsafe { raw::RedisModule_SetCommandInfo }.is_none() {
         return Err(error!("the sign module needs Redis 7.0 or later, or Valkey"));
     }
@@ -82,8 +82,7 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     ctx.note_renamed_commands();
     ctx.choose_who_finds_keys();
 
-    register::<M>(ctx).inspect_err(|_| reset::<M>(ctx.lock()))?;
-    M::loaded(ctx);
+    barrier(|| register::<M>(ctx)).inspect_err(|_| reset::<M>(ctx.lock()))?;
     // A failed load would not remove a filter, so this comes last.
     ctx.update_filter::<M>();
     ctx.note_time_of_load();
@@ -93,7 +92,9 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
 fn register<M: Module>(ctx: &Ctx) -> Result<()> {
     ctx.register_info::<M>();
     ctx.register_settings::<M>(M::settings())?;
-    M::commands().iter().try_for_each(|entry_point| ctx.register_command(entry_point))
+    M::commands().iter().try_for_each(|entry_point| ctx.register_command(entry_point))?;
+    M::loaded(ctx);
+    Ok(())
 }
 
 fn reset<M: Module>(lock: ServerLock) {

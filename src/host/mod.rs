@@ -13,6 +13,9 @@
 //! | [`Keyspace`] | A command is running, and has not written yet |
 //! | [`Key`] | Its keyspace is borrowed, so nothing can write and move the bytes that it shows |
 //!
+//! Two things are taken on trust. Another module must not change a key from inside a notification of a look-up. And a
+//! handler must give [`Keyspace::open`] only declared keys, which the contract test checks for each command.
+//!
 //! Each file uses only those that come before it here:
 //!
 //! | Files | Job |

@@ -31,7 +31,7 @@ pub enum Change<'c> {
         on: bool,
         /// When the key is to expire, in Unix milliseconds; none leaves its TTL as it is.
         expire_at: Option<i64>,
-        /// The size at which a missing value is created. One that grows would be over-allocated, up to double.
+        /// The size that a missing or shorter value gets at once. Growing by steps would over-allocate, up to double.
         whole_size: Option<u32>,
     },
     /// Overwrites part of a String, growing or creating the value.
