@@ -1,12 +1,12 @@
 //! A part of a timeline, with each day marked as signed, excused or neither.
 
+use super::excuses::ExcusedBits;
 use super::position::{Position, Span};
 use super::stored_days::PeriodBits;
 use super::summary::Summary;
 use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::block::outermost_breaks;
 use crate::bits::{Backend, first_bits};
-use crate::calendar::Weekdays;
 
 /// A span of days over which neither the signed days nor the excused ones change key.
 pub(super) struct MarkedDays<'a> {
@@ -14,10 +14,8 @@ pub(super) struct MarkedDays<'a> {
     pub span: Span,
     /// Which are signed.
     pub signed: PeriodBits<'a>,
-    /// Which are excused by another timeline.
-    pub skip: Option<PeriodBits<'a>>,
-    /// The weekdays that are excused.
-    pub rest: Weekdays,
+    /// Which are excused.
+    pub excused: ExcusedBits<'a>,
 }
 
 impl MarkedDays<'_> {
@@ -26,8 +24,7 @@ impl MarkedDays<'_> {
     pub fn word(&self, first: Position, last: Position) -> DayWord {
         let len = (last - first + 1) as u32;
         let signed = self.signed.word_at(first) & first_bits(len);
-        let excused = self.rest.word_at(first.0) | self.skip.map_or(0, |skip| skip.word_at(first));
-        DayWord { first, len, signed, kept: signed | excused & first_bits(len) }
+        DayWord { first, len, signed, kept: signed | self.excused.word_at(first) & first_bits(len) }
     }
 
     /// All the days, ascending.
@@ -40,14 +37,7 @@ impl MarkedDays<'_> {
     fn block(&self, first: Position) -> DayBlock {
         let signed = self.signed.block_at(first);
         let mut kept = signed;
-        if let Some(skip) = self.skip {
-            kept.iter_mut().zip(skip.block_at(first)).for_each(|(kept, skip)| *kept |= skip);
-        }
-        if self.rest != Weekdays::NONE {
-            kept.iter_mut()
-                .zip((first.0..).step_by(64))
-                .for_each(|(kept, at)| *kept |= self.rest.word_at(at));
-        }
+        self.excused.add_to_block(&mut kept, first);
         DayBlock { first, signed, kept }
     }
 

@@ -39,11 +39,13 @@
 //! | `scheme` | [`Scheme`] | How an application keeps its timelines in keys |
 //! | `key_days` | [`KeyDays`] | Which days one key holds, and at which bits. It turns a day into a [`Position`] and back |
 //! | `stored_days` | [`StoredDays`] | The bits in that key, and in the keys of other periods once they are needed |
+//! | `excuses` | [`Excuses`] | What keeps an unsigned day from breaking a run |
 //! | `marked_days` | | One period's signed and excused days, read as the words and blocks of `words` |
 //! | `summary` | [`Summary`] | The count and the longest run, built up from those |
 //! | `questions` | [`Timeline`] | The questions |
 
 mod error;
+mod excuses;
 mod key_days;
 mod marked_days;
 mod position;
@@ -54,9 +56,10 @@ mod summary;
 mod words;
 
 pub use error::{Error, WrongValue};
+pub use excuses::Excuses;
 pub use key_days::{KeyDays, Unit};
 pub use position::{Position, Span};
-pub use questions::{Excuses, MAX_PERIODS, Streak, Timeline};
+pub use questions::{MAX_PERIODS, Streak, Timeline};
 pub use scheme::{Scheme, Storage};
 pub use stored_days::{OtherKeys, StoredDays};
 pub use summary::Summary;

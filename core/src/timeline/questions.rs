@@ -4,27 +4,17 @@ use bitvec::order::Msb0;
 use bitvec::view::BitView;
 
 use super::error::Error;
+use super::excuses::Excuses;
 use super::marked_days::MarkedDays;
 use super::position::{Position, Span};
 use super::stored_days::{OtherKeys, StoredDays};
 use super::summary::Summary;
 use super::words::{DayBlock, SignedDays};
 use crate::bits::{Backend, Bits};
-use crate::calendar::{Date, Day, Weekdays};
+use crate::calendar::{Date, Day};
 
 /// The most periods that one question reads: a century of months.
 pub const MAX_PERIODS: usize = 1200;
-
-/// The days that don't break a run though they are unsigned. They add nothing to it either.
-#[derive(Default)]
-pub struct Excuses<'a> {
-    /// The day on which a streak is to end, so that it lives until that day is over.
-    pub grace: bool,
-    /// These weekdays, for a timeline that is read by dates.
-    pub rest: Weekdays,
-    /// The days of another timeline.
-    pub skip: Option<StoredDays<'a>>,
-}
 
 /// The run that ends on some day.
 #[derive(Clone, Copy, Debug)]
@@ -167,8 +157,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     fn plain_bits(&self, span: Span) -> Option<Bits<'_>> {
         let own = self.signed.own_bits();
         let is_inside = own.span.contains(span.first) && own.span.contains(span.last);
-        (is_inside && self.excuses.skip.is_none() && self.excuses.rest == Weekdays::NONE)
-            .then(|| own.bits(span))
+        (is_inside && self.excuses.are_none()).then(|| own.bits(span))
     }
 
     /// Shows `is_done` the days of `span`, ascending and a period at a time, until it returns true.
@@ -194,10 +183,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
     #[inline(always)]
     fn days_around(&mut self, position: Position) -> Result<MarkedDays<'_>, K::Error> {
         let signed = self.signed.bits_around(position, self.other_keys)?;
-        let skip =
-            self.excuses.skip.as_mut().map(|skip| skip.bits_around(position, self.other_keys)).transpose()?;
-        let span = skip.map_or(signed.span, |skip| signed.span.within(skip.span));
-        Ok(MarkedDays { span, signed, skip, rest: self.excuses.rest })
+        let excused = self.excuses.bits_around(position, self.other_keys)?;
+        Ok(MarkedDays { span: excused.part_of(signed.span), signed, excused })
     }
 
     fn count_period(periods: &mut usize) -> Result<(), K::Error> {

@@ -1,0 +1,74 @@
+//! The days that don't break a run though they are unsigned.
+//!
+//! Each function here names every field, so that a new kind of excuse doesn't compile until all of them know it.
+
+use super::position::{Position, Span};
+use super::stored_days::{OtherKeys, PeriodBits, StoredDays};
+use crate::bits::block::Block;
+use crate::calendar::Weekdays;
+
+/// What excuses a day. An excused day adds nothing to a run, unless it is signed.
+#[derive(Default)]
+pub struct Excuses<'a> {
+    /// The day on which a streak is to end, so that it lives until that day is over.
+    pub grace: bool,
+    /// These weekdays, for a timeline that is read by dates.
+    pub rest: Weekdays,
+    /// The days of another timeline.
+    pub skip: Option<StoredDays<'a>>,
+}
+
+impl Excuses<'_> {
+    /// Whether no day of a range is excused. `grace` is only about the end of a streak.
+    pub(super) fn are_none(&self) -> bool {
+        let Self { grace: _, rest, skip } = self;
+        *rest == Weekdays::NONE && skip.is_none()
+    }
+
+    /// The excused days on both sides of `position`.
+    #[inline(always)]
+    pub(super) fn bits_around<K: OtherKeys>(
+        &mut self,
+        position: Position,
+        keys: &K,
+    ) -> Result<ExcusedBits<'_>, K::Error> {
+        let Self { grace: _, rest, skip } = self;
+        Ok(ExcusedBits {
+            rest: *rest,
+            skip: skip.as_mut().map(|skip| skip.bits_around(position, keys)).transpose()?,
+        })
+    }
+}
+
+/// The excused days as bits, for as far as they come from the same keys.
+pub(super) struct ExcusedBits<'a> {
+    rest: Weekdays,
+    skip: Option<PeriodBits<'a>>,
+}
+
+impl ExcusedBits<'_> {
+    /// The part of `span` that these bits are good for.
+    pub fn part_of(&self, span: Span) -> Span {
+        let Self { rest: _, skip } = self;
+        skip.map_or(span, |skip| span.within(skip.span))
+    }
+
+    /// The 64 days from `first` on.
+    #[inline(always)]
+    pub fn word_at(&self, first: Position) -> u64 {
+        let Self { rest, skip } = self;
+        rest.word_at(first.0) | skip.map_or(0, |skip| skip.word_at(first))
+    }
+
+    /// Adds the same to a whole block of days. Only a key with more than five years of days is read in blocks.
+    #[inline(always)]
+    pub fn add_to_block(&self, block: &mut Block, first: Position) {
+        let Self { rest, skip } = self;
+        if let Some(skip) = skip {
+            block.iter_mut().zip(skip.block_at(first)).for_each(|(word, skipped)| *word |= skipped);
+        }
+        if *rest != Weekdays::NONE {
+            block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= rest.word_at(at));
+        }
+    }
+}
