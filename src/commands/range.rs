@@ -82,10 +82,10 @@ struct DaysRequest<'a> {
 
 impl<'a> DaysRequest<'a> {
     fn parse(call: &Call<'a>) -> Result<Self> {
-        let Calendar { clock, scheme } = Calendar::parse(call)?;
-        let (range, as_offsets) = (Range::parse(call, &clock)?, call.has(Clause::Offsets));
+        let calendar = Calendar::parse(call)?;
+        let (range, as_offsets) = (Range::parse(call, &calendar.clock)?, call.has(Clause::Offsets));
         let unit = if as_offsets { range.unit().unwrap_or(Unit::Offsets) } else { Unit::Dates };
-        Ok(Self { timeline: TimelineRequest::new(call, scheme, unit), range, as_offsets })
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit)?, range, as_offsets })
     }
 }
 

@@ -49,14 +49,14 @@ struct StatsRequest<'a> {
 
 impl<'a> StatsRequest<'a> {
     fn parse(call: &Call<'a>) -> Result<Self> {
-        let Calendar { clock, scheme } = Calendar::parse(call)?;
-        let (day, range) = (clock.day(call.parts.day)?, Range::parse(call, &clock)?);
+        let calendar = Calendar::parse(call)?;
+        let (day, range) = (calendar.clock.day(call.parts.day)?, Range::parse(call, &calendar.clock)?);
         if range.unit().is_some_and(|unit| unit != Unit::of(day)) {
             return Err(error!(
                 "the day, which is TODAY by default, and the range must be all dates or all offsets"
             ));
         }
-        Ok(Self { timeline: TimelineRequest::new(call, scheme, Unit::of(day)), day, range })
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::of(day))?, day, range })
     }
 }
 

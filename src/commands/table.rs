@@ -12,12 +12,17 @@ const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
 const UPDATES_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Update)];
 
-/// The calendar of a command that stays in one key, and of one that may go on in other periods.
+/// `<calendar>`, for a command that stays in one key.
 const ONE_KEY: Clauses = CLOCK.and(STORAGE);
+/// `<calendar>`, for one that may go on in other periods.
 const CALENDAR: Clauses = ONE_KEY.with(&[Alone]);
+/// `<range> <calendar>`.
 const RANGE: Clauses = CALENDAR.with(&[From, To]);
+/// `<rules>` less `GRACE`, for a command that has no unsigned day to end a streak on.
 const EXCUSES: Clauses = Clauses::of(&[Rest, Skip]);
+/// `<rules>`.
 const RULES: Clauses = EXCUSES.with(&[Grace]);
+/// What a command that signs a day takes.
 const ADDING: Clauses = ONE_KEY.with(&[Watermark, Ex, Future]);
 
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";

@@ -9,7 +9,7 @@ pub mod wording;
 use std::fmt::{self, Display, Write};
 
 /// The result of anything whose error goes to a client.
-pub type Result<T> = std::result::Result<T, Error>;
+pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// An error reply: a code such as `ERR` or `SPARSE`, then a sentence.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -42,9 +42,10 @@ impl Ctx {
     pub(super) fn reply(&self, outcome: &Result<Reply>) {
         match outcome {
             Ok(reply) => self.send(reply),
-            // SAFETY: `Ctx` ensures a valid context. The server copies the C string.
             Err(error) => {
-                _ = unsafe { api!(RedisModule_ReplyWithError)(self.raw, c_line(&error.to_string()).as_ptr()) }
+                let line = c_line(&error.to_string());
+                // SAFETY: `Ctx` ensures a valid context. The server copies the C string.
+                unsafe { api!(RedisModule_ReplyWithError)(self.raw, line.as_ptr()) };
             }
         }
     }

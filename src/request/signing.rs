@@ -30,7 +30,7 @@ impl<'a> SigningRequest<'a> {
     /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Self> {
-        let timeline = TimelineRequest::new(call, calendar.scheme, Unit::of(day));
+        let timeline = TimelineRequest::parse(call, calendar, Unit::of(day))?;
         let day = given_day(day)?;
         if let Day::Date(date) = day
             && !call.has(Clause::Future)

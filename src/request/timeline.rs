@@ -8,7 +8,7 @@ use super::calendar::Calendar;
 use super::call::Call;
 use super::clause::Clause;
 use super::range::Range;
-use super::rules::Rules;
+use super::rules::StreakRules;
 use crate::error::Result;
 use crate::host::Arg;
 
@@ -21,16 +21,17 @@ pub struct TimelineRequest<'a> {
     /// Whether by dates or by offsets.
     pub unit: Unit,
     /// Which days are excused.
-    pub rules: Rules<'a>,
+    pub rules: StreakRules<'a>,
     /// What to compute with.
     pub backend: Backend,
 }
 
 impl<'a> TimelineRequest<'a> {
-    /// The timeline in the first argument of `call`.
+    /// Reads `key <rules>`, for a call whose calendar has been read.
     #[inline(always)]
-    pub fn new(call: &Call<'a>, scheme: Scheme<'a>, unit: Unit) -> Self {
-        Self { key: call.key(), scheme, unit, rules: Rules::parse(call), backend: call.settings.backend }
+    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit) -> Result<Self> {
+        let rules = StreakRules::parse(call)?;
+        Ok(Self { key: call.key(), scheme: calendar.scheme, unit, rules, backend: call.settings.backend })
     }
 }
 
@@ -46,9 +47,9 @@ impl<'a> DayRequest<'a> {
     /// Reads `key [day] <calendar> <rules>`.
     #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
-        let Calendar { clock, scheme } = Calendar::parse(call)?;
-        let day = clock.day(call.parts.day)?;
-        Ok(Self { timeline: TimelineRequest::new(call, scheme, Unit::of(day)), day })
+        let calendar = Calendar::parse(call)?;
+        let day = calendar.clock.day(call.parts.day)?;
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::of(day))?, day })
     }
 }
 
@@ -64,18 +65,19 @@ impl<'a> RangeRequest<'a> {
     /// Reads `key <range> <calendar> <rules>`.
     #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
-        let Calendar { clock, scheme } = Calendar::parse(call)?;
-        let range = Range::parse(call, &clock)?;
+        let calendar = Calendar::parse(call)?;
+        let range = Range::parse(call, &calendar.clock)?;
         let unit = match range.unit() {
             Some(unit) => unit,
-            None if needs_dates(call, &scheme) => Unit::Dates,
+            None if defaults_to_dates(call, &calendar.scheme) => Unit::Dates,
             None => Unit::Offsets,
         };
-        Ok(Self { timeline: TimelineRequest::new(call, scheme, unit), range })
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit)?, range })
     }
 }
 
-fn needs_dates(call: &Call, scheme: &Scheme) -> bool {
+/// Whether a call without a range is read by dates.
+fn defaults_to_dates(call: &Call, scheme: &Scheme) -> bool {
     call.has(Clause::Rest)
         || call.has(Clause::Row)
         || call.value(Clause::Skip).is_some_and(|skip| scheme.periods_differ(skip, call.key().bytes()))

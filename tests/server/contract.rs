@@ -33,13 +33,14 @@ const DATA: &str = "FLUSHALL\nSETBIT k 1 1\nSETBIT k:2025 1 1";
 /// Each command's name, call and keys.
 fn commands(client: &mut Client) -> Vec<(String, &'static str, Vec<&'static str>)> {
     let names = client.list("COMMAND LIST FILTERBY MODULE sign");
-    assert_eq!(names.len(), CALLS.trim().lines().count(), "each command needs a call here");
     let describe = |name: String| {
         let call = CALLS.lines().map(str::trim).find(|call| call.split(' ').next() == Some(&name));
         let call = call.unwrap_or_else(|| panic!("{name} needs a call here"));
         (name, call, call.split(' ').filter(|word| word.starts_with('k')).collect())
     };
-    names.into_iter().map(describe).collect()
+    let commands: Vec<_> = names.into_iter().map(describe).collect();
+    assert_eq!(commands.len(), CALLS.trim().lines().count(), "a call here is of no command");
+    commands
 }
 
 #[test]
