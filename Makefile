@@ -67,7 +67,7 @@ test-package: server dist ## Load the archive, and an install from a clone of th
 soak: server build ## Repeat the faults 20 times, and run ten million random commands
 	SOAK=1 cargo test --locked --test server -- --nocapture faults:: fuzz::
 
-valgrind: server build ## Run the server tests under valgrind, but for those of a million IDs
+valgrind: server build ## Run the server tests under valgrind, except those that use a million IDs
 	@scripts/setup.sh valgrind
 	SERVER_WRAPPER='valgrind --quiet --suppressions=$(abspath tests/valgrind.supp) --soname-synonyms=somalloc=*jemalloc*' \
 	  cargo test --locked --test server -- --skip million
