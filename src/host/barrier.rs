@@ -26,7 +26,6 @@ pub(super) fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
 }
 
 /// The same for an entry point that has nobody to give the error to.
-#[inline(always)]
 pub(super) fn quietly(body: impl FnOnce()) {
     _ = barrier(|| {
         body();

@@ -41,6 +41,8 @@ impl Ctx {
     #[inline(always)]
     pub(super) fn reply(&self, outcome: &Result<Reply>) {
         match outcome {
+            // Most replies are one integer, and need not pay for the recursion in `send`.
+            Ok(Reply::Int(number)) => self.send_integer(*number),
             Ok(reply) => self.send(reply),
             Err(error) => {
                 let line = c_line(&error.to_string());
@@ -48,6 +50,11 @@ impl Ctx {
                 unsafe { api!(RedisModule_ReplyWithError)(self.raw, line.as_ptr()) };
             }
         }
+    }
+
+    fn send_integer(&self, number: i64) {
+        // SAFETY: `Ctx` ensures a valid context.
+        unsafe { api!(RedisModule_ReplyWithLongLong)(self.raw, number) };
     }
 
     fn send(&self, reply: &Reply) {
@@ -60,7 +67,7 @@ impl Ctx {
             };
             match reply {
                 Reply::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
-                Reply::Int(number) => _ = api!(RedisModule_ReplyWithLongLong)(ctx, *number),
+                Reply::Int(number) => self.send_integer(*number),
                 Reply::Short(bytes) => _ = string(bytes),
                 Reply::Bytes(bytes) => _ = string(bytes),
                 Reply::Array(items) => {
@@ -78,7 +85,7 @@ impl Ctx {
                     api!(RedisModule_ReplyWithMap)(ctx, names.len() as c_long);
                     for (name, &number) in names.iter().zip(numbers) {
                         string(name.as_bytes());
-                        api!(RedisModule_ReplyWithLongLong)(ctx, number.into());
+                        self.send_integer(number.into());
                     }
                 }
             }

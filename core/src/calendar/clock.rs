@@ -21,7 +21,7 @@ impl Clock {
     }
 
     /// The day that `written` means. `now` gives the Unix seconds, and is called only if they matter.
-    #[inline]
+    #[inline(always)]
     pub fn resolve(
         &self,
         written: WrittenDay,

@@ -216,6 +216,7 @@ impl<'a> KeyDays<'a> {
     }
 
     /// Whether `value` has the day at `position`.
+    #[inline]
     pub fn is_signed(&self, value: &[u8], position: Position) -> bool {
         self.bit(position).is_some_and(|bit| bitmap::get(value, bit))
     }
