@@ -72,7 +72,8 @@ pub fn unreadable_skip_key(error: Error, name: &[u8]) -> Error {
         return error;
     }
     error!(
-        "SKIP takes the key of another timeline, not {}; put the days in such a key with SIGN.ADD, or give weekdays to REST",
+        "SKIP takes the key of another timeline, not {}; put the days in such a key with SIGN.ADD, \
+         or give weekdays to REST",
         Quoted(name)
     )
 }

@@ -201,7 +201,8 @@ pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
             error!("{name} has the size of a page of many users; read it with ROW, and never as a SKIP key")
         }
         WrongValue::NoHistoryPage { bytes, page_bytes } => error!(
-            "ROW needs a page of {page_bytes} bytes, but {name} has {bytes}; drop ROW, or name pages apart from other keys"
+            "ROW needs a page of {page_bytes} bytes, but {name} has {bytes}; drop ROW, \
+             or name pages apart from other keys"
         ),
     }
 }

@@ -119,7 +119,8 @@ impl Ctx {
     fn require_command(&self, command: &CStr) -> Result<()> {
         if RENAMED.get(self.lock()).borrow().contains(&command) {
             return Err(error!(
-                "this write reaches replicas and the AOF as {command:?}, which rename-command has taken away; restore it"
+                "this write reaches replicas and the AOF as {command:?}, which rename-command has taken away; \
+                 restore it"
             ));
         }
         Ok(())

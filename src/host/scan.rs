@@ -137,7 +137,8 @@ impl Ctx {
 }
 
 unsafe extern "C" fn set_timer(detached: *mut c_void) {
-    // SAFETY: the event loop runs this under the lock. `detached` is the chain's context, which only its last slice frees.
+    // SAFETY: the event loop runs this under the lock. `detached` is the chain's context, which only its last
+    // slice frees.
     quietly(|| _ = unsafe { api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached) });
 }
 

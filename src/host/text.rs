@@ -26,7 +26,8 @@ impl<'a> Arg<'a> {
     /// The string's bytes.
     pub fn bytes(self) -> &'a [u8] {
         let mut len = 0;
-        // SAFETY: `Arg` ensures that the string stays valid and unchanged for `'a`, and it owns the `len` bytes at `start`.
+        // SAFETY: `Arg` ensures that the string stays valid and unchanged for `'a`, and it owns the `len` bytes
+        // at `start`.
         unsafe {
             let start = api!(RedisModule_StringPtrLen)(self.raw(), &mut len);
             std::slice::from_raw_parts(start.cast(), len)
