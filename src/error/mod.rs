@@ -1,9 +1,11 @@
 //! Errors as a client sees them: a code, then a sentence that names the cause and the way out.
 //!
-//! - `wording` puts the core's typed errors into words, so `?` turns one into an [`Error`].
+//! - `wording` puts the core's typed errors into words, so `?` turns one into an [`Error`]. `days` does so for days and
+//!   zones.
 //! - `advice` guesses what a mistake was meant to be.
 
 pub mod advice;
+mod days;
 pub mod wording;
 
 use std::fmt::{self, Display, Write};

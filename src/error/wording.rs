@@ -1,6 +1,5 @@
 //! The words for each of the core's errors, as a client of the server gets them.
 
-use sign_core::calendar;
 use sign_core::formats::lite_page;
 use sign_core::guard::{self, Limit, Refusal, Rule, RuleFault, Rules, Source};
 use sign_core::keys::{self, Layout};
@@ -13,51 +12,6 @@ use super::{Error, Quoted, error};
 #[cold]
 pub fn bad_number(name: &str, OutOfRange { text, range }: &OutOfRange) -> Error {
     error!("{name} must be a whole number from {} to {}, not {}", range.start(), range.end(), Quoted(text))
-}
-
-impl From<calendar::Error<'_>> for Error {
-    #[cold]
-    fn from(error: calendar::Error) -> Self {
-        use calendar::Error::*;
-        match error {
-            UnreadableDay(text) => error!(
-                "can't read {} as a day; write a bit offset such as 5, a date such as 2026-12-25, TODAY, YESTERDAY, \
-                 2026-12-25T16:00:00Z, 2026-12-25 08:30:00 or @1798214400",
-                Quoted(text)
-            ),
-            AmbiguousDay(text) => {
-                error!("day {} is ambiguous; put the year first, as in 2026-12-25", Quoted(text))
-            }
-            NotInSeconds(text) => {
-                let in_seconds = text[.."@1798214400".len()].escape_ascii();
-                error!("day {} is not in seconds; drop the milliseconds, as in {in_seconds}", Quoted(text))
-            }
-            NoSuchMonth(text) => {
-                error!("day {} needs a year from 1970 to 9999, then a month from 1 to 12", Quoted(text))
-            }
-            NoSuchDay(text, month) => {
-                error!(
-                    "day {} does not exist; write a date from {} to {}",
-                    Quoted(text),
-                    month.first(),
-                    month.last()
-                )
-            }
-            OutsideYears => error!("that time falls on a day outside the years 1970 to 9999"),
-            BadDayStart(text) => {
-                error!("a day start must be hh:mm from 00:00 to 23:59, not {}", Quoted(text))
-            }
-            UnknownZone(text) => error!(
-                "unknown time zone {}; write an IANA name such as Asia/Shanghai, or an offset from -14:00 to \
-                 +14:00 such as +08:00",
-                Quoted(text)
-            ),
-            UnknownWeekday(word) => {
-                error!("REST takes weekdays joined by commas, as in SAT,SUN, not {}", Quoted(word))
-            }
-            EveryWeekday => error!("REST may name six weekdays at most, or no run would ever end"),
-        }
-    }
 }
 
 impl From<keys::Error<'_>> for Error {

@@ -86,10 +86,31 @@ fn an_instant_is_signed_on_its_local_date() {
         ("@1766678400 TZ +08:00", "2025-12-26"),
         ("2025-12-26T00:30:00+08:00", "2025-12-25"),
         ("'2025-12-01 02:59:59' DAYSTART 03:00", "2025-11-30"),
+        ("2025.12.25", "2025-12-25"),
+        ("2025年12月25日", "2025-12-25"),
+        ("2025-12-24T16:00Z TZ GMT+8", "2025-12-25"),
+        ("2025-12-24T16:00Z TZ UTC+08:00", "2025-12-25"),
+        ("2025-12-24T16:00Z TZ Etc/GMT-8", "2025-12-25"),
+        ("2025-12-24T23:59Z TZ Z", "2025-12-24"),
     ] {
         let transcript =
             format!("SIGN.ADD KEY({date}) {when} FUTURE => 1\nSIGN.DAYS KEY({date}) => [{date}]");
         on_both_layouts(&mut server.client(), "", &transcript);
+    }
+}
+
+#[test]
+fn printed_instants_are_read_to_the_minute() {
+    let server = Server::start("");
+    for instant in [
+        "2025-12-25T08:30:00+08:00[Asia/Shanghai]",
+        "2025-12-25 08:30:00 +0800 CST",
+        "2025-12-25 00:30:00 UTC",
+        "Thu, 25 Dec 2025 08:30:00 +0800",
+    ] {
+        let get = format!("SIGN.GET KEY(2025-12-25) '{instant}'");
+        let transcript = format!("{get} DAYSTART 00:30 => 1\n{get} DAYSTART 00:31 => 0");
+        on_both_layouts(&mut server.client(), "2025-12-25", &transcript);
     }
 }
 
@@ -136,7 +157,10 @@ fn bad_input_says_what_to_type_and_changes_nothing() {
          SIGN.GET s:2026 20261225 => !ERR write 2026-12-25
          SIGN.GET wall 20261225 => 0
          SIGN.ADD sign:7 20210101 => !SPARSE write 2021-01-01
-         SIGN.ADD s:2026 25/12/2026 => !ERR ambiguous
+         SIGN.ADD s:2026 25/12/2026 => !ERR ambiguous; put the year first, as in 2026-12-25
+         SIGN.ADD s:2025 03/04/2025 => !ERR 2025-03-04 or 2025-04-03
+         SIGN.ADD s:2026 2026-01-01 TZ CST => !ERR Asia/Shanghai (China), America/Chicago
+         SIGN.ADD s:2026 '2026-01-01 08:00:00 IST' => !ERR Asia/Kolkata (India), Europe/Dublin
          SIGN.ADD s:202601 2025-12-31 => !ERR 's:202512'
          SIGN.ADD sign:1001 2026-01-01 => !ERR give LAYOUT, SINCE or a bit offset
          SIGN.GET s:2025:2026:1 2026-01-01 LAYOUT *%Y* => !ERR more than one reading

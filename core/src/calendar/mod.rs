@@ -15,10 +15,13 @@
 //! A [`Period`] is the year or month that one key holds, and [`Weekdays`] are the rest days of a week.
 
 mod clock;
+mod cursor;
 mod date;
 mod day;
 mod error;
 mod period;
+mod standard;
+mod utc_offset;
 mod week;
 mod written;
 mod zone;
@@ -29,7 +32,7 @@ pub use day::{AskedDay, Day};
 pub use error::Error;
 pub use period::Period;
 pub use week::Weekdays;
-pub use written::{TimeOfDay, WrittenDay, spelled_date, timestamp_date};
+pub use written::{TimeOfDay, WrittenDay, readings_with_year_last, spelled_date, timestamp_date};
 pub use zone::{NamedZone, ZONE_DATABASE_VERSION, Zone, Zones};
 
 pub(crate) use date::write_padded;

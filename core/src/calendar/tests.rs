@@ -68,6 +68,11 @@ fn any_bytes_give_a_value_or_an_error() {
     let samples = [
         "2026-12-25T16:00:00.5+08:00",
         "2026/1/5 8:30",
+        "2026年1月5日 08:30:00 +0800 CST",
+        "2026-12-25T16:00:00+08:00[Asia/Shanghai]",
+        "Thu, 25 Dec 2025 08:30:00 +0800 (CST)",
+        "Thu Dec 25 2025 08:30:00 GMT+0800 (China)",
+        "GMT+8",
         "@1798214400",
         "03:00",
         "+0545",
@@ -118,4 +123,64 @@ fn a_bad_day_gets_the_error_that_names_its_fault() {
     assert_eq!(error("@1798214400000"), Error::NotInSeconds(b"@1798214400000"));
     assert_eq!(error("2026-13-01"), Error::NoSuchMonth(b"2026-13-01"));
     assert_eq!(error("2026-02-29"), Error::NoSuchDay(b"2026-02-29", february));
+}
+
+#[test]
+fn an_instant_is_read_as_languages_and_databases_print_it() {
+    for text in [
+        "2025-12-25T08:30:00+08:00[Asia/Shanghai]",
+        "2025-12-25T00:30Z[UTC]",
+        "2025-12-25T08:30:00+08:00[Asia/Shanghai][u-ca=iso8601]",
+        "20251225T003000Z",
+        "2025-12-25T08:30:00,5+08:00",
+        "2025-12-25 08:30:00 +0800 CST",
+        "2025-12-25 08:30:00.123456789 +0800 CST m=+0.000012001",
+        "2025-12-25 06:15:00 +0545 +0545",
+        "2025-12-24 21:30:00 -0300 -03",
+        "2025-12-25 00:30:00 +0000 UTC",
+        "2025-12-25 00:30:00 UTC",
+        "2025-12-25 08:30:00 GMT+8",
+        "2025年12月25日 08:30:00 +08",
+        "Thu, 25 Dec 2025 08:30:00 +0800",
+        "25 Dec 2025 08:30 +0800 (CST)",
+        "Thu, 25 Dec 2025 00:30:00 GMT",
+        "Thu, 25 Dec 2025 00:30:00 UTC",
+        "Thu Dec 25 2025 08:30:00 GMT+0800 (中国标准时间)",
+    ] {
+        assert_eq!(WrittenDay::parse(text.as_bytes()), Ok(WrittenDay::Instant(1_766_622_600)), "{text}");
+    }
+}
+
+#[test]
+fn a_time_whose_zone_is_in_doubt_is_refused() {
+    for text in [
+        "2025-12-25 08:30:00 CST",
+        "2025-12-25 08:30:00 PM",
+        "2025-12-25 08:30:00 +08 PM",
+        "2025-12-25 08:30:00 +05 30",
+        "2025-12-25 08:30:00 +0800 +09",
+        "2025-12-25T08:30:00+15:00",
+        "2025-12-25T08:30:00[Asia/Shanghai]",
+        "2025-12-25[Asia/Shanghai]",
+        "Thu, 25 Dec 2025 08:30:00 CST",
+        "Thu, 25 Dec 2025 08:30:00 JST",
+        "Thu, 25 Dec 2025 08:30:00 GMT+8",
+        "Thu, 25 Dec 2025 08:30:00 CST +0800",
+        "Fri, 25 Dec 2025 08:30:00 +0800",
+        "Thu Dec 25 08:30:00 CST 2025",
+    ] {
+        assert_eq!(WrittenDay::parse(text.as_bytes()), Err(Error::UnreadableDay(text.as_bytes())), "{text}");
+    }
+}
+
+#[test]
+fn an_offset_after_gmt_is_ahead_of_utc() {
+    for zone in ["GMT+8", "gmt+0800", "UTC+08:00", "UT+8", "Etc/GMT-8"] {
+        assert_eq!(date_in(zone, "00:00", "2025-12-24T15:59:59Z"), "2025-12-24", "{zone}");
+        assert_eq!(date_in(zone, "00:00", "2025-12-24T16:00Z"), "2025-12-25", "{zone}");
+    }
+    assert_eq!(date_in("UTC-3:30", "00:00", "2025-12-25T03:29Z"), "2025-12-24");
+    for zone in ["Z+8", "CST+8", "GMT8", "GMT+15", "GMT+", ""] {
+        assert!(Zones::default().get(zone.as_bytes()).is_err(), "{zone}");
+    }
 }

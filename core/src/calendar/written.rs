@@ -1,7 +1,8 @@
 //! The ways to write a day.
 
+use super::cursor::Cursor;
 use super::date::SECONDS_PER_DAY;
-use super::{Date, Error, Period};
+use super::{Date, Error, Period, standard, utc_offset};
 use crate::Offset;
 use crate::number::digits;
 
@@ -15,13 +16,13 @@ pub enum WrittenDay {
     Offset(Offset),
     /// `LAST`.
     Last,
-    /// `2026-12-25`, `2026/12/25` or `2026-1-5`.
+    /// `2026-12-25`, `2026/1/5`, `2026.12.25` or `2026年12月25日`.
     Date(Date),
     /// `TODAY`.
     Today,
     /// `YESTERDAY`.
     Yesterday,
-    /// `@1798214400` or `2026-12-25T16:00:00Z`, in Unix seconds.
+    /// `@1798214400`, or a time with its distance from UTC, such as `2026-12-25T16:00:00Z`; in Unix seconds.
     Instant(i64),
     /// `2026-12-25 08:30:00`, on the user's own clock.
     Local(Date, TimeOfDay),
@@ -65,45 +66,51 @@ impl WrittenDay {
                 .filter(|_| cursor.skip_fraction() && cursor.0.is_empty());
             return seconds.map(Self::Instant).ok_or_else(|| unreadable(text));
         }
-        let (year, month, day) = cursor.year_month_day().ok_or_else(|| unreadable(text))?;
+        let Some((year, month, day)) = cursor.year_month_day() else { return Self::parse_standard(text) };
         let date = Date::from_parts(year, month, day).ok_or_else(|| no_such_date(text, year, month))?;
         if cursor.0.is_empty() {
             return Ok(Self::Date(date));
         }
-        let time = cursor.time().ok_or_else(|| unreadable(text))?;
+        let Some(time) = cursor.time() else { return Self::parse_standard(text) };
         if cursor.0.is_empty() {
             return Ok(Self::Local(date, TimeOfDay(time)));
         }
         cursor.take(b" ");
-        let offset = if cursor.0.eq_ignore_ascii_case(b"Z") { Some(0) } else { utc_offset(cursor.0) };
-        Ok(Self::Instant(date.number() * SECONDS_PER_DAY + time - offset.ok_or_else(|| unreadable(text))?))
+        match utc_offset::parse(cursor.0).or_else(|| utc_offset::parse_with_abbreviation(cursor.0)) {
+            Some(offset) => Ok(Self::Instant(date.number() * SECONDS_PER_DAY + time - offset)),
+            None => Self::parse_standard(text),
+        }
+    }
+
+    #[cold]
+    fn parse_standard(text: &[u8]) -> Result<Self, Error<'_>> {
+        standard::instant(text).map(Self::Instant).ok_or_else(|| unreadable(text))
     }
 }
 
 #[cold]
 fn unreadable(text: &[u8]) -> Error<'_> {
-    let mut parts = text.split(|byte| b"/-. ".contains(byte));
-    let mut has_digits =
-        |most: usize| parts.next().is_some_and(|part| part.len() <= most && digits(part).is_some());
-    let has_year_last = has_digits(2) && has_digits(2) && has_digits(4);
-    if has_year_last { Error::AmbiguousDay(text) } else { Error::UnreadableDay(text) }
+    if with_year_last(text).is_some() { Error::AmbiguousDay(text) } else { Error::UnreadableDay(text) }
+}
+
+fn with_year_last(text: &[u8]) -> Option<[i64; 3]> {
+    let mut parts = text.split(|byte| b"/-., ".contains(byte));
+    let mut number = |most: usize| parts.next().filter(|part| part.len() <= most).and_then(digits);
+    Some([number(2)?, number(2)?, number(4)?])
+}
+
+/// The dates that a text such as `03/04/2025` can mean: with the month first, then with the day first.
+pub fn readings_with_year_last(text: &[u8]) -> Vec<Date> {
+    let Some([one, other, year]) = with_year_last(text) else { return Vec::new() };
+    let readings = [Date::from_parts(year, one, other), Date::from_parts(year, other, one)];
+    let mut dates: Vec<_> = readings.into_iter().flatten().collect();
+    dates.dedup();
+    dates
 }
 
 #[cold]
 fn no_such_date(text: &[u8], year: i64, month: i64) -> Error<'_> {
     Period::new(year, Some(month)).map_or(Error::NoSuchMonth(text), |month| Error::NoSuchDay(text, month))
-}
-
-/// Seconds east of UTC, from `+08:00`, `+0800`, `+08` or `+8`. No zone is more than 14 hours away.
-pub(super) fn utc_offset(text: &[u8]) -> Option<i64> {
-    let mut cursor = Cursor(text);
-    let sign = if cursor.take(b"+") { 1 } else { cursor.take(b"-").then_some(-1)? };
-    let seconds = match *cursor.0 {
-        [h1, h2, m1, m2] if h2 != b':' => Cursor(&[h1, h2, b':', m1, m2]).hours_and_minutes()?,
-        [_] | [_, _] => digits(cursor.0)? * 3600,
-        _ => cursor.hours_and_minutes().filter(|_| cursor.0.is_empty())?,
-    };
-    (seconds <= 14 * 3600).then_some(sign * seconds)
 }
 
 /// The date that a number such as 20261225 spells.
@@ -118,49 +125,4 @@ pub fn timestamp_date(number: u64, latest: i64) -> Option<Date> {
     let further_digits = number.checked_ilog10()?.checked_sub(9).filter(|digits| digits % 3 == 0)?;
     let seconds = number / 10i64.pow(further_digits);
     Date::from_number(seconds / SECONDS_PER_DAY).filter(|_| seconds <= latest)
-}
-
-/// The text that is still to be read.
-struct Cursor<'a>(&'a [u8]);
-
-impl Cursor<'_> {
-    /// Takes one byte, if it is among `bytes`.
-    fn take(&mut self, bytes: &[u8]) -> bool {
-        let found = self.0.first().is_some_and(|byte| bytes.contains(byte));
-        self.0 = &self.0[usize::from(found)..];
-        found
-    }
-
-    fn number(&mut self, fewest: usize, most: usize) -> Option<i64> {
-        let (number, rest) = self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_digit()).count());
-        self.0 = rest;
-        digits(number).filter(|_| (fewest..=most).contains(&number.len()))
-    }
-
-    fn number_after(&mut self, separators: &[u8], fewest: usize) -> Option<i64> {
-        self.take(separators).then(|| self.number(fewest, 2))?
-    }
-
-    fn skip_fraction(&mut self) -> bool {
-        !self.take(b".") || self.number(1, 9).is_some()
-    }
-
-    fn year_month_day(&mut self) -> Option<(i64, i64, i64)> {
-        Some((self.number(4, 4)?, self.number_after(b"-/", 1)?, self.number_after(b"-/", 1)?))
-    }
-
-    fn hours_and_minutes(&mut self) -> Option<i64> {
-        let (hours, minutes) = (self.number(1, 2)?, self.number_after(b":", 2)?);
-        (hours < 24 && minutes < 60).then_some(hours * 3600 + minutes * 60)
-    }
-
-    /// The time after a date. A leap second stays in its minute.
-    fn time(&mut self) -> Option<i64> {
-        let minute = self.take(b"Tt ").then(|| self.hours_and_minutes())??;
-        if !self.take(b":") {
-            return Some(minute);
-        }
-        let second = self.number(2, 2).filter(|&second| second <= 60)?;
-        self.skip_fraction().then_some(minute + second.min(59))
-    }
 }

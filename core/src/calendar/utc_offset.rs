@@ -1,0 +1,40 @@
+//! The ways to write a distance from UTC. Each function gives seconds east of it.
+
+use super::cursor::Cursor;
+use crate::number::digits;
+
+/// No zone is further away.
+pub(super) const MAX_SECONDS: i64 = 14 * 3600;
+
+/// A signed number, `Z`, or `UTC`, `GMT` or `UT` with or without a signed number.
+///
+/// `GMT+8` is ahead of UTC, as in Java and in everyday use. Only the IANA names under `Etc/` mean the opposite.
+pub(super) fn parse(text: &[u8]) -> Option<i64> {
+    let (name, number) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_alphabetic()).count());
+    let is_among = |names: &[&str]| names.iter().any(|known| name.eq_ignore_ascii_case(known.as_bytes()));
+    match number {
+        [] => is_among(&["Z", "UTC", "GMT", "UT"]).then_some(0),
+        _ => signed_number(number).filter(|_| is_among(&["", "UTC", "GMT", "UT"])),
+    }
+}
+
+/// `+08:00`, `+0800`, `+08` or `+8`.
+fn signed_number(text: &[u8]) -> Option<i64> {
+    let mut cursor = Cursor(text);
+    let sign = if cursor.take(b"+") { 1 } else { cursor.take(b"-").then_some(-1)? };
+    let seconds = match *cursor.0 {
+        [h1, h2, m1, m2] if h2 != b':' => Cursor(&[h1, h2, b':', m1, m2]).hours_and_minutes()?,
+        [_] | [_, _] => digits(cursor.0)? * 3600,
+        _ => cursor.hours_and_minutes().filter(|_| cursor.0.is_empty())?,
+    };
+    (seconds <= MAX_SECONDS).then_some(sign * seconds)
+}
+
+/// `+0800 CST`, as Go prints a zone. A reading of its monotonic clock, `m=+0.01`, may follow.
+pub(super) fn parse_with_abbreviation(text: &[u8]) -> Option<i64> {
+    let mut words = text.splitn(3, |&byte| byte == b' ');
+    let (offset, abbreviation) = (signed_number(words.next()?)?, words.next()?);
+    let is_name = abbreviation.len() >= 3 && abbreviation.iter().all(u8::is_ascii_alphabetic);
+    let is_abbreviation = is_name || signed_number(abbreviation) == Some(offset);
+    (is_abbreviation && words.next().is_none_or(|rest| rest.starts_with(b"m="))).then_some(offset)
+}

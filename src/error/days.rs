@@ -1,0 +1,103 @@
+//! The words for a day, a time or a zone that can't be read.
+
+use sign_core::calendar::{self, readings_with_year_last};
+
+use super::{Error, Quoted, error};
+
+impl From<calendar::Error<'_>> for Error {
+    #[cold]
+    fn from(error: calendar::Error) -> Self {
+        use calendar::Error::*;
+        match error {
+            UnreadableDay(text) => unreadable_day(text),
+            AmbiguousDay(text) => ambiguous_day(text),
+            NotInSeconds(text) => {
+                let in_seconds = text[.."@1798214400".len()].escape_ascii();
+                error!("day {} is not in seconds; drop the milliseconds, as in {in_seconds}", Quoted(text))
+            }
+            NoSuchMonth(text) => {
+                error!("day {} needs a year from 1970 to 9999, then a month from 1 to 12", Quoted(text))
+            }
+            NoSuchDay(text, month) => {
+                error!(
+                    "day {} does not exist; write a date from {} to {}",
+                    Quoted(text),
+                    month.first(),
+                    month.last()
+                )
+            }
+            OutsideYears => error!("that time falls on a day outside the years 1970 to 9999"),
+            BadDayStart(text) => {
+                error!("a day start must be hh:mm from 00:00 to 23:59, not {}", Quoted(text))
+            }
+            UnknownZone(text) => unknown_zone(text),
+            UnknownWeekday(word) => {
+                error!("REST takes weekdays joined by commas, as in SAT,SUN, not {}", Quoted(word))
+            }
+            EveryWeekday => error!("REST may name six weekdays at most, or no run would ever end"),
+        }
+    }
+}
+
+fn unreadable_day(text: &[u8]) -> Error {
+    let abbreviation = |word| Some((word, zones_abbreviated_as(word)?));
+    match text.split(|&byte| byte == b' ').skip(1).find_map(abbreviation) {
+        Some((word, zones)) => error!(
+            "can't read {} as a day, since {} may mean {zones}; give the offset, as in 2026-12-25T08:30:00+08:00",
+            Quoted(text),
+            Quoted(word)
+        ),
+        None => error!(
+            "can't read {} as a day; write a bit offset such as 5, a date such as 2026-12-25, TODAY, YESTERDAY, \
+             2026-12-25T16:00:00Z, 2026-12-25 08:30:00 or @1798214400",
+            Quoted(text)
+        ),
+    }
+}
+
+fn ambiguous_day(text: &[u8]) -> Error {
+    let spelling = match readings_with_year_last(text)[..] {
+        [month_first, day_first] => format!("{month_first} or {day_first}, whichever is meant"),
+        [date] => date.to_string(),
+        _ => "2026-12-25".into(),
+    };
+    error!("day {} is ambiguous; put the year first, as in {spelling}", Quoted(text))
+}
+
+fn unknown_zone(text: &[u8]) -> Error {
+    match zones_abbreviated_as(text) {
+        Some(zones) => error!(
+            "unknown time zone {}, an abbreviation that may mean {zones}; write the zone's IANA name",
+            Quoted(text)
+        ),
+        None => error!(
+            "unknown time zone {}; write an IANA name such as Asia/Shanghai, or an offset from -14:00 to +14:00 \
+             such as +08:00",
+            Quoted(text)
+        ),
+    }
+}
+
+/// What the common abbreviations stand for. None is accepted: each is shared by several zones, or names only a season.
+fn zones_abbreviated_as(word: &[u8]) -> Option<&'static str> {
+    const ZONES: [(&str, &str); 14] = [
+        ("CST", "Asia/Shanghai (China), America/Chicago (US Central) or America/Havana (Cuba)"),
+        ("CDT", "America/Chicago (US Central) or America/Havana (Cuba)"),
+        ("IST", "Asia/Kolkata (India), Europe/Dublin (Ireland) or Asia/Jerusalem (Israel)"),
+        ("BST", "Europe/London (Britain) or Asia/Dhaka (Bangladesh)"),
+        ("PST", "America/Los_Angeles (US Pacific) or Asia/Manila (the Philippines)"),
+        ("AST", "America/Halifax (Atlantic) or Asia/Riyadh (Arabia)"),
+        ("PDT", "America/Los_Angeles"),
+        ("MDT", "America/Denver"),
+        ("EDT", "America/New_York"),
+        ("CEST", "Europe/Berlin or Europe/Paris"),
+        ("JST", "Asia/Tokyo"),
+        ("KST", "Asia/Seoul"),
+        ("AEST", "Australia/Sydney or Australia/Brisbane"),
+        ("AEDT", "Australia/Sydney"),
+    ];
+    ZONES
+        .iter()
+        .find(|(abbreviation, _)| word.eq_ignore_ascii_case(abbreviation.as_bytes()))
+        .map(|entry| entry.1)
+}
