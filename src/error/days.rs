@@ -1,6 +1,6 @@
 //! The words for a day, a time or a zone that can't be read.
 
-use sign_core::calendar::{self, readings_with_year_last};
+use sign_core::calendar::{self, DateList, readings_with_year_last};
 
 use super::{Error, Quoted, error};
 
@@ -35,6 +35,17 @@ impl From<calendar::Error<'_>> for Error {
                 error!("REST takes weekdays joined by commas, as in SAT,SUN, not {}", Quoted(word))
             }
             EveryWeekday => error!("REST may name six weekdays at most, or no run would ever end"),
+            BadListItem(item) => error!(
+                "EXCUSE takes plain dates and spans joined by commas, as in 2026-03-01..2026-03-03,2026-05-01, not {}",
+                Quoted(item)
+            ),
+            BackwardSpan(first, last) => {
+                error!("the EXCUSE span {first}..{last} ends before it starts; write {last}..{first}")
+            }
+            ListTooLong => error!(
+                "EXCUSE may have {} dates and spans at most; join neighbours into spans, or keep the days in a SKIP key",
+                DateList::MAX_ITEMS
+            ),
         }
     }
 }

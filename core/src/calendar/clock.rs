@@ -20,6 +20,11 @@ impl Clock {
         self.zone.date_at(instant, self.day_start)
     }
 
+    /// The Unix seconds at which `date` begins.
+    pub fn start_of(&self, date: Date) -> i64 {
+        self.zone.start_of(date, self.day_start)
+    }
+
     /// The day that `written` means. `now` gives the Unix seconds, and is called only if they matter.
     #[inline(always)]
     pub fn resolve(

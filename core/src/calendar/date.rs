@@ -25,7 +25,7 @@ impl Date {
 
     /// The days since 1970-01-01.
     #[inline]
-    pub fn number(self) -> i64 {
+    pub const fn number(self) -> i64 {
         self.0
     }
 

@@ -1,6 +1,6 @@
 //! What can be wrong with a day, a time or a zone.
 
-use super::Period;
+use super::{Date, Period};
 
 /// Why a day, a time or a zone is refused. The bytes in a variant are the text at fault.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,4 +25,10 @@ pub enum Error<'a> {
     UnknownWeekday(&'a [u8]),
     /// All seven weekdays are rest days, so no run would ever end.
     EveryWeekday,
+    /// This item of a list of dates is neither a plain date nor two with `..` between them.
+    BadListItem(&'a [u8]),
+    /// A span in such a list runs from the first date back to the second.
+    BackwardSpan(Date, Date),
+    /// The list has more than [`DateList::MAX_ITEMS`](super::DateList::MAX_ITEMS).
+    ListTooLong,
 }

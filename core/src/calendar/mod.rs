@@ -12,11 +12,12 @@
 //! assert_eq!(clock.date_at(1_798_225_200).unwrap().to_string(), "2026-12-25");
 //! ```
 //!
-//! A [`Period`] is the year or month that one key holds, and [`Weekdays`] are the rest days of a week.
+//! A [`Period`] is the year or month that one key holds. [`Weekdays`] and a [`DateList`] are days off.
 
 mod clock;
 mod cursor;
 mod date;
+mod date_list;
 mod day;
 mod error;
 mod period;
@@ -28,10 +29,11 @@ mod zone;
 
 pub use clock::Clock;
 pub use date::Date;
+pub use date_list::DateList;
 pub use day::{AskedDay, Day};
 pub use error::Error;
 pub use period::Period;
-pub use week::Weekdays;
+pub use week::{Weekday, Weekdays};
 pub use written::{TimeOfDay, WrittenDay, readings_with_year_last, spelled_date, timestamp_date};
 pub use zone::{NamedZone, ZONE_DATABASE_VERSION, Zone, Zones};
 

@@ -34,6 +34,14 @@ impl Period {
             .expect("every date has a period")
     }
 
+    /// The month that holds `date`.
+    pub fn month_of(date: Date) -> Self {
+        let civil = date.civil();
+        let first =
+            Date::from_number(date.number() - i64::from(civil.day() - 1)).expect("the first date is a 1st");
+        Self { year: civil.year(), month: Some(civil.month()), first, days: civil.days_in_month().into() }
+    }
+
     /// Its first day.
     #[inline]
     pub fn first(self) -> Date {

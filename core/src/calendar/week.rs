@@ -1,9 +1,31 @@
-//! Rest days of the week.
+//! Days of the week.
 
 use super::Error;
 
 /// In the order of date numbers: 1970-01-01 was a Thursday.
 const NAMES: [&str; 7] = ["THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY"];
+
+/// A day of the week.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Weekday(u8);
+
+impl Weekday {
+    /// The first day of an ISO week.
+    pub const MONDAY: Self = Self(4);
+
+    /// `SAT` or `SATURDAY`, in any case.
+    pub fn parse(word: &[u8]) -> Option<Self> {
+        let is_named =
+            |name: &&str| [&name[..3], name].iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
+        NAMES.iter().position(is_named).map(|index| Self(index as u8))
+    }
+
+    /// How many days ago it last was this weekday, on the date `date_number`: 0 to 6.
+    #[inline]
+    pub(crate) fn days_before(self, date_number: i64) -> i64 {
+        (date_number - i64::from(self.0)).rem_euclid(7)
+    }
+}
 
 /// A set of weekdays, repeated from the highest bit down so that two shifts give any 64 days.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -18,10 +40,7 @@ impl Weekdays {
         const EVERY_THURSDAY: u64 = 0x8102_0408_1020_4081;
         let mut days = 0;
         for word in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
-            let is_named = |name: &&str| {
-                [&name[..3], name].iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()))
-            };
-            let weekday = NAMES.iter().position(is_named).ok_or(Error::UnknownWeekday(word))?;
+            let Weekday(weekday) = Weekday::parse(word).ok_or(Error::UnknownWeekday(word))?;
             days |= EVERY_THURSDAY >> weekday;
         }
         if days.leading_ones() >= 7 {

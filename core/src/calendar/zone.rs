@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
+use jiff::tz::{AmbiguousOffset, Offset, TimeZone};
+use jiff::{SignedDuration, Timestamp, civil};
 
 use super::date::SECONDS_PER_DAY;
 use super::{Date, Error, TimeOfDay, utc_offset};
@@ -40,12 +40,31 @@ impl NamedZone {
     /// The highest reading that the local clock has shown up to `instant`, in seconds since its 1970.
     /// While an hour repeats that is where the clock stood before it went back, so no day begins twice.
     fn highest_reading(&self, instant: i64) -> i64 {
-        let at = |second: i64| Timestamp::from_second(second).unwrap_or(Timestamp::MAX);
         let reading = |second: i64| second + i64::from(self.rules.to_offset(at(second)).seconds());
         let changes = self.rules.preceding(at(instant + 1)).map(|change| change.timestamp().as_second());
         let recent = changes.take_while(|change| instant - change <= SECONDS_PER_DAY);
         recent.map(|change| reading(change - 1)).fold(reading(instant), i64::max)
     }
+
+    /// The first instant at which the local clock reaches or passes `reading`.
+    fn first_instant_at(&self, reading: i64) -> i64 {
+        let local = civil::date(1970, 1, 1).at(0, 0, 0, 0).saturating_add(SignedDuration::from_secs(reading));
+        let by = |offset: Offset| reading - i64::from(offset.seconds());
+        match self.rules.to_ambiguous_timestamp(local).offset() {
+            AmbiguousOffset::Unambiguous { offset } | AmbiguousOffset::Fold { before: offset, .. } => {
+                by(offset)
+            }
+            // The clock never shows that reading. It jumps over it at the next change.
+            AmbiguousOffset::Gap { before, after } => {
+                let change = self.rules.following(at(by(after))).next();
+                change.map_or(by(before), |change| change.timestamp().as_second())
+            }
+        }
+    }
+}
+
+fn at(second: i64) -> Timestamp {
+    Timestamp::from_second(second).unwrap_or(Timestamp::MAX)
 }
 
 impl Zone {
@@ -67,6 +86,15 @@ impl Zone {
             },
         };
         Date::from_number((reading - day_start.0).div_euclid(SECONDS_PER_DAY))
+    }
+
+    /// The first instant at which it is `date` or later, when days begin at `day_start`.
+    pub fn start_of(&self, date: Date, day_start: TimeOfDay) -> i64 {
+        let reading = date.number() * SECONDS_PER_DAY + day_start.0;
+        match self {
+            Self::Fixed(offset) => reading - offset,
+            Self::Named(zone) => zone.first_instant_at(reading),
+        }
     }
 }
 

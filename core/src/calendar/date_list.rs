@@ -1,0 +1,82 @@
+//! A list of dates and spans of dates, such as outages and holidays.
+
+use super::{Date, Error, WrittenDay};
+use crate::bits::first_bits;
+
+/// A set of dates.
+///
+/// ```
+/// use sign_core::calendar::DateList;
+///
+/// let joined = DateList::parse(b"2026-03-01..2026-03-04");
+/// assert_eq!(DateList::parse(b"2026-03-04,2026-03-01..2026-03-03"), joined);
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct DateList {
+    /// The first and last date of each span. They ascend, and don't touch.
+    spans: Vec<(Date, Date)>,
+}
+
+impl DateList {
+    /// The most dates and spans that a list may name.
+    pub const MAX_ITEMS: usize = 256;
+
+    /// No dates.
+    pub const EMPTY: Self = Self { spans: Vec::new() };
+
+    /// Reads `2026-03-01..2026-03-03,2026-05-01`. Items may overlap and come in any order. An empty one is no fault,
+    /// since applications join lists of which some are empty.
+    pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
+        let mut spans = Vec::new();
+        for item in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii).filter(|item| !item.is_empty()) {
+            if spans.len() == Self::MAX_ITEMS {
+                return Err(Error::ListTooLong);
+            }
+            spans.push(parse_span(item)?);
+        }
+        spans.sort_unstable();
+        spans.dedup_by(|later, earlier| {
+            let touches = later.0.days_since(earlier.1) <= 1;
+            if touches {
+                earlier.1 = earlier.1.max(later.1);
+            }
+            touches
+        });
+        Ok(Self { spans })
+    }
+
+    /// Whether it has no date.
+    pub fn is_empty(&self) -> bool {
+        self.spans.is_empty()
+    }
+
+    /// The latest date; none if the list is empty.
+    pub(crate) fn last(&self) -> Option<Date> {
+        self.spans.last().map(|span| span.1)
+    }
+
+    /// A bit for each of the 64 dates from `date_number` on.
+    pub(crate) fn word_at(&self, date_number: i64) -> u64 {
+        let earlier = self.spans.partition_point(|(_, last)| last.number() < date_number);
+        let inside = self.spans[earlier..].iter().take_while(|(first, _)| first.number() < date_number + 64);
+        let before = |number: i64| first_bits((number - date_number).clamp(0, 64) as u32);
+        inside.fold(0, |word, (first, last)| word | before(last.number() + 1) & !before(first.number()))
+    }
+}
+
+fn parse_span(item: &[u8]) -> Result<(Date, Date), Error<'_>> {
+    let Some(dots) = item.windows(2).position(|pair| pair == b"..") else {
+        return parse_date(item, item).map(|date| (date, date));
+    };
+    let (first, last) = (parse_date(&item[..dots], item)?, parse_date(&item[dots + 2..], item)?);
+    if last < first { Err(Error::BackwardSpan(first, last)) } else { Ok((first, last)) }
+}
+
+/// A list is kept with the application's other clauses, so nothing in it may depend on the clock or a zone.
+fn parse_date<'t>(text: &'t [u8], item: &'t [u8]) -> Result<Date, Error<'t>> {
+    match WrittenDay::parse(text.trim_ascii()) {
+        Ok(WrittenDay::Date(date)) => Ok(date),
+        Ok(_) | Err(Error::UnreadableDay(_)) => Err(Error::BadListItem(item)),
+        Err(error) => Err(error),
+    }
+}
