@@ -10,7 +10,7 @@ use super::timeline_key::open_bitmap;
 use crate::error::advice::Given;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Keyspace, Kind, Mode, Reply, Write, require_distinct};
-use crate::request::{Calendar, Call, Clause, Guard, SigningRequest, whole_number};
+use crate::request::{Calendar, Call, Clause, Guard, RuleUse, SigningRequest, latest_date, whole_number};
 
 struct CheckinRequest<'a> {
     signing: SigningRequest<'a>,
@@ -39,8 +39,9 @@ impl<'a> CheckinRequest<'a> {
         require_distinct([Some(call.key()), call.arg(Clause::Wall), call.arg(Clause::Rank)])?;
         let calendar = Calendar::parse(call)?;
         let user = |id| whole_number("the WALL id", id, 0..=number::MAX).map(UserId);
+        let day = calendar.clock.day(call.parts.day)?;
         Ok(Self {
-            signing: SigningRequest::parse(call, &calendar, calendar.clock.day(call.parts.day)?)?,
+            signing: SigningRequest::parse(call, &calendar, day, RuleUse::Applied)?,
             wall: call.pair(Clause::Wall).map(|(key, id)| Wall { key, user: user(id) }),
             rank: call.pair(Clause::Rank).map(|(key, member)| Rank { key, member, by_count }),
         })
@@ -74,7 +75,7 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 fn streak_and_score(signing: &Signing, rank: Option<&Rank>) -> Result<(u64, u64)> {
     let history = History::open(&signing.timeline, Reads::AnyDay)?;
     let mut timeline = history.timeline();
-    let streak = timeline.run_through(signing.day)?;
+    let streak = timeline.run_through(signing.day, || latest_date(signing.timeline.key.lock()))?;
     if rank.is_some_and(|rank| rank.by_count) {
         return Ok((streak, timeline.count(signing.timeline.days.span())? + u64::from(signing.is_new())));
     }

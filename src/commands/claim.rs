@@ -1,14 +1,15 @@
 //! `SIGN.CLAIM`: rewards that pay once for each streak.
 
 use sign_core::calendar::{AskedDay, Date, Day};
-use sign_core::formats::claim::{self, Grant};
+use sign_core::formats::claim::{self, Counted, Grant};
 use sign_core::number;
+use sign_core::timeline::{Goal, Per};
 
 use super::history::{History, Reads};
 use super::timeline_key::{TimelineKey, key_days};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
-use crate::request::{Call, Clause, DayRequest, TimelineRequest, whole_number};
+use crate::request::{Call, Clause, DayRequest, RuleUse, TimelineRequest, whole_number};
 
 const MAX_TOKEN_BYTES: usize = 256;
 
@@ -37,7 +38,7 @@ impl<'a> ClaimRequest<'a> {
             ));
         }
         require_distinct([Some(call.key()), Some(claims)])?;
-        let DayRequest { timeline, day } = DayRequest::parse(call)?;
+        let DayRequest { timeline, day } = DayRequest::parse(call, RuleUse::Applied)?;
         if day.date().is_none() {
             return Err(error!(
                 "a claim needs a date, since offsets repeat in every period; give one, or TODAY"
@@ -45,12 +46,20 @@ impl<'a> ClaimRequest<'a> {
         }
         Ok(Self { timeline, claims, milestone, day, token, once: call.has(Clause::Once) })
     }
+
+    fn counted(&self) -> Counted {
+        match self.timeline.rules.runs.goal.map(Goal::per) {
+            None => Counted::Days,
+            Some(Per::Week(_)) => Counted::Weeks,
+            Some(Per::Month) => Counted::Months,
+        }
+    }
 }
 
 enum Verdict {
     TooShort,
     PaidBefore,
-    /// With the streak's last signed day.
+    /// With the date to record.
     Earned(Date),
 }
 
@@ -61,7 +70,7 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let days = key_days(&keyspace, &request.timeline)?;
     // Declared before the keys, because the write will borrow them.
     let (field, record);
-    field = Text::new(claim::field(days.row(), request.milestone).as_bytes());
+    field = Text::new(claim::field(days.row(), request.counted(), request.milestone).as_bytes());
     let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
     let claims = keyspace.open(request.claims, Kind::Hash, Mode::Write)?;
     let stored = claims.field(field.arg());

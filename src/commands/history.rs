@@ -65,7 +65,13 @@ impl<'a> History<'a> {
         let skip = self.skip.as_ref().map(|(key, days)| StoredDays::new(days, key.value()));
         Timeline {
             signed: StoredDays::new(days, key.value()),
-            excuses: Excuses { grace: request.rules.grace, rest: self.rest, skip },
+            excuses: Excuses {
+                grace: request.rules.grace,
+                rest: self.rest,
+                dates: &request.rules.excused_dates,
+                skip,
+            },
+            rules: request.rules.runs,
             other_keys: keyspace,
             backend: request.backend,
         }

@@ -1,4 +1,4 @@
-//! `SIGN.LITEADD` and `SIGN.LITEGET`: streaks on lite pages.
+//! `SIGN.LITEADD`, `SIGN.LITEGET` and `SIGN.LITEDEL`: streaks on lite pages.
 
 use sign_core::calendar::Date;
 use sign_core::formats::lite_page::{LitePage, Row};
@@ -16,7 +16,7 @@ struct LiteRequest<'a> {
 
 impl<'a> LiteRequest<'a> {
     fn parse(call: &Call<'a>) -> Result<Self> {
-        let row = Row::parse(call.args[2].bytes()).map_err(|error| wording::bad_number("row", &error))?;
+        let row = parse_row(call)?;
         let clock = CallClock::parse(call)?;
         let Some(day) = clock.day(call.parts.day)?.date() else {
             return Err(error!("a lite page has no offsets; give a date such as 2026-12-25, or TODAY"));
@@ -24,6 +24,10 @@ impl<'a> LiteRequest<'a> {
         clock.refuse_future(day, "check the date and TZ")?;
         Ok(Self { key: call.key(), row, day, grace: call.has(Clause::Grace) })
     }
+}
+
+fn parse_row(call: &Call) -> Result<Row> {
+    Row::parse(call.args[2].bytes()).map_err(|error| wording::bad_number("row", &error))
 }
 
 fn page_in<'v>(key: &'v Key) -> Result<LitePage<'v>> {
@@ -55,4 +59,15 @@ pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let numbers =
         [standing.is_signed().into(), if is_alive { standing.streak } else { 0 }, standing.has_30.into()];
     Ok(Reply::Numbers(&["signed", "streak", "has30"], numbers))
+}
+
+/// `SIGN.LITEDEL key row`
+pub fn del(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let row = parse_row(call)?;
+    let key = keyspace.open(call.key(), Kind::String, Mode::Write)?;
+    let Some(patch) = &page_in(&key)?.reset(row) else { return Ok(Reply::Int(0)) };
+    let (at, bytes) = patch.range();
+    let write = key.plan(Change::Range { at, bytes });
+    keyspace.commit([Some(write)])?;
+    Ok(Reply::Int(1))
 }

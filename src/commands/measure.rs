@@ -1,18 +1,14 @@
-//! Questions about a range of a timeline's days.
+//! Questions about a range of a timeline's days whose answer is one number.
 
 use sign_core::bits::Bits;
 use sign_core::number;
-use sign_core::timeline::Unit;
 
 use super::history::{History, Reads};
 use super::timeline_key::{TimelineKey, open_bitmap};
-use crate::error::{Result, error};
+use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, Clause, Range, RangeRequest, TimelineRequest, whole_number};
+use crate::request::{Call, RangeRequest, RuleUse, whole_number};
 
-const MAX_DAYS_LISTED: usize = 100_000;
-
-/// A question whose answer is one number.
 #[derive(Clone, Copy)]
 enum Measure {
     LongestRun,
@@ -60,7 +56,8 @@ fn measure_bytes(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Re
 }
 
 fn measure_days(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Reply> {
-    let request = RangeRequest::parse(call)?;
+    let rule_use = if matches!(measure, Measure::Count) { RuleUse::Ignored } else { RuleUse::Applied };
+    let request = RangeRequest::parse(call, rule_use)?;
 
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let span = key.span(request.range)?;
@@ -72,40 +69,4 @@ fn measure_days(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Rep
         Measure::HasRun(length) => timeline.has_run(span, length)?.into(),
         Measure::Count => timeline.count(span)?.into(),
     })
-}
-
-struct DaysRequest<'a> {
-    timeline: TimelineRequest<'a>,
-    range: Range,
-    as_offsets: bool,
-}
-
-impl<'a> DaysRequest<'a> {
-    fn parse(call: &Call<'a>) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
-        let (range, as_offsets) = (Range::parse(call, &calendar.clock)?, call.has(Clause::Offsets));
-        let unit = if as_offsets { range.unit().unwrap_or(Unit::Offsets) } else { Unit::Dates };
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit)?, range, as_offsets })
-    }
-}
-
-/// `SIGN.DAYS key <range> [OFFSETS] <calendar>`
-pub fn days(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = DaysRequest::parse(call)?;
-
-    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    let span = key.span(request.range)?;
-    if request.as_offsets && key.days.needs_other_periods(span) {
-        return Err(error!(
-            "OFFSETS are those of this key, but the range leaves its period; drop OFFSETS or give ALONE"
-        ));
-    }
-    let history = History::open(&key, Reads::Within(span))?;
-
-    let Some(days) = history.timeline().signed_days(span, MAX_DAYS_LISTED)? else {
-        return Err(error!("more than {MAX_DAYS_LISTED} days are signed; narrow FROM and TO"));
-    };
-
-    let show = |day| if request.as_offsets { key.days.offset(day).0.into() } else { key.show(Some(day)) };
-    Ok(Reply::Array(days.into_iter().map(show).collect()))
 }

@@ -4,16 +4,19 @@
 
 mod checkin;
 mod claim;
+mod clear;
 mod cohorts;
 mod guarding;
 mod history;
 mod ids;
 mod inspect;
+mod list;
 mod lite;
+mod measure;
 pub mod native;
-mod range;
 mod read;
 mod signing;
+mod stats;
 mod syntax;
 mod table;
 mod timeline_key;

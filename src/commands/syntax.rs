@@ -24,7 +24,7 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
             let advice = keyword_among_walls(walls.clone().map(&word)).unwrap_or(format!("{hint}{expected}"));
             error!("syntax error at {}; {advice}", Quoted(word(at)))
         }
-        SyntaxError::NotSupported(clause) => not_supported(clause, grammar),
+        SyntaxError::NotSupported(clause) => not_supported(clause, word(0), grammar),
         SyntaxError::Repeated(clause) => {
             error!("syntax error: {} is given twice; keep one", clause.keyword())
         }
@@ -34,10 +34,16 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
     }
 }
 
-fn not_supported(clause: Clause, grammar: &Grammar) -> Error {
+fn not_supported(clause: Clause, command: &[u8], grammar: &Grammar) -> Error {
     let keyword = clause.keyword();
     if clause == Clause::Grace {
         return error!("syntax error: GRACE has no effect in this command; leave it out");
+    }
+    if clause == Clause::Alone && command.eq_ignore_ascii_case(b"SIGN.CLAIM") {
+        return error!(
+            "syntax error: ALONE is not supported by this command, which must see whether a streak began in an earlier \
+             period; leave it out"
+        );
     }
     if grammar.middle == Middle::Walls && WHO.contains(clause) {
         return error!(
@@ -50,7 +56,7 @@ fn not_supported(clause: Clause, grammar: &Grammar) -> Error {
     let names: Vec<_> = takers.map(|command| command.name.to_uppercase()).collect();
     let hint = match clause {
         Clause::Count if grammar.clauses.contains(Clause::ByCount) => "; to rank by days write BYCOUNT",
-        Clause::To if grammar.fixed.len() == 1 && grammar.clauses.contains(Clause::Grace) => {
+        Clause::To if command.eq_ignore_ascii_case(b"SIGN.STREAK") => {
             "; for the streak up to a day, give that day right after the key"
         }
         _ => "",

@@ -2,28 +2,26 @@
 
 use sign_core::guard::Native;
 
-use super::{Command, checkin, claim, cohorts, ids, inspect, lite, native, range, read, write};
+use super::{
+    Command, checkin, claim, clear, cohorts, ids, inspect, list, lite, measure, native, read, stats, write,
+};
 use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand};
 use crate::request::clause::Clause::*;
 use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
-use crate::request::{CLOCK, Grammar, Middle, STORAGE};
+use crate::request::{CLOCK, Grammar, Middle, RULES, STORAGE};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
 const UPDATES_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Update)];
 
-/// `<calendar>`, for a command that stays in one key.
-const ONE_KEY: Clauses = CLOCK.and(STORAGE);
-/// `<calendar>`, for one that may go on in other periods.
-const CALENDAR: Clauses = ONE_KEY.with(&[Alone]);
-/// `<range> <calendar>`.
-const RANGE: Clauses = CALENDAR.with(&[From, To]);
-/// `<rules>` less `GRACE`, for a command that has no unsigned day to end a streak on.
-const EXCUSES: Clauses = Clauses::of(&[Rest, Skip]);
-/// `<rules>`.
-const RULES: Clauses = EXCUSES.with(&[Grace]);
+/// `<calendar> <rules>` less `ALONE`.
+const ACROSS_PERIODS: Clauses = CLOCK.and(STORAGE).and(RULES);
+/// `<calendar> <rules>`: the one list that an application keeps for a habit, and gives to every timeline command.
+const HABIT: Clauses = ACROSS_PERIODS.with(&[Alone]);
+/// `<range> <calendar> <rules>`.
+const RANGE: Clauses = HABIT.with(&[From, To]);
 /// What a command that signs a day takes.
-const ADDING: Clauses = ONE_KEY.with(&[Watermark, Ex, Future]);
+const ADDING: Clauses = HABIT.with(&[Watermark, Ex, Future]);
 
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
 const BY_WALLS: &str = "O(N) in the bytes of the walls, in slices that yield to other clients";
@@ -78,8 +76,18 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Clear,
         fast: true,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: ONE_KEY },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: HABIT },
         handler: write::del,
+    },
+    Command {
+        name: "sign.clear",
+        summary: "Unsigns a range of days. Never creates or grows a key.",
+        complexity: BY_RANGE,
+        access: Access::Clear,
+        fast: false,
+        keys: UPDATES_KEY,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        handler: clear::clear,
     },
     Command {
         name: "sign.get",
@@ -88,7 +96,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: true,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: ONE_KEY },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: HABIT },
         handler: read::get,
     },
     Command {
@@ -98,7 +106,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: CALENDAR.and(RULES) },
+        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: HABIT },
         handler: read::streak,
     },
     Command {
@@ -108,8 +116,8 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.and(EXCUSES) },
-        handler: range::maxrun,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        handler: measure::maxrun,
     },
     Command {
         name: "sign.has30",
@@ -118,8 +126,8 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.and(EXCUSES) },
-        handler: range::has30,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        handler: measure::has30,
     },
     Command {
         name: "sign.hasrun",
@@ -128,12 +136,8 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar {
-            fixed: &[KEY, integer("n")],
-            middle: Middle::Nothing,
-            clauses: RANGE.and(EXCUSES),
-        },
-        handler: range::hasrun,
+        grammar: Grammar { fixed: &[KEY, integer("n")], middle: Middle::Nothing, clauses: RANGE },
+        handler: measure::hasrun,
     },
     Command {
         name: "sign.count",
@@ -143,7 +147,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
-        handler: range::count,
+        handler: measure::count,
     },
     Command {
         name: "sign.days",
@@ -153,7 +157,31 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.with(&[Offsets]) },
-        handler: range::days,
+        handler: list::days,
+    },
+    Command {
+        name: "sign.runs",
+        summary: "Lists the oldest, newest or longest runs, each with its ends and its length.",
+        complexity: "O(N) in the days of the range, 64 at a time, and O(M log M) in the runs",
+        access: Access::Read,
+        fast: false,
+        keys: READS_KEY,
+        grammar: Grammar {
+            fixed: &[KEY],
+            middle: Middle::Nothing,
+            clauses: RANGE.with(&[Min, Rev, Longest, Count, Offsets]),
+        },
+        handler: list::runs,
+    },
+    Command {
+        name: "sign.calendar",
+        summary: "Gives a letter for each date: signed, excused or neither.",
+        complexity: BY_RANGE,
+        access: Access::Read,
+        fast: false,
+        keys: READS_KEY,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        handler: list::calendar,
     },
     Command {
         name: "sign.stats",
@@ -162,8 +190,8 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: RANGE.and(RULES) },
-        handler: read::stats,
+        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: RANGE.with(&[Expiry]) },
+        handler: stats::stats,
     },
     Command {
         name: "sign.checkin",
@@ -176,7 +204,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar {
             fixed: &[KEY],
             middle: Middle::OptionalDay,
-            clauses: ADDING.and(EXCUSES).with(&[Alone, Wall, Rank, ByCount]),
+            clauses: ADDING.with(&[Wall, Rank, ByCount]),
         },
         handler: checkin::checkin,
     },
@@ -190,7 +218,8 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar {
             fixed: &[KEY, Param("claims", ArgKind::Key(1)), integer("n")],
             middle: Middle::OptionalDay,
-            clauses: ONE_KEY.and(RULES).with(&[Token, Once]),
+            // With ALONE it could not tell a new streak from one that began in an earlier period.
+            clauses: ACROSS_PERIODS.with(&[Token, Once]),
         },
         handler: claim::claim,
     },
@@ -259,6 +288,16 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
             clauses: CLOCK.with(&[Grace]),
         },
         handler: lite::get,
+    },
+    Command {
+        name: "sign.litedel",
+        summary: "Resets a user's row on a page that keeps only streaks.",
+        complexity: "O(1)",
+        access: Access::Clear,
+        fast: true,
+        keys: UPDATES_KEY,
+        grammar: Grammar { fixed: &[KEY, integer("row")], middle: Middle::Nothing, clauses: Clauses::NONE },
+        handler: lite::del,
     },
     Command {
         name: "sign.id",

@@ -98,9 +98,20 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 
     /// The positions of a range.
     pub fn span(&self, range: Range) -> Result<Span> {
-        let from = range.from.map(|day| self.plausible(day)).transpose()?;
-        let to = range.to.map(|day| self.plausible(day)).transpose()?;
+        let (from, to) = self.ends(range)?;
         Ok(self.days.range(from, to)?)
+    }
+
+    /// The same for a range that must lie in this key or row.
+    pub fn span_to_write(&self, range: Range) -> Result<Span> {
+        let (from, to) = self.ends(range)?;
+        Ok(self.days.range_to_write(from, to)?)
+    }
+
+    #[inline(always)]
+    fn ends(&self, range: Range) -> Result<(Option<Day>, Option<Day>)> {
+        let end = |day: Option<AskedDay>| day.map(|day| self.plausible(day)).transpose();
+        Ok((end(range.from)?, end(range.to)?))
     }
 
     fn plausible(&self, day: AskedDay) -> Result<Day> {

@@ -5,7 +5,7 @@ use super::timeline_key::TimelineKey;
 use crate::error::Result;
 use crate::error::advice::{self, Given};
 use crate::host::{Change, Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, DayRequest, SigningRequest};
+use crate::request::{Calendar, Call, DayRequest, RuleUse, SigningRequest};
 
 fn parse_add<'a>(call: &Call<'a>) -> Result<SigningRequest<'a>> {
     let calendar = Calendar::parse(call)?;
@@ -13,7 +13,7 @@ fn parse_add<'a>(call: &Call<'a>) -> Result<SigningRequest<'a>> {
         .clock
         .day(call.parts.day)
         .map_err(|error| advice::unreadable_day(error, call.key().bytes()))?;
-    SigningRequest::parse(call, &calendar, day)
+    SigningRequest::parse(call, &calendar, day, RuleUse::Ignored)
 }
 
 /// `SIGN.ADD key [day] [WATERMARK w] [EX seconds] [FUTURE] <calendar>`
@@ -27,7 +27,7 @@ pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
 /// `SIGN.DEL key day <calendar>`
 pub fn del(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = DayRequest::parse(call)?;
+    let request = DayRequest::parse(call, RuleUse::Ignored)?;
     let timeline = TimelineKey::open(&keyspace, &request.timeline, Mode::Write)?;
     let Some(offset) = timeline.signed_bit(request.day)? else { return Ok(Reply::Int(0)) };
     let write = timeline.plan(Change::Bit { offset, on: false, expire_at: None, whole_size: None });

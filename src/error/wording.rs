@@ -4,7 +4,7 @@ use sign_core::formats::lite_page;
 use sign_core::guard::{self, Limit, Refusal, Rule, RuleFault, Rules, Source};
 use sign_core::keys::{self, Layout};
 use sign_core::number::OutOfRange;
-use sign_core::timeline::{self, MAX_PERIODS, WrongValue};
+use sign_core::timeline::{self, MAX_DAYS, MAX_PERIODS, WrongValue};
 
 use super::{Error, Quoted, error};
 
@@ -53,11 +53,11 @@ impl From<lite_page::Error> for Error {
     fn from(error: lite_page::Error) -> Self {
         use lite_page::Error::*;
         match error {
-            Damaged(row) => error!(
-                "row {row} of this lite page is damaged; restore the page, or reset the row with SETRANGE at {} to a \
-                 zero byte",
-                row.byte_index()
-            ),
+            Damaged(row) => {
+                error!(
+                    "row {row} of this lite page is damaged; restore the page, or reset the row with SIGN.LITEDEL"
+                )
+            }
             TooFarBack { day, page_day } => error!(
                 "day {day} is more than {} days before {page_day}, the newest that its page has seen; lite pages \
                  keep no history, so import day by day",
@@ -137,6 +137,10 @@ impl From<timeline::Error<'_>> for Error {
             TooManyPeriods => {
                 error!("the answer spans more than {MAX_PERIODS} periods; narrow FROM and TO, or give ALONE")
             }
+            TooManyDays => error!(
+                "GAP, SIGN.RUNS and SIGN.CLEAR take in {MAX_DAYS} days at most, and this call needs more; narrow FROM \
+                 and TO, or drop GAP"
+            ),
         }
     }
 }

@@ -35,7 +35,7 @@ impl Keyspace<'_> {
             require_distinct(writes.each_ref().map(|write| write.as_ref().map(|write| write.key.name)))?;
         }
         for write in writes.iter().flatten() {
-            assert_fits(&write.change, write.key.kind, write.key.mode);
+            assert_fits(&write.change, write.key.kind, write.key.mode, || write.key.len());
             write.check_with_server()?;
         }
         // SAFETY: `assert_fits` ensures the mode and the type. The count ensures that only the writes' own keys are
@@ -60,7 +60,7 @@ fn require_distinct_names(names: &[Option<&[u8]>]) -> Result<()> {
     }
 }
 
-fn assert_fits(change: &Change, kind: Kind, mode: Mode) {
+fn assert_fits(change: &Change, kind: Kind, mode: Mode, stored_bytes: impl Fn() -> usize) {
     assert!(mode == Mode::Write, "a written key must be open for writing");
     assert!(kind == change.kind(), "a written key must be of the type that its change is for");
     let fixed_size = match *change {
@@ -69,8 +69,8 @@ fn assert_fits(change: &Change, kind: Kind, mode: Mode) {
         _ => 0,
     };
     assert!(
-        fixed_size as u64 <= ALWAYS_ALLOWED_BYTES,
-        "a value of a fixed size must be one that any server allows"
+        fixed_size as u64 <= ALWAYS_ALLOWED_BYTES || fixed_size <= stored_bytes(),
+        "a value must grow only to a fixed size that any server allows"
     );
 }
 
@@ -158,11 +158,11 @@ mod tests {
     #[test]
     fn a_change_fits_only_a_key_of_its_type_that_is_open_for_writing() {
         let fits = |at, kind, mode| {
-            catch_unwind(|| assert_fits(&Change::Range { at, bytes: b"x" }, kind, mode)).is_ok()
+            catch_unwind(|| assert_fits(&Change::Range { at, bytes: b"x" }, kind, mode, || 1 << 21)).is_ok()
         };
         assert!(fits(0, Kind::String, Mode::Write));
         assert!(!fits(0, Kind::Hash, Mode::Write) && !fits(0, Kind::SortedSet, Mode::Write));
         assert!(!fits(0, Kind::String, Mode::Read) && !fits(0, Kind::String, Mode::Peek));
-        assert!(!fits(1 << 20, Kind::String, Mode::Write));
+        assert!(fits(1 << 20, Kind::String, Mode::Write) && !fits(1 << 21, Kind::String, Mode::Write));
     }
 }

@@ -18,6 +18,8 @@ pub enum Reply {
     Bytes(Vec<u8>),
     /// A list.
     Array(Vec<Reply>),
+    /// A list of lists of three, in one allocation.
+    Triples(Vec<[Reply; 3]>),
     /// Named fields. The server flattens them for RESP2.
     Map(Vec<(&'static str, Reply)>),
     /// A map that needs no allocation: three names, and a small number for each.
@@ -73,6 +75,13 @@ impl Ctx {
                 Reply::Array(items) => {
                     api!(RedisModule_ReplyWithArray)(ctx, items.len() as c_long);
                     items.iter().for_each(|item| self.send(item));
+                }
+                Reply::Triples(rows) => {
+                    api!(RedisModule_ReplyWithArray)(ctx, rows.len() as c_long);
+                    for row in rows {
+                        api!(RedisModule_ReplyWithArray)(ctx, row.len() as c_long);
+                        row.iter().for_each(|item| self.send(item));
+                    }
                 }
                 Reply::Map(fields) => {
                     api!(RedisModule_ReplyWithMap)(ctx, fields.len() as c_long);

@@ -11,7 +11,7 @@ pub enum Access {
     Read,
     /// A write that may allocate, and so is refused when memory is full.
     Write,
-    /// A write that never allocates.
+    /// A write that never grows the data.
     Clear,
 }
 

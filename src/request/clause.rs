@@ -38,6 +38,14 @@ clauses! {
     From "FROM" [text("day")],
     /// The last day of a range.
     To "TO" [text("day")],
+    /// The least length of a listed run.
+    Min "MIN" [integer("n")],
+    /// Lists the newest runs first.
+    Rev "REV" [],
+    /// Lists the longest runs first.
+    Longest "LONGEST" [],
+    /// Tells when the streak will end.
+    Expiry "EXPIRY" [],
     /// Lists days as offsets.
     Offsets "OFFSETS" [],
     /// Sets a user's bit on a wall too.
@@ -74,17 +82,25 @@ clauses! {
     Rest "REST" [text("weekdays")],
     /// Excuses the days of another timeline.
     Skip "SKIP" [text("key")],
+    /// Excuses dates and spans of them.
+    Excuse "EXCUSE" [text("dates")],
+    /// How many missed days a run survives.
+    Gap "GAP" [integer("n")],
+    /// Makes runs of weeks or months.
+    Per "PER" [text("WEEK|MONTH")],
+    /// The first day of those weeks.
+    WeekStart "WEEKSTART" [text("weekday")],
     /// Maps IDs back to names too.
     Reverse "REVERSE" [key("key")],
     /// The users who are on every wall.
     All "ALL" [],
     /// The users who are on any wall.
     Any "ANY" [],
-    /// The users who are on so many walls.
+    /// The users who are on so many walls; on a timeline, the signed days that a week or month needs.
     AtLeast "ATLEAST" [integer("k")],
     /// The users who are on so many walls in a row.
     Run "RUN" [integer("n")],
-    /// The most IDs in one reply.
+    /// The most IDs or runs in one reply.
     Count "COUNT" [integer("count")],
     /// Retains only users who have missed no wall.
     Rolling "ROLLING" [],

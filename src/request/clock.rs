@@ -43,6 +43,11 @@ impl<'a> CallClock<'a> {
         Ok(self.clock.resolve(written, || self.lock.now_seconds())?)
     }
 
+    /// The Unix seconds at which `date` begins.
+    pub fn start_of(&self, date: Date) -> i64 {
+        self.clock.start_of(date)
+    }
+
     /// Refuses a date that has not begun in the `TZ` clause's zone, or without one, anywhere.
     pub fn refuse_future(&self, date: Date, way_out: &str) -> Result<()> {
         let clock = if self.is_users_zone { &self.clock } else { &Clock::EARLIEST };
@@ -53,6 +58,11 @@ impl<'a> CallClock<'a> {
             _ => Ok(()),
         }
     }
+}
+
+/// The latest date that has begun anywhere.
+pub fn latest_date(lock: ServerLock) -> Date {
+    Clock::EARLIEST.date_at(lock.now_seconds()).unwrap_or(Date::MAX)
 }
 
 /// The day itself, in a place where `LAST` has no meaning.

@@ -1,14 +1,30 @@
-//! `<rules>`: the clauses that excuse days.
+//! `<rules>`: the clauses that excuse days, and those that say what a run is made of.
 
-use sign_core::calendar::{self, Weekdays};
+use sign_core::calendar::{self, DateList, Weekday, Weekdays};
+use sign_core::number;
+use sign_core::timeline::{Goal, MAX_GAP, Per, RunRules, Unit};
 
 use super::call::Call;
-use super::clause::Clause;
-use crate::error::Result;
+use super::clause::Clause::{self, *};
+use super::clause::Clauses;
+use crate::error::{Quoted, Result, error};
 use crate::host::Arg;
 
-/// The `<rules>` clauses of one call.
-#[derive(Clone, Copy)]
+/// Every clause of `<rules>`.
+pub const RULES: Clauses = UNUSUAL.with(&[Grace, Rest, Skip]);
+/// Those that most calls lack, and so skip with one test.
+const UNUSUAL: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart]);
+
+/// What a command does with `<rules>`. Each takes them all, so that an application can keep one list of clauses.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RuleUse {
+    /// They shape its answer.
+    Applied,
+    /// They can't change its result, and are only checked.
+    Ignored,
+}
+
+/// The `<rules>` of one call.
 pub struct StreakRules<'a> {
     /// `GRACE`.
     pub grace: bool,
@@ -16,16 +32,97 @@ pub struct StreakRules<'a> {
     pub rest: Option<Result<Weekdays, calendar::Error<'a>>>,
     /// The key after `SKIP`.
     pub skip: Option<Arg<'a>>,
+    /// `EXCUSE`.
+    pub excused_dates: DateList,
+    /// `GAP`, and `PER` with its `ATLEAST` and `WEEKSTART`.
+    pub runs: RunRules,
 }
 
 impl<'a> StreakRules<'a> {
-    /// Reads the clauses.
+    const NONE: Self =
+        Self { grace: false, rest: None, skip: None, excused_dates: DateList::EMPTY, runs: RunRules::PLAIN };
+
+    /// Reads the clauses, for a timeline that is read by `unit`. If they are ignored, the result has none.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>) -> Result<Self> {
-        Ok(Self {
-            grace: call.has(Clause::Grace),
-            rest: call.value(Clause::Rest).map(Weekdays::parse),
-            skip: call.arg(Clause::Skip),
-        })
+    pub fn parse(call: &Call<'a>, rule_use: RuleUse, unit: Unit) -> Result<Self> {
+        if rule_use == RuleUse::Ignored {
+            return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };
+        }
+        let (grace, rest, skip) = (call.has(Grace), call.value(Rest).map(Weekdays::parse), call.arg(Skip));
+        if !call.has_any(UNUSUAL) {
+            return Ok(Self { grace, rest, skip, excused_dates: DateList::EMPTY, runs: RunRules::PLAIN });
+        }
+        let (excused_dates, runs) = parse_unusual(call)?;
+        if unit == Unit::Offsets {
+            refuse_offsets(call)?;
+        }
+        Ok(Self { grace, rest, skip, excused_dates, runs })
     }
+}
+
+fn check(call: &Call) -> Result<()> {
+    call.value(Rest).map(Weekdays::parse).transpose()?;
+    parse_unusual(call).map(|_| ())
+}
+
+fn parse_unusual(call: &Call) -> Result<(DateList, RunRules)> {
+    let excused_dates = call.value(Excuse).map_or(Ok(DateList::EMPTY), DateList::parse)?;
+    let gap = call.number(Gap, 0..=MAX_GAP.into())?.unwrap_or(0) as u16;
+    Ok((excused_dates, RunRules { goal: parse_goal(call)?, gap }))
+}
+
+fn refuse_offsets(call: &Call) -> Result<()> {
+    match [Excuse, Clause::Per].into_iter().find(|&clause| call.has(clause)) {
+        Some(clause) => {
+            Err(error!("{} needs dates; give dates, or TODAY, in place of offsets", clause.keyword()))
+        }
+        None => Ok(()),
+    }
+}
+
+fn parse_goal(call: &Call) -> Result<Option<Goal>> {
+    let per = call.value(Clause::Per).map(|word| parse_per(word, call.value(WeekStart))).transpose()?;
+    if call.has(WeekStart) && !matches!(per, Some(Per::Week(_))) {
+        return Err(error!(
+            "syntax error: WEEKSTART has no effect without PER WEEK; add that, or leave it out"
+        ));
+    }
+    let Some(per) = per else {
+        return match call.has(AtLeast) {
+            true => Err(error!(
+                "syntax error: ATLEAST counts the days of a week or month; add PER WEEK or PER MONTH"
+            )),
+            false => Ok(None),
+        };
+    };
+    if call.has(Rest) {
+        return Err(error!(
+            "REST is not supported with PER; drop REST, and give ATLEAST the days that are needed"
+        ));
+    }
+    let days = call.value(AtLeast).map_or(Ok(1), |text| number::within(text, per.possible_days()));
+    let days = days.map_err(|number::OutOfRange { text, range }| {
+        let interval = if per == Per::Month { "MONTH" } else { "WEEK" };
+        error!(
+            "with PER {interval}, ATLEAST must be a number of days from 1 to {}, not {}",
+            range.end(),
+            Quoted(text)
+        )
+    })?;
+    Ok(Some(Goal::new(per, days)))
+}
+
+fn parse_per(word: &[u8], week_start: Option<&[u8]>) -> Result<Per> {
+    if word.eq_ignore_ascii_case(b"MONTH") {
+        return Ok(Per::Month);
+    }
+    if !word.eq_ignore_ascii_case(b"WEEK") {
+        return Err(error!(
+            "PER takes WEEK or MONTH, not {}; for a streak of days leave it out",
+            Quoted(word)
+        ));
+    }
+    let Some(name) = week_start else { return Ok(Per::Week(Weekday::MONDAY)) };
+    let weekday = Weekday::parse(name).map(Per::Week);
+    weekday.ok_or_else(|| error!("WEEKSTART takes one weekday, as in MON or SUN, not {}", Quoted(name)))
 }

@@ -8,6 +8,7 @@ use super::call::Call;
 use super::clause::Clause;
 use super::clock::given_day;
 use super::guard::Guard;
+use super::rules::RuleUse;
 use super::timeline::TimelineRequest;
 use crate::error::{Result, error};
 
@@ -29,8 +30,8 @@ pub struct SigningRequest<'a> {
 impl<'a> SigningRequest<'a> {
     /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Self> {
-        let timeline = TimelineRequest::parse(call, calendar, Unit::of(day))?;
+    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay, rule_use: RuleUse) -> Result<Self> {
+        let timeline = TimelineRequest::parse(call, calendar, Unit::of(day), rule_use)?;
         let day = given_day(day)?;
         if let Day::Date(date) = day
             && !call.has(Clause::Future)

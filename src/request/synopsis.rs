@@ -29,7 +29,8 @@ impl Grammar {
             Middle::Words => docs.push(ArgDoc { optional: true, multiple: true, ..text("argument").doc() }),
             Middle::Walls => docs.push(ArgDoc { multiple: true, ..key("wall").doc() }),
         }
-        let (who, others): (Vec<_>, Vec<_>) = self.clauses.iter().partition(|&clause| WHO.contains(clause));
+        let is_who = |clause: &Clause| self.middle == Middle::Walls && WHO.contains(*clause);
+        let (who, others): (Vec<_>, Vec<_>) = self.clauses.iter().partition(is_who);
         if !who.is_empty() {
             let parts = who.into_iter().map(|clause| ArgDoc { optional: false, ..clause.doc() }).collect();
             docs.push(ArgDoc { parts, ..Param("who", ArgKind::OneOf).doc() });

@@ -6,9 +6,9 @@ use sign_core::timeline::{Scheme, Unit};
 
 use super::calendar::Calendar;
 use super::call::Call;
-use super::clause::Clause;
+use super::clause::{Clause, Clauses};
 use super::range::Range;
-use super::rules::StreakRules;
+use super::rules::{RuleUse, StreakRules};
 use crate::error::Result;
 use crate::host::Arg;
 
@@ -20,7 +20,7 @@ pub struct TimelineRequest<'a> {
     pub scheme: Scheme<'a>,
     /// Whether by dates or by offsets.
     pub unit: Unit,
-    /// Which days are excused.
+    /// Which days are excused, and what runs are made of.
     pub rules: StreakRules<'a>,
     /// What to compute with.
     pub backend: Backend,
@@ -29,8 +29,8 @@ pub struct TimelineRequest<'a> {
 impl<'a> TimelineRequest<'a> {
     /// Reads `key <rules>`, for a call whose calendar has been read.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit) -> Result<Self> {
-        let rules = StreakRules::parse(call)?;
+    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit, rule_use: RuleUse) -> Result<Self> {
+        let rules = StreakRules::parse(call, rule_use, unit)?;
         Ok(Self { key: call.key(), scheme: calendar.scheme, unit, rules, backend: call.settings.backend })
     }
 }
@@ -46,10 +46,10 @@ pub struct DayRequest<'a> {
 impl<'a> DayRequest<'a> {
     /// Reads `key [day] <calendar> <rules>`.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>) -> Result<Self> {
+    pub fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
         let calendar = Calendar::parse(call)?;
         let day = calendar.clock.day(call.parts.day)?;
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::of(day))?, day })
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::of(day), rule_use)?, day })
     }
 }
 
@@ -64,21 +64,23 @@ pub struct RangeRequest<'a> {
 impl<'a> RangeRequest<'a> {
     /// Reads `key <range> <calendar> <rules>`.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>) -> Result<Self> {
+    pub fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
         let calendar = Calendar::parse(call)?;
         let range = Range::parse(call, &calendar.clock)?;
-        let unit = match range.unit() {
-            Some(unit) => unit,
-            None if defaults_to_dates(call, &calendar.scheme) => Unit::Dates,
-            None => Unit::Offsets,
-        };
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit)?, range })
+        let unit = range.unit().unwrap_or_else(|| default_unit(call, &calendar.scheme, rule_use));
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit, rule_use)?, range })
     }
 }
 
-/// Whether a call without a range is read by dates.
-fn defaults_to_dates(call: &Call, scheme: &Scheme) -> bool {
-    call.has(Clause::Rest)
-        || call.has(Clause::Row)
-        || call.value(Clause::Skip).is_some_and(|skip| scheme.periods_differ(skip, call.key().bytes()))
+/// What a call without a range is read by: offsets, unless a clause that counts needs dates.
+#[inline(always)]
+pub fn default_unit(call: &Call, scheme: &Scheme, rule_use: RuleUse) -> Unit {
+    const NEED_DATES: Clauses = Clauses::of(&[Clause::Rest, Clause::Excuse, Clause::Per]);
+    let is_misaligned = |skip| scheme.periods_differ(skip, call.key().bytes());
+    let rules_need_dates = || call.has_any(NEED_DATES) || call.value(Clause::Skip).is_some_and(is_misaligned);
+    if call.has(Clause::Row) || (rule_use == RuleUse::Applied && rules_need_dates()) {
+        Unit::Dates
+    } else {
+        Unit::Offsets
+    }
 }

@@ -1,22 +1,39 @@
 //! Claims, version 1: a Hash that records the last grant of each reward.
 //!
-//! The field is the milestone in decimal, or `row:milestone` for a user in a history page. The value is
-//! `1:2026-12-25`, or `1:2026-12-25:token`.
+//! The field is the milestone in decimal. `week:` or `month:` comes before it for a streak of those, and `row:` before
+//! all that for a user in a history page: `7`, `week:4`, `2507:month:3`. The value is `1:2026-12-25`, or
+//! `1:2026-12-25:token`.
 
 use super::history_page::Row;
 use crate::calendar::{Date, WrittenDay};
 
 const VERSION: &[u8] = b"1:";
 
-/// The field that records the reward for a streak of `milestone` days.
-pub fn field(row: Option<Row>, milestone: u64) -> String {
-    row.map_or_else(|| milestone.to_string(), |row| format!("{row}:{milestone}"))
+/// What a milestone counts. Each has records of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Counted {
+    /// Days.
+    Days,
+    /// Weeks, whatever their goal and first day.
+    Weeks,
+    /// Months, whatever their goal.
+    Months,
+}
+
+/// The field that records the reward for a streak of the length `milestone`.
+pub fn field(row: Option<Row>, counted: Counted, milestone: u64) -> String {
+    let counted = match counted {
+        Counted::Days => "",
+        Counted::Weeks => "week:",
+        Counted::Months => "month:",
+    };
+    row.map_or_else(|| format!("{counted}{milestone}"), |row| format!("{row}:{counted}{milestone}"))
 }
 
 /// The last grant of one reward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grant<'a> {
-    /// The last signed day of the streak when it was granted.
+    /// The last signed day of the streak when it was granted, or the first day of its last signed week or month.
     pub date: Date,
     /// The token of the call that got it, by which a retry is known.
     pub token: Option<&'a [u8]>,
@@ -43,7 +60,12 @@ mod tests {
 
     #[test]
     fn the_format_is_pinned() {
-        assert_eq!((field(None, 7), field(Row::parse(b"2507").ok(), 30)), ("7".into(), "2507:30".into()));
+        let row = Row::parse(b"2507").ok();
+        assert_eq!([field(None, Counted::Days, 7), field(row, Counted::Days, 30)], ["7", "2507:30"]);
+        assert_eq!(
+            [field(None, Counted::Weeks, 4), field(row, Counted::Months, 3)],
+            ["week:4", "2507:month:3"]
+        );
         let date = Date::from_parts(2026, 1, 5).unwrap();
         for (stored, token) in [(&b"1:2026-01-05"[..], None), (b"1:2026-01-05:a:\xff", Some(&b"a:\xff"[..]))]
         {

@@ -60,7 +60,7 @@ impl Row {
     }
 
     /// Where the row's byte is in the value.
-    pub fn byte_index(self) -> usize {
+    fn byte_index(self) -> usize {
         HEADER_BYTES + self.0
     }
 }
@@ -122,7 +122,7 @@ impl Standing {
     }
 }
 
-/// What a check-in writes: one byte, or on a page's first write of a day, the whole page.
+/// What is to be written: one byte, or on a page's first check-in of a day, the whole page.
 pub struct Patch(PatchBytes);
 
 enum PatchBytes {
@@ -207,6 +207,11 @@ impl<'a> LitePage<'a> {
             }
         };
         Ok((Standing { streak, has_30, days_since: Some(0) }, Some(Patch(patch))))
+    }
+
+    /// What to write to reset `row`, damaged or not, unless it holds nothing.
+    pub fn reset(&self, row: Row) -> Option<Patch> {
+        (self.rows[row.0] != 0).then_some(Patch(PatchBytes::Row(row, State(0))))
     }
 
     /// The page as it is on a later day, after [`STAGGER_BYTES`] of padding.

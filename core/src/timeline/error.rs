@@ -35,6 +35,8 @@ pub enum Error<'a> {
     SkipKeyApart,
     /// The answer would need more than [`MAX_PERIODS`](super::MAX_PERIODS) keys.
     TooManyPeriods,
+    /// The work would take in more than [`MAX_DAYS`](super::MAX_DAYS) days.
+    TooManyDays,
 }
 
 /// What a String is, that should have been a timeline.

@@ -5,24 +5,32 @@
 use super::position::{Position, Span};
 use super::stored_days::{OtherKeys, PeriodBits, StoredDays};
 use crate::bits::block::Block;
-use crate::calendar::Weekdays;
+use crate::calendar::{DateList, Weekdays};
 
 /// What excuses a day. An excused day adds nothing to a run, unless it is signed.
-#[derive(Default)]
 pub struct Excuses<'a> {
-    /// The day on which a streak is to end, so that it lives until that day is over.
+    /// The day or interval in which a streak is to end, so that it lives until that is over.
     pub grace: bool,
     /// These weekdays, for a timeline that is read by dates.
     pub rest: Weekdays,
+    /// These dates, for such a timeline too.
+    pub dates: &'a DateList,
     /// The days of another timeline.
     pub skip: Option<StoredDays<'a>>,
+}
+
+impl Default for Excuses<'_> {
+    /// Nothing is excused.
+    fn default() -> Self {
+        Self { grace: false, rest: Weekdays::NONE, dates: const { &DateList::EMPTY }, skip: None }
+    }
 }
 
 impl Excuses<'_> {
     /// Whether no day of a range is excused. `grace` is only about the end of a streak.
     pub(super) fn are_none(&self) -> bool {
-        let Self { grace: _, rest, skip } = self;
-        *rest == Weekdays::NONE && skip.is_none()
+        let Self { grace: _, rest, dates, skip } = self;
+        *rest == Weekdays::NONE && dates.is_empty() && skip.is_none()
     }
 
     /// The excused days on both sides of `position`.
@@ -32,9 +40,10 @@ impl Excuses<'_> {
         position: Position,
         keys: &K,
     ) -> Result<ExcusedBits<'_>, K::Error> {
-        let Self { grace: _, rest, skip } = self;
+        let Self { grace: _, rest, dates, skip } = self;
         Ok(ExcusedBits {
             rest: *rest,
+            dates: Some(*dates).filter(|dates| !dates.is_empty()),
             skip: skip.as_mut().map(|skip| skip.bits_around(position, keys)).transpose()?,
         })
     }
@@ -43,29 +52,35 @@ impl Excuses<'_> {
 /// The excused days as bits, for as far as they come from the same keys.
 pub(super) struct ExcusedBits<'a> {
     rest: Weekdays,
+    dates: Option<&'a DateList>,
     skip: Option<PeriodBits<'a>>,
 }
 
 impl ExcusedBits<'_> {
     /// The part of `span` that these bits are good for.
     pub fn part_of(&self, span: Span) -> Span {
-        let Self { rest: _, skip } = self;
+        let Self { rest: _, dates: _, skip } = self;
         skip.map_or(span, |skip| span.within(skip.span))
     }
 
     /// The 64 days from `first` on.
     #[inline(always)]
     pub fn word_at(&self, first: Position) -> u64 {
-        let Self { rest, skip } = self;
-        rest.word_at(first.0) | skip.map_or(0, |skip| skip.word_at(first))
+        let Self { rest, dates, skip } = self;
+        rest.word_at(first.0)
+            | dates.map_or(0, |dates| dates.word_at(first.0))
+            | skip.map_or(0, |skip| skip.word_at(first))
     }
 
     /// Adds the same to a whole block of days. Only a key with more than five years of days is read in blocks.
     #[inline(always)]
     pub fn add_to_block(&self, block: &mut Block, first: Position) {
-        let Self { rest, skip } = self;
+        let Self { rest, dates, skip } = self;
         if let Some(skip) = skip {
             block.iter_mut().zip(skip.block_at(first)).for_each(|(word, skipped)| *word |= skipped);
+        }
+        if let Some(dates) = dates {
+            block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= dates.word_at(at));
         }
         if *rest != Weekdays::NONE {
             block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= rest.word_at(at));

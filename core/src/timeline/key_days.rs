@@ -185,10 +185,21 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    /// The day at `position`, in the unit that the timeline is read by.
+    /// The days of a range that is to be written, and so must lie in the key.
+    ///
+    /// # Panics
+    /// As [`KeyDays::position`] does.
+    pub fn range_to_write(&self, from: Option<Day>, to: Option<Day>) -> Result<Span, Error<'a>> {
+        let end =
+            |day: Option<Day>, open: Position| day.map_or(Ok(open), |day| Ok(self.place_to_sign(day)?.0));
+        Ok(Span { first: end(from, self.span.first)?, last: end(to, self.span.last)? })
+    }
+
+    /// The day at `position`, in the unit that the timeline is read by. The first week of 1970, which may have begun
+    /// before there are dates, is given by the first date.
     pub fn day(&self, position: Position) -> Day {
         match self.unit {
-            Unit::Dates => Day::Date(position.date()),
+            Unit::Dates => Day::Date(position.max(Span::ALL_DATES.first).date()),
             Unit::Offsets => Day::Offset(self.offset(position)),
         }
     }
@@ -233,10 +244,11 @@ impl<'a> KeyDays<'a> {
 
     /// Every day of the timeline, in this key or another.
     pub(super) fn whole_timeline(&self) -> Span {
-        if self.continues {
-            Span { first: Position::of(Date::MIN), last: Position::of(Date::MAX) }
-        } else {
-            self.span
-        }
+        if self.continues { Span::ALL_DATES } else { self.span }
+    }
+
+    /// The days that `value` is long enough to have.
+    pub(super) fn stored_span(&self, value: &[u8]) -> Span {
+        self.span.first_days(value.len() as i64 * 8 - self.first_bit as i64)
     }
 }

@@ -3,7 +3,6 @@
 use super::excuses::ExcusedBits;
 use super::position::{Position, Span};
 use super::stored_days::PeriodBits;
-use super::summary::Summary;
 use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::block::outermost_breaks;
 use crate::bits::{Backend, first_bits};
@@ -33,8 +32,9 @@ impl MarkedDays<'_> {
         (first.0..last.0 + 1).step_by(64).map(Position).map(move |at| self.word(at, last.min(at + 63)))
     }
 
+    /// The block of days from `first` on.
     #[inline(always)]
-    fn block(&self, first: Position) -> DayBlock {
+    pub fn block(&self, first: Position) -> DayBlock {
         let signed = self.signed.block_at(first);
         let mut kept = signed;
         self.excused.add_to_block(&mut kept, first);
@@ -62,23 +62,5 @@ impl MarkedDays<'_> {
                 (run, at)
             },
         )
-    }
-
-    /// Adds the days to `summary`, until a run has `enough` days.
-    pub fn summarize(&self, summary: &mut Summary, enough: u64, backend: Backend) {
-        backend.run(
-            #[inline(always)]
-            || {
-                let Span { first: mut at, last } = self.span;
-                while last - at >= DayBlock::DAYS && summary.longest.count < enough {
-                    summary.add_block(&self.block(at));
-                    at = at + DayBlock::DAYS;
-                }
-                while at <= last && summary.longest.count < enough {
-                    summary.add_word(self.word(at, last.min(at + 63)));
-                    at = at + 64;
-                }
-            },
-        );
     }
 }

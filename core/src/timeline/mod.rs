@@ -1,7 +1,8 @@
 //! Questions about one user's days: streaks, runs and counts, across periods and with excused days.
 //!
 //! A *run* is a sequence of days that are all signed or excused, and its length is the number of signed ones. A
-//! *streak* is the run that ends on a given day.
+//! *streak* is the run that ends on a given day. [`RunRules`] let a run survive missed days, or make it of weeks or
+//! months.
 //!
 //! ```
 //! use sign_core::Offset;
@@ -28,7 +29,8 @@
 //! let january = scheme.key_days(b"sign:7:202601", Unit::Dates).unwrap();
 //! let day = january.position(Day::Date(Date::from_parts(2026, 1, 3).unwrap())).unwrap();
 //! let signed = StoredDays::new(&january, Some(&[0b1110_0000]));
-//! let mut timeline = Timeline { signed, excuses: Excuses::default(), other_keys: &Keys, backend: Backend::best() };
+//! let (excuses, rules) = (Excuses::default(), RunRules::PLAIN);
+//! let mut timeline = Timeline { signed, excuses, rules, other_keys: &Keys, backend: Backend::best() };
 //! assert_eq!(timeline.streak(day).unwrap().days.count, 5);
 //! ```
 //!
@@ -41,26 +43,44 @@
 //! | `stored_days` | [`StoredDays`] | The bits in that key, and in the keys of other periods once they are needed |
 //! | `excuses` | [`Excuses`] | What keeps an unsigned day from breaking a run |
 //! | `marked_days` | | One period's signed and excused days, read as the words and blocks of `words` |
-//! | `summary` | [`Summary`] | The count and the longest run, built up from those |
-//! | `questions` | [`Timeline`] | The questions |
+//! | `judge` | [`RunRules`] | Turns those days into *marks*, by a `goal` and a `gap`. Nothing below knows of either |
+//! | `walks` | [`Timeline`] | The walks back and forward over the periods |
+//! | `run_finder` | | Finds runs in marks, for a `summary` or a `run_list` |
+//! | `streaks`, `ranges` | | The questions about one day, and about a range. `letters` spells a calendar |
+//! | `clearing` | [`Clearing`] | The one change that is more than a bit |
 
+mod clearing;
 mod error;
 mod excuses;
+mod gap;
+mod goal;
+mod judge;
 mod key_days;
+mod letters;
 mod marked_days;
 mod position;
-mod questions;
+mod ranges;
+mod run_finder;
+mod run_list;
 mod scheme;
 mod stored_days;
+mod streaks;
 mod summary;
+mod walks;
 mod words;
 
+pub use clearing::Clearing;
 pub use error::{Error, WrongValue};
 pub use excuses::Excuses;
+pub use gap::MAX_GAP;
+pub use goal::{Goal, Per};
+pub use judge::RunRules;
 pub use key_days::{KeyDays, Unit};
 pub use position::{Position, Span};
-pub use questions::{MAX_PERIODS, Streak, Timeline};
+pub use run_list::{RunOrder, RunsWanted};
 pub use scheme::{Scheme, Storage};
 pub use stored_days::{OtherKeys, StoredDays};
+pub use streaks::MAX_DAYS_AHEAD;
 pub use summary::Summary;
+pub use walks::{MAX_DAYS, MAX_PERIODS, Streak, Timeline};
 pub use words::SignedDays;

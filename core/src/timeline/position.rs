@@ -14,7 +14,7 @@ pub struct Position(pub(super) i64);
 impl Position {
     pub(super) const MAX: Self = Self(i64::MAX);
 
-    pub(super) fn of(date: Date) -> Self {
+    pub(super) const fn of(date: Date) -> Self {
         Self(date.number())
     }
 
@@ -62,6 +62,19 @@ pub struct Span {
 }
 
 impl Span {
+    pub(super) const ALL_DATES: Self = Self { first: Position::of(Date::MIN), last: Position::of(Date::MAX) };
+
+    /// The number of its days.
+    #[inline(always)]
+    pub fn days(self) -> i64 {
+        (self.last - self.first + 1).max(0)
+    }
+
+    /// Its first `days` days, or all if it has no more.
+    pub(super) fn first_days(self, days: i64) -> Self {
+        Self { last: self.last.min(self.first + (days - 1)), ..self }
+    }
+
     pub(super) fn of(period: Period) -> Self {
         let first = Position::of(period.first());
         Self { first, last: first + (period.days() - 1) }

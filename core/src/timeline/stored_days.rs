@@ -91,14 +91,12 @@ impl<'a> StoredDays<'a> {
         self.days.is_signed(self.value.unwrap_or_default(), position)
     }
 
-    /// The days that can be set. There are none past the value's end, unless other keys follow.
-    pub(super) fn possible(&self) -> Span {
-        let whole = self.days.whole_timeline();
-        if self.days.name_of_other_periods().is_some() {
-            return whole;
-        }
-        let stored = self.value.unwrap_or_default().len() as i64 * 8 - self.days.first_bit() as i64;
-        Span { last: whole.last.min(whole.first + (stored - 1)), ..whole }
+    /// The days of `span` that can be set. There are none past the value's end, unless other keys follow.
+    pub(super) fn stored_part(&self, span: Span) -> Span {
+        span.within(match self.days.name_of_other_periods() {
+            Some(_) => Span::ALL_DATES,
+            None => self.days.stored_span(self.value.unwrap_or_default()),
+        })
     }
 
     pub(super) fn own_bits(&self) -> PeriodBits<'a> {

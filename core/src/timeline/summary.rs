@@ -1,35 +1,69 @@
-//! The count and the longest run of a span, built up from its words in ascending order.
+//! The count and the longest run of a span, built up from its periods in ascending order.
 
+use super::judge::Judge;
+use super::marked_days::MarkedDays;
+use super::run_finder::{RunKeeper, follow_runs};
 use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::block::{BLOCK_WORDS, holds_run, outermost_breaks};
-use crate::bits::{first_bits, run_starts};
 
 /// What a span of days holds.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
     /// All its signed days.
     pub all: SignedDays,
-    /// Those of its longest run; of equal runs, the earliest.
+    /// Those of its longest run, or under a goal the first days of that run's signed intervals. Of equal runs it is
+    /// the earliest.
     pub longest: SignedDays,
-    /// Those of the run that reaches the last day added so far.
+    /// The same for the run that reaches the last day added so far.
     open: SignedDays,
 }
 
-impl Summary {
+impl RunKeeper for Summary {
     #[inline(always)]
-    pub(super) fn add_word(&mut self, word: DayWord) {
-        self.all = self.all.followed_by(word.part(0, word.len));
-        self.follow_runs(word);
+    fn length_to_beat(&self) -> u64 {
+        self.longest.count
     }
 
     #[inline(always)]
-    pub(super) fn add_block(&mut self, block: &DayBlock) {
+    fn keep(&mut self, run: SignedDays) {
+        self.longest = run;
+    }
+}
+
+impl Summary {
+    /// Adds the days of `period`, and tells whether a run has the length `enough`. It stops as soon as one does.
+    #[inline(always)]
+    pub(super) fn add_period_until(&mut self, period: &MarkedDays, judge: &mut Judge, enough: u64) -> bool {
+        let mut at = period.span.first;
+        while period.span.last - at >= DayBlock::DAYS && judge.is_plain() {
+            self.add_block(&period.block(at));
+            if self.longest.count >= enough {
+                return true;
+            }
+            at = at + DayBlock::DAYS;
+        }
+        judge.any_step(
+            period,
+            at,
+            #[inline(always)]
+            |step| {
+                self.all = self.all.followed_by(step.days.part(0, step.days.len));
+                if let Some(marks) = step.marks {
+                    self.follow(marks);
+                }
+                self.longest.count >= enough
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn add_block(&mut self, block: &DayBlock) {
         let signed = block.signed_days();
         self.all = self.all.followed_by(signed);
         let Some((first, last)) = outermost_breaks(&block.kept) else { return self.extend(signed) };
         if holds_run(&block.signed, &block.kept, self.longest.count + 1) {
             for index in 0..BLOCK_WORDS {
-                self.follow_runs(block.word(index));
+                self.follow(block.word(index));
             }
             return;
         }
@@ -46,34 +80,12 @@ impl Summary {
     #[inline(always)]
     fn extend(&mut self, days: SignedDays) {
         self.open = self.open.followed_by(days);
-        self.consider(self.open);
+        self.offer(self.open);
     }
 
     #[inline(always)]
-    fn consider(&mut self, run: SignedDays) {
-        if run.count > self.longest.count {
-            self.longest = run;
-        }
-    }
-
-    #[inline(always)]
-    fn follow_runs(&mut self, word: DayWord) {
-        let head = word.head();
-        self.extend(word.part(0, head));
-        if head == word.len {
-            return;
-        }
-        // Only kept days that outnumber the longest run, and lie together, can hold a longer one.
-        let mut unseen = word.kept & !first_bits(head);
-        while u64::from((word.signed & unseen).count_ones()) > self.longest.count {
-            let start = run_starts(unseen, self.longest.count as u32 + 1).leading_zeros();
-            if start == 64 {
-                break;
-            }
-            let end = start + (unseen << start).leading_ones();
-            self.consider(word.part(start, end));
-            unseen &= !first_bits(end);
-        }
-        self.open = word.part(word.len - word.tail(), word.len);
+    fn follow(&mut self, marks: DayWord) {
+        self.open = follow_runs(self.open, marks, self);
+        self.offer(self.open);
     }
 }

@@ -1,6 +1,6 @@
 //! Days in machine words: which are signed, and which break no run.
 
-use super::position::Position;
+use super::position::{Position, Span};
 use crate::bits::block::{BLOCK_WORDS, Block};
 use crate::bits::first_bits;
 
@@ -48,6 +48,55 @@ pub(super) struct DayWord {
 }
 
 impl DayWord {
+    /// The days of `span`, all missed. There may be none.
+    #[inline(always)]
+    pub fn blank(span: Span) -> Self {
+        Self { first: span.first, len: span.days() as u32, signed: 0, kept: 0 }
+    }
+
+    /// The last of the days.
+    #[inline(always)]
+    pub fn last(self) -> Position {
+        self.first + (i64::from(self.len) - 1)
+    }
+
+    /// The days that are neither signed nor excused.
+    #[inline(always)]
+    pub fn missed(self) -> u64 {
+        !self.kept & first_bits(self.len)
+    }
+
+    /// The bit of `day`; none if the word doesn't hold it.
+    pub fn bit_of(self, day: Position) -> u64 {
+        if self.first <= day && day <= self.last() { first_bits(1) >> (day - self.first) } else { 0 }
+    }
+
+    /// These days and the next, which together are fewer than 64.
+    #[inline(always)]
+    pub fn followed_by(self, later: Self) -> Self {
+        Self {
+            first: self.first,
+            len: self.len + later.len,
+            signed: self.signed | later.signed >> self.len,
+            kept: self.kept | later.kept >> self.len,
+        }
+    }
+
+    /// The days before `day`, which are fewer than 64, and the rest.
+    #[inline(always)]
+    pub fn split_before(self, day: Position) -> (Self, Self) {
+        let len = (day - self.first) as u32;
+        (
+            Self {
+                first: self.first,
+                len,
+                signed: self.signed & first_bits(len),
+                kept: self.kept & first_bits(len),
+            },
+            Self { first: day, len: self.len - len, signed: self.signed << len, kept: self.kept << len },
+        )
+    }
+
     /// The number of kept days at the word's start.
     #[inline(always)]
     pub fn head(self) -> u32 {

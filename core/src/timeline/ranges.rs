@@ -1,0 +1,120 @@
+//! The questions about a range of days. Runs are cut at its ends.
+
+use bitvec::order::Msb0;
+use bitvec::view::BitView;
+
+use super::judge::{Judge, RunRules};
+use super::letters;
+use super::position::{Position, Span};
+use super::run_list::{RunList, RunsWanted};
+use super::stored_days::OtherKeys;
+use super::summary::Summary;
+use super::walks::Timeline;
+use super::words::SignedDays;
+use crate::bits::Bits;
+
+impl<K: OtherKeys> Timeline<'_, K> {
+    /// The length of the longest run in `span`.
+    pub fn longest_run(&mut self, span: Span) -> Result<u64, K::Error> {
+        match self.plain_bits(span) {
+            Some(bits) => Ok(bits.longest_run(self.backend)),
+            None => Ok(self.summary(span)?.longest.count),
+        }
+    }
+
+    /// Whether some run in `span` has `length`, which is at least 1. It reads no further than that run.
+    pub fn has_run(&mut self, span: Span, length: u64) -> Result<bool, K::Error> {
+        match self.plain_bits(span) {
+            Some(bits) => Ok(bits.has_run(length, self.backend)),
+            None => Ok(self.summary_until(span, length)?.longest.count >= length),
+        }
+    }
+
+    /// The signed days of `span`, and its longest run.
+    pub fn summary(&mut self, span: Span) -> Result<Summary, K::Error> {
+        self.summary_until(span, u64::MAX)
+    }
+
+    /// The runs in `span` that are `wanted`, in that order.
+    pub fn runs(&mut self, span: Span, wanted: RunsWanted) -> Result<Vec<SignedDays>, K::Error> {
+        let (span, mut list, backend) = (self.signed.stored_part(span), RunList::new(wanted), self.backend);
+        if span.is_empty() {
+            return Ok(Vec::new());
+        }
+        Self::check_length(span)?;
+        let mut judge = Judge::going_forward(self.rules, span, 0);
+        self.each_period_until(span, |period| {
+            backend.run(
+                #[inline(always)]
+                || {
+                    judge.any_step(
+                        period,
+                        period.span.first,
+                        #[inline(always)]
+                        |step| list.add_until_complete(step),
+                    )
+                },
+            )
+        })?;
+        Ok(list.finish())
+    }
+
+    /// The number of signed days in `span`.
+    pub fn count(&mut self, span: Span) -> Result<u64, K::Error> {
+        let (mut count, backend) = (0, self.backend);
+        self.each_period_until(self.signed.stored_part(span), |period| {
+            count += period.signed.bits(period.span).count(backend);
+            false
+        })?;
+        Ok(count)
+    }
+
+    /// The signed days in `span`, ascending; none if there are more than `most`.
+    pub fn signed_days(&mut self, span: Span, most: usize) -> Result<Option<Vec<Position>>, K::Error> {
+        let mut signed = Vec::new();
+        self.each_period_until(self.signed.stored_part(span), |period| {
+            period.words().filter(|word| word.signed != 0).any(|word| {
+                let bytes = word.signed.to_be_bytes();
+                signed.extend(bytes.view_bits::<Msb0>().iter_ones().map(|day| word.first + day as i64));
+                signed.len() > most
+            })
+        })?;
+        Ok(Some(signed).filter(|signed| signed.len() <= most))
+    }
+
+    /// A letter for each day of `span`, whose length the caller has limited: `S` signed, `E` excused, `.` neither.
+    pub fn letters(&mut self, span: Span) -> Result<Vec<u8>, K::Error> {
+        let mut text = Vec::with_capacity(span.days() as usize);
+        self.each_period_until(span, |period| {
+            period.words().for_each(|word| letters::append(word, &mut text));
+            false
+        })?;
+        Ok(text)
+    }
+
+    /// Stops early once a run has the length `enough`.
+    fn summary_until(&mut self, span: Span, enough: u64) -> Result<Summary, K::Error> {
+        let (span, mut summary, backend) = (self.signed.stored_part(span), Summary::default(), self.backend);
+        if span.is_empty() {
+            return Ok(summary);
+        }
+        let mut judge = Judge::going_forward(self.rules, span, 0);
+        if !judge.is_plain() {
+            Self::check_length(span)?;
+        }
+        self.each_period_until(span, |period| {
+            backend.run(
+                #[inline(always)]
+                || summary.add_period_until(period, &mut judge, enough),
+            )
+        })?;
+        Ok(summary)
+    }
+
+    /// The span's bits, if no rule applies and the timeline's own key holds them all. The plain kernels are faster.
+    fn plain_bits(&self, span: Span) -> Option<Bits<'_>> {
+        let own = self.signed.own_bits();
+        let is_inside = own.span.contains(span.first) && own.span.contains(span.last);
+        (is_inside && self.excuses.are_none() && self.rules == RunRules::PLAIN).then(|| own.bits(span))
+    }
+}

@@ -1,0 +1,135 @@
+//! The questions about the run that one day is in.
+
+use super::position::{Position, Span};
+use super::stored_days::OtherKeys;
+use super::walks::{Streak, Timeline};
+use crate::calendar::{Date, Day};
+
+/// How far ahead the end of a streak is looked for: three years.
+pub const MAX_DAYS_AHEAD: i64 = 1100;
+
+impl<K: OtherKeys> Timeline<'_, K> {
+    /// The run that ends on `day`, which is in the timeline's own key. Later days count for nothing.
+    pub fn streak(&mut self, day: Position) -> Result<Streak, K::Error> {
+        let end = if self.excuses.grace { self.end_under_grace(day)? } else { day };
+        self.run_ending_on(end)
+    }
+
+    /// Excusing an unsigned day or interval is the same as ending the streak before it.
+    #[inline(always)]
+    fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
+        let Some(goal) = self.rules.goal else {
+            return Ok(if self.signed.own_key_has(day) { day } else { day - 1 });
+        };
+        Ok(if self.progress(day)? >= goal.days() { day } else { goal.interval_around(day).first - 1 })
+    }
+
+    /// The signed days of the goal's interval that holds `day`, up to that day.
+    pub fn progress(&mut self, day: Position) -> Result<u64, K::Error> {
+        self.count(Span { first: self.rules.interval_around(day).first, last: day })
+    }
+
+    /// The length of the whole run that contains `day`, once that is signed.
+    ///
+    /// An interval that still falls short of the goal is excused, unless the user has gone on to a later one. `today`
+    /// gives the latest date that has begun anywhere, which bounds the search for such a day.
+    pub fn run_through(&mut self, day: Position, today: impl Fn() -> Date) -> Result<u64, K::Error> {
+        let interval = self.rules.interval_around(day);
+        let before = self.run_ending_on(interval.first - 1)?;
+        let (mut count, mut missed) = (before.days.count + 1, 0);
+        if let Some(goal) = self.rules.goal {
+            let (signed, kept) = self.tally_with(day, interval)?;
+            if signed < goal.days() {
+                (count, missed) = (before.days.count, before.missed_since + u32::from(kept < goal.days()));
+                if count == 0 && kept >= goal.days() {
+                    // No gap comes before a run's first signed interval.
+                    missed = self.rules.gap.into();
+                } else if count == 0 || !self.has_day_after(interval, today())? {
+                    return Ok(count);
+                } else if missed > self.rules.gap.into() {
+                    return Ok(0);
+                }
+            }
+        }
+        let mut later = self.signed.stored_part(Span { first: interval.last + 1, last: Position::MAX });
+        // A pause without an end would otherwise be followed through every period that there is.
+        if let Some(excused_until) = self.excuses.dates.last()
+            && let horizon = day.max(Position::of(today())) + MAX_DAYS_AHEAD
+            && Position::of(excused_until) > horizon
+        {
+            later.last = later.last.min(horizon.max(self.signed.days.span().last));
+        }
+        Ok(count + self.run_going_on(later, missed)?.count)
+    }
+
+    /// The signed days of `interval`, and its signed and excused days together, once `day` is signed.
+    fn tally_with(&mut self, day: Position, interval: Span) -> Result<(u64, u64), K::Error> {
+        let (mut signed, mut kept) = (0, 0);
+        self.each_period_until(interval.within(Span::ALL_DATES), |period| {
+            for word in period.words() {
+                signed += u64::from((word.signed | word.bit_of(day)).count_ones());
+                kept += u64::from((word.kept | word.bit_of(day)).count_ones());
+            }
+            false
+        })?;
+        Ok((signed, kept))
+    }
+
+    /// Whether a day is signed after `interval`: in the timeline's own key, or up to the end of the next interval that
+    /// has not begun.
+    fn has_day_after(&mut self, interval: Span, today: Date) -> Result<bool, K::Error> {
+        let current = self.rules.interval_around(Position::of(today)).last.max(interval.last);
+        let next = self.rules.interval_around((current + 1).min(Span::ALL_DATES.last));
+        let later = Span { first: interval.last + 1, last: next.last.max(self.signed.days.span().last) };
+        let (mut found, backend) = (false, self.backend);
+        self.each_period_until(self.signed.stored_part(later), |period| {
+            found = period.signed.bits(period.span).count(backend) > 0;
+            found
+        })?;
+        Ok(found)
+    }
+
+    /// The first date after `day` on which the streak is 0 in spite of grace, if nothing more is signed.
+    ///
+    /// There is none if it is 0 on `day`, or lasts more than [`MAX_DAYS_AHEAD`]. The timeline is read by dates.
+    pub fn expiry(&mut self, day: Position) -> Result<Option<Date>, K::Error> {
+        let end = self.end_under_grace(day)?;
+        let Some(mut last_signed) = self.run_ending_on(end)?.days.last() else { return Ok(None) };
+        // A timeline that stands alone starts again with the next period.
+        let last = (day + MAX_DAYS_AHEAD).min(self.signed.days.whole_timeline().last);
+        let lapse = loop {
+            let later = Span { first: self.rules.interval_around(last_signed).last + 1, last };
+            let broken_at = self.run_going_on(later, 0)?.broken_at;
+            let lapse =
+                broken_at.map_or(last, |missed| self.rules.interval_around(missed).last.min(last)) + 1;
+            // A day that is signed already may start a new streak at once.
+            if lapse > last || self.progress(lapse)? < self.rules.days_needed() {
+                break lapse;
+            }
+            last_signed = lapse;
+        };
+        Ok(Date::from_number(lapse.0).filter(|_| lapse - day <= MAX_DAYS_AHEAD))
+    }
+
+    /// Whether `streak` began after a break that came after `date`, and so is not the streak of that date.
+    ///
+    /// A break before every surviving key may be signed days that expired, so a key must exist for some day from
+    /// `date` to the break. An older one proves nothing, as it outlived that of `date`. Nor does a page with an empty
+    /// row, since any of its other users may have made it again.
+    pub fn began_after(&mut self, streak: Streak, date: Date) -> Result<bool, K::Error> {
+        let (first, mut at) = (self.signed.days.position_anywhere(Day::Date(date)), streak.broken_at);
+        if at <= first {
+            return Ok(false);
+        }
+        let (mut periods, is_row) = (0, self.signed.days.row().is_some());
+        while at >= first {
+            Self::count_period(&mut periods)?;
+            let period = self.signed.bits_around(at, self.other_keys)?;
+            if period.exists() && (!is_row || period.bits(period.span).count(self.backend) > 0) {
+                return Ok(true);
+            }
+            at = period.span.first - 1;
+        }
+        Ok(false)
+    }
+}

@@ -1,0 +1,142 @@
+//! Lists of what a range holds: its signed days, its runs, and a letter for each date.
+
+use sign_core::calendar::{AskedDay, Day};
+use sign_core::number;
+use sign_core::timeline::{Position, RunOrder, RunsWanted, Span, Storage, Unit};
+
+use super::history::{History, Reads};
+use super::timeline_key::TimelineKey;
+use crate::error::{Result, error};
+use crate::host::{Keyspace, Mode, Reply};
+use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, default_unit};
+
+/// The most days, runs or letters in one reply.
+const MAX_LISTED: usize = 100_000;
+const DEFAULT_RUNS_LISTED: u64 = 100;
+
+/// A request whose reply names days, as dates or as the key's offsets.
+struct ListRequest<'a> {
+    timeline: TimelineRequest<'a>,
+    range: Range,
+    as_offsets: bool,
+}
+
+impl<'a> ListRequest<'a> {
+    #[inline(always)]
+    fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
+        let calendar = Calendar::parse(call)?;
+        let (range, as_offsets) = (Range::parse(call, &calendar.clock)?, call.has(Clause::Offsets));
+        let unit = match range.unit() {
+            _ if !as_offsets => Unit::Dates,
+            Some(unit) => unit,
+            None => default_unit(call, &calendar.scheme, rule_use),
+        };
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit, rule_use)?, range, as_offsets })
+    }
+
+    fn span(&self, key: &TimelineKey) -> Result<Span> {
+        let span = key.span(self.range)?;
+        if self.as_offsets && key.days.needs_other_periods(span) {
+            return Err(error!(
+                "OFFSETS are those of this key, but the range leaves its period; drop OFFSETS or give ALONE"
+            ));
+        }
+        Ok(span)
+    }
+
+    fn show(&self, key: &TimelineKey, day: Option<Position>) -> Reply {
+        match day {
+            Some(day) if self.as_offsets => key.days.offset(day).0.into(),
+            _ => key.show(day),
+        }
+    }
+}
+
+/// `SIGN.DAYS key <range> [OFFSETS] <calendar>`
+pub fn days(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let request = ListRequest::parse(call, RuleUse::Ignored)?;
+
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let span = request.span(&key)?;
+    let history = History::open(&key, Reads::Within(span))?;
+
+    let Some(days) = history.timeline().signed_days(span, MAX_LISTED)? else {
+        return Err(error!("more than {MAX_LISTED} days are signed; narrow FROM and TO"));
+    };
+    Ok(Reply::Array(days.into_iter().map(|day| request.show(&key, Some(day))).collect()))
+}
+
+fn parse_runs_wanted(call: &Call) -> Result<RunsWanted> {
+    if call.has(Clause::Per) && call.has(Clause::Offsets) {
+        return Err(error!(
+            "OFFSETS is not supported with PER, as a week may begin in another key; drop OFFSETS"
+        ));
+    }
+    let order = match (call.has(Clause::Rev), call.has(Clause::Longest)) {
+        (false, false) => RunOrder::Oldest,
+        (true, false) => RunOrder::Newest,
+        (false, true) => RunOrder::Longest,
+        (true, true) => return Err(error!("syntax error: REV and LONGEST are two orders; keep one")),
+    };
+    let min_length = call.number(Clause::Min, 1..=number::MAX)?.unwrap_or(1);
+    let count = call.number(Clause::Count, 1..=MAX_LISTED as u64)?.unwrap_or(DEFAULT_RUNS_LISTED);
+    Ok(RunsWanted { min_length, order, count: count as usize })
+}
+
+/// `SIGN.RUNS key <range> [MIN n] [REV|LONGEST] [COUNT n] [OFFSETS] <calendar> <rules>`
+pub fn runs(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let wanted = parse_runs_wanted(call)?;
+    let request = ListRequest::parse(call, RuleUse::Applied)?;
+
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let span = request.span(&key)?;
+    let history = History::open(&key, Reads::Within(span))?;
+
+    let runs = history.timeline().runs(span, wanted)?;
+    let rows = runs
+        .iter()
+        .map(|run| [request.show(&key, run.first()), request.show(&key, run.last()), run.count.into()]);
+    Ok(Reply::Triples(rows.collect()))
+}
+
+struct CalendarRequest<'a> {
+    timeline: TimelineRequest<'a>,
+    range: Range,
+}
+
+impl<'a> CalendarRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let calendar = Calendar::parse(call)?;
+        let mut range = Range::parse(call, &calendar.clock)?;
+        // A key for life has no end of its own.
+        if range.to.is_none() && matches!(calendar.scheme.storage, Storage::KeyForLife { .. }) {
+            let today = calendar.clock.day(None)?;
+            if let Some(AskedDay::Given(Day::Date(from))) = range.from
+                && Some(from) > today.date()
+            {
+                return Err(error!(
+                    "FROM {from} is after today, where the calendar of a key for life ends; give TO"
+                ));
+            }
+            range.to = Some(today);
+        }
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::Dates, RuleUse::Applied)?, range })
+    }
+}
+
+/// `SIGN.CALENDAR key <range> <calendar> <rules>`
+pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let request = CalendarRequest::parse(call)?;
+
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let span = key.span(request.range)?;
+    if span.days() > MAX_LISTED as i64 {
+        return Err(error!(
+            "the range has {} days, and a calendar {MAX_LISTED} at most; narrow FROM and TO",
+            span.days()
+        ));
+    }
+    let history = History::open(&key, Reads::Within(span))?;
+
+    Ok(Reply::Bytes(history.timeline().letters(span)?))
+}

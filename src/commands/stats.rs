@@ -1,0 +1,73 @@
+//! `SIGN.STATS`: the whole card of a habit.
+
+use sign_core::calendar::AskedDay;
+use sign_core::timeline::{Summary, Unit};
+
+use super::history::{History, Reads};
+use super::timeline_key::TimelineKey;
+use crate::error::{Result, error};
+use crate::host::{Keyspace, Mode, Reply};
+use crate::request::{Calendar, Call, CallClock, Clause, Range, RuleUse, TimelineRequest};
+
+/// The most fields in the reply.
+const FIELDS: usize = 11;
+
+struct StatsRequest<'a> {
+    timeline: TimelineRequest<'a>,
+    day: AskedDay,
+    range: Range,
+    /// With `EXPIRY`, the clock by which the streak's end becomes a time.
+    expiry_clock: Option<CallClock<'a>>,
+}
+
+impl<'a> StatsRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let calendar = Calendar::parse(call)?;
+        let (day, range) = (calendar.clock.day(call.parts.day)?, Range::parse(call, &calendar.clock)?);
+        if range.unit().is_some_and(|unit| unit != Unit::of(day)) {
+            return Err(error!(
+                "the day, which is TODAY by default, and the range must be all dates or all offsets"
+            ));
+        }
+        let wants_expiry = call.has(Clause::Expiry);
+        if wants_expiry && day.date().is_none() {
+            return Err(error!("EXPIRY needs dates; give a date, or TODAY, in place of the offset"));
+        }
+        let timeline = TimelineRequest::parse(call, &calendar, Unit::of(day), RuleUse::Applied)?;
+        Ok(Self { timeline, day, range, expiry_clock: wants_expiry.then_some(calendar.clock) })
+    }
+}
+
+/// `SIGN.STATS key [day] <range> [EXPIRY] <calendar> <rules>`
+pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let request = StatsRequest::parse(call)?;
+
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let (day, span) = (key.position(request.day)?, key.span(request.range)?);
+    let history = History::open(&key, Reads::AnyDay)?;
+
+    let mut timeline = history.timeline();
+    let streak = timeline.streak(day)?.days;
+    let Summary { all, longest, .. } = timeline.summary(span)?;
+
+    let mut fields = Vec::with_capacity(FIELDS);
+    fields.extend([
+        ("signed", key.is_signed(day).into()),
+        ("streak", streak.count.into()),
+        ("streak_start", key.show(streak.first())),
+        ("count", all.count.into()),
+        ("first", key.show(all.first())),
+        ("last", key.show(all.last())),
+        ("maxrun", longest.count.into()),
+        ("maxrun_start", key.show(longest.first())),
+        ("maxrun_end", key.show(longest.last())),
+    ]);
+    if timeline.rules.goal.is_some() {
+        fields.push(("progress", timeline.progress(day)?.into()));
+    }
+    if let Some(clock) = &request.expiry_clock {
+        let time = timeline.expiry(day)?.map(|date| clock.start_of(date));
+        fields.push(("expires_at", time.map_or(Reply::Nil, Reply::Int)));
+    }
+    Ok(Reply::Map(fields))
+}
