@@ -1,5 +1,6 @@
 //! The core's answers, through its public API, beside those of a naive model and on every vector back end.
 
+mod cases;
 mod cohorts;
 mod store;
 mod timeline_edges;

@@ -8,7 +8,9 @@ use sign_core::bits::Backend;
 use sign_core::calendar::{Date, Day};
 use sign_core::formats::history_page::Row;
 use sign_core::keys::Layout;
-use sign_core::timeline::{Error, Excuses, KeyDays, OtherKeys, Scheme, Storage, StoredDays, Timeline};
+use sign_core::timeline::{
+    Error, Excuses, KeyDays, OtherKeys, RunRules, Scheme, Storage, StoredDays, Timeline,
+};
 use sign_model::{MONTHS, Shape, YEARS};
 
 pub fn date(day: i64) -> Day {
@@ -122,9 +124,10 @@ impl Store {
         StoredDays::new(days, self.values.get(name).map(Vec::as_slice))
     }
 
-    /// The timeline of the key `name`, with no day excused.
+    /// The timeline of the key `name`, under no rule.
     pub fn timeline<'a>(&'a self, name: &str, days: &'a KeyDays<'a>, backend: Backend) -> Timeline<'a, Self> {
-        Timeline { signed: self.days(name, days), excuses: Excuses::default(), other_keys: self, backend }
+        let (excuses, rules) = (Excuses::default(), RunRules::PLAIN);
+        Timeline { signed: self.days(name, days), excuses, rules, other_keys: self, backend }
     }
 }
 

@@ -1,67 +1,22 @@
-//! Every question about a timeline, on random histories.
+//! Every question about a timeline, on random histories and under every mix of rules.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use proptest::collection::vec;
-use proptest::option;
 use proptest::prelude::*;
-use proptest::sample::{select, subsequence};
+use proptest::sample::select;
 use sign_core::Offset;
 use sign_core::bits::Backend;
-use sign_core::calendar::{Day, Weekdays};
-use sign_core::timeline::{Excuses, KeyDays, Position, Scheme, SignedDays, Span, Timeline, Unit};
-use sign_model::{History, WEEKDAYS, weekday};
+use sign_core::calendar::{Date, DateList, Day, Weekday, Weekdays};
+use sign_core::timeline::{
+    self, Clearing, Excuses, Goal, KeyDays, Position, RunOrder, RunRules, Scheme, SignedDays, Span, Timeline,
+    Unit,
+};
+use sign_model::{History, Per, iso, weekday};
 
+use crate::cases::{Case, DatedRules, cases, dated_rules, days_of};
 use crate::seeded;
 use crate::store::{Keeping, SINCE, Store, date, set_bit};
-
-/// Pairs of a gap and a run, in days. A failure shrinks to few and short ones.
-type Runs = Vec<(i64, i64)>;
-
-/// At one of several scales, up to `longest`, so that both days and whole periods are missed.
-fn runs(longest: i64) -> impl Strategy<Value = Runs> {
-    let scale = select(vec![(2, 3), (2, 12), (4, 70), (70, 70), (2, longest)]);
-    scale.prop_flat_map(move |(gap, run): (i64, i64)| {
-        vec((1..=gap, 1..=run), 0..(3 * longest / (gap + run)).max(6) as usize)
-    })
-}
-
-/// The days of `runs` from `first` to `last`. The first gap has one day less, so `first` itself may be among them.
-fn days_of(runs: &Runs, first: i64, last: i64) -> BTreeSet<i64> {
-    let (mut days, mut at) = (BTreeSet::new(), first - 1);
-    for (gap, run) in runs {
-        days.extend((at + gap..at + gap + run).filter(|&day| day <= last));
-        at += gap + run;
-    }
-    days
-}
-
-/// A user, and what is asked. `day` and `range` count from the first day of the history.
-#[derive(Clone, Debug)]
-struct Case {
-    signed: Runs,
-    skipped: Option<Runs>,
-    grace: bool,
-    day: i64,
-    range: (i64, i64),
-}
-
-fn cases(days: i64) -> impl Strategy<Value = Case> {
-    let skipped = option::of(runs(days / 2));
-    (runs(days / 2), skipped, any::<bool>(), 0..days, 0..days, 0..days).prop_map(
-        |(signed, skipped, grace, day, one, other)| Case {
-            signed,
-            skipped,
-            grace,
-            day,
-            range: (one.min(other), one.max(other)),
-        },
-    )
-}
-
-fn rest_days() -> impl Strategy<Value = Vec<&'static str>> {
-    prop_oneof![Just(Vec::new()), subsequence(&WEEKDAYS[..], 1..=6)]
-}
 
 /// A day of the core as the model numbers it.
 fn number(days: &KeyDays, position: Position) -> i64 {
@@ -71,35 +26,46 @@ fn number(days: &KeyDays, position: Position) -> i64 {
     }
 }
 
-/// What is asked, both as the model and as the core have it.
-struct Asked {
-    day: (i64, Position),
-    range: ((i64, i64), Span),
+/// The count and the ends.
+fn found(days: &KeyDays, signed: SignedDays) -> (u64, Option<i64>, Option<i64>) {
+    let [first, last] = [signed.first(), signed.last()].map(|end| end.map(|end| number(days, end)));
+    (signed.count, first, last)
 }
 
-fn check_answers(
+fn expected(signed: &[i64]) -> (u64, Option<i64>, Option<i64>) {
+    (signed.len() as u64, signed.first().copied(), signed.last().copied())
+}
+
+/// Checks the questions about one day, which is given both as the model and as the core have it.
+fn check_day(
     timeline: &mut Timeline<Store>,
     days: &KeyDays,
     model: &History,
-    asked: &Asked,
+    (day, position): (i64, Position),
 ) -> Result<(), TestCaseError> {
-    let found = |signed: SignedDays| {
-        let [first, last] = [signed.first(), signed.last()].map(|end| end.map(|end| number(days, end)));
-        (signed.count, first, last)
-    };
-    let expected = |signed: &[i64]| (signed.len() as u64, signed.first().copied(), signed.last().copied());
-    let Asked { day: (day, position), range: ((first, last), span) } = *asked;
+    let streak = model.streak_and_break(day, timeline.excuses.grace).0;
+    prop_assert_eq!(found(days, timeline.streak(position).unwrap().days), expected(&streak));
+    prop_assert_eq!(timeline.progress(position), Ok(model.progress(day) as u64));
 
-    let mut on_the_day = model.clone();
-    on_the_day.excused.extend(timeline.excuses.grace.then_some(day));
-    prop_assert_eq!(found(timeline.streak(position).unwrap().days), expected(&on_the_day.streak(day)));
-    on_the_day.signed.insert(day);
-    prop_assert_eq!(timeline.run_through(position), Ok(on_the_day.run_around(day).len() as u64));
+    let mut checked_in = model.clone();
+    checked_in.signed.insert(day);
+    let today = Date::from_number(*checked_in.signed.last().unwrap()).unwrap();
+    prop_assert_eq!(timeline.run_through(position, || today), Ok(checked_in.run_around(day).len() as u64));
+    Ok(())
+}
 
+/// The same for a range.
+fn check_range(
+    timeline: &mut Timeline<Store>,
+    days: &KeyDays,
+    model: &History,
+    ((first, last), span): ((i64, i64), Span),
+    case: &Case,
+) -> Result<(), TestCaseError> {
     let signed: Vec<_> = model.signed.range(first..=last).copied().collect();
     let (longest, summary) = (model.longest_run(first, last), timeline.summary(span).unwrap());
-    prop_assert_eq!(found(summary.all), expected(&signed));
-    prop_assert_eq!(found(summary.longest), expected(&longest));
+    prop_assert_eq!(found(days, summary.all), expected(&signed));
+    prop_assert_eq!(found(days, summary.longest), expected(&longest));
     prop_assert_eq!(timeline.count(span), Ok(signed.len() as u64));
     let longest = longest.len() as u64;
     prop_assert_eq!(timeline.longest_run(span), Ok(longest));
@@ -107,6 +73,18 @@ fn check_answers(
         prop_assert_eq!(timeline.has_run(span, length), Ok(longest >= length), "a run of {}", length);
     }
 
+    let mut runs: Vec<_> = model.runs(first, last).iter().map(|run| expected(run)).collect();
+    runs.retain(|run| run.0 >= case.wanted.min_length);
+    match case.wanted.order {
+        RunOrder::Oldest => {}
+        RunOrder::Newest => runs.reverse(),
+        RunOrder::Longest => runs.sort_by_key(|&(length, first, _)| (Reverse(length), first)),
+    }
+    runs.truncate(case.wanted.count);
+    let listed = timeline.runs(span, case.wanted).unwrap();
+    prop_assert_eq!(listed.into_iter().map(|run| found(days, run)).collect::<Vec<_>>(), runs);
+
+    prop_assert_eq!(String::from_utf8(timeline.letters(span).unwrap()).unwrap(), model.letters(first, last));
     if let Some(too_few) = signed.len().checked_sub(1) {
         prop_assert_eq!(timeline.signed_days(span, too_few), Ok(None));
     }
@@ -115,45 +93,76 @@ fn check_answers(
     Ok(())
 }
 
+fn goal(per: Per) -> Option<Goal> {
+    let (per, days) = match per {
+        Per::Day => return None,
+        Per::Week(first, days) => (timeline::Per::Week(Weekday::parse(first.as_bytes()).unwrap()), days),
+        Per::Month(days) => (timeline::Per::Month, days),
+    };
+    Some(Goal::new(per, days as u64))
+}
+
 /// Checks a history of `length` days from [`SINCE`] on.
 fn check_by_dates(
     case: &Case,
     length: i64,
     keeping: Keeping,
     alone: bool,
-    rest: &[&str],
+    rules: &DatedRules,
 ) -> Result<(), TestCaseError> {
     let (day, range, end) = (SINCE + case.day, (SINCE + case.range.0, SINCE + case.range.1), SINCE + length);
-    let signed = days_of(&case.signed, SINCE, end);
-    let skipped = case.skipped.as_ref().map_or(BTreeSet::new(), |runs| days_of(runs, SINCE, end));
+    let mut signed = days_of(&case.signed, SINCE, end);
+    let mut skipped = case.skipped.as_ref().map_or(BTreeSet::new(), |runs| days_of(runs, SINCE, end));
     let mut store = Store::default();
     store.sign(keeping, "7", signed.iter().copied());
     store.sign(keeping.without_pages(), "skip", skipped.iter().copied());
 
-    let resting = (SINCE - 7..end + 7).filter(|&day| rest.contains(&weekday(day)));
-    let mut model = History { signed, excused: resting.chain(skipped).collect() };
-    if alone {
-        let (first, last) = keeping.shape().period(day);
-        model.signed.retain(|day| (first..=last).contains(day));
-    }
+    let (first_day, last_day) = if alone { keeping.shape().period(day) } else { (0, i64::MAX) };
+    [&mut signed, &mut skipped]
+        .into_iter()
+        .for_each(|days| days.retain(|day| (first_day..=last_day).contains(day)));
+    let resting = (SINCE - 31..end + 1200).filter(|&day| rules.rest.contains(&weekday(day)));
+    let spans = rules.excused.iter().map(|(first, more)| SINCE + first..=SINCE + first + more);
+    let excused = resting.chain(skipped).chain(spans.clone().flatten()).collect();
+    let model = History { signed, excused, per: rules.per, gap: case.gap.into() };
 
     let scheme = Scheme { alone, ..keeping.scheme() };
     let [name, skip_name] = ["7", "skip"].map(|user| keeping.shape().key(user, day));
-    let days = scheme.key_days(name.as_bytes(), Unit::Dates).unwrap();
-    let skip_days = scheme.skip_key_days(skip_name.as_bytes(), name.as_bytes(), &days).unwrap();
+    let days = &scheme.key_days(name.as_bytes(), Unit::Dates).unwrap();
+    let skip_days = scheme.skip_key_days(skip_name.as_bytes(), name.as_bytes(), days).unwrap();
+    let position = days.position(date(day)).unwrap();
     let span = days.range(Some(date(range.0)), Some(date(range.1))).unwrap();
-    let asked = Asked { day: (day, days.position(date(day)).unwrap()), range: (range, span) };
-    let rest =
-        if rest.is_empty() { Weekdays::NONE } else { Weekdays::parse(rest.join(",").as_bytes()).unwrap() };
+    let rest = Weekdays::parse(rules.rest.join(",").as_bytes()).unwrap_or(Weekdays::NONE);
+    let list: Vec<_> = spans.map(|span| format!("{}..{}", iso(*span.start()), iso(*span.end()))).collect();
+    let dates = &DateList::parse(list.join(",").as_bytes()).unwrap();
+    let expiry = model.expiry(day, last_day);
     for backend in Backend::available() {
         let skip = case.skipped.as_ref().map(|_| store.days(&skip_name, &skip_days));
-        let excuses = Excuses { grace: case.grace, rest, skip };
-        check_answers(
-            &mut Timeline { excuses, ..store.timeline(&name, &days, backend) },
-            &days,
-            &model,
-            &asked,
-        )?;
+        let timeline = &mut Timeline {
+            excuses: Excuses { grace: case.grace, rest, dates, skip },
+            rules: RunRules { goal: goal(rules.per), gap: case.gap },
+            ..store.timeline(&name, days, backend)
+        };
+        check_day(timeline, days, &model, (day, position))?;
+        check_range(timeline, days, &model, (range, span), case)?;
+        prop_assert_eq!(timeline.expiry(position).unwrap().map(Date::number), expiry);
+        check_new_streaks(timeline, &model, (day, position))?;
+    }
+    Ok(())
+}
+
+/// No key has expired, so a streak is new to a grant exactly if its break comes after the granted unit.
+fn check_new_streaks(
+    timeline: &mut Timeline<Store>,
+    model: &History,
+    (day, position): (i64, Position),
+) -> Result<(), TestCaseError> {
+    let (streak, broken_at) =
+        (timeline.streak(position).unwrap(), model.streak_and_break(day, timeline.excuses.grace).1);
+    let granted = model.runs(SINCE, day).concat();
+    for &grant in granted.iter().rev().skip(streak.days.count.saturating_sub(1) as usize).take(2) {
+        let is_new = timeline.began_after(streak, Date::from_number(grant).unwrap());
+        prop_assert!(streak.days.count == 0 || is_new == Ok(broken_at > grant), "a grant on {}", iso(grant));
     }
     Ok(())
 }
@@ -162,43 +171,74 @@ fn check_by_dates(
 const LONG: i64 = 11_000;
 
 proptest! {
-    #![proptest_config(seeded(1500))]
+    #![proptest_config(seeded(3000))]
 
     #[test]
     fn by_dates_in_every_kind_of_key(
         case in cases(800),
         keeping in select(&Keeping::ALL[..]),
         alone in proptest::bool::weighted(0.2),
-        rest in rest_days(),
+        rules in dated_rules(800),
     ) {
-        check_by_dates(&case, 800, keeping, alone, &rest)?;
+        check_by_dates(&case, 800, keeping, alone, &rules)?;
     }
 }
 
 proptest! {
-    #![proptest_config(seeded(200))]
+    #![proptest_config(seeded(300))]
 
     #[test]
-    fn by_dates_over_thirty_years_in_one_key(case in cases(LONG), rest in rest_days()) {
-        check_by_dates(&case, LONG, Keeping::ForLifeFromBit1, false, &rest)?;
+    fn by_dates_over_thirty_years_in_one_key(case in cases(LONG), rules in dated_rules(LONG)) {
+        check_by_dates(&case, LONG, Keeping::ForLifeFromBit1, false, &rules)?;
     }
 
     #[test]
     fn by_offsets_in_long_values(case in cases(LONG)) {
         let excused = case.skipped.as_ref().map_or(BTreeSet::new(), |runs| days_of(runs, 0, LONG));
-        let (model, mut store) = (History { signed: days_of(&case.signed, 0, LONG), excused }, Store::default());
+        let model = History { signed: days_of(&case.signed, 0, LONG), excused, per: Per::Day, gap: case.gap.into() };
+        let mut store = Store::default();
         for (name, days) in [("signed", &model.signed), ("skip", &model.excused)] {
             days.iter().for_each(|&day| set_bit(store.values.entry(name.into()).or_default(), day as usize));
         }
         let (days, offset) = (&KeyDays::OFFSETS, |day: i64| Day::Offset(Offset(day as u64)));
         let span = days.range(Some(offset(case.range.0)), Some(offset(case.range.1))).unwrap();
-        let asked = Asked { day: (case.day, days.position(offset(case.day)).unwrap()), range: (case.range, span) };
         for backend in Backend::available() {
             let skip = case.skipped.as_ref().map(|_| store.days("skip", days));
-            let excuses = Excuses { grace: case.grace, rest: Weekdays::NONE, skip };
-            check_answers(&mut Timeline { excuses, ..store.timeline("signed", days, backend) }, days, &model, &asked)?;
+            let timeline = &mut Timeline {
+                excuses: Excuses { grace: case.grace, skip, ..Excuses::default() },
+                rules: RunRules { goal: None, gap: case.gap },
+                ..store.timeline("signed", days, backend)
+            };
+            check_day(timeline, days, &model, (case.day, days.position(offset(case.day)).unwrap()))?;
+            check_range(timeline, days, &model, (case.range, span), &case)?;
         }
         let last_signed = store.values.get("signed").and_then(|value| days.last_signed(value));
         prop_assert_eq!(last_signed.map(|day| number(days, day)), model.signed.last().copied());
+    }
+
+    #[test]
+    fn clearing_unsigns_the_range_and_nothing_else(case in cases(400), keeping in select(&Keeping::ALL[..])) {
+        let (name, period) = (keeping.shape().key("7", SINCE + case.day), keeping.shape().period(SINCE + case.day));
+        let [first, last] = [case.range.0, case.range.1].map(|end| (SINCE + end).clamp(period.0, period.1));
+        let signed = days_of(&case.signed, SINCE, SINCE + 400);
+        let mut store = Store::default();
+        store.sign(keeping, "7", signed.iter().copied());
+        let days = keeping.scheme().key_days(name.as_bytes(), Unit::Dates).unwrap();
+        let span = days.range_to_write(Some(date(first)), Some(date(last))).unwrap();
+
+        let mut value = store.values.remove(&name).unwrap_or_default();
+        let (before, cleared) = (value.clone(), signed.range(first..=last));
+        let clearing = Clearing::of(&days, &value, span, Backend::best()).unwrap();
+        prop_assert_eq!(clearing.as_ref().map_or(0, |clearing| clearing.days), cleared.clone().count() as u64);
+        if let Some(Clearing { at, bytes, .. }) = clearing {
+            prop_assert!(bytes[0] != value[at] && bytes.last() != value.get(at + bytes.len() - 1));
+            value[at..][..bytes.len()].copy_from_slice(&bytes);
+        }
+        for &day in cleared {
+            let bit = days.place_to_sign(date(day)).unwrap().1.0 as usize;
+            prop_assert_eq!(value[bit / 8] << (bit % 8) >> 7, 0);
+            set_bit(&mut value, bit);
+        }
+        prop_assert!(value == before);
     }
 }

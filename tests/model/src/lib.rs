@@ -1,9 +1,13 @@
 //! The right answers, worked out a day at a time from sets of days. It shares no code with the product.
 #![deny(missing_docs)]
 
+mod history;
+
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 use std::time::SystemTime;
+
+pub use history::{History, Per};
 
 /// Days since 1970-01-01.
 pub type Day = i64;
@@ -96,48 +100,6 @@ impl Shape {
         let period = |day| (civil(day).0, self.name.contains('M').then_some(civil(day).1));
         let same = |other: &Day| period(*other) == period(day);
         ((0..=day).rev().take_while(same).last().unwrap(), (day..).take_while(same).last().unwrap())
-    }
-}
-
-/// One user's days.
-#[derive(Clone, Debug, Default)]
-pub struct History {
-    /// The days that count.
-    pub signed: BTreeSet<Day>,
-    /// The days that break no run, though they be unsigned.
-    pub excused: BTreeSet<Day>,
-}
-
-impl History {
-    fn keeps(&self, day: &Day) -> bool {
-        self.signed.contains(day) || self.excused.contains(day)
-    }
-
-    /// The signed days of the run that ends on `day`, ascending.
-    pub fn streak(&self, day: Day) -> Vec<Day> {
-        let run = (0..=day).rev().take_while(|day| self.keeps(day));
-        run.filter(|day| self.signed.contains(day)).collect::<BTreeSet<_>>().into_iter().collect()
-    }
-
-    /// The same for the whole run that contains `day`.
-    pub fn run_around(&self, day: Day) -> Vec<Day> {
-        self.streak((day..).take_while(|day| self.keeps(day)).last().unwrap_or(day))
-    }
-
-    /// The signed days of the earliest longest run from `first` to `last`.
-    pub fn longest_run(&self, first: Day, last: Day) -> Vec<Day> {
-        let (mut best, mut run) = (Vec::new(), Vec::new());
-        for day in first..=last {
-            if self.signed.contains(&day) {
-                run.push(day);
-            } else if !self.keeps(&day) {
-                run.clear();
-            }
-            if run.len() > best.len() {
-                best.clone_from(&run);
-            }
-        }
-        best
     }
 }
 

@@ -1,0 +1,196 @@
+//! One user's days, and the runs in them under any rules.
+
+use std::collections::BTreeSet;
+
+use crate::{Day, civil, weekday};
+
+/// What runs are made of.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Per {
+    /// Days.
+    #[default]
+    Day,
+    /// Weeks that start on this weekday, with so many signed days.
+    Week(&'static str, usize),
+    /// Months with so many signed days.
+    Month(usize),
+}
+
+impl Per {
+    /// The first and last day of the day, week or month that holds `day`.
+    pub fn unit(self, day: Day) -> (Day, Day) {
+        let starts = |&day: &Day| match self {
+            Self::Day => true,
+            Self::Week(first, _) => weekday(day) == first,
+            Self::Month(_) => civil(day).2 == 1,
+        };
+        ((0..=day).rev().find(starts).unwrap(), (day + 1..).find(starts).unwrap() - 1)
+    }
+
+    fn needed(self) -> usize {
+        match self {
+            Self::Day => 1,
+            Self::Week(_, days) | Self::Month(days) => days,
+        }
+    }
+
+    /// As a call says it.
+    pub fn clauses(self) -> String {
+        match self {
+            Self::Day => String::new(),
+            Self::Week("MON", 1) => "PER WEEK".into(),
+            Self::Week(first, days) => format!("PER WEEK ATLEAST {days} WEEKSTART {first}"),
+            Self::Month(days) => format!("PER MONTH ATLEAST {days}"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mark {
+    Signed,
+    Excused,
+    Missed,
+}
+
+/// One user's days. A run is given as the first days of its signed units, ascending.
+#[derive(Clone, Debug, Default)]
+pub struct History {
+    /// The days that count.
+    pub signed: BTreeSet<Day>,
+    /// The days that break no run, though they be unsigned.
+    pub excused: BTreeSet<Day>,
+    /// The units.
+    pub per: Per,
+    /// The missed units that a run survives after each signed one.
+    pub gap: usize,
+}
+
+impl History {
+    /// The mark of a unit of which only the days from `first` to `last` count.
+    fn mark(&self, first: Day, last: Day) -> Mark {
+        let signed = (first..=last).filter(|day| self.signed.contains(day)).count();
+        let excused = (first..=last).filter(|day| !self.signed.contains(day) && self.excused.contains(day));
+        if signed >= self.per.needed() {
+            Mark::Signed
+        } else if signed + excused.count() >= self.per.needed() {
+            Mark::Excused
+        } else {
+            Mark::Missed
+        }
+    }
+
+    /// The first day and the mark of each unit from `first` to `last`.
+    fn marks(&self, first: Day, last: Day) -> Vec<(Day, Mark)> {
+        let (mut marks, mut day) = (Vec::new(), first);
+        while day <= last {
+            let (start, end) = self.per.unit(day);
+            marks.push((start, self.mark(day, end.min(last))));
+            day = end + 1;
+        }
+        marks
+    }
+
+    /// The run that ends on `day`.
+    pub fn streak(&self, day: Day) -> Vec<Day> {
+        self.streak_and_break(day, false).0
+    }
+
+    /// The same with or without grace, and the first day of the missed unit before it that no gap covers.
+    pub fn streak_and_break(&self, day: Day, grace: bool) -> (Vec<Day>, Day) {
+        let (mut run, mut missed, mut last) = (Vec::new(), 0, day);
+        while last >= 0 {
+            let first = self.per.unit(last).0;
+            match self.mark(first, last) {
+                Mark::Signed => {
+                    run.push(first);
+                    missed = 0;
+                }
+                Mark::Missed if !(grace && last == day) => missed += 1,
+                _ => {}
+            }
+            if missed > self.gap {
+                last = first;
+                break;
+            }
+            last = first - 1;
+        }
+        run.reverse();
+        (run, last)
+    }
+
+    /// The whole run that contains the unit of `day`, which is excused unless a later unit has a signed day.
+    pub fn run_around(&self, day: Day) -> Vec<Day> {
+        let (first, last) = self.per.unit(day);
+        let ends = [self.signed.first(), self.signed.last()].map(|end| *end.unwrap_or(&day));
+        let mut marks = self.marks(self.per.unit(ends[0].min(day)).0, self.per.unit(ends[1].max(day)).1);
+        let own = marks.iter_mut().find(|mark| mark.0 == first).unwrap();
+        if own.1 == Mark::Missed && ends[1] <= last {
+            own.1 = Mark::Excused;
+        }
+        let part = self.parts(&marks).into_iter().find(|part| part.iter().any(|mark| mark.0 == first));
+        signed_units(&part.unwrap_or_default())
+    }
+
+    /// Splits `marks` at each missed unit that no gap covers, and leaves those out.
+    fn parts(&self, marks: &[(Day, Mark)]) -> Vec<Vec<(Day, Mark)>> {
+        let (mut parts, mut spare) = (vec![Vec::new()], 0);
+        for &(day, mark) in marks {
+            match mark {
+                Mark::Missed if spare == 0 => {
+                    parts.push(Vec::new());
+                    continue;
+                }
+                Mark::Missed => spare -= 1,
+                Mark::Signed => spare = self.gap,
+                Mark::Excused => {}
+            }
+            parts.last_mut().unwrap().push((day, mark));
+        }
+        parts
+    }
+
+    /// Every run from `first` to `last`, oldest first.
+    pub fn runs(&self, first: Day, last: Day) -> Vec<Vec<Day>> {
+        let parts = self.parts(&self.marks(first, last));
+        parts.iter().map(|part| signed_units(part)).filter(|run| !run.is_empty()).collect()
+    }
+
+    /// The earliest longest of them.
+    pub fn longest_run(&self, first: Day, last: Day) -> Vec<Day> {
+        self.runs(first, last).into_iter().rev().max_by_key(Vec::len).unwrap_or_default()
+    }
+
+    /// The signed days of the unit of `day`, up to it.
+    pub fn progress(&self, day: Day) -> usize {
+        self.signed.range(self.per.unit(day).0..=day).count()
+    }
+
+    /// The first of the 1,100 days after `day` on which the streak is 0 in spite of grace, unless it is so on `day`.
+    /// No streak outlives `last_day`.
+    pub fn expiry(&self, day: Day, last_day: Day) -> Option<Day> {
+        let earliest = self.per.unit(*self.signed.first()?).0;
+        // A unit that is over has the same mark on every later day.
+        let whole = self.marks(earliest, self.per.unit(day + 1100).1);
+        let is_alive = |today: Day| {
+            let first = self.per.unit(today).0;
+            let past = whole[..whole.partition_point(|mark| mark.0 < first)].iter().rev().map(|mark| mark.1);
+            let mut recent = past.filter(|&mark| mark != Mark::Excused).take(self.gap + 1);
+            self.mark(first, today) == Mark::Signed || recent.any(|mark| mark == Mark::Signed)
+        };
+        (day..=day + 1100).find(|&today| today > last_day || !is_alive(today)).filter(|&lapse| lapse > day)
+    }
+
+    /// What `SIGN.CALENDAR` gives.
+    pub fn letters(&self, first: Day, last: Day) -> String {
+        let letter = |day| match (self.signed.contains(&day), self.excused.contains(&day)) {
+            (true, _) => 'S',
+            (_, true) => 'E',
+            _ => '.',
+        };
+        (first..=last).map(letter).collect()
+    }
+}
+
+fn signed_units(marks: &[(Day, Mark)]) -> Vec<Day> {
+    marks.iter().filter(|mark| mark.1 == Mark::Signed).map(|mark| mark.0).collect()
+}
