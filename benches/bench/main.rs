@@ -15,12 +15,15 @@ mod long_values;
 mod offsets;
 mod pages;
 mod report;
+mod rules;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("offsets", offsets::calls),
     ("long-values", long_values::half_full),
     ("densities", long_values::densities),
     ("dates", dates::calls),
+    ("rules", rules::calls),
+    ("rule-limits", rules::limits),
     ("instructions", instructions::calls),
     ("guard", guard::costs),
     ("guard-names", guard::long_names),
