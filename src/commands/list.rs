@@ -2,12 +2,12 @@
 
 use sign_core::calendar::{AskedDay, Day};
 use sign_core::number;
-use sign_core::timeline::{Position, RunOrder, RunsWanted, Span, Storage, Unit};
+use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Storage, Unit};
 
 use super::history::{History, Reads};
-use super::timeline_key::TimelineKey;
+use super::timeline_key::{TimelineKey, show_day};
 use crate::error::{Result, error};
-use crate::host::{Keyspace, Mode, Reply};
+use crate::host::{Keyspace, Mode, Reply, Small};
 use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, default_unit};
 
 /// The most days, runs or letters in one reply.
@@ -44,11 +44,9 @@ impl<'a> ListRequest<'a> {
         Ok(span)
     }
 
-    fn show(&self, key: &TimelineKey, day: Option<Position>) -> Reply {
-        match day {
-            Some(day) if self.as_offsets => key.days.offset(day).0.into(),
-            _ => key.show(day),
-        }
+    #[inline(always)]
+    fn show(&self, key: &TimelineKey, day: Position) -> Small {
+        show_day(if self.as_offsets { Day::Offset(key.days.offset(day)) } else { key.days.day(day) })
     }
 }
 
@@ -63,7 +61,7 @@ pub fn days(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let Some(days) = history.timeline().signed_days(span, MAX_LISTED)? else {
         return Err(error!("more than {MAX_LISTED} days are signed; narrow FROM and TO"));
     };
-    Ok(Reply::Array(days.into_iter().map(|day| request.show(&key, Some(day))).collect()))
+    Ok(Reply::Array(days.into_iter().map(|day| request.show(&key, day).into()).collect()))
 }
 
 fn parse_runs_wanted(call: &Call) -> Result<RunsWanted> {
@@ -93,10 +91,10 @@ pub fn runs(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let history = History::open(&key, Reads::Within(span))?;
 
     let runs = history.timeline().runs(span, wanted)?;
-    let rows = runs
-        .iter()
-        .map(|run| [request.show(&key, run.first()), request.show(&key, run.last()), run.count.into()]);
-    Ok(Reply::Triples(rows.collect()))
+    let row = |run: &Run| {
+        [request.show(&key, run.first), request.show(&key, run.last), Small::Int(run.length as i64)]
+    };
+    Ok(Reply::Triples(runs.iter().map(row).collect()))
 }
 
 struct CalendarRequest<'a> {

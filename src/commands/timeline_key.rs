@@ -6,7 +6,7 @@ use sign_core::timeline::{KeyDays, Position, Span};
 
 use crate::error::advice::{self, SUSPECT_OFFSET};
 use crate::error::{Error, Quoted, Result, error, wording};
-use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small, Write};
 use crate::request::{Range, TimelineRequest, given_day};
 
 /// Opens a wall, or a timeline that is read without its calendar.
@@ -153,10 +153,15 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 
     /// A day for a reply, in the form that the call's days have.
     pub fn show(&self, position: Option<Position>) -> Reply {
-        match position.map(|position| self.days.day(position)) {
-            None => Reply::Nil,
-            Some(Day::Date(date)) => Reply::Short(date.iso()),
-            Some(Day::Offset(offset)) => offset.0.into(),
-        }
+        position.map_or(Reply::Nil, |position| show_day(self.days.day(position)).into())
+    }
+}
+
+/// A day for a reply.
+#[inline(always)]
+pub fn show_day(day: Day) -> Small {
+    match day {
+        Day::Date(date) => Small::Text(date.iso()),
+        Day::Offset(offset) => Small::Int(offset.0 as i64),
     }
 }

@@ -72,7 +72,7 @@ pub use keyspace::{BackgroundKeys, Keyspace};
 pub use load::{Module, on_load, on_unload};
 pub use lock::{Global, ServerLock};
 pub use log::warn;
-pub use reply::Reply;
+pub use reply::{Reply, Small};
 pub use scan::{SCAN_BUDGET, scans_running};
 pub use scanned::ScannedKeys;
 pub use settings::{NumberSetting, Setting, TextSetting};

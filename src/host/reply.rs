@@ -19,11 +19,29 @@ pub enum Reply {
     /// A list.
     Array(Vec<Reply>),
     /// A list of lists of three, in one allocation.
-    Triples(Vec<[Reply; 3]>),
+    Triples(Vec<[Small; 3]>),
     /// Named fields. The server flattens them for RESP2.
     Map(Vec<(&'static str, Reply)>),
     /// A map that needs no allocation: three names, and a small number for each.
     Numbers(&'static [&'static str; 3], [u8; 3]),
+}
+
+/// An item that owns no memory, so a list of them is freed without a look at each.
+#[derive(Clone, Copy)]
+pub enum Small {
+    /// An integer.
+    Int(i64),
+    /// A string.
+    Text([u8; 10]),
+}
+
+impl From<Small> for Reply {
+    fn from(item: Small) -> Self {
+        match item {
+            Small::Int(number) => Self::Int(number),
+            Small::Text(bytes) => Self::Short(bytes),
+        }
+    }
 }
 
 impl From<bool> for Reply {
@@ -80,7 +98,10 @@ impl Ctx {
                     api!(RedisModule_ReplyWithArray)(ctx, rows.len() as c_long);
                     for row in rows {
                         api!(RedisModule_ReplyWithArray)(ctx, row.len() as c_long);
-                        row.iter().for_each(|item| self.send(item));
+                        row.iter().for_each(|item| match item {
+                            Small::Int(number) => self.send_integer(*number),
+                            Small::Text(bytes) => _ = string(bytes),
+                        });
                     }
                 }
                 Reply::Map(fields) => {

@@ -67,6 +67,36 @@ impl Bits<'_> {
         )
     }
 
+    /// A length that `count` different runs are known to reach, from a quick look at about a year of bits; else 0.
+    pub(crate) fn length_reached_by(self, count: usize, backend: Backend) -> u64 {
+        const WORDS: usize = 6;
+        backend.run(
+            #[inline(always)]
+            || {
+                let mut words = [0; WORDS];
+                let mut slots = words.iter_mut();
+                self.any_word(
+                    || None,
+                    #[inline(always)]
+                    |word, _| slots.next().map(|slot| *slot = word).is_none(),
+                );
+                // A word's first bit is no start, or a run that comes from the word before would count twice.
+                let (mut starts, mut length) = (words.map(|word| word & !word >> 1), 0u32);
+                for step in [32, 16, 8, 4, 2, 1] {
+                    let (mut longer, mut found) = (starts, 0);
+                    for (longer, &word) in longer.iter_mut().zip(&words) {
+                        *longer &= run_starts(word, step).wrapping_shl(length);
+                        found += longer.count_ones() as usize;
+                    }
+                    let are_enough = found >= count;
+                    starts = std::hint::select_unpredictable(are_enough, longer, starts);
+                    length |= std::hint::select_unpredictable(are_enough, step, 0);
+                }
+                length.into()
+            },
+        )
+    }
+
     /// Whether some run has `length` (at least 1) or more bits. Stops at the first.
     #[inline]
     pub fn has_run(self, length: u64, backend: Backend) -> bool {

@@ -16,6 +16,7 @@ impl Clock {
     pub const EARLIEST: Self = Self { zone: Zone::EARLIEST, day_start: TimeOfDay::MIDNIGHT };
 
     /// The date at `instant`, in Unix seconds; none outside the years 1970 to 9999.
+    #[inline(always)]
     pub fn date_at(&self, instant: i64) -> Option<Date> {
         self.zone.date_at(instant, self.day_start)
     }

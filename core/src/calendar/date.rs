@@ -57,13 +57,29 @@ impl Date {
         self.0 - earlier.0
     }
 
+    /// Reads exactly `YYYY-MM-DD`, the usual spelling, with all eight digits in one word.
+    #[inline(always)]
+    pub(super) fn from_iso(text: &[u8]) -> Option<Self> {
+        let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else { return None };
+        let in_each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
+        let digits = u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]) ^ in_each_byte(b'0');
+        // A byte over 9 has a high bit, or gets one by adding 6.
+        if (digits | digits.wrapping_add(in_each_byte(6))) & in_each_byte(0xf0) != 0 {
+            return None;
+        }
+        let [century, _, year, _, month, _, day, _] =
+            (digits * 10 + (digits >> 8)).to_le_bytes().map(i64::from);
+        Self::from_parts(century * 100 + year, month, day)
+    }
+
     /// `YYYY-MM-DD`, without an allocation.
     pub fn iso(self) -> [u8; 10] {
-        let (date, mut text) = (self.civil(), *b"0000-00-00");
-        write_padded(&mut text[..4], date.year());
-        write_padded(&mut text[5..7], date.month().into());
-        write_padded(&mut text[8..], date.day().into());
-        text
+        let date = self.civil();
+        let pair = |number: u8| [b'0' + number / 10, b'0' + number % 10];
+        let (year, [m1, m2], [d1, d2]) =
+            (date.year() as u16, pair(date.month() as u8), pair(date.day() as u8));
+        let ([y1, y2], [y3, y4]) = (pair((year / 100) as u8), pair((year % 100) as u8));
+        [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]
     }
 }
 

@@ -65,7 +65,9 @@ impl DateList {
 }
 
 fn parse_span(item: &[u8]) -> Result<(Date, Date), Error<'_>> {
-    let Some(dots) = item.windows(2).position(|pair| pair == b"..") else {
+    // Looking from the end of the shortest date on saves most of the search.
+    const SHORTEST_DATE: usize = "2026-1-1".len();
+    let Some(dots) = (SHORTEST_DATE..item.len()).find(|&at| item[at..].starts_with(b"..")) else {
         return parse_date(item, item).map(|date| (date, date));
     };
     let (first, last) = (parse_date(&item[..dots], item)?, parse_date(&item[dots + 2..], item)?);
@@ -74,7 +76,9 @@ fn parse_span(item: &[u8]) -> Result<(Date, Date), Error<'_>> {
 
 /// A list is kept with the application's other clauses, so nothing in it may depend on the clock or a zone.
 fn parse_date<'t>(text: &'t [u8], item: &'t [u8]) -> Result<Date, Error<'t>> {
-    match WrittenDay::parse(text.trim_ascii()) {
+    match Date::from_iso(text)
+        .map_or_else(|| WrittenDay::parse(text.trim_ascii()), |date| Ok(WrittenDay::Date(date)))
+    {
         Ok(WrittenDay::Date(date)) => Ok(date),
         Ok(_) | Err(Error::UnreadableDay(_)) => Err(Error::BadListItem(item)),
         Err(error) => Err(error),

@@ -14,10 +14,13 @@ impl Weekday {
     pub const MONDAY: Self = Self(4);
 
     /// `SAT` or `SATURDAY`, in any case.
+    #[inline]
     pub fn parse(word: &[u8]) -> Option<Self> {
-        let is_named =
-            |name: &&str| [&name[..3], name].iter().any(|name| word.eq_ignore_ascii_case(name.as_bytes()));
-        NAMES.iter().position(is_named).map(|index| Self(index as u8))
+        // A letter's cases differ in one bit.
+        let short = word.first_chunk::<3>()?.map(|byte| byte & !0x20);
+        let index = NAMES.iter().position(|name| name.as_bytes().starts_with(&short))?;
+        (word.len() == short.len() || word.eq_ignore_ascii_case(NAMES[index].as_bytes()))
+            .then_some(Self(index as u8))
     }
 
     /// How many days ago it last was this weekday, on the date `date_number`: 0 to 6.

@@ -52,6 +52,9 @@ impl WrittenDay {
     }
 
     fn parse_other(text: &[u8]) -> Result<Self, Error<'_>> {
+        if let Some(date) = Date::from_iso(text) {
+            return Ok(Self::Date(date));
+        }
         let named = [("TODAY", Self::Today), ("YESTERDAY", Self::Yesterday), ("LAST", Self::Last)];
         if let Some((_, day)) = named.iter().find(|(name, _)| text.eq_ignore_ascii_case(name.as_bytes())) {
             return Ok(*day);

@@ -22,12 +22,13 @@ pub enum Counted {
 
 /// The field that records the reward for a streak of the length `milestone`.
 pub fn field(row: Option<Row>, counted: Counted, milestone: u64) -> String {
-    let counted = match counted {
-        Counted::Days => "",
-        Counted::Weeks => "week:",
-        Counted::Months => "month:",
-    };
-    row.map_or_else(|| format!("{counted}{milestone}"), |row| format!("{row}:{counted}{milestone}"))
+    let row = row.map_or(String::new(), |row| format!("{row}:"));
+    match counted {
+        Counted::Days if row.is_empty() => milestone.to_string(),
+        Counted::Days => format!("{row}{milestone}"),
+        Counted::Weeks => format!("{row}week:{milestone}"),
+        Counted::Months => format!("{row}month:{milestone}"),
+    }
 }
 
 /// The last grant of one reward.

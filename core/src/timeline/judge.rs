@@ -24,6 +24,7 @@ impl RunRules {
     pub const PLAIN: Self = Self { goal: None, gap: 0 };
 
     /// The days that count as one with `day`.
+    #[inline(always)]
     pub(super) fn interval_around(self, day: Position) -> Span {
         self.goal.map_or(Span { first: day, last: day }, |goal| goal.interval_around(day))
     }
@@ -82,6 +83,16 @@ impl Judge {
         mut at: Position,
         mut is_done: impl FnMut(Judged) -> bool,
     ) -> bool {
+        // A loop of its own lets the compiler drop the rules from the usual call.
+        if self.is_plain() {
+            while at <= period.span.last {
+                let days = period.word(at, period.span.last.min(at + 63));
+                if is_done(Judged { days, marks: Some(days) }) {
+                    return true;
+                }
+                at = at + 64;
+            }
+        }
         while at <= period.span.last {
             let step = self.step_forward(period, at);
             at = step.days.last() + 1;

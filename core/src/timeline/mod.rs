@@ -77,7 +77,7 @@ pub use goal::{Goal, Per};
 pub use judge::RunRules;
 pub use key_days::{KeyDays, Unit};
 pub use position::{Position, Span};
-pub use run_list::{RunOrder, RunsWanted};
+pub use run_list::{Run, RunOrder, RunsWanted};
 pub use scheme::{Scheme, Storage};
 pub use stored_days::{OtherKeys, StoredDays};
 pub use streaks::MAX_DAYS_AHEAD;

@@ -6,7 +6,8 @@ use bitvec::view::BitView;
 use super::judge::{Judge, RunRules};
 use super::letters;
 use super::position::{Position, Span};
-use super::run_list::{RunList, RunsWanted};
+use super::run_finder::{RunKeeper, follow_runs};
+use super::run_list::{LongestRuns, Run, RunOrder, RunsByAge, RunsWanted};
 use super::stored_days::OtherKeys;
 use super::summary::Summary;
 use super::walks::Timeline;
@@ -36,27 +37,16 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// The runs in `span` that are `wanted`, in that order.
-    pub fn runs(&mut self, span: Span, wanted: RunsWanted) -> Result<Vec<SignedDays>, K::Error> {
-        let (span, mut list, backend) = (self.signed.stored_part(span), RunList::new(wanted), self.backend);
-        if span.is_empty() {
-            return Ok(Vec::new());
+    pub fn runs(&mut self, span: Span, wanted: RunsWanted) -> Result<Vec<Run>, K::Error> {
+        if wanted.order == RunOrder::Longest {
+            // Otherwise the list would fill with short runs first, and give them up one by one.
+            let reached =
+                self.plain_bits(span).map_or(0, |bits| bits.length_reached_by(wanted.count, self.backend));
+            let wanted = RunsWanted { min_length: wanted.min_length.max(reached), ..wanted };
+            self.offer_runs(span, LongestRuns::new(wanted)).map(LongestRuns::into_list)
+        } else {
+            self.offer_runs(span, RunsByAge::new(wanted)).map(RunsByAge::into_list)
         }
-        Self::check_length(span)?;
-        let mut judge = Judge::going_forward(self.rules, span, 0);
-        self.each_period_until(span, |period| {
-            backend.run(
-                #[inline(always)]
-                || {
-                    judge.any_step(
-                        period,
-                        period.span.first,
-                        #[inline(always)]
-                        |step| list.add_until_complete(step),
-                    )
-                },
-            )
-        })?;
-        Ok(list.finish())
     }
 
     /// The number of signed days in `span`.
@@ -93,6 +83,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// Stops early once a run has the length `enough`.
+    #[inline(always)]
     fn summary_until(&mut self, span: Span, enough: u64) -> Result<Summary, K::Error> {
         let (span, mut summary, backend) = (self.signed.stored_part(span), Summary::default(), self.backend);
         if span.is_empty() {
@@ -109,6 +100,36 @@ impl<K: OtherKeys> Timeline<'_, K> {
             )
         })?;
         Ok(summary)
+    }
+
+    /// Offers `keeper` the runs of `span`, until no length is of use to it.
+    fn offer_runs<R: RunKeeper>(&mut self, span: Span, mut keeper: R) -> Result<R, K::Error> {
+        let (span, mut open, backend) = (self.signed.stored_part(span), SignedDays::default(), self.backend);
+        if span.is_empty() {
+            return Ok(keeper);
+        }
+        Self::check_length(span)?;
+        let mut judge = Judge::going_forward(self.rules, span, 0);
+        self.each_period_until(span, |period| {
+            backend.run(
+                #[inline(always)]
+                || {
+                    judge.any_step(
+                        period,
+                        period.span.first,
+                        #[inline(always)]
+                        |step| {
+                            if let Some(marks) = step.marks {
+                                open = follow_runs(open, marks, &mut keeper);
+                            }
+                            keeper.length_to_beat() == u64::MAX
+                        },
+                    )
+                },
+            )
+        })?;
+        keeper.offer(open);
+        Ok(keeper)
     }
 
     /// The span's bits, if no rule applies and the timeline's own key holds them all. The plain kernels are faster.

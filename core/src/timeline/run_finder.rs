@@ -25,14 +25,13 @@ pub(super) trait RunKeeper {
 #[inline(always)]
 pub(super) fn follow_runs(open: SignedDays, word: DayWord, keeper: &mut impl RunKeeper) -> SignedDays {
     let head = word.head();
-    let continued = open.followed_by(word.part(0, head));
+    let continued = open.followed_by(word.signed_in_head());
     if head == word.len {
         return continued;
     }
     keeper.offer(continued);
-    let tail_start = word.len - word.tail();
     // Only kept days that outnumber the length to beat, and lie together, can hold a longer run.
-    let mut unseen = word.kept & first_bits(tail_start) & !first_bits(head);
+    let mut unseen = word.kept & !word.tail_mask() & !first_bits(head);
     while u64::from((word.signed & unseen).count_ones()) > keeper.length_to_beat() {
         let start = run_starts(unseen, keeper.length_to_beat() as u32 + 1).leading_zeros();
         if start == 64 {
@@ -42,5 +41,5 @@ pub(super) fn follow_runs(open: SignedDays, word: DayWord, keeper: &mut impl Run
         keeper.offer(word.part(start, end));
         unseen &= !first_bits(end);
     }
-    word.part(tail_start, word.len)
+    word.signed_in_tail()
 }

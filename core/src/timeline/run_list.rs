@@ -1,10 +1,22 @@
 //! A list of runs: the oldest, the newest or the longest so many.
 
 use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 
-use super::judge::Judged;
-use super::run_finder::{RunKeeper, follow_runs};
+use super::position::Position;
+use super::run_finder::RunKeeper;
 use super::words::SignedDays;
+
+/// A run in a list. Under a goal its ends are the first days of intervals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// Its first signed day.
+    pub first: Position,
+    /// Its last one.
+    pub last: Position,
+    /// The number of its signed days or intervals.
+    pub length: u64,
+}
 
 /// The order of a list of runs, which also decides those that make it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,59 +40,72 @@ pub struct RunsWanted {
     pub count: usize,
 }
 
-/// The runs met so far that may still make the list. It never holds more than twice the count.
-pub(super) struct RunList {
+impl RunsWanted {
+    /// A short list, as most are, never has to grow from this.
+    fn first_capacity(self) -> usize {
+        self.count.min(32)
+    }
+}
+
+/// The oldest or the newest runs met so far.
+pub(super) struct RunsByAge {
     wanted: RunsWanted,
-    length_to_beat: u64,
-    runs: Vec<SignedDays>,
-    open: SignedDays,
+    /// In the wanted order.
+    runs: VecDeque<Run>,
 }
 
-impl RunList {
+impl RunsByAge {
     pub fn new(wanted: RunsWanted) -> Self {
-        // A short list, as most are, then never has to grow.
-        let runs = Vec::with_capacity((2 * wanted.count).min(64));
-        Self { wanted, length_to_beat: wanted.min_length - 1, runs, open: SignedDays::default() }
+        Self { wanted, runs: VecDeque::with_capacity(wanted.first_capacity()) }
     }
 
-    /// Adds the next step of a walk forward, and tells whether no later run can make the list.
-    #[inline(always)]
-    pub fn add_until_complete(&mut self, step: Judged) -> bool {
-        if let Some(marks) = step.marks {
-            self.open = follow_runs(self.open, marks, self);
-        }
-        self.wanted.order == RunOrder::Oldest && self.runs.len() >= self.wanted.count
-    }
-
-    /// The list, in its order.
-    pub fn finish(mut self) -> Vec<SignedDays> {
-        self.offer(self.open);
-        self.drop_surplus();
-        if self.wanted.order == RunOrder::Newest {
-            self.runs.reverse();
-        }
-        self.runs
-    }
-
-    /// Done only now and then, so that it costs little for each run.
-    fn drop_surplus(&mut self) {
-        let RunsWanted { order, count, .. } = self.wanted;
-        match order {
-            RunOrder::Oldest => self.runs.truncate(count),
-            RunOrder::Newest => _ = self.runs.drain(..self.runs.len().saturating_sub(count)),
-            RunOrder::Longest => {
-                // The sort is stable, so the older of equal runs stays ahead.
-                self.runs.sort_by_key(|run| Reverse(run.count));
-                self.runs.truncate(count);
-                if let Some(shortest) = self.runs.get(count - 1) {
-                    self.length_to_beat = shortest.count;
-                }
-            }
-        }
+    pub fn into_list(self) -> Vec<Run> {
+        self.runs.into()
     }
 }
 
-impl RunKeeper for RunList {
+impl RunKeeper for RunsByAge {
+    #[inline(always)]
+    fn length_to_beat(&self) -> u64 {
+        let is_complete = self.wanted.order == RunOrder::Oldest && self.runs.len() == self.wanted.count;
+        if is_complete { u64::MAX } else { self.wanted.min_length - 1 }
+    }
+
+    #[inline(always)]
+    fn keep(&mut self, run: SignedDays) {
+        let run = Run { first: run.first, last: run.last, length: run.count };
+        if self.wanted.order == RunOrder::Oldest {
+            return self.runs.push_back(run);
+        }
+        if self.runs.len() == self.wanted.count {
+            self.runs.pop_back();
+        }
+        self.runs.push_front(run);
+    }
+}
+
+/// The longest runs met so far.
+pub(super) struct LongestRuns {
+    count: usize,
+    length_to_beat: u64,
+    /// The length and the ends of each. The next to go is on top: the shortest, and of those the newest.
+    runs: BinaryHeap<(Reverse<u64>, Position, Position)>,
+}
+
+impl LongestRuns {
+    pub fn new(wanted: RunsWanted) -> Self {
+        let runs = BinaryHeap::with_capacity(wanted.first_capacity());
+        Self { count: wanted.count, length_to_beat: wanted.min_length - 1, runs }
+    }
+
+    pub fn into_list(self) -> Vec<Run> {
+        let mut runs = self.runs.into_vec();
+        runs.sort_unstable();
+        runs.into_iter().map(|(Reverse(length), first, last)| Run { first, last, length }).collect()
+    }
+}
+
+impl RunKeeper for LongestRuns {
     #[inline(always)]
     fn length_to_beat(&self) -> u64 {
         self.length_to_beat
@@ -88,9 +113,14 @@ impl RunKeeper for RunList {
 
     #[inline(always)]
     fn keep(&mut self, run: SignedDays) {
-        self.runs.push(run);
-        if self.runs.len() == 2 * self.wanted.count {
-            self.drop_surplus();
+        let run = (Reverse(run.count), run.first, run.last);
+        if self.runs.len() < self.count {
+            self.runs.push(run);
+        } else if let Some(mut shortest) = self.runs.peek_mut() {
+            *shortest = run;
+        }
+        if let Some((Reverse(shortest), ..)) = self.runs.peek().filter(|_| self.runs.len() == self.count) {
+            self.length_to_beat = *shortest;
         }
     }
 }

@@ -103,6 +103,7 @@ impl<'a> Scheme<'a> {
     }
 }
 
+#[inline(always)]
 fn period_name<'a>(layout: Option<Layout<'a>>, name: &'a [u8]) -> Result<PeriodName<'a>, keys::Error<'a>> {
     match layout {
         Some(layout) => layout.read(name),

@@ -87,6 +87,7 @@ impl<'a> StoredDays<'a> {
     }
 
     /// Whether the timeline's own key has the day at `position`.
+    #[inline(always)]
     pub(super) fn own_key_has(&self, position: Position) -> bool {
         self.days.is_signed(self.value.unwrap_or_default(), position)
     }

@@ -10,6 +10,7 @@ pub const MAX_DAYS_AHEAD: i64 = 1100;
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// The run that ends on `day`, which is in the timeline's own key. Later days count for nothing.
+    #[inline(always)]
     pub fn streak(&mut self, day: Position) -> Result<Streak, K::Error> {
         let end = if self.excuses.grace { self.end_under_grace(day)? } else { day };
         self.run_ending_on(end)

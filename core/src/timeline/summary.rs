@@ -47,7 +47,7 @@ impl Summary {
             at,
             #[inline(always)]
             |step| {
-                self.all = self.all.followed_by(step.days.part(0, step.days.len));
+                self.all = self.all.followed_by(step.days.signed_days());
                 if let Some(marks) = step.marks {
                     self.follow(marks);
                 }
@@ -68,11 +68,11 @@ impl Summary {
             return;
         }
         for word in (0..=first).map(|index| block.word(index)) {
-            self.extend(word.part(0, word.head()));
+            self.extend(word.signed_in_head());
         }
         self.open = SignedDays::default();
         for word in (last..BLOCK_WORDS).map(|index| block.word(index)) {
-            self.open = self.open.followed_by(word.part(64 - word.tail(), 64));
+            self.open = self.open.followed_by(word.signed_in_tail());
         }
     }
 

@@ -52,18 +52,13 @@ pub(super) struct Sequel {
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Walks back from `end` to the first break. Later days count for nothing.
     pub(super) fn run_ending_on(&mut self, end: Position) -> Result<Streak, K::Error> {
-        // The same walk twice, so that the usual call gets code from which the compiler has dropped the rules.
-        match self.rules {
-            RunRules::PLAIN => self.walk_back(end, RunRules::PLAIN),
-            _ => self.walk_back_by_rules(end),
-        }
-    }
-
-    #[inline(never)]
-    fn walk_back_by_rules(&mut self, end: Position) -> Result<Streak, K::Error> {
         self.backend.run(
             #[inline(always)]
-            || self.walk_back(end, self.rules),
+            // The same walk twice, so that the usual call gets code from which the compiler has dropped the rules.
+            || match self.rules {
+                RunRules::PLAIN => self.walk_back(end, RunRules::PLAIN),
+                rules => self.walk_back(end, rules),
+            },
         )
     }
 
@@ -81,10 +76,9 @@ impl<K: OtherKeys> Timeline<'_, K> {
             while at >= period.span.first {
                 let step = judge.step_back(&period, at);
                 if let Some(marks) = step.marks {
-                    let tail = marks.tail();
-                    run = marks.part(marks.len - tail, marks.len).followed_by(run);
-                    if tail < marks.len {
-                        at = marks.last() - i64::from(tail);
+                    run = marks.signed_in_tail().followed_by(run);
+                    if marks.missed() != 0 {
+                        at = marks.first + i64::from(63 - marks.missed().trailing_zeros());
                         break 'periods;
                     }
                 }
@@ -113,7 +107,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
             judge.any_step(period, period.span.first, |step| {
                 let Some(marks) = step.marks else { return false };
                 let head = marks.head();
-                sequel.count += marks.part(0, head).count;
+                sequel.count += marks.signed_in_head().count;
                 sequel.broken_at = (head < marks.len).then(|| marks.first + i64::from(head));
                 sequel.broken_at.is_some()
             })

@@ -9,8 +9,8 @@ use crate::bits::first_bits;
 pub struct SignedDays {
     /// How many.
     pub count: u64,
-    first: Position,
-    last: Position,
+    pub(super) first: Position,
+    pub(super) last: Position,
 }
 
 impl SignedDays {
@@ -103,20 +103,46 @@ impl DayWord {
         self.kept.leading_ones()
     }
 
-    /// The same at its end.
-    #[inline(always)]
-    pub fn tail(self) -> u32 {
-        (self.kept >> (64 - self.len)).trailing_ones()
-    }
-
     /// The signed days among numbers `start..end` of the word.
     #[inline(always)]
     pub fn part(self, start: u32, end: u32) -> SignedDays {
-        let days = self.signed & first_bits(end) & !first_bits(start);
+        self.among(first_bits(end) & !first_bits(start))
+    }
+
+    /// All the signed days.
+    #[inline(always)]
+    pub fn signed_days(self) -> SignedDays {
+        self.among(u64::MAX)
+    }
+
+    /// The signed days among the kept ones at the word's start.
+    #[inline(always)]
+    pub fn signed_in_head(self) -> SignedDays {
+        self.among(first_bits(self.head()))
+    }
+
+    /// The same at its end.
+    #[inline(always)]
+    pub fn signed_in_tail(self) -> SignedDays {
+        self.among(self.tail_mask())
+    }
+
+    /// The bits after the last missed day.
+    #[inline(always)]
+    pub fn tail_mask(self) -> u64 {
+        let missed = self.missed();
+        !missed & missed.wrapping_sub(1)
+    }
+
+    #[inline(always)]
+    fn among(self, mask: u64) -> SignedDays {
+        let days = self.signed & mask;
+        // No position is near an overflow, and checking for one here shows in the cost of a short call.
+        let day = |index: i64| Position(self.first.0.wrapping_add(index));
         SignedDays {
             count: days.count_ones().into(),
-            first: self.first + i64::from(days.leading_zeros()),
-            last: self.first + (63 - i64::from(days.trailing_zeros())),
+            first: day(days.leading_zeros().into()),
+            last: day(63 - i64::from(days.trailing_zeros())),
         }
     }
 }
@@ -149,7 +175,7 @@ impl DayBlock {
     /// All its signed days.
     #[inline(always)]
     pub fn signed_days(&self) -> SignedDays {
-        let part = |index: Option<usize>| self.word(index.unwrap_or(0)).part(0, 64);
+        let part = |index: Option<usize>| self.word(index.unwrap_or(0)).signed_days();
         SignedDays {
             count: self
                 .signed

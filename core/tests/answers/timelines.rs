@@ -82,7 +82,9 @@ fn check_range(
     }
     runs.truncate(case.wanted.count);
     let listed = timeline.runs(span, case.wanted).unwrap();
-    prop_assert_eq!(listed.into_iter().map(|run| found(days, run)).collect::<Vec<_>>(), runs);
+    let listed =
+        listed.iter().map(|run| (run.length, Some(number(days, run.first)), Some(number(days, run.last))));
+    prop_assert_eq!(listed.collect::<Vec<_>>(), runs);
 
     prop_assert_eq!(String::from_utf8(timeline.letters(span).unwrap()).unwrap(), model.letters(first, last));
     if let Some(too_few) = signed.len().checked_sub(1) {
