@@ -108,11 +108,11 @@ fn a_refused_offset_gets_the_advice_for_what_it_was_meant_to_be() {
 #[test]
 fn a_misplaced_word_is_told_where_it_belongs() {
     Server::start("").client().check(
-        "SIGN.STREAK k 5 FROM 1 => !ERR FROM is not supported by this command, only by SIGN.MAXRUN, SIGN.HAS30,
+        "SIGN.STREAK k 5 FROM 1 => !ERR FROM is not supported by this command, only by SIGN.CLEAR, SIGN.MAXRUN,
          SIGN.CLAIM k c 7 ALONE => !ERR ALONE is not supported
          SIGN.LITEGET k 1 REST SUN => !ERR REST is not supported
          SIGN.ADD k 1 WALL w 7 => !ERR only by SIGN.CHECKIN
-         SIGN.COHORT 1 a ANY COUNT 5 => !ERR only by SIGN.MEMBERS
+         SIGN.COHORT 1 a ANY COUNT 5 => !ERR only by SIGN.RUNS, SIGN.MEMBERS
          SIGN.RETENTION 2 a b ALL => !ERR ROLLING
          SIGN.COHORT 2 a b c ALL => !ERR if it is a wall, raise numkeys
          SETBIT a 1 1\nSIGN.COHORT 2 a ATLEAST 1 => !ERR lower numkeys

@@ -53,7 +53,6 @@ fn a_refusal_of_any_key_changes_nothing() {
          SIGN.CHECKIN s 1 WALL s 7 WATERMARK 5 => !ERR two purposes
          SIGN.CHECKIN s 1 RANK board => !ERR RANK key member
          SIGN.CHECKIN s 1 BYCOUNT => !ERR without RANK
-         SIGN.CHECKIN s 1 GRACE => !ERR no effect
          SIGN.CHECKIN s:9000 9000-01-01 RANK board ann => !ERR future
          DBSIZE => 0
          CONFIG SET sign.guard-rules wall=10\nSIGN.CHECKIN s 1 WALL wall 7 => ~added: 1",

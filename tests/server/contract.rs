@@ -8,6 +8,7 @@ use crate::support::{Client, Server, render};
 const CALLS: &str = "
     sign.add k 2
     sign.del k 1
+    sign.clear k FROM 1
     sign.get k 1
     sign.streak k 1
     sign.maxrun k
@@ -15,6 +16,8 @@ const CALLS: &str = "
     sign.hasrun k 1
     sign.count k
     sign.days k:2025
+    sign.runs k:2025
+    sign.calendar k:2025
     sign.stats k 1
     sign.checkin k 2 WALL kwall 1 RANK kboard ann WATERMARK 5
     sign.claim k:2025 kclaims 1 2025-01-02
@@ -23,12 +26,13 @@ const CALLS: &str = "
     sign.retention 2 k k:2025
     sign.liteadd klite 1
     sign.liteget klite 1
+    sign.litedel kpage 1
     sign.id knext kids ann REVERSE knames
     sign.inspect k
     sign.guarded.setbit k 2 1
     sign.guarded.bitfield k SET u8 8 1
     sign.guarded.setrange k 2 x";
-const DATA: &str = "FLUSHALL\nSETBIT k 1 1\nSETBIT k:2025 1 1";
+const DATA: &str = "FLUSHALL\nSETBIT k 1 1\nSETBIT k:2025 1 1\nSIGN.LITEADD kpage 1";
 
 /// Each command's name, call and keys.
 fn commands(client: &mut Client) -> Vec<(String, &'static str, Vec<&'static str>)> {
@@ -98,7 +102,7 @@ fn flags_and_categories_match_what_the_command_does() {
         replica.client().check(&unless(writes, "!READONLY"));
         client.check(&format!(
             "CONFIG SET maxmemory 1\n{}\nCONFIG SET maxmemory 0",
-            unless(writes && name != "sign.del", "!OOM")
+            unless(writes && !["sign.del", "sign.clear", "sign.litedel"].contains(&name.as_str()), "!OOM")
         ));
         if !client.is_redis_7_0() {
             primary.user("reader", "+@read ~*").check(&unless(writes, "!NOPERM"));
@@ -123,4 +127,74 @@ fn resp2_gets_the_replies_of_resp3_with_maps_flat() {
         };
         assert!(resp2 == flat && !render(&flat).contains("(error)"), "{call}: {resp2:?}");
     }
+}
+
+/// Each timeline command with dates, and whether `<rules>` can change its result.
+const TIMELINE_CALLS: [(&str, bool); 15] = [
+    ("sign.add KEY 2025-01-09", false),
+    ("sign.del KEY 2025-01-02", false),
+    ("sign.clear KEY FROM 2025-01-02", false),
+    ("sign.get KEY 2025-01-02", false),
+    ("sign.count KEY", false),
+    ("sign.days KEY", false),
+    ("sign.streak KEY 2025-01-08", true),
+    ("sign.maxrun KEY", true),
+    ("sign.has30 KEY", true),
+    ("sign.hasrun KEY 2", true),
+    ("sign.runs KEY", true),
+    ("sign.calendar KEY", true),
+    ("sign.stats KEY 2025-01-08", true),
+    ("sign.checkin KEY 2025-01-09", true),
+    ("sign.claim KEY claims 1 2025-01-08", true),
+];
+
+#[test]
+fn one_list_of_clauses_serves_every_timeline_command() {
+    let server = Server::start("");
+    let mut client = server.client();
+    for (name, ..) in commands(&mut client) {
+        let takes_calendar = client.run(&format!("COMMAND DOCS {name}")).contains("token: SINCE");
+        let is_listed = TIMELINE_CALLS.iter().any(|(call, _)| call.split(' ').next() == Some(&name));
+        assert_eq!(takes_calendar, is_listed, "{name}");
+    }
+    let clock = "TZ Asia/Shanghai DAYSTART 04:00";
+    let excuses = "GRACE SKIP 2025:skip EXCUSE 2025-01-03..2025-01-04 GAP 1";
+    for (calendar, rules) in [
+        ("LAYOUT %Y:* BASE 1", "REST SAT,SUN"),
+        ("LAYOUT %Y:* ROW 5 ALONE", "PER MONTH ATLEAST 2"),
+        ("SINCE 2024-12-30 BASE 1", "PER WEEK ATLEAST 2 WEEKSTART SUN"),
+    ] {
+        for (call, applies_rules) in TIMELINE_CALLS {
+            let mut outcome = |setup: &str, rules: &str| {
+                client.check(&format!("FLUSHALL\n{setup}\nSIGN.ADD 2025:u 2025-01-02 {calendar}"));
+                let reply =
+                    client.run(&format!("{} {clock} {calendar} {rules}", call.replace("KEY", "2025:u")));
+                (reply, client.run("DEBUG DIGEST"))
+            };
+            let (rules, wrong_skip) = (format!("{excuses} {rules}"), "LPUSH 2025:skip x");
+            if call.contains("claim") && calendar.contains("ALONE") {
+                assert!(outcome("", &rules).0.contains("ALONE is not supported"));
+                continue;
+            }
+            assert!(!outcome("", &rules).0.starts_with("(error)"), "{call} {calendar} {rules}");
+            if applies_rules {
+                assert!(
+                    outcome(wrong_skip, &rules).0.contains("WRONGTYPE"),
+                    "{call} doesn't read its SKIP key"
+                );
+            } else {
+                assert_eq!(outcome(wrong_skip, &rules), outcome(wrong_skip, ""), "{call} {calendar} {rules}");
+            }
+        }
+    }
+}
+
+#[test]
+fn an_ignored_rule_does_not_make_a_call_use_the_calendar() {
+    let rules = "PER WEEK EXCUSE 2025-01-01 SKIP other:2020 GRACE";
+    Server::start("").client().check(&format!(
+        "SIGN.ADD wall 400 {rules} => 1\nSIGN.GET wall 400 REST SUN => 1\nSIGN.COUNT wall {rules} => 1
+         SIGN.DAYS wall OFFSETS {rules} => [400]\nSIGN.MAXRUN wall GRACE => 1\nSIGN.CLEAR wall TO 400 {rules} => 1
+         SETBIT k:2025 400 1\nSIGN.COUNT k:2025 {rules} => 1\nSIGN.DEL k:2025 400 {rules} ALONE => 1"
+    ));
 }

@@ -127,14 +127,14 @@ fn tips_tell_clients_what_depends_on_the_clock_and_what_not_to_cache() {
     let server = Server::start("");
     let mut client = server.client();
     let named = |names: &str| names.split_whitespace().map(|name| format!("sign.{name}")).collect();
-    let dated_reads = "get streak maxrun has30 hasrun count days stats liteget";
+    let dated_reads = "get streak maxrun has30 hasrun count days runs calendar stats liteget";
     assert_eq!(
         commands_with_tip(&mut client, "dont_cache"),
         named(&format!("{dated_reads} cohort members retention inspect"))
     );
     assert_eq!(
         commands_with_tip(&mut client, "nondeterministic_output"),
-        named(&format!("{dated_reads} add del checkin claim liteadd"))
+        named(&format!("{dated_reads} add del clear checkin claim liteadd"))
     );
 }
 

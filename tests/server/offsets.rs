@@ -153,7 +153,6 @@ fn bad_arguments_are_named_and_change_nothing() {
          SIGN.ADD k 1 WATERMARK -5 => !ERR WATERMARK must be
          SIGN.ADD k 1 WATERMARK 5,000,000 => !ERR WATERMARK must be
          SIGN.ADD k 4294967296 WATERMARK 9223372036854775807 => !ERR longer than a String may be
-         SIGN.MAXRUN k GRACE => !ERR GRACE has no effect
          SIGN.MAXRUN k FROM 5 TO 4 => !ERR FROM is after TO
          SIGN.MAXRUN k 5 => !ERR syntax error at '5'
          SIGN.HASRUN k 0 => !ERR n must be

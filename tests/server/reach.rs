@@ -29,6 +29,20 @@ fn a_reached_key_is_checked_only_when_the_answer_needs_it() {
 }
 
 #[test]
+fn a_goal_reaches_another_period_only_for_a_week_that_it_needs() {
+    let server = Server::start("");
+    server.client().check("SIGN.ADD s:2026 2026-01-05\nSIGN.ADD s:2026 2026-01-19");
+    server.user("this-year", "+@all ~s:2026").check(
+        "SIGN.STREAK s:2026 2026-01-20 PER WEEK => 1
+         SIGN.STREAK s:2026 2026-01-05 PER WEEK => !NOPERM 's:2025'
+         SIGN.RUNS s:2026 PER WEEK COUNT 1 => [[2026-01-05, 2026-01-05, 1]]
+         SIGN.RUNS s:2026 FROM 2025-12-31 => !NOPERM 's:2025'
+         SIGN.CALENDAR s:2026 FROM 2025-12-31 => !NOPERM 's:2025'
+         SIGN.COUNT s:2026 SKIP other:2026 => 2",
+    );
+}
+
+#[test]
 fn in_a_cluster_other_periods_need_a_hash_tag_on_every_day() {
     let cluster = Cluster::start("");
     cluster.client_for("sign:1001:202512").check("SIGN.ADD sign:1001:202512 2025-12-31 => 1");
@@ -38,6 +52,9 @@ fn in_a_cluster_other_periods_need_a_hash_tag_on_every_day() {
          SIGN.STREAK sign:1001:202601 2026-01-20 => !CROSSSLOT hash tag
          SIGN.STREAK sign:1001:202601 2026-01-01 ALONE => 1
          SIGN.DAYS sign:1001:202601 => [2026-01-01]
+         SIGN.RUNS sign:1001:202601 PER WEEK => [[2025-12-29, 2025-12-29, 1]]
+         SIGN.CALENDAR sign:1001:202601 FROM 2025-12-01 => !CROSSSLOT
+         SIGN.GET sign:1001:202601 2026-01-01 SKIP holidays:2026 => 1
          SIGN.COUNT sign:1001:202601 FROM 2025-12-01 => !CROSSSLOT",
     );
     cluster.client_for("{s:2026}").check("SIGN.STREAK {s:2026} 2026-05-05 LAYOUT {s:%Y} => !CROSSSLOT");

@@ -1,8 +1,11 @@
 //! Every timeline command against the model, on random histories, for every layout and mix of rules.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use crate::support::model::{Day, History, MONTHS, Shape, WEEKDAYS, YEARS, day, iso, random_days, weekday};
+use crate::support::model::{
+    Day, History, MONTHS, Per, Shape, WEEKDAYS, YEARS, day, iso, random_days, weekday,
+};
 use crate::support::{Client, Server};
 
 const SHAPES: [Shape; 9] = [
@@ -32,11 +35,11 @@ fn span() -> (Day, Day) {
 }
 
 /// What `SIGN.STATS` gives for the signed days of a streak, a range and its longest run.
-fn stats_reply(signed: u8, streak: &[Day], all: &[Day], longest: &[Day]) -> String {
+fn stats_reply(signed: u8, streak: &[Day], all: &[Day], longest: &[Day], further_fields: &str) -> String {
     let show = |day: Option<&Day>| day.map_or("nil".into(), |&day| iso(day));
     format!(
         "{{signed: {signed}, streak: {}, streak_start: {}, count: {}, first: {}, last: {}, maxrun: {}, \
-         maxrun_start: {}, maxrun_end: {}}}",
+         maxrun_start: {}, maxrun_end: {}{further_fields}}}",
         streak.len(),
         show(streak.first()),
         all.len(),
@@ -46,6 +49,20 @@ fn stats_reply(signed: u8, streak: &[Day], all: &[Day], longest: &[Day]) -> Stri
         show(longest.first()),
         show(longest.last())
     )
+}
+
+/// Random clauses of `SIGN.RUNS`, and its reply for a range that has these `runs`.
+fn runs_asked(rng: &mut fastrand::Rng, mut runs: Vec<Vec<Day>>) -> (String, String) {
+    let (least, most, order) =
+        (rng.usize(1..4), [1, 5, 999][rng.usize(..3)], ["", "REV", "LONGEST"][rng.usize(..3)]);
+    match order {
+        "REV" => runs.reverse(),
+        "LONGEST" => runs.sort_by_key(|run| Reverse(run.len())),
+        _ => {}
+    }
+    let show = |run: &Vec<Day>| format!("[{}, {}, {}]", iso(run[0]), iso(run[run.len() - 1]), run.len());
+    let listed: Vec<_> = runs.iter().filter(|run| run.len() >= least).take(most).map(show).collect();
+    (format!("MIN {least} {order} COUNT {most}"), format!("[{}]", listed.join(", ")))
 }
 
 impl Trial {
@@ -105,66 +122,117 @@ impl Trial {
         }
     }
 
-    /// One transcript of every question, with random rules and a random range.
+    /// Random `<rules>` but `GRACE`, for a call about the day `asked`, and the history under them. Only the days of
+    /// `readable` are in the keys that the call reads.
+    fn rules(&self, rng: &mut fastrand::Rng, asked: Day, readable: (Day, Day)) -> (String, History) {
+        let (earliest, latest) = span();
+        let read = |days: &BTreeSet<Day>| days.range(readable.0..=readable.1).copied().collect();
+        let per = match rng.u8(..6) {
+            0 => Per::Week("MON", 1),
+            1 => Per::Week(WEEKDAYS[rng.usize(..7)], rng.usize(1..=7)),
+            2 => Per::Month(rng.usize(1..=28)),
+            _ => Per::Day,
+        };
+        let gap = [0, 0, 0, 1, 2, 70][rng.usize(..6)];
+        let mut history = History { signed: read(&self.signed), excused: BTreeSet::new(), per, gap };
+        let mut rules = per.clauses();
+        if gap > 0 {
+            rules += &format!(" GAP {gap}");
+        }
+        if rng.bool() {
+            history.excused = read(&self.frozen);
+            rules += &format!(" SKIP {}", self.shape.key("3", asked));
+        }
+        if per == Per::Day && rng.bool() {
+            let count = rng.usize(1..=6);
+            let rest = rng.choose_multiple(WEEKDAYS, count);
+            history
+                .excused
+                .extend((earliest - 400..latest + 1200).filter(|&day| rest.contains(&weekday(day))));
+            rules += &format!(" REST {}", rest.join(","));
+        }
+        if rng.u8(..3) == 0 {
+            let span = |_| {
+                let (first, more) = (asked + rng.i64(-300..60), rng.i64(0..20));
+                history.excused.extend(first..=first + more);
+                format!("{}..{}", iso(first), iso(first + more))
+            };
+            rules += &format!(" EXCUSE {}", (0..8).map(span).collect::<Vec<_>>().join(","));
+        }
+        (rules, history)
+    }
+
+    /// One transcript of every command, with one random list of clauses and a random range.
     fn questions(&self, rng: &mut fastrand::Rng) -> String {
         let (earliest, latest) = span();
         let asked = rng.i64(earliest..=latest + 3);
         let (own_first, own_last) = self.shape.period(asked);
-        let mut calendar = self.calendar.clone();
-        let mut history = History { signed: self.signed.clone(), excused: BTreeSet::new() };
-        let mut rules = String::new();
-        if rng.bool() {
-            let count = rng.usize(1..=6);
-            let rest = rng.choose_multiple(WEEKDAYS, count);
-            history.excused.extend((earliest - 50..latest + 400).filter(|&day| rest.contains(&weekday(day))));
-            rules += &format!(" REST {}", rest.join(","));
-        }
-        if rng.bool() {
-            history.excused.extend(&self.frozen);
-            rules += &format!(" SKIP {}", self.shape.key("3", asked));
-        }
-        if rng.u8(..4) == 0 {
-            history.signed.retain(|day| (own_first..=own_last).contains(day));
-            calendar += " ALONE";
-        }
+        let (alone, grace) = (rng.u8(..4) == 0, rng.bool());
+        let readable = if alone { (own_first, own_last) } else { (0, Day::MAX) };
+        let (rules, mut history) = self.rules(rng, asked, readable);
+        let flags =
+            [("ALONE", alone), ("GRACE", grace)].map(|(flag, is_given)| if is_given { flag } else { "" });
+        let habit = format!("{} {rules} {}", self.calendar, flags.join(" "));
+
         let first = rng.i64(earliest - 40..=own_last.min(latest));
         let last = first + rng.i64(0..[5, 70, 900][first as usize % 3]);
         let (first, last, range) = match rng.u8(..3) {
             0 => (first, last, format!("FROM {} TO {}", iso(first), iso(last))),
-            1 => (first, own_last, format!("FROM {}", iso(first))),
+            1 => (first, own_last.min(latest + 400), format!("FROM {}", iso(first))),
             _ => (own_first, asked, format!("TO {}", iso(asked))),
         };
         let (longest, all) = (
             history.longest_run(first, last),
             history.signed.range(first..=last).copied().collect::<Vec<_>>(),
         );
-        let grace = if rng.bool() { "GRACE" } else { "" };
-        history.excused.extend((!grace.is_empty()).then_some(asked));
-        let (streak, signed) = (history.streak(asked), u8::from(history.signed.contains(&asked)));
+        let (streak, signed) =
+            (history.streak_and_break(asked, grace).0, u8::from(history.signed.contains(&asked)));
+        let progress = (history.per != Per::Day).then(|| format!(", progress: {}", history.progress(asked)));
+        let expiry = history.expiry(asked, readable.1).map_or("nil".into(), |day| (day * 86_400).to_string());
+        let further_fields = format!("{}, expires_at: {expiry}", progress.unwrap_or_default());
+        let stats = stats_reply(signed, &streak, &all, &longest, &further_fields);
+        let (runs_clauses, runs) = runs_asked(rng, history.runs(first, last));
 
-        let stats = stats_reply(signed, &streak, &all, &longest);
         let (key, date) = (self.shape.key(["1", "2"][rng.usize(..2)], asked), iso(asked));
         let length = (longest.len() + rng.usize(..2)).max(1);
         let listed: Vec<_> = all.iter().map(|&day| iso(day)).collect();
-        [
-            format!("SIGN.GET {key} {date} {} => {signed}", self.calendar),
-            format!("SIGN.STREAK {key} {date} {grace} {calendar}{rules} => {}", streak.len()),
-            format!("SIGN.MAXRUN {key} {range} {calendar}{rules} => {}", longest.len()),
-            format!("SIGN.HAS30 {key} {calendar}{rules} {range} => {}", u8::from(longest.len() >= 30)),
+        let mut lines = vec![
+            format!("SIGN.GET {key} {date} {habit} => {signed}"),
+            format!("SIGN.STREAK {key} {date} {habit} => {}", streak.len()),
+            format!("SIGN.MAXRUN {key} {range} {habit} => {}", longest.len()),
+            format!("SIGN.HAS30 {key} {habit} {range} => {}", u8::from(longest.len() >= 30)),
+            format!("SIGN.HASRUN {key} {length} {range} {habit} => {}", u8::from(longest.len() >= length)),
+            format!("SIGN.COUNT {key} {range} {habit} => {}", all.len()),
+            format!("SIGN.DAYS {key} {range} {habit} => [{}]", listed.join(", ")),
+            format!("SIGN.RUNS {key} {range} {runs_clauses} {habit} => {runs}"),
+            format!("SIGN.STATS {key} {date} {range} EXPIRY {habit} => {stats}"),
             format!(
-                "SIGN.HASRUN {key} {length} {range} {calendar}{rules} => {}",
-                u8::from(longest.len() >= length)
+                "SIGN.CALENDAR {key} FROM {} TO {} {habit} => {}",
+                iso(first),
+                iso(last),
+                history.letters(first, last)
             ),
-            format!("SIGN.COUNT {key} {range} {calendar} => {}", all.len()),
-            format!("SIGN.DAYS {key} {range} {calendar} => [{}]", listed.join(", ")),
-            format!("SIGN.STATS {key} {date} {range} {calendar}{rules} {grace} => {stats}"),
-        ]
-        .join("\n")
+        ];
+        if !alone {
+            let (earned, unearned) = (streak.len().max(1), streak.len() + 1);
+            let granted = if streak.is_empty() { ["nil"; 2] } else { ["1", "0"] };
+            lines.push(format!("DEL claims\nSIGN.CLAIM {key} claims {unearned} {date} {habit} => nil"));
+            lines.extend(
+                granted.map(|reply| format!("SIGN.CLAIM {key} claims {earned} {date} {habit} => {reply}")),
+            );
+        }
+        history.signed.insert(asked);
+        let (added, run) = (1 - signed, history.run_around(asked).len());
+        lines.push(format!(
+            "SIGN.CHECKIN {key} {date} {habit} => {{added: {added}, day: {date}, streak: {run}}}"
+        ));
+        lines.extend((added == 1).then(|| format!("SIGN.CLEAR {key} FROM {date} TO {date} {habit} => 1")));
+        lines.join("\n")
     }
 
     fn run(&self, client: &mut Client, rng: &mut fastrand::Rng) {
         self.store(client);
-        (0..25).for_each(|_| client.check(&self.questions(rng)));
+        (0..40).for_each(|_| client.check(&self.questions(rng)));
     }
 }
 
@@ -216,7 +284,7 @@ fn decades_in_one_key_match_the_model() {
         let (streak, longest) = (history.streak(last), history.longest_run(first, last));
         let all: Vec<_> = history.signed.range(first..=last).copied().collect();
         let (stats, maxrun) =
-            (stats_reply(history.signed.contains(&last).into(), &streak, &all, &longest), longest.len());
+            (stats_reply(history.signed.contains(&last).into(), &streak, &all, &longest, ""), longest.len());
         client.check(&format!(
             "SIGN.STATS signed {} {clauses} => {stats}
              SIGN.HASRUN signed {} {clauses} => {}\nSIGN.HASRUN signed {} {clauses} => 0",

@@ -26,6 +26,11 @@ fn pool(name: &str) -> &'static str {
         "hh:mm" | "sign.day-start" => TIMES,
         "pattern" => "*:%Y *:%Y%m s:%Y:%-m *%Y* * %Y%Y %",
         "weekdays" => "SAT,SUN mon MON,TUE,WED,THU,FRI,SAT SUN,SUN,",
+        "weekday" => "MON sun Thursday 1",
+        "WEEK|MONTH" => "WEEK WEEK month DAY",
+        "dates" => {
+            "2025-01-03 2024-12-25..2025-01-02,2025-01-05 1970-01-01..9999-12-31 2025-01-09..2025-01-01 TODAY ,"
+        }
         "number-or-counter" => "0 100 4294967296 counter int list none",
         "argument" => "0 1 1 9 SET SET GET u8 i64 #3 5000 8388607",
         "sign.guard-rules" => "wall=counter+5 wall=top+5 s:*=366+0 *=list *=1000 [=1 x =",

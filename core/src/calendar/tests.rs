@@ -50,6 +50,11 @@ fn as_the_clock_advances_the_date_never_goes_back() {
             let clock = (1_230_768_000..1_230_768_000 + 366 * 86_400).step_by(300);
             let dates: Vec<_> = clock.map(|now| zone.date_at(now, day_start).unwrap().number()).collect();
             assert!(dates.windows(2).all(|pair| (0..=1).contains(&(pair[1] - pair[0]))), "{name}");
+            for date in (dates[0]..dates[dates.len() - 1]).filter_map(Date::from_number) {
+                let start = zone.start_of(date, day_start);
+                let around = [start - 1, start].map(|instant| zone.date_at(instant, day_start));
+                assert_eq!(around, [date.previous(), Some(date)], "{name}");
+            }
         }
     }
 }
@@ -73,6 +78,7 @@ fn any_bytes_give_a_value_or_an_error() {
         "Thu, 25 Dec 2025 08:30:00 +0800 (CST)",
         "Thu Dec 25 2025 08:30:00 GMT+0800 (China)",
         "GMT+8",
+        "2026-03-01..2026-03-03,2026-05-01",
         "@1798214400",
         "03:00",
         "+0545",
@@ -87,6 +93,7 @@ fn any_bytes_give_a_value_or_an_error() {
             TimeOfDay::parse_day_start(&text).err(),
             zones.get(&text).err(),
             Weekdays::parse(&text).err(),
+            DateList::parse(&text).err(),
         ];
         accepted += errors.iter().filter(|error| error.is_none()).count();
     }

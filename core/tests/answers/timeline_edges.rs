@@ -2,8 +2,10 @@
 
 use sign_core::Offset;
 use sign_core::bits::Backend;
-use sign_core::calendar::{Date, Day};
-use sign_core::timeline::{Error, KeyDays, MAX_PERIODS, Scheme, Unit, WrongValue};
+use sign_core::calendar::{Date, Day, Weekday};
+use sign_core::timeline::{
+    Error, Goal, KeyDays, MAX_PERIODS, Per, RunRules, Scheme, Timeline, Unit, WrongValue,
+};
 use sign_model::{day, days};
 
 use crate::store::Keeping::{self, *};
@@ -42,6 +44,16 @@ fn another_period_is_read_once_and_only_if_the_streak_reaches_it() {
     assert_eq!((streak(&store, Months, "2026-01-05"), store.reads.take()), (Ok(2), Vec::new()));
     assert_eq!(streak(&store, Months, "2026-01-02"), Ok(34));
     assert_eq!(store.reads.take(), ["sign:{7}:202512", "sign:{7}:202511"]);
+}
+
+#[test]
+fn a_week_in_two_periods_makes_neither_be_read_twice() {
+    let (store, days) = (stored(Months, "2025-10-20..2026-01-02"), by_dates(Months, "sign:{7}:202601"));
+    let rules = RunRules { goal: Some(Goal::new(Per::Week(Weekday::MONDAY), 5)), gap: 0 };
+    let mut timeline = Timeline { rules, ..store.timeline("sign:{7}:202601", &days, Backend::PORTABLE) };
+    timeline.excuses.grace = true;
+    assert_eq!(timeline.streak(days.position(date(day("2026-01-02"))).unwrap()).unwrap().days.count, 11);
+    assert_eq!(store.reads.take(), ["sign:{7}:202512", "sign:{7}:202511", "sign:{7}:202510"]);
 }
 
 #[test]
