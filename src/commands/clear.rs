@@ -1,18 +1,17 @@
 //! `SIGN.CLEAR`: unsigning a range of days.
 
-use sign_core::timeline::{Clearing, Unit};
+use sign_core::calendar::{AskedDay, Day, spells_a_period_or_short_date};
+use sign_core::formats::history_page;
+use sign_core::timeline::{self, Clearing, Unit, WrongValue};
 
-use super::timeline_key::{TimelineKey, check_value};
-use crate::error::{Result, error};
+use super::timeline_key::TimelineKey;
+use crate::error::{Error, Quoted, Result, error, wording};
 use crate::host::{Change, Keyspace, Mode, Reply};
-use crate::request::{Call, Clause, RangeRequest, RuleUse};
+use crate::request::{Call, Clause, Range, RangeRequest, RuleUse};
 
 fn parse_clear<'a>(call: &Call<'a>) -> Result<RangeRequest<'a>> {
     if !call.has(Clause::From) && !call.has(Clause::To) {
-        return Err(error!(
-            "syntax error: SIGN.CLEAR needs FROM or TO, as in FROM 2026-03-01 TO 2026-03-31; to unsign every day \
-             give FROM 0"
-        ));
+        return Err(error!("syntax error: SIGN.CLEAR needs FROM or TO, as in FROM 2026-03-01 TO 2026-03-31"));
     }
     RangeRequest::parse(call, RuleUse::Ignored)
 }
@@ -22,15 +21,52 @@ pub fn clear(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = parse_clear(call)?;
 
     let timeline = TimelineKey::open(&keyspace, &request.timeline, Mode::Write)?;
-    // Offsets need no period. But without a look at it, a forgotten ROW would clear every user of a page.
-    if let Ok(days) = request.timeline.scheme.key_days(timeline.key.name(), Unit::Dates) {
-        check_value(&days, &timeline.key)?;
+    let (from, to) = timeline.ends(request.range)?;
+    if timeline.days.unit() == Unit::Offsets {
+        refuse_costly_slips(&timeline, request.range)?;
     }
-    let span = timeline.span_to_write(request.range)?;
+    let span = timeline.days.range_to_write(from, to).map_err(outside_key)?;
 
     let clearing = Clearing::of(&timeline.days, timeline.key.bytes(), span, request.timeline.backend)?;
     let Some(Clearing { days, at, bytes }) = &clearing else { return Ok(Reply::Int(0)) };
     let write = timeline.plan(Change::Range { at: *at, bytes });
     keyspace.commit([Some(write)])?;
     Ok((*days).into())
+}
+
+/// Other commands take offsets at their word. Here a forgotten `ROW` would clear every user of a page, and
+/// `TO 202601` a whole year.
+fn refuse_costly_slips(timeline: &TimelineKey, range: Range) -> Result<()> {
+    let (name, value) = (timeline.key.name(), timeline.key.bytes());
+    if timeline.days.row().is_none() && history_page::is_page_size(value.len()) {
+        return Err(wording::wrong_value(name, WrongValue::HistoryPage));
+    }
+    let has_dates = timeline.request.scheme.key_days(name, Unit::Dates).is_ok();
+    for end in [range.from, range.to] {
+        if let Some(AskedDay::Given(Day::Offset(offset))) = end
+            && has_dates
+            && !offset.is_inside(value)
+            && spells_a_period_or_short_date(offset.0)
+        {
+            return Err(error!(
+                "offset {offset} is past the end of {}, and looks like a year, a month or a date; write a whole date \
+                 such as 2026-03-31",
+                Quoted(name)
+            ));
+        }
+    }
+    Ok(())
+}
+
+#[cold]
+fn outside_key(error: timeline::Error) -> Error {
+    match error {
+        timeline::Error::OutsidePeriod(date, key) => error!(
+            "day {date} is outside the period of {}; make one call for each key, here from {} to {} at most",
+            Quoted(key.name),
+            key.period.first(),
+            key.period.last()
+        ),
+        _ => Error::from(error).with_advice("leave that end out to clear as far as the key goes"),
+    }
 }

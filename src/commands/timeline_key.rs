@@ -102,14 +102,9 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         Ok(self.days.range(from, to)?)
     }
 
-    /// The same for a range that must lie in this key or row.
-    pub fn span_to_write(&self, range: Range) -> Result<Span> {
-        let (from, to) = self.ends(range)?;
-        Ok(self.days.range_to_write(from, to)?)
-    }
-
+    /// The ends of a range, unless one is plainly mistyped.
     #[inline(always)]
-    fn ends(&self, range: Range) -> Result<(Option<Day>, Option<Day>)> {
+    pub fn ends(&self, range: Range) -> Result<(Option<Day>, Option<Day>)> {
         let end = |day: Option<AskedDay>| day.map(|day| self.plausible(day)).transpose();
         Ok((end(range.from)?, end(range.to)?))
     }

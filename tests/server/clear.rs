@@ -11,14 +11,18 @@ fn a_range_is_unsigned_only_inside_its_key() {
         "2025-12-01..2026-01-20",
         "SIGN.CLEAR KEY(2026-01-01) => !ERR needs FROM or TO
          SIGN.CLEAR KEY(2026-01-01) TZ UTC GRACE => !ERR needs FROM or TO
-         SIGN.CLEAR KEY(2026-01-01) FROM 2025-12-31 => !ERR use its own key
-         SIGN.CLEAR KEY(2026-01-01) TO 2027-01-01 ALONE => !ERR use its own key
+         SIGN.CLEAR KEY(2026-01-01) FROM 2025-12-31 => !ERR one call for each key
+         SIGN.CLEAR KEY(2026-01-01) TO 2027-01-01 ALONE => !ERR one call for each key
          SIGN.CLEAR KEY(2026-01-01) FROM 2026-01-05 TO 2026-01-04 => !ERR swap them
          SIGN.CLEAR KEY(2026-01-01) TO 20260105 => !ERR write 2026-01-05
+         SIGN.CLEAR KEY(2026-01-01) TO 202601 => !ERR write a whole date
+         SIGN.CLEAR KEY(2026-01-01) TO 260105 => !ERR write a whole date
+         SIGN.CLEAR KEY(2026-01-01) TO 2025 SINCE 2026-01-01 => !ERR write a whole date
+         SIGN.ADD wall 1\nSIGN.CLEAR wall TO 2026 => 1
          SIGN.CLEAR KEY(2026-01-01) FROM 2026-01-03 TO 2026-01-10 => 8
          SIGN.CLEAR KEY(2026-01-01) FROM 2026-01-03 TO 2026-01-10 => 0
          SIGN.CLEAR KEY(2026-01-01) TO 2026-01-01 => 1
-         SIGN.CLEAR KEY(2026-01-01) FROM 15 => 5
+         SIGN.CLEAR KEY(2026-01-01) FROM 15 TO 5000 => 5
          SIGN.CALENDAR KEY(2026-01-01) FROM 2025-12-31 TO 2026-01-17 => S.S........SSSSS..
          STRLEN KEY(2026-01-01) => 3
          SIGN.CLEAR none:2026 FROM 2026-01-01 => 0\nEXISTS none:2026 => 0
@@ -34,6 +38,7 @@ fn a_row_is_cleared_without_its_neighbours() {
     client.set("p:202602", &page);
     client.check(
         "SIGN.CLEAR p:202602 FROM 0 => !ERR read it with ROW
+         COPY p:202602 202602:p\nSIGN.CLEAR 202602:p FROM 0 => !ERR read it with ROW
          SIGN.CLEAR p:202602 FROM 2026-02-01 => !ERR read it with ROW
          SIGN.CLEAR p:202602 ROW 1 TO 28 => !ERR past the period's last day
          SIGN.CLEAR p:202602 ROW 1 FROM 2026-02-02 => 27

@@ -34,7 +34,10 @@ pub use day::{AskedDay, Day};
 pub use error::Error;
 pub use period::Period;
 pub use week::{Weekday, Weekdays};
-pub use written::{TimeOfDay, WrittenDay, readings_with_year_last, spelled_date, timestamp_date};
+pub use written::{
+    TimeOfDay, WrittenDay, readings_with_year_last, spelled_date, spells_a_period_or_short_date,
+    timestamp_date,
+};
 pub use zone::{NamedZone, ZONE_DATABASE_VERSION, Zone, Zones};
 
 pub(crate) use date::write_padded;

@@ -122,6 +122,13 @@ pub fn spelled_date(number: u64) -> Option<Date> {
     Date::from_parts(number / 10_000, number / 100 % 100, number % 100)
 }
 
+/// Whether a number such as 2026, 202612 or 261225 spells a year, a month or a date of this century.
+pub fn spells_a_period_or_short_date(number: u64) -> bool {
+    let is_month = (200_000..210_000).contains(&number) && spelled_date(number * 100 + 1).is_some();
+    let is_short_date = (100_000..1_000_000).contains(&number) && spelled_date(20_000_000 + number).is_some();
+    (2000..2100).contains(&number) || is_month || is_short_date
+}
+
 /// The date in UTC of a Unix time from 2001 to `latest` seconds, given in seconds or any finer unit.
 pub fn timestamp_date(number: u64, latest: i64) -> Option<Date> {
     let number = i64::try_from(number).ok()?;

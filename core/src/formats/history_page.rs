@@ -12,6 +12,9 @@ use crate::number::{self, OutOfRange};
 /// This many rows fill the allocator's size classes for both widths.
 pub const ROWS: usize = 3500;
 
+const YEAR_ROW_BYTES: usize = 46;
+const MONTH_ROW_BYTES: usize = 4;
+
 /// A user's place in a history page.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Row(u16);
@@ -35,12 +38,17 @@ impl Display for Row {
 }
 
 fn row_bytes(period: Period) -> usize {
-    if period.days() > 31 { 46 } else { 4 }
+    if period.days() > 31 { YEAR_ROW_BYTES } else { MONTH_ROW_BYTES }
 }
 
 /// The size of every page of `period`.
 pub fn page_bytes(period: Period) -> usize {
     ROWS * row_bytes(period)
+}
+
+/// Whether a value of this size could be a page of either kind.
+pub fn is_page_size(bytes: usize) -> bool {
+    bytes == ROWS * YEAR_ROW_BYTES || bytes == ROWS * MONTH_ROW_BYTES
 }
 
 #[cfg(test)]
