@@ -125,6 +125,10 @@ fn a_clock_resolves_each_form_of_a_day() {
 fn a_bad_day_gets_the_error_that_names_its_fault() {
     let february = Period::new(2026, Some(2)).unwrap();
     let error = |text: &'static str| WrittenDay::parse(text.as_bytes()).unwrap_err();
+    // The two characters beside the digits.
+    for text in ["2026-0:-01", "2026-01-1/"] {
+        assert_eq!(error(text), Error::UnreadableDay(text.as_bytes()));
+    }
     assert_eq!(error("soon"), Error::UnreadableDay(b"soon"));
     assert_eq!(error("05/01/2026"), Error::AmbiguousDay(b"05/01/2026"));
     assert_eq!(error("@1798214400000"), Error::NotInSeconds(b"@1798214400000"));

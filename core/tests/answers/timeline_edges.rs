@@ -4,7 +4,8 @@ use sign_core::Offset;
 use sign_core::bits::Backend;
 use sign_core::calendar::{Date, Day, Weekday};
 use sign_core::timeline::{
-    Error, Goal, KeyDays, MAX_PERIODS, Per, RunRules, Scheme, Timeline, Unit, WrongValue,
+    Error, Goal, KeyDays, MAX_PERIODS, Per, RunOrder, RunRules, RunsWanted, Scheme, Timeline, Unit,
+    WrongValue,
 };
 use sign_model::{day, days};
 
@@ -54,6 +55,15 @@ fn a_week_in_two_periods_makes_neither_be_read_twice() {
     timeline.excuses.grace = true;
     assert_eq!(timeline.streak(days.position(date(day("2026-01-02"))).unwrap()).unwrap().days.count, 11);
     assert_eq!(store.reads.take(), ["sign:{7}:202512", "sign:{7}:202511", "sign:{7}:202510"]);
+}
+
+#[test]
+fn a_run_through_several_words_takes_one_place_among_the_longest() {
+    let (store, days) =
+        (stored(Years, "2025-01-05..2025-10-01 2025-12-24"), by_dates(Years, "sign:{7}:2025"));
+    let wanted = RunsWanted { min_length: 1, order: RunOrder::Longest, count: 2 };
+    let runs = store.timeline("sign:{7}:2025", &days, Backend::best()).runs(days.span(), wanted).unwrap();
+    assert_eq!(runs.iter().map(|run| run.length).collect::<Vec<_>>(), [270, 1]);
 }
 
 #[test]
