@@ -69,6 +69,7 @@ impl Bits<'_> {
 
     /// A length that `count` different runs are known to reach, from a quick look at about a year of bits; else 0.
     pub(crate) fn length_reached_by(self, count: usize, backend: Backend) -> u64 {
+        /// A year, which is the usual key. The runs of any part are runs of the whole, or pieces of longer ones.
         const WORDS: usize = 6;
         backend.run(
             #[inline(always)]
@@ -82,6 +83,7 @@ impl Bits<'_> {
                 );
                 // A word's first bit is no start, or a run that comes from the word before would count twice.
                 let (mut starts, mut length) = (words.map(|word| word & !word >> 1), 0u32);
+                // A binary search on the length, which keeps the starts of the runs that reach it.
                 for step in [32, 16, 8, 4, 2, 1] {
                     let (mut longer, mut found) = (starts, 0);
                     for (longer, &word) in longer.iter_mut().zip(&words) {

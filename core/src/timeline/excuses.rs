@@ -9,7 +9,7 @@ use crate::calendar::{DateList, Weekdays};
 
 /// What excuses a day. An excused day adds nothing to a run, unless it is signed.
 pub struct Excuses<'a> {
-    /// The day or interval in which a streak is to end, so that it lives until that is over.
+    /// Whether the day or interval that a streak is asked about is excused, so that it lives until that is over.
     pub grace: bool,
     /// These weekdays, for a timeline that is read by dates.
     pub rest: Weekdays,

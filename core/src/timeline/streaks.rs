@@ -8,6 +8,12 @@ use crate::calendar::{Date, Day};
 /// How far ahead the end of a streak is looked for: three years.
 pub const MAX_DAYS_AHEAD: i64 = 1100;
 
+enum Mark {
+    Signed,
+    Excused,
+    Missed,
+}
+
 impl<K: OtherKeys> Timeline<'_, K> {
     /// The run that ends on `day`, which is in the timeline's own key. Later days count for nothing.
     #[inline(always)]
@@ -37,21 +43,17 @@ impl<K: OtherKeys> Timeline<'_, K> {
     pub fn run_through(&mut self, day: Position, today: impl Fn() -> Date) -> Result<u64, K::Error> {
         let interval = self.rules.interval_around(day);
         let before = self.run_ending_on(interval.first - 1)?;
-        let (mut count, mut missed) = (before.days.count + 1, 0);
-        if let Some(goal) = self.rules.goal {
-            let (signed, kept) = self.tally_with(day, interval)?;
-            if signed < goal.days() {
-                (count, missed) = (before.days.count, before.missed_since + u32::from(kept < goal.days()));
-                if count == 0 && kept >= goal.days() {
-                    // No gap comes before a run's first signed interval.
-                    missed = self.rules.gap.into();
-                } else if count == 0 || !self.has_day_after(interval, today())? {
-                    return Ok(count);
-                } else if missed > self.rules.gap.into() {
-                    return Ok(0);
-                }
-            }
-        }
+        let (earlier, gap) = (before.days.count, u32::from(self.rules.gap));
+        // The run's length with the day's own interval, and how far into a gap it then is.
+        let (length, missed) = match self.mark_once_signed(day, interval)? {
+            Mark::Signed => (earlier + 1, 0),
+            // No gap comes before a run's first signed interval, so it counts as used up.
+            Mark::Excused if earlier == 0 => (0, gap),
+            Mark::Excused => (earlier, before.missed_since),
+            Mark::Missed if earlier == 0 || !self.has_day_after(interval, today())? => return Ok(earlier),
+            Mark::Missed if before.missed_since >= gap => return Ok(0),
+            Mark::Missed => (earlier, before.missed_since + 1),
+        };
         let mut later = self.signed.stored_part(Span { first: interval.last + 1, last: Position::MAX });
         // A pause without an end would otherwise be followed through every period that there is.
         if let Some(excused_until) = self.excuses.dates.last()
@@ -60,11 +62,12 @@ impl<K: OtherKeys> Timeline<'_, K> {
         {
             later.last = later.last.min(horizon.max(self.signed.days.span().last));
         }
-        Ok(count + self.run_going_on(later, missed)?.count)
+        Ok(length + self.run_going_on(later, missed)?.count)
     }
 
-    /// The signed days of `interval`, and its signed and excused days together, once `day` is signed.
-    fn tally_with(&mut self, day: Position, interval: Span) -> Result<(u64, u64), K::Error> {
+    /// What `interval` is, with all its days, once `day` is signed.
+    fn mark_once_signed(&mut self, day: Position, interval: Span) -> Result<Mark, K::Error> {
+        let Some(goal) = self.rules.goal else { return Ok(Mark::Signed) };
         let (mut signed, mut kept) = (0, 0);
         self.each_period_until(interval.within(Span::ALL_DATES), |period| {
             for word in period.words() {
@@ -73,7 +76,11 @@ impl<K: OtherKeys> Timeline<'_, K> {
             }
             false
         })?;
-        Ok((signed, kept))
+        Ok(match (signed >= goal.days(), kept >= goal.days()) {
+            (true, _) => Mark::Signed,
+            (_, true) => Mark::Excused,
+            _ => Mark::Missed,
+        })
     }
 
     /// Whether a day is signed after `interval`: in the timeline's own key, or up to the end of the next interval that
