@@ -20,11 +20,19 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
             error!("numkeys is {numkeys}, but only {found} arguments follow; {expected}")
         }
         SyntaxError::UnknownWord { at, ref walls } => {
-            let hint = if at == walls.end { "if it is a wall, raise numkeys; otherwise " } else { "" };
+            let hint = match at.checked_sub(2).and_then(|keyword| Clause::named(word(keyword))) {
+                _ if at == walls.end => "if it is a wall, raise numkeys; otherwise ",
+                Some(Clause::Excuse | Clause::Rest) => "a list is one argument, joined by commas; otherwise ",
+                Some(Clause::Per) => "put ATLEAST before a number of days; otherwise ",
+                _ => "",
+            };
             let advice = keyword_among_walls(walls.clone().map(&word)).unwrap_or(format!("{hint}{expected}"));
             error!("syntax error at {}; {advice}", Quoted(word(at)))
         }
         SyntaxError::NotSupported(clause) => not_supported(clause, word(0), grammar),
+        SyntaxError::Repeated(clause @ (Clause::Excuse | Clause::Rest)) => {
+            error!("syntax error: {} is given twice; join the lists with a comma", clause.keyword())
+        }
         SyntaxError::Repeated(clause) => {
             error!("syntax error: {} is given twice; keep one", clause.keyword())
         }

@@ -35,6 +35,9 @@ impl From<calendar::Error<'_>> for Error {
                 error!("REST takes weekdays joined by commas, as in SAT,SUN, not {}", Quoted(word))
             }
             EveryWeekday => error!("REST may name six weekdays at most, or no run would ever end"),
+            BadListItem(item) if item.ends_with(b"..") => {
+                error!("the EXCUSE span {} has no end; give one, or 9999-12-31 for never", Quoted(item))
+            }
             BadListItem(item) => error!(
                 "EXCUSE takes plain dates and spans joined by commas, as in 2026-03-01..2026-03-03,2026-05-01, not {}",
                 Quoted(item)
@@ -72,7 +75,10 @@ fn ambiguous_day(text: &[u8]) -> Error {
         [date] => date.to_string(),
         _ => "2026-12-25".into(),
     };
-    error!("day {} is ambiguous; put the year first, as in {spelling}", Quoted(text))
+    error!(
+        "day {} has the year last, a form that is ambiguous; put the year first, as in {spelling}",
+        Quoted(text)
+    )
 }
 
 fn unknown_zone(text: &[u8]) -> Error {

@@ -138,8 +138,8 @@ impl From<timeline::Error<'_>> for Error {
                 error!("the answer spans more than {MAX_PERIODS} periods; narrow FROM and TO, or give ALONE")
             }
             TooManyDays => error!(
-                "GAP, SIGN.RUNS and SIGN.CLEAR take in {MAX_DAYS} days at most, and this call needs more; narrow FROM \
-                 and TO, or drop GAP"
+                "this call needs more than {MAX_DAYS} days, the limit for GAP, SIGN.RUNS and SIGN.CLEAR; narrow FROM \
+                 and TO, or split the value"
             ),
         }
     }

@@ -11,9 +11,9 @@ use crate::error::{Quoted, Result, error};
 use crate::host::Arg;
 
 /// Every clause of `<rules>`.
-pub const RULES: Clauses = UNUSUAL.with(&[Grace, Rest, Skip]);
-/// Those that most calls lack, and so skip with one test.
-const UNUSUAL: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart]);
+pub const RULES: Clauses = FURTHER_RULES.with(&[Grace, Rest, Skip]);
+/// All but the commonest three. A call without any of these skips their parsers with one test.
+const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart]);
 
 /// What a command does with `<rules>`. Each takes them all, so that an application can keep one list of clauses.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,10 +49,10 @@ impl<'a> StreakRules<'a> {
             return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };
         }
         let (grace, rest, skip) = (call.has(Grace), call.value(Rest).map(Weekdays::parse), call.arg(Skip));
-        if !call.has_any(UNUSUAL) {
+        if !call.has_any(FURTHER_RULES) {
             return Ok(Self { grace, rest, skip, excused_dates: DateList::EMPTY, runs: RunRules::PLAIN });
         }
-        let (excused_dates, runs) = parse_unusual(call)?;
+        let (excused_dates, runs) = parse_further_rules(call)?;
         if unit == Unit::Offsets {
             refuse_offsets(call)?;
         }
@@ -62,10 +62,10 @@ impl<'a> StreakRules<'a> {
 
 fn check(call: &Call) -> Result<()> {
     call.value(Rest).map(Weekdays::parse).transpose()?;
-    parse_unusual(call).map(|_| ())
+    parse_further_rules(call).map(|_| ())
 }
 
-fn parse_unusual(call: &Call) -> Result<(DateList, RunRules)> {
+fn parse_further_rules(call: &Call) -> Result<(DateList, RunRules)> {
     let excused_dates = call.value(Excuse).map_or(Ok(DateList::EMPTY), DateList::parse)?;
     let gap = call.number(Gap, 0..=MAX_GAP.into())?.unwrap_or(0) as u16;
     Ok((excused_dates, RunRules { goal: parse_goal(call)?, gap }))

@@ -252,7 +252,11 @@ fn a_bad_rule_says_what_to_write_and_changes_nothing() {
         ("GAP 367", "from 0 to 366"),
         ("GAP -1", "from 0 to 366"),
         ("EXCUSE 2026-03-03..2026-03-01", "ends before it starts; write 2026-03-01..2026-03-03"),
-        ("EXCUSE 2026-03-01..", "as in 2026-03-01..2026-03-03,2026-05-01"),
+        ("EXCUSE 2026-03-01..", "9999-12-31 for never"),
+        ("EXCUSE 2026-03-01~2026-03-03", "as in 2026-03-01..2026-03-03,2026-05-01"),
+        ("EXCUSE 2026-03-01 2026-03-03", "joined by commas"),
+        ("EXCUSE 2026-03-01 EXCUSE 2026-03-03", "join the lists with a comma"),
+        ("PER WEEK 3", "put ATLEAST before"),
         ("EXCUSE TODAY", "plain dates"),
         ("EXCUSE 20260301", "plain dates"),
         ("EXCUSE 2026-02-30", "does not exist"),
@@ -286,11 +290,11 @@ fn work_on_every_word_stops_at_three_million_days() {
         "SIGN.MAXRUN long GAP 1 TO 2999999 => 1500000
          SIGN.STREAK long 2999999 GAP 1 => 1500000
          SIGN.RUNS long OFFSETS FROM 8 REV COUNT 1 => [[3000007, 3000007, 1]]
-         SIGN.MAXRUN long GAP 1 => !ERR 3000000 days at most
-         SIGN.STREAK long LAST GAP 1 => !ERR 3000000 days at most
-         SIGN.CHECKIN long 0 GAP 1 => !ERR 3000000 days at most
-         SIGN.RUNS long OFFSETS => !ERR 3000000 days at most
-         SIGN.CLEAR long FROM 0 => !ERR 3000000 days at most
+         SIGN.MAXRUN long GAP 1 => !ERR more than 3000000 days
+         SIGN.STREAK long LAST GAP 1 => !ERR more than 3000000 days
+         SIGN.CHECKIN long 0 GAP 1 => !ERR more than 3000000 days
+         SIGN.RUNS long OFFSETS => !ERR more than 3000000 days
+         SIGN.CLEAR long FROM 0 => !ERR more than 3000000 days
          SIGN.MAXRUN long GAP 0 => 1
          BITCOUNT long => 1500004
          SIGN.CLEAR long FROM 8 => 1500000",
