@@ -27,12 +27,15 @@ impl DateList {
     /// Reads `2026-03-01..2026-03-03,2026-05-01`. Items may overlap and come in any order. An empty one is no fault,
     /// since applications join lists of which some are empty.
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
-        let mut spans = Vec::new();
-        for item in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii).filter(|item| !item.is_empty()) {
-            if spans.len() == Self::MAX_ITEMS {
-                return Err(Error::ListTooLong);
+        let (mut spans, mut rest) = (Vec::new(), text);
+        while !rest.is_empty() {
+            let span;
+            (span, rest) = take_usual_span(rest).map_or_else(|| take_any_item(rest), Ok)?;
+            match span {
+                Some(_) if spans.len() == Self::MAX_ITEMS => return Err(Error::ListTooLong),
+                Some((first, last)) if last < first => return Err(Error::BackwardSpan(first, last)),
+                _ => spans.extend(span),
             }
-            spans.push(parse_span(item)?);
         }
         spans.sort_unstable();
         spans.dedup_by(|later, earlier| {
@@ -64,21 +67,32 @@ impl DateList {
     }
 }
 
-fn parse_span(item: &[u8]) -> Result<(Date, Date), Error<'_>> {
-    // Looking from the end of the shortest date on saves most of the search.
-    const SHORTEST_DATE: usize = "2026-1-1".len();
-    let Some(dots) = (SHORTEST_DATE..item.len()).find(|&at| item[at..].starts_with(b"..")) else {
-        return parse_date(item, item).map(|date| (date, date));
+/// The first and last date of an item, unless it is empty, and the list after it.
+type Taken<'t> = (Option<(Date, Date)>, &'t [u8]);
+
+/// Exactly `YYYY-MM-DD..YYYY-MM-DD`, whose parts need not be searched for.
+#[inline(always)]
+fn take_usual_span(list: &[u8]) -> Option<Taken<'_>> {
+    let (first, rest) = list.split_at_checked(10)?;
+    let (last, rest) = rest.strip_prefix(b"..")?.split_at_checked(10)?;
+    let rest = if rest.is_empty() { rest } else { rest.strip_prefix(b",")? };
+    Some((Some((Date::from_iso(first)?, Date::from_iso(last)?)), rest))
+}
+
+fn take_any_item(list: &[u8]) -> Result<Taken<'_>, Error<'_>> {
+    let mut parts = list.splitn(2, |&byte| byte == b',');
+    let (item, rest) = (parts.next().unwrap_or_default().trim_ascii(), parts.next().unwrap_or_default());
+    let span = match item.windows(2).position(|pair| pair == b"..") {
+        Some(dots) => Some((parse_date(&item[..dots], item)?, parse_date(&item[dots + 2..], item)?)),
+        None if item.is_empty() => None,
+        None => Some(parse_date(item, item).map(|date| (date, date))?),
     };
-    let (first, last) = (parse_date(&item[..dots], item)?, parse_date(&item[dots + 2..], item)?);
-    if last < first { Err(Error::BackwardSpan(first, last)) } else { Ok((first, last)) }
+    Ok((span, rest))
 }
 
 /// A list is kept with the application's other clauses, so nothing in it may depend on the clock or a zone.
 fn parse_date<'t>(text: &'t [u8], item: &'t [u8]) -> Result<Date, Error<'t>> {
-    match Date::from_iso(text)
-        .map_or_else(|| WrittenDay::parse(text.trim_ascii()), |date| Ok(WrittenDay::Date(date)))
-    {
+    match WrittenDay::parse(text.trim_ascii()) {
         Ok(WrittenDay::Date(date)) => Ok(date),
         Ok(_) | Err(Error::UnreadableDay(_)) => Err(Error::BadListItem(item)),
         Err(error) => Err(error),
