@@ -30,14 +30,16 @@ pub(super) struct PeriodBits<'a> {
     pub span: Span,
     /// The bit of the first day.
     first_bit: u64,
-    /// None if the key is missing.
-    value: Option<&'a [u8]>,
+    /// Empty if the key is missing. As an `Option` it would be tested before a loop, even for a `SKIP` that is absent,
+    /// which valgrind reports.
+    value: &'a [u8],
+    exists: bool,
 }
 
 impl<'a> PeriodBits<'a> {
     /// Whether the key exists.
     pub fn exists(&self) -> bool {
-        self.value.is_some()
+        self.exists
     }
 
     #[inline(always)]
@@ -48,18 +50,18 @@ impl<'a> PeriodBits<'a> {
     /// The 64 bits from `position` on, which may run past the span.
     #[inline(always)]
     pub fn word_at(&self, position: Position) -> u64 {
-        bits::word_at(self.value.unwrap_or_default(), self.bit(position))
+        bits::word_at(self.value, self.bit(position))
     }
 
     /// The same for a block of words.
     #[inline(always)]
     pub fn block_at(&self, position: Position) -> Block {
-        block::block_at(self.value.unwrap_or_default(), self.bit(position))
+        block::block_at(self.value, self.bit(position))
     }
 
     /// The bits of some of the days.
     pub fn bits(&self, span: Span) -> Bits<'a> {
-        Bits::range(self.value.unwrap_or_default(), self.bit(span.first), self.bit(span.last))
+        Bits::range(self.value, self.bit(span.first), self.bit(span.last))
     }
 }
 
@@ -101,7 +103,8 @@ impl<'a> StoredDays<'a> {
     }
 
     pub(super) fn own_bits(&self) -> PeriodBits<'a> {
-        PeriodBits { span: self.days.span(), first_bit: self.days.first_bit(), value: self.value }
+        let (value, exists) = (self.value.unwrap_or_default(), self.value.is_some());
+        PeriodBits { span: self.days.span(), first_bit: self.days.first_bit(), value, exists }
     }
 
     /// The bits of the key that holds `position`.
@@ -129,14 +132,14 @@ impl<'a> StoredDays<'a> {
                 true => Span { first: Position(0), last: own.first - 1 },
                 false => Span { first: own.last + 1, last: Position::MAX },
             };
-            return Ok(PeriodBits { span, first_bit: 0, value: None });
+            return Ok(PeriodBits { span, first_bit: 0, value: &[], exists: false });
         };
         let other = match self.other_period.take().filter(|other| other.span.contains(position)) {
             Some(other) => other,
             None => self.read_other_period(name, position, keys)?,
         };
         let OtherPeriod { span, words, exists } = self.other_period.insert(other);
-        Ok(PeriodBits { span: *span, first_bit: 0, value: exists.then_some(words.as_flattened()) })
+        Ok(PeriodBits { span: *span, first_bit: 0, value: words.as_flattened(), exists: *exists })
     }
 
     fn read_other_period<K: OtherKeys>(
