@@ -282,7 +282,7 @@ fn a_bad_rule_says_what_to_write_and_changes_nothing() {
 }
 
 #[test]
-fn work_on_every_word_stops_at_three_million_days() {
+fn work_on_every_word_stops_at_the_limit_of_days() {
     let server = Server::start("");
     let mut client = server.client();
     client.set("long", &vec![0x55; 375_001]);
