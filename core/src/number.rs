@@ -29,6 +29,12 @@ pub fn canonical(text: &[u8]) -> Option<i64> {
     }
 }
 
+/// Appends `number` in decimal.
+#[inline]
+pub fn append(number: u64, text: &mut Vec<u8>) {
+    text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+}
+
 /// Text that is not a whole number in the range that was asked for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutOfRange<'a> {

@@ -59,7 +59,7 @@ impl Date {
 
     /// Reads exactly `YYYY-MM-DD`, the usual spelling, with all eight digits in one word.
     #[inline(always)]
-    pub(super) fn from_iso(text: &[u8]) -> Option<Self> {
+    pub(crate) fn from_iso(text: &[u8]) -> Option<Self> {
         let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else { return None };
         let in_each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
         let digits = u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]) ^ in_each_byte(b'0');

@@ -9,10 +9,20 @@
 //! | [`history_page`] | String | One period's timelines of 3,500 users |
 //! | [`lite_page`] | String | The streaks of 16,000 users |
 //! | [`claim`] | Hash | The last grant of each reward |
+//! | [`ledger`] | Hash | Streak freezes, make-ups and make-up cards |
 //! | [`id_map`] | String and Hashes | The dense ID of each name |
 
 pub mod bitmap;
 pub mod claim;
+mod day_list;
 pub mod history_page;
 pub mod id_map;
+pub mod ledger;
 pub mod lite_page;
+
+/// Splits a record at its first colon.
+#[inline(always)]
+fn split_first_part(record: &[u8]) -> Option<(&[u8], &[u8])> {
+    let colon = record.iter().position(|&byte| byte == b':')?;
+    Some((&record[..colon], &record[colon + 1..]))
+}
