@@ -3,9 +3,15 @@
 //! The field is the milestone in decimal. `week:` or `month:` comes before it for a streak of those, and `row:` before
 //! all that for a user in a history page: `7`, `week:4`, `2507:month:3`. The value is `1:2026-12-25`, or
 //! `1:2026-12-25:token`.
+//!
+//! `:every` or `:count` follows the milestone for those [kinds](Kind), and then `:as:name` for a reward with a name:
+//! `7:every`, `15:count:as:monthly`. The value of an `every` field has the streak's length before the date:
+//! `1:14:2026-12-25:token`.
 
 use super::history_page::Row;
+use super::split_first_part;
 use crate::calendar::{Date, WrittenDay};
+use crate::number;
 
 const VERSION: &[u8] = b"1:";
 
@@ -31,10 +37,39 @@ pub fn field(row: Option<Row>, counted: Counted, milestone: u64) -> String {
     }
 }
 
+/// What earns a reward. Each has records of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A streak that reaches the milestone. The record is a [`Grant`].
+    Streak,
+    /// Each multiple of the milestone that a streak reaches. The record is a [`RecurringGrant`].
+    Every,
+    /// So many signed days in a range. The record is a [`Grant`].
+    ByCount,
+}
+
+impl Kind {
+    /// The field of a reward of this kind, which may have a `name`, from the [`field`] of its milestone.
+    pub fn field(self, milestone_field: String, name: Option<&[u8]>) -> Vec<u8> {
+        let mut field = milestone_field.into_bytes();
+        match self {
+            Self::Streak => {}
+            Self::Every => field.extend(b":every"),
+            Self::ByCount => field.extend(b":count"),
+        }
+        if let Some(name) = name {
+            field.extend(b":as:");
+            field.extend(name);
+        }
+        field
+    }
+}
+
 /// The last grant of one reward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grant<'a> {
-    /// The last signed day of the streak when it was granted, or the first day of its last signed week or month.
+    /// The last signed day of the streak when it was granted, or the first day of its last signed week or month. For
+    /// a range it is the range's last day.
     pub date: Date,
     /// The token of the call that got it, by which a retry is known.
     pub token: Option<&'a [u8]>,
@@ -43,15 +78,66 @@ pub struct Grant<'a> {
 impl<'a> Grant<'a> {
     /// Reads a field's value; none if that is not the record of a grant.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
-        let mut parts = record.strip_prefix(VERSION)?.splitn(2, |&byte| byte == b':');
+        Self::parse_date_and_token(record.strip_prefix(VERSION)?)
+    }
+
+    fn parse_date_and_token(text: &'a [u8]) -> Option<Self> {
+        let mut parts = text.splitn(2, |&byte| byte == b':');
         let Ok(WrittenDay::Date(date)) = WrittenDay::parse(parts.next()?) else { return None };
         Some(Self { date, token: parts.next() })
     }
 
     /// The value to store.
     pub fn record(&self) -> Vec<u8> {
-        let token = self.token.map(|token| [b":", token].concat());
-        [VERSION, &self.date.iso(), &token.unwrap_or_default()].concat()
+        self.record_with_length(None)
+    }
+
+    fn record_with_length(&self, length: Option<u64>) -> Vec<u8> {
+        let mut record = Vec::with_capacity(64);
+        record.extend(VERSION);
+        if let Some(length) = length {
+            number::append(length, &mut record);
+            record.push(b':');
+        }
+        record.extend(self.date.iso());
+        if let Some(token) = self.token {
+            record.push(b':');
+            record.extend(token);
+        }
+        record
+    }
+}
+
+/// A multiple of a milestone that a streak has reached.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Multiple {
+    /// The day on which it was reached, or the first day of that week or month.
+    pub date: Date,
+    /// The multiple. If the streak is later found shorter up to that date, it has lost its first days.
+    pub length: u64,
+}
+
+/// The last grant of a reward that recurs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RecurringGrant<'a> {
+    /// What was paid for.
+    pub multiple: Multiple,
+    /// As in a [`Grant`].
+    pub token: Option<&'a [u8]>,
+}
+
+impl<'a> RecurringGrant<'a> {
+    /// Reads a field's value; none if that is not the record of such a grant.
+    pub fn parse(record: &'a [u8]) -> Option<Self> {
+        let (length, rest) = split_first_part(record.strip_prefix(VERSION)?)?;
+        let length = number::within(length, 1..=u32::MAX.into()).ok()?;
+        let Grant { date, token } = Grant::parse_date_and_token(rest)?;
+        Some(Self { multiple: Multiple { date, length }, token })
+    }
+
+    /// The value to store.
+    pub fn record(&self) -> Vec<u8> {
+        Grant { date: self.multiple.date, token: self.token }.record_with_length(Some(self.multiple.length))
     }
 }
 
@@ -76,9 +162,31 @@ mod tests {
     }
 
     #[test]
+    fn the_format_of_further_kinds_and_of_names_is_pinned() {
+        let (row, gold) = (Row::parse(b"2507").ok(), Some(&b"gold"[..]));
+        for (kind, row, counted, name, stored) in [
+            (Kind::Streak, None, Counted::Days, None, "7"),
+            (Kind::Streak, None, Counted::Days, gold, "7:as:gold"),
+            (Kind::Every, None, Counted::Days, None, "7:every"),
+            (Kind::Every, row, Counted::Weeks, gold, "2507:week:7:every:as:gold"),
+            (Kind::ByCount, row, Counted::Days, None, "2507:7:count"),
+        ] {
+            assert_eq!(kind.field(field(row, counted, 7), name), stored.as_bytes());
+        }
+        let multiple = Multiple { date: Date::from_parts(2026, 1, 5).unwrap(), length: 14 };
+        for (stored, token) in [("1:14:2026-01-05", None), ("1:14:2026-01-05:a:b", Some(&b"a:b"[..]))] {
+            assert_eq!(RecurringGrant { multiple, token }.record(), stored.as_bytes());
+            assert_eq!(RecurringGrant::parse(stored.as_bytes()), Some(RecurringGrant { multiple, token }));
+        }
+    }
+
+    #[test]
     fn other_values_are_no_record() {
         for value in ["", "1", "1:", "2:2026-01-05", "1:5", "1:TODAY", "1:2026-02-30"] {
             assert_eq!(Grant::parse(value.as_bytes()), None, "{value}");
+        }
+        for value in ["1:2026-01-05", "1:2026-01-05:a", "1:0:2026-01-05", "2:7:2026-01-05", "1:7:"] {
+            assert_eq!(RecurringGrant::parse(value.as_bytes()), None, "{value}");
         }
     }
 }
