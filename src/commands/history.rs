@@ -1,6 +1,7 @@
 //! All that a question about runs reads: the timeline's key, its `SKIP` key, and the other periods of both.
 
 use sign_core::calendar::Weekdays;
+use sign_core::formats::ledger::Freezes;
 use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline, Unit};
 
 use super::timeline_key::{TimelineKey, check_value};
@@ -70,6 +71,7 @@ impl<'a> History<'a> {
                 rest: self.rest,
                 dates: &request.rules.excused_dates,
                 skip,
+                freezes: Freezes::NONE,
             },
             rules: request.rules.runs,
             other_keys: keyspace,

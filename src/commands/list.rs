@@ -1,6 +1,7 @@
 //! Lists of what a range holds: its signed days, its runs, and a letter for each date.
 
 use sign_core::calendar::{AskedDay, Day};
+use sign_core::formats::ledger::MakeUps;
 use sign_core::number;
 use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Storage, Unit};
 
@@ -136,5 +137,5 @@ pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     }
     let history = History::open(&key, Reads::Within(span))?;
 
-    Ok(Reply::Bytes(history.timeline().letters(span)?))
+    Ok(Reply::Bytes(history.timeline().letters(span, &MakeUps::default())?))
 }

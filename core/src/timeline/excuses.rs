@@ -6,6 +6,7 @@ use super::position::{Position, Span};
 use super::stored_days::{OtherKeys, PeriodBits, StoredDays};
 use crate::bits::block::Block;
 use crate::calendar::{DateList, Weekdays};
+use crate::formats::ledger::Freezes;
 
 /// What excuses a day. An excused day adds nothing to a run, unless it is signed.
 pub struct Excuses<'a> {
@@ -17,20 +18,23 @@ pub struct Excuses<'a> {
     pub dates: &'a DateList,
     /// The days of another timeline.
     pub skip: Option<StoredDays<'a>>,
+    /// The frozen days, for a timeline that is read by dates, with the stock from which more may come.
+    pub freezes: Freezes,
 }
 
 impl Default for Excuses<'_> {
     /// Nothing is excused.
     fn default() -> Self {
-        Self { grace: false, rest: Weekdays::NONE, dates: const { &DateList::EMPTY }, skip: None }
+        let dates = const { &DateList::EMPTY };
+        Self { grace: false, rest: Weekdays::NONE, dates, skip: None, freezes: Freezes::NONE }
     }
 }
 
 impl Excuses<'_> {
     /// Whether no day of a range is excused. `grace` is only about the end of a streak.
     pub(super) fn are_none(&self) -> bool {
-        let Self { grace: _, rest, dates, skip } = self;
-        *rest == Weekdays::NONE && dates.is_empty() && skip.is_none()
+        let Self { grace: _, rest, dates, skip, freezes } = self;
+        *rest == Weekdays::NONE && dates.is_empty() && skip.is_none() && freezes.frozen.is_empty()
     }
 
     /// The excused days on both sides of `position`.
@@ -40,10 +44,11 @@ impl Excuses<'_> {
         position: Position,
         keys: &K,
     ) -> Result<ExcusedBits<'_>, K::Error> {
-        let Self { grace: _, rest, dates, skip } = self;
+        let Self { grace: _, rest, dates, skip, freezes } = self;
         Ok(ExcusedBits {
             rest: *rest,
             dates: Some(*dates).filter(|dates| !dates.is_empty()),
+            frozen: Some(&freezes.frozen).filter(|frozen| !frozen.is_empty()),
             skip: skip.as_mut().map(|skip| skip.bits_around(position, keys)).transpose()?,
         })
     }
@@ -53,33 +58,35 @@ impl Excuses<'_> {
 pub(super) struct ExcusedBits<'a> {
     rest: Weekdays,
     dates: Option<&'a DateList>,
+    frozen: Option<&'a DateList>,
     skip: Option<PeriodBits<'a>>,
 }
 
 impl ExcusedBits<'_> {
     /// The part of `span` that these bits are good for.
     pub fn part_of(&self, span: Span) -> Span {
-        let Self { rest: _, dates: _, skip } = self;
+        let Self { rest: _, dates: _, frozen: _, skip } = self;
         skip.map_or(span, |skip| span.within(skip.span))
     }
 
     /// The 64 days from `first` on.
     #[inline(always)]
     pub fn word_at(&self, first: Position) -> u64 {
-        let Self { rest, dates, skip } = self;
+        let Self { rest, dates, frozen, skip } = self;
         rest.word_at(first.0)
             | dates.map_or(0, |dates| dates.word_at(first.0))
+            | frozen.map_or(0, |frozen| frozen.word_at(first.0))
             | skip.map_or(0, |skip| skip.word_at(first))
     }
 
     /// Adds the same to a whole block of days. Only a key with more than five years of days is read in blocks.
     #[inline(always)]
     pub fn add_to_block(&self, block: &mut Block, first: Position) {
-        let Self { rest, dates, skip } = self;
+        let Self { rest, dates, frozen, skip } = self;
         if let Some(skip) = skip {
             block.iter_mut().zip(skip.block_at(first)).for_each(|(word, skipped)| *word |= skipped);
         }
-        if let Some(dates) = dates {
+        for dates in [dates, frozen].into_iter().flatten() {
             block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= dates.word_at(at));
         }
         if *rest != Weekdays::NONE {

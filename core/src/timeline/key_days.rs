@@ -150,7 +150,8 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    pub(super) fn position_anywhere(&self, day: Day) -> Position {
+    /// The same for a day of any period.
+    pub fn position_anywhere(&self, day: Day) -> Position {
         match day {
             Day::Date(date) => {
                 assert!(self.unit == Unit::Dates, "a timeline that is read by offsets has no dates");

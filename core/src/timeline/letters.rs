@@ -1,8 +1,12 @@
 //! Days as the letters of a calendar.
 
+use super::position::{Position, Span};
 use super::words::DayWord;
+use crate::formats::ledger::{Freezes, MakeUps};
 
+const MADE_UP: u8 = b'M';
 const SIGNED: u8 = b'S';
+const FROZEN: u8 = b'F';
 const EXCUSED: u8 = b'E';
 const NEITHER: u8 = b'.';
 
@@ -16,6 +20,19 @@ pub(super) fn append(word: DayWord, text: &mut Vec<u8>) {
         letters.to_le_bytes()
     });
     text.extend_from_slice(&letters.as_flattened()[..word.len as usize]);
+}
+
+/// In `text`, the letters of `span`, tells made-up days from other signed ones, and frozen from other excused ones.
+pub(super) fn tell_apart(text: &mut [u8], span: Span, make_ups: &MakeUps, freezes: &Freezes) {
+    let mut replace = |first, last, old, new| {
+        let days = Span { first: Position::of(first), last: Position::of(last) }.within(span);
+        if !days.is_empty() {
+            let letters = &mut text[(days.first - span.first) as usize..][..days.days() as usize];
+            letters.iter_mut().filter(|letter| **letter == old).for_each(|letter| *letter = new);
+        }
+    };
+    make_ups.days().for_each(|day| replace(day, day, SIGNED, MADE_UP));
+    freezes.frozen.spans().for_each(|(first, last)| replace(first, last, EXCUSED, FROZEN));
 }
 
 /// The highest bit goes to the lowest byte, as 0 or 1.

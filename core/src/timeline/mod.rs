@@ -46,12 +46,14 @@
 //! | `judge` | [`RunRules`] | Turns those days into *marks*, by a `goal` and a `gap`. Nothing below knows of either |
 //! | `walks` | [`Timeline`] | The walks back and forward over the periods |
 //! | `run_finder` | | Finds runs in marks, for a `summary` or a `run_list` |
-//! | `streaks`, `ranges` | | The questions about one day, and about a range. `letters` spells a calendar |
+//! | `freezing` | | Spends streak freezes, which adds to the excuses |
+//! | `streaks`, `ranges`, `rewards` | | The questions about one day, a range and a grant. `letters` spells a calendar |
 //! | `clearing` | [`Clearing`] | The one change that is more than a bit |
 
 mod clearing;
 mod error;
 mod excuses;
+mod freezing;
 mod gap;
 mod goal;
 mod judge;
@@ -60,6 +62,7 @@ mod letters;
 mod marked_days;
 mod position;
 mod ranges;
+mod rewards;
 mod run_finder;
 mod run_list;
 mod scheme;

@@ -80,7 +80,8 @@ impl Span {
         Self { first, last: first + (period.days() - 1) }
     }
 
-    pub(super) fn contains(self, position: Position) -> bool {
+    /// Whether `position` is one of its days.
+    pub fn contains(self, position: Position) -> bool {
         self.first <= position && position <= self.last
     }
 

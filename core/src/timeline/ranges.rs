@@ -13,6 +13,7 @@ use super::summary::Summary;
 use super::walks::Timeline;
 use super::words::SignedDays;
 use crate::bits::Bits;
+use crate::formats::ledger::MakeUps;
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// The length of the longest run in `span`.
@@ -72,13 +73,15 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(Some(signed).filter(|signed| signed.len() <= most))
     }
 
-    /// A letter for each day of `span`, whose length the caller has limited: `S` signed, `E` excused, `.` neither.
-    pub fn letters(&mut self, span: Span) -> Result<Vec<u8>, K::Error> {
+    /// A letter for each day of `span`, whose length the caller has limited: `M` signed by one of `make_ups`, `S`
+    /// otherwise signed, `F` frozen, `E` otherwise excused, `.` the rest.
+    pub fn letters(&mut self, span: Span, make_ups: &MakeUps) -> Result<Vec<u8>, K::Error> {
         let mut text = Vec::with_capacity(span.days() as usize);
         self.each_period_until(span, |period| {
             period.words().for_each(|word| letters::append(word, &mut text));
             false
         })?;
+        letters::tell_apart(&mut text, span, make_ups, &self.excuses.freezes);
         Ok(text)
     }
 

@@ -3,7 +3,7 @@
 use super::position::{Position, Span};
 use super::stored_days::OtherKeys;
 use super::walks::{Streak, Timeline};
-use crate::calendar::{Date, Day};
+use crate::calendar::Date;
 
 /// How far ahead the end of a streak is looked for: three years.
 pub const MAX_DAYS_AHEAD: i64 = 1100;
@@ -99,12 +99,14 @@ impl<K: OtherKeys> Timeline<'_, K> {
 
     /// The first date after `day` on which the streak is 0 in spite of grace, if nothing more is signed.
     ///
-    /// There is none if it is 0 on `day`, or lasts more than [`MAX_DAYS_AHEAD`]. The timeline is read by dates.
+    /// There is none if it is 0 on `day`, or lasts more than [`MAX_DAYS_AHEAD`]. The timeline is read by dates. This
+    /// spends its freezes on the days ahead, so it is the last question to ask.
     pub fn expiry(&mut self, day: Position) -> Result<Option<Date>, K::Error> {
         let end = self.end_under_grace(day)?;
         let Some(mut last_signed) = self.run_ending_on(end)?.days.last() else { return Ok(None) };
         // A timeline that stands alone starts again with the next period.
         let last = (day + MAX_DAYS_AHEAD).min(self.signed.days.whole_timeline().last);
+        self.settle_before(last)?;
         let lapse = loop {
             let later = Span { first: self.rules.interval_around(last_signed).last + 1, last };
             let broken_at = self.run_going_on(later, 0)?.broken_at;
@@ -117,27 +119,5 @@ impl<K: OtherKeys> Timeline<'_, K> {
             last_signed = lapse;
         };
         Ok(Date::from_number(lapse.0).filter(|_| lapse - day <= MAX_DAYS_AHEAD))
-    }
-
-    /// Whether `streak` began after a break that came after `date`, and so is not the streak of that date.
-    ///
-    /// A break before every surviving key may be signed days that expired, so a key must exist for some day from
-    /// `date` to the break. An older one proves nothing, as it outlived that of `date`. Nor does a page with an empty
-    /// row, since any of its other users may have made it again.
-    pub fn began_after(&mut self, streak: Streak, date: Date) -> Result<bool, K::Error> {
-        let (first, mut at) = (self.signed.days.position_anywhere(Day::Date(date)), streak.broken_at);
-        if at <= first {
-            return Ok(false);
-        }
-        let (mut periods, is_row) = (0, self.signed.days.row().is_some());
-        while at >= first {
-            Self::count_period(&mut periods)?;
-            let period = self.signed.bits_around(at, self.other_keys)?;
-            if period.exists() && (!is_row || period.bits(period.span).count(self.backend) > 0) {
-                return Ok(true);
-            }
-            at = period.span.first - 1;
-        }
-        Ok(false)
     }
 }

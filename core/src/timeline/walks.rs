@@ -6,7 +6,7 @@ use super::judge::{Judge, RunRules};
 use super::marked_days::MarkedDays;
 use super::position::{Position, Span};
 use super::stored_days::{OtherKeys, StoredDays};
-use super::words::{DayBlock, SignedDays};
+use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::Backend;
 
 /// The most periods that one walk reads: a century of months.
@@ -133,6 +133,32 @@ impl<K: OtherKeys> Timeline<'_, K> {
                 break;
             }
             left.first = period.span.last + 1;
+        }
+        Ok(())
+    }
+
+    /// Shows `is_done` the marks from `end` back, a word at a time, until it returns true. No gap forgives any.
+    pub(super) fn each_word_back_until(
+        &mut self,
+        end: Position,
+        mut is_done: impl FnMut(DayWord) -> bool,
+    ) -> Result<(), K::Error> {
+        let span = Span { first: self.signed.days.whole_timeline().first, last: end };
+        if span.is_empty() {
+            return Ok(());
+        }
+        let mut judge = Judge::going_back(RunRules { gap: 0, ..self.rules }, span);
+        let (mut at, mut periods) = (end, 0);
+        while at >= span.first {
+            Self::count_period(&mut periods)?;
+            let period = self.period_around(at)?;
+            while at >= period.span.first {
+                let step = judge.step_back(&period, at);
+                if step.marks.is_some_and(&mut is_done) {
+                    return Ok(());
+                }
+                at = step.days.first - 1;
+            }
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ use proptest::sample::select;
 use sign_core::Offset;
 use sign_core::bits::Backend;
 use sign_core::calendar::{Date, DateList, Day, Weekday, Weekdays};
+use sign_core::formats::ledger::MakeUps;
 use sign_core::timeline::{
     self, Clearing, Excuses, Goal, KeyDays, Position, RunOrder, RunRules, Scheme, SignedDays, Span, Timeline,
     Unit,
@@ -86,7 +87,10 @@ fn check_range(
         listed.iter().map(|run| (run.length, Some(number(days, run.first)), Some(number(days, run.last))));
     prop_assert_eq!(listed.collect::<Vec<_>>(), runs);
 
-    prop_assert_eq!(String::from_utf8(timeline.letters(span).unwrap()).unwrap(), model.letters(first, last));
+    prop_assert_eq!(
+        String::from_utf8(timeline.letters(span, &MakeUps::default()).unwrap()).unwrap(),
+        model.letters(first, last)
+    );
     if let Some(too_few) = signed.len().checked_sub(1) {
         prop_assert_eq!(timeline.signed_days(span, too_few), Ok(None));
     }
@@ -141,7 +145,7 @@ fn check_by_dates(
     for backend in Backend::available() {
         let skip = case.skipped.as_ref().map(|_| store.days(&skip_name, &skip_days));
         let timeline = &mut Timeline {
-            excuses: Excuses { grace: case.grace, rest, dates, skip },
+            excuses: Excuses { grace: case.grace, rest, dates, skip, ..Excuses::default() },
             rules: RunRules { goal: goal(rules.per), gap: case.gap },
             ..store.timeline(&name, days, backend)
         };
