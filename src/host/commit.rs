@@ -63,6 +63,7 @@ fn require_distinct_names(names: &[Option<&[u8]>]) -> Result<()> {
 fn assert_fits(change: &Change, kind: Kind, mode: Mode, stored_bytes: impl Fn() -> usize) {
     assert!(mode == Mode::Write, "a written key must be open for writing");
     assert!(kind == change.kind(), "a written key must be of the type that its change is for");
+    assert!(!matches!(change, Change::Fields([])), "replicas would refuse an HSET of no field");
     let fixed_size = match *change {
         Change::Range { at, bytes } => at + bytes.len(),
         Change::Bit { whole_size: Some(size), .. } => size as usize,

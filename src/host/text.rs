@@ -35,7 +35,8 @@ impl<'a> Arg<'a> {
     }
 }
 
-/// An owned server string.
+/// An owned server string. A slice of these is laid out as an `argv` too.
+#[repr(transparent)]
 pub struct Text(NonNull<raw::RedisModuleString>);
 
 impl Text {

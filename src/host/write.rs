@@ -9,7 +9,7 @@ use sign_core::formats::bitmap;
 
 use super::api::{OK, api};
 use super::key::{Handle, Key, Kind, READ_AND_WRITE};
-use super::text::Arg;
+use super::text::{Arg, Text};
 
 const SETBIT: &CStr = c"SETBIT";
 const SETRANGE: &CStr = c"SETRANGE";
@@ -53,6 +53,8 @@ pub enum Change<'c> {
         /// Its new value.
         value: Arg<'c>,
     },
+    /// Sets one or more fields of a Hash, each given with its new value.
+    Fields(&'c [[Text; 2]]),
     /// Sets the score of a Sorted Set's member.
     Score {
         /// Which member.
@@ -69,7 +71,7 @@ impl Change<'_> {
     pub(super) fn kind(&self) -> Kind {
         match self {
             Self::Bit { .. } | Self::Range { .. } | Self::Increment { .. } => Kind::String,
-            Self::Field { .. } => Kind::Hash,
+            Self::Field { .. } | Self::Fields(_) => Kind::Hash,
             Self::Score { .. } => Kind::SortedSet,
         }
     }
@@ -80,7 +82,7 @@ impl Change<'_> {
             Self::Bit { .. } => (SETBIT, raw::REDISMODULE_NOTIFY_STRING, c"setbit"),
             Self::Range { .. } => (SETRANGE, raw::REDISMODULE_NOTIFY_STRING, c"setrange"),
             Self::Increment { .. } => (INCR, raw::REDISMODULE_NOTIFY_STRING, c"incrby"),
-            Self::Field { .. } => (HSET, raw::REDISMODULE_NOTIFY_HASH, c"hset"),
+            Self::Field { .. } | Self::Fields(_) => (HSET, raw::REDISMODULE_NOTIFY_HASH, c"hset"),
             Self::Score { .. } => (ZADD, raw::REDISMODULE_NOTIFY_ZSET, c"zadd"),
         }
     }
@@ -127,7 +129,8 @@ impl<'c> Write<'c> {
         // Given as text, a number costs the server one allocation instead of two.
         let mut buffer = itoa::Buffer::new();
         // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
-        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length.
+        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
+        // `v` an `argv` and its length, which a slice of `Text` is.
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match change {
@@ -171,6 +174,19 @@ impl<'c> Write<'c> {
                 Change::Field { field, value } => {
                     api!(RedisModule_HashSet)(key.raw, 0, field.raw(), value.raw(), null::<()>());
                     replicate(ctx, command, c"sss".as_ptr(), name, field.raw(), value.raw());
+                }
+                Change::Fields(pairs) => {
+                    for [field, value] in pairs {
+                        api!(RedisModule_HashSet)(
+                            key.raw,
+                            0,
+                            field.arg().raw(),
+                            value.arg().raw(),
+                            null::<()>(),
+                        );
+                    }
+                    let words = pairs.as_flattened();
+                    replicate(ctx, command, c"sv".as_ptr(), name, words.as_ptr(), words.len());
                 }
                 Change::Score { member, score, old } => {
                     key.set_score(member, old, score as f64);
