@@ -10,7 +10,7 @@ use super::lock::{Global, ServerLock};
 use super::product::Product;
 use super::reach::require_same_tag;
 use super::spec::KeyUse;
-use super::text::Arg;
+use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
 static SERVER_MAY_ASK: Global<bool> = Global::new(false);
@@ -39,16 +39,22 @@ impl Ctx {
 
     /// Does for a call's further keys what the server would, had it asked for them.
     pub(super) fn check_movable_keys(&self, keys: &[(usize, KeyUse)], args: &[Arg]) -> Result<()> {
-        let [(first, _), ref others @ ..] = *keys else { return Ok(()) };
+        let [(first, first_use), ref others @ ..] = *keys else { return Ok(()) };
         // The key specs cover the keys that are only read.
         let mut written =
-            others.iter().filter(|key| matches!(key.1, KeyUse::Update)).map(|key| args[key.0]).peekable();
+            others.iter().filter(|key| matches!(key.1, KeyUse::Update)).map(|key| key.0).peekable();
         if written.peek().is_some() {
+            let blank = matches!(first_use, KeyUse::Read).then(|| Text::new(b""));
             let (caller, mut probe) = (Caller::of(self), args.to_vec());
-            for name in written {
-                probe[first] = name;
+            for at in written {
+                match &blank {
+                    None => probe[first] = args[at],
+                    // In the first key's place it would pass as read. So its own spec must find it, by its keyword,
+                    // and not stop at a value that is spelled the same.
+                    Some(blank) => probe[first + 1..at - 1].fill(blank.arg()),
+                }
                 if !caller.may_run(self, &probe) {
-                    return Err(error!(NOPERM, "this user may not write {}", Quoted(name.bytes())));
+                    return Err(error!(NOPERM, "this user may not write {}", Quoted(args[at].bytes())));
                 }
             }
         }

@@ -45,7 +45,8 @@ pub enum KeySpec {
     /// The key after a keyword, which is looked for from this position on.
     After(&'static CStr, c_int, KeyUse),
     /// The first argument and others behind keywords, which only the module can find. It must be the only spec.
-    /// A server that may not ask the module gets the inner specs, which must never take another word for a key.
+    /// A server that may not ask the module gets the inner specs. They may leave out written keys if the first key is
+    /// written too, and should, where a user's name could pass for their keyword.
     Movable(&'static [KeySpec]),
     /// As many keys as the argument at this position says, all of which are read.
     Counted(c_int),
