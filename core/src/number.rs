@@ -29,6 +29,11 @@ pub fn canonical(text: &[u8]) -> Option<i64> {
     }
 }
 
+/// A number that may be negative, and may have a `+` or leading zeros.
+pub fn signed(text: &[u8]) -> Option<i64> {
+    str::from_utf8(text).ok()?.parse().ok()
+}
+
 /// Appends `number` in decimal.
 #[inline]
 pub fn append(number: u64, text: &mut Vec<u8>) {

@@ -6,7 +6,7 @@ use sign_core::guard::{self, Limit, Refusal, Rule, Source, Watermark};
 
 use crate::error::advice::{self, Given};
 use crate::error::{Error, Quoted, Result, error, wording};
-use crate::host::{Key, Keyspace, Text};
+use crate::host::{Key, Keyspace, Kind, Text};
 use crate::info::{self, Outcome};
 use crate::request::Guard;
 
@@ -49,7 +49,7 @@ pub fn declared_limit(keyspace: &Keyspace, guard: Guard, name: &[u8]) -> Result<
     let watermark = match guard.watermark {
         None => return Ok(None),
         Some(Watermark::Number(number)) => number,
-        Some(Watermark::Counter(name)) => counter_value(&keyspace.open_reached(name)?)?,
+        Some(Watermark::Counter(name)) => counter_value(&keyspace.open_reached(name, Kind::String)?)?,
     };
     Ok(Some(Limit { watermark, slack, source: Source::Caller }))
 }

@@ -6,14 +6,14 @@ use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, T
 
 use super::timeline_key::{TimelineKey, check_value};
 use crate::error::{Error, Quoted, Result, advice, error};
-use crate::host::{Arg, Key, Keyspace, Text};
+use crate::host::{Arg, Key, Keyspace, Kind, Text};
 
 impl OtherKeys for Keyspace<'_> {
     type Error = Error;
 
     fn read(&self, name: &[u8], visit: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
         let name = Text::new(name);
-        let key = self.open_reached(name.arg())?;
+        let key = self.open_reached(name.arg(), Kind::String)?;
         key.value().map_or(Ok(()), visit)
     }
 
@@ -44,7 +44,8 @@ impl<'a> History<'a> {
     pub fn open(own: &'a TimelineKey<'a, 'a>, reads: Reads) -> Result<Self> {
         let may_leave = match reads {
             Reads::AnyDay => true,
-            Reads::Within(span) => own.days.needs_other_periods(span),
+            // Whether a freeze is spent depends on the days before the range.
+            Reads::Within(span) => own.request.rules.ledger.is_some() || own.days.needs_other_periods(span),
         };
         if may_leave {
             check_hash_tag(own.keyspace, &own.days)?;
@@ -59,7 +60,7 @@ impl<'a> History<'a> {
         Ok(Self { own, rest, skip })
     }
 
-    /// The timeline to put questions to. It opens other periods as it needs them.
+    /// The timeline to put questions to. It opens other periods as it needs them. Its freezes come from `ledger`.
     #[inline(always)]
     pub fn timeline(&self) -> Timeline<'_, Keyspace<'a>> {
         let TimelineKey { key, days, request, keyspace } = self.own;
@@ -94,7 +95,7 @@ fn open_skip_key<'a>(
     if may_leave || days.needs_other_periods(own.days.span()) {
         check_hash_tag(own.keyspace, &days)?;
     }
-    let key = own.keyspace.open_reached(name)?;
+    let key = own.keyspace.open_reached(name, Kind::String)?;
     check_value(&days, &key)?;
     Ok((key, days))
 }

@@ -6,6 +6,7 @@ use sign_core::number;
 use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Storage, Unit};
 
 use super::history::{History, Reads};
+use super::ledger::{Asked, Ledger, apply_freezes};
 use super::timeline_key::{TimelineKey, show_day};
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply, Small};
@@ -91,7 +92,9 @@ pub fn runs(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let span = request.span(&key)?;
     let history = History::open(&key, Reads::Within(span))?;
 
-    let runs = history.timeline().runs(span, wanted)?;
+    let mut timeline = history.timeline();
+    apply_freezes(&key, &mut timeline, Asked::Range(span))?;
+    let runs = timeline.runs(span, wanted)?;
     let row = |run: &Run| {
         [request.show(&key, run.first), request.show(&key, run.last), Small::Int(run.length as i64)]
     };
@@ -137,5 +140,10 @@ pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     }
     let history = History::open(&key, Reads::Within(span))?;
 
-    Ok(Reply::Bytes(history.timeline().letters(span, &MakeUps::default())?))
+    let (mut timeline, mut make_ups) = (history.timeline(), MakeUps::default());
+    if let Some(ledger) = Ledger::reach(&key)? {
+        ledger.apply_freezes(&key, &mut timeline, Asked::Range(span))?;
+        make_ups = ledger.make_ups()?;
+    }
+    Ok(Reply::Bytes(timeline.letters(span, &make_ups)?))
 }

@@ -4,6 +4,7 @@ use sign_core::bits::Bits;
 use sign_core::number;
 
 use super::history::{History, Reads};
+use super::ledger::{Asked, apply_freezes};
 use super::timeline_key::{TimelineKey, open_bitmap};
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
@@ -64,6 +65,7 @@ fn measure_days(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Rep
     let history = History::open(&key, Reads::Within(span))?;
 
     let mut timeline = history.timeline();
+    apply_freezes(&key, &mut timeline, Asked::Range(span))?;
     Ok(match measure {
         Measure::LongestRun => timeline.longest_run(span)?.into(),
         Measure::HasRun(length) => timeline.has_run(span, length)?.into(),

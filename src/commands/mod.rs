@@ -2,16 +2,20 @@
 //!
 //! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply.
 
+mod boards;
 mod checkin;
 mod claim;
 mod clear;
 mod cohorts;
+mod freeze;
 mod guarding;
 mod history;
 mod ids;
 mod inspect;
+mod ledger;
 mod list;
 mod lite;
+mod makeup;
 mod measure;
 pub mod native;
 mod read;
@@ -27,7 +31,7 @@ pub use table::COMMANDS;
 use crate::config;
 use crate::error::Result;
 use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Reply};
-use crate::request::{Call, Clause, Grammar};
+use crate::request::{Call, Clause, ClauseKeys, Grammar};
 
 /// Answers a call whose arguments fit the command's grammar.
 type Handler = fn(&Call, Keyspace) -> Result<Reply>;
@@ -77,7 +81,10 @@ impl host::Command for Command {
     fn each_key(&self, args: &[Arg], mut visit: impl FnMut(usize, KeyUse)) {
         match self.grammar.parse(args.len(), |at| args[at].bytes()) {
             Ok(parts) => {
-                self.grammar.each_key(&parts, |at| visit(at, KeyUse::Update));
+                let reads_first_key =
+                    matches!(self.keys, [KeySpec::Movable([KeySpec::At(1, KeyUse::Read), ..])]);
+                let usage = |at| if at == 1 && reads_first_key { KeyUse::Read } else { KeyUse::Update };
+                self.grammar.each_key(&parts, |at| visit(at, usage(at)));
                 parts.walls().for_each(|at| visit(at, KeyUse::Read));
             }
             // Such a call touches nothing, but must reach a node to get its error.
@@ -96,7 +103,11 @@ impl host::Command for Command {
             fast: self.fast,
             tips: self.tips(),
             keys: self.keys,
-            args: self.grammar.docs(),
+            args: self.grammar.docs(if self.finds_own_keys() {
+                ClauseKeys::Declared
+            } else {
+                ClauseKeys::Reached
+            }),
         }
     }
 }

@@ -3,6 +3,7 @@
 use sign_core::{Offset, bits, number};
 
 use super::history::{History, Reads};
+use super::ledger::{Asked, apply_freezes};
 use super::timeline_key::{TimelineKey, check_plausible, open_bitmap};
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
@@ -28,7 +29,9 @@ pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let day = key.position(request.day)?;
     let history = History::open(&key, Reads::AnyDay)?;
 
-    let streak = history.timeline().streak(day)?;
+    let mut timeline = history.timeline();
+    apply_freezes(&key, &mut timeline, Asked::Day(day))?;
+    let streak = timeline.streak(day)?;
     Ok(streak.days.count.into())
 }
 

@@ -1,4 +1,4 @@
-//! The steps of signing a day, which `SIGN.ADD` and `SIGN.CHECKIN` share.
+//! The steps of signing a day, which `SIGN.ADD`, `SIGN.CHECKIN` and `SIGN.MAKEUP` share.
 
 use sign_core::Offset;
 use sign_core::calendar::Day;

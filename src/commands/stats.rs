@@ -4,13 +4,14 @@ use sign_core::calendar::AskedDay;
 use sign_core::timeline::{Summary, Unit};
 
 use super::history::{History, Reads};
+use super::ledger::{Asked, Ledger};
 use super::timeline_key::TimelineKey;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Calendar, Call, CallClock, Clause, Range, RuleUse, TimelineRequest};
 
 /// The most fields in the reply.
-const FIELDS: usize = 11;
+const FIELDS: usize = 13;
 
 struct StatsRequest<'a> {
     timeline: TimelineRequest<'a>,
@@ -45,8 +46,12 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let (day, span) = (key.position(request.day)?, key.span(request.range)?);
     let history = History::open(&key, Reads::AnyDay)?;
+    let ledger = Ledger::reach(&key)?;
 
     let mut timeline = history.timeline();
+    if let Some(ledger) = &ledger {
+        ledger.apply_freezes(&key, &mut timeline, Asked::Stock(day))?;
+    }
     let streak = timeline.streak(day)?.days;
     let Summary { all, longest, .. } = timeline.summary(span)?;
 
@@ -64,6 +69,10 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     ]);
     if timeline.rules.goal.is_some() {
         fields.push(("progress", timeline.progress(day)?.into()));
+    }
+    if let Some(ledger) = &ledger {
+        fields.push(("freezes", Reply::Int(timeline.excuses.freezes.stock().into())));
+        fields.push(("cards", Reply::Int(ledger.cards()?)));
     }
     if let Some(clock) = &request.expiry_clock {
         let time = timeline.expiry(day)?.map(|date| clock.start_of(date));

@@ -36,6 +36,9 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
         SyntaxError::Repeated(clause) => {
             error!("syntax error: {} is given twice; keep one", clause.keyword())
         }
+        SyntaxError::MissingClause(clause) => {
+            error!("syntax error: this command needs {}; {expected}", clause.synopsis())
+        }
         SyntaxError::MissingValue(clause) => {
             error!("syntax error: a value is missing; write {}", clause.synopsis())
         }
@@ -63,7 +66,7 @@ fn not_supported(clause: Clause, command: &[u8], grammar: &Grammar) -> Error {
         COMMANDS.iter().map(|entry| entry.command).filter(|command| command.grammar.clauses.contains(clause));
     let names: Vec<_> = takers.map(|command| command.name.to_uppercase()).collect();
     let hint = match clause {
-        Clause::Count if grammar.clauses.contains(Clause::ByCount) => "; to rank by days write BYCOUNT",
+        Clause::Count if grammar.clauses.contains(Clause::ByCount) => "; to go by signed days write BYCOUNT",
         Clause::To if command.eq_ignore_ascii_case(b"SIGN.STREAK") => {
             "; for the streak up to a day, give that day right after the key"
         }

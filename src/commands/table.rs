@@ -3,7 +3,8 @@
 use sign_core::guard::Native;
 
 use super::{
-    Command, checkin, claim, clear, cohorts, ids, inspect, list, lite, measure, native, read, stats, write,
+    Command, checkin, claim, clear, cohorts, freeze, ids, inspect, list, lite, makeup, measure, native, read,
+    stats, write,
 };
 use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand};
 use crate::request::clause::Clause::*;
@@ -22,6 +23,8 @@ const HABIT: Clauses = ACROSS_PERIODS.with(&[Alone]);
 const RANGE: Clauses = HABIT.with(&[From, To]);
 /// What a command that signs a day takes.
 const ADDING: Clauses = HABIT.with(&[Watermark, Ex, Future]);
+/// `[WALL key id] [RANK key member [BYCOUNT <range>]]`.
+const BOARDS: Clauses = Clauses::of(&[Wall, Rank, ByCount, From, To]);
 
 const BY_RANGE: &str = "O(N) in the days of the range, 64 at a time";
 const BY_WALLS: &str = "O(N) in the bytes of the walls, in slices that yield to other clients";
@@ -36,8 +39,8 @@ const fn guarded(native: Native, handler: super::Handler) -> Command {
         fast: false,
         keys: UPDATES_KEY,
         grammar: match native {
-            Native::Bitfield => Grammar { fixed: &[KEY], middle: Middle::Words, clauses: Clauses::NONE },
-            _ => Grammar { fixed: AT_OFFSET, middle: Middle::Nothing, clauses: Clauses::NONE },
+            Native::Bitfield => Grammar::new(&[KEY], Middle::Words, Clauses::NONE),
+            _ => Grammar::new(AT_OFFSET, Middle::Nothing, Clauses::NONE),
         },
         handler,
     }
@@ -66,7 +69,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Write,
         fast: true,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: ADDING },
+        grammar: Grammar::new(&[KEY], Middle::OptionalDay, ADDING),
         handler: write::add,
     },
     Command {
@@ -76,7 +79,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Clear,
         fast: true,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Day, clauses: HABIT },
+        grammar: Grammar::new(&[KEY], Middle::Day, HABIT),
         handler: write::del,
     },
     Command {
@@ -86,7 +89,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Clear,
         fast: false,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
         handler: clear::clear,
     },
     Command {
@@ -96,7 +99,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: true,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: HABIT },
+        grammar: Grammar::new(&[KEY], Middle::OptionalDay, HABIT),
         handler: read::get,
     },
     Command {
@@ -106,7 +109,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: HABIT },
+        grammar: Grammar::new(&[KEY], Middle::OptionalDay, HABIT),
         handler: read::streak,
     },
     Command {
@@ -116,7 +119,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
         handler: measure::maxrun,
     },
     Command {
@@ -126,7 +129,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
         handler: measure::has30,
     },
     Command {
@@ -136,7 +139,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY, integer("n")], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar::new(&[KEY, integer("n")], Middle::Nothing, RANGE),
         handler: measure::hasrun,
     },
     Command {
@@ -146,7 +149,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
         handler: measure::count,
     },
     Command {
@@ -156,7 +159,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE.with(&[Offsets]) },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE.with(&[Offsets])),
         handler: list::days,
     },
     Command {
@@ -166,21 +169,17 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar {
-            fixed: &[KEY],
-            middle: Middle::Nothing,
-            clauses: RANGE.with(&[Min, Rev, Longest, Count, Offsets]),
-        },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE.with(&[Min, Rev, Longest, Count, Offsets])),
         handler: list::runs,
     },
     Command {
         name: "sign.calendar",
-        summary: "Gives a letter for each date: signed, excused or neither.",
+        summary: "Gives a letter for each date: made up, signed, frozen, excused or missed.",
         complexity: BY_RANGE,
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: RANGE },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
         handler: list::calendar,
     },
     Command {
@@ -190,7 +189,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::OptionalDay, clauses: RANGE.with(&[Expiry]) },
+        grammar: Grammar::new(&[KEY], Middle::OptionalDay, RANGE.with(&[Expiry])),
         handler: stats::stats,
     },
     Command {
@@ -201,26 +200,47 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         // A member may be named WALL, so a search for keywords could find a false key.
         keys: &[KeySpec::Movable(UPDATES_KEY)],
-        grammar: Grammar {
-            fixed: &[KEY],
-            middle: Middle::OptionalDay,
-            clauses: ADDING.with(&[Wall, Rank, ByCount]),
-        },
+        grammar: Grammar::new(&[KEY], Middle::OptionalDay, ADDING.and(BOARDS)),
         handler: checkin::checkin,
     },
     Command {
+        name: "sign.makeup",
+        summary: "Signs a past day, and charges the month's quota or a card for it.",
+        complexity: "That of SIGN.CHECKIN, and O(K) in the user's make-ups",
+        access: Access::Write,
+        fast: false,
+        keys: &[KeySpec::Movable(UPDATES_KEY)],
+        grammar: Grammar::new(&[KEY], Middle::Day, HABIT.and(BOARDS).with(&[On, Quota, Card, Watermark, Ex]))
+            .requiring(&[Within, Ledger]),
+        handler: makeup::makeup,
+    },
+    Command {
+        name: "sign.freeze",
+        summary: "Gives a user streak freezes, or takes them back.",
+        complexity: "O(N) in the days that are not settled yet, 64 at a time",
+        access: Access::Write,
+        fast: false,
+        keys: &[KeySpec::Movable(&[
+            KeySpec::At(1, KeyUse::Read),
+            KeySpec::After(c"LEDGER", 3, KeyUse::Update)
+        ])],
+        grammar: Grammar::new(&[KEY, integer("n")], Middle::OptionalDay, HABIT.with(&[Max, Token]))
+            .requiring(&[Ledger]),
+        handler: freeze::freeze,
+    },
+    Command {
         name: "sign.claim",
-        summary: "Grants the reward for an n-day streak, once for each streak.",
+        summary: "Grants a reward for n days: once for each streak, at every multiple, or once for a range.",
         complexity: "O(N) in the days of the streak, 64 at a time",
         access: Access::Write,
         fast: false,
         keys: &[KeySpec::At(1, KeyUse::Read), KeySpec::At(2, KeyUse::Update)],
-        grammar: Grammar {
-            fixed: &[KEY, Param("claims", ArgKind::Key(1)), integer("n")],
-            middle: Middle::OptionalDay,
+        grammar: Grammar::new(
+            &[KEY, Param("claims", ArgKind::Key(1)), integer("n")],
+            Middle::OptionalDay,
             // With ALONE it could not tell a new streak from one that began in an earlier period.
-            clauses: ACROSS_PERIODS.with(&[Token, Once]),
-        },
+            ACROSS_PERIODS.with(&[Token, Once, Every, ByCount, From, To, As])
+        ),
         handler: claim::claim,
     },
     Command {
@@ -230,11 +250,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: &[KeySpec::Counted(1)],
-        grammar: Grammar {
-            fixed: &[integer("numkeys")],
-            middle: Middle::Walls,
-            clauses: WHO.with(&[MissingOk]),
-        },
+        grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, WHO.with(&[MissingOk])),
         handler: cohorts::cohort,
     },
     Command {
@@ -244,11 +260,11 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: &[KeySpec::Counted(2)],
-        grammar: Grammar {
-            fixed: &[integer("cursor"), integer("numkeys")],
-            middle: Middle::Walls,
-            clauses: WHO.with(&[Count, MissingOk]),
-        },
+        grammar: Grammar::new(
+            &[integer("cursor"), integer("numkeys")],
+            Middle::Walls,
+            WHO.with(&[Count, MissingOk])
+        ),
         handler: cohorts::members,
     },
     Command {
@@ -258,11 +274,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: &[KeySpec::Counted(1)],
-        grammar: Grammar {
-            fixed: &[integer("numkeys")],
-            middle: Middle::Walls,
-            clauses: Clauses::of(&[Rolling, MissingOk]),
-        },
+        grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, Clauses::of(&[Rolling, MissingOk])),
         handler: cohorts::retention,
     },
     Command {
@@ -272,7 +284,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Write,
         fast: true,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY, integer("row")], middle: Middle::OptionalDay, clauses: CLOCK },
+        grammar: Grammar::new(&[KEY, integer("row")], Middle::OptionalDay, CLOCK),
         handler: lite::add,
     },
     Command {
@@ -282,11 +294,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: true,
         keys: READS_KEY,
-        grammar: Grammar {
-            fixed: &[KEY, integer("row")],
-            middle: Middle::OptionalDay,
-            clauses: CLOCK.with(&[Grace]),
-        },
+        grammar: Grammar::new(&[KEY, integer("row")], Middle::OptionalDay, CLOCK.with(&[Grace])),
         handler: lite::get,
     },
     Command {
@@ -296,7 +304,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Clear,
         fast: true,
         keys: UPDATES_KEY,
-        grammar: Grammar { fixed: &[KEY, integer("row")], middle: Middle::Nothing, clauses: Clauses::NONE },
+        grammar: Grammar::new(&[KEY, integer("row")], Middle::Nothing, Clauses::NONE),
         handler: lite::del,
     },
     Command {
@@ -310,11 +318,11 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
             KeySpec::At(2, KeyUse::Update),
             KeySpec::After(c"REVERSE", 4, KeyUse::Update),
         ])],
-        grammar: Grammar {
-            fixed: &[key("counter"), key("map"), text("name")],
-            middle: Middle::Nothing,
-            clauses: Clauses::of(&[Reverse]),
-        },
+        grammar: Grammar::new(
+            &[key("counter"), key("map"), text("name")],
+            Middle::Nothing,
+            Clauses::of(&[Reverse])
+        ),
         handler: ids::id,
     },
     Command {
@@ -324,7 +332,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar { fixed: &[KEY], middle: Middle::Nothing, clauses: Clauses::of(&[Watermark]) },
+        grammar: Grammar::new(&[KEY], Middle::Nothing, Clauses::of(&[Watermark])),
         handler: inspect::inspect,
     },
     guarded(Native::Setbit, |call, keyspace| native::guarded(call, keyspace, Native::Setbit)),

@@ -31,11 +31,11 @@ impl<'c> Keyspace<'c> {
         if self.lock().in_cluster() { require_same_tag(name.bytes(), self.args[1].bytes()) } else { Ok(()) }
     }
 
-    /// Opens a reached String for reading, after the checks that the server makes of a declared key.
-    pub fn open_reached<'k>(&'k self, name: Arg<'c>) -> Result<Key<'k, 'c>> {
+    /// Opens a reached key for reading, after the checks that the server makes of a declared key.
+    pub fn open_reached<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Key<'k, 'c>> {
         self.check_slot(name)?;
         self.check_acl(name)?;
-        let key = self.open(name, Kind::String, Mode::Peek)?;
+        let key = self.open(name, kind, Mode::Peek)?;
         if !key.exists() && self.lock().in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
             return Err(error!(
                 TRYAGAIN,

@@ -7,7 +7,7 @@ use sign_core::number;
 use super::clause::{Clause, Clauses};
 use super::grammar::Parts;
 use crate::config::Settings;
-use crate::error::{Result, wording};
+use crate::error::{Result, error, wording};
 use crate::host::{Arg, ServerLock};
 
 /// All that a request is made from. It has no way to the data.
@@ -56,6 +56,17 @@ impl<'a> Call<'a> {
     /// The clause's first value, as bytes.
     pub fn value(&self, clause: Clause) -> Option<&'a [u8]> {
         self.arg(clause).map(Arg::bytes)
+    }
+
+    /// `TOKEN`, by which a retry is known.
+    pub fn token(&self) -> Result<Option<&'a [u8]>> {
+        const MAX_BYTES: usize = 256;
+        match self.value(Clause::Token) {
+            Some(token) if !(1..=MAX_BYTES).contains(&token.len()) => {
+                Err(error!("TOKEN must have 1 to {MAX_BYTES} bytes; use a new UUID for each request"))
+            }
+            token => Ok(token),
+        }
     }
 
     /// The clause's first value, as a number in `range`.

@@ -11,7 +11,7 @@ pub const fn text(name: &'static str) -> Param {
     Param(name, ArgKind::Text)
 }
 
-/// A declared key, under the command's first key spec.
+/// A declared key, under the command's first key spec. In a clause it is so only for a command with movable keys.
 pub const fn key(name: &'static str) -> Param {
     Param(name, ArgKind::Key(0))
 }
@@ -32,6 +32,16 @@ macro_rules! clauses {
 }
 
 clauses! {
+    /// How many days back a make-up may go.
+    Within "WITHIN" [integer("days")],
+    /// The user's today, in a make-up.
+    On "ON" [text("today")],
+    /// How many make-ups a month allows.
+    Quota "QUOTA" [integer("n")],
+    /// Pays for a make-up with a card.
+    Card "CARD" [],
+    /// The most freezes that a gift leaves in stock.
+    Max "MAX" [integer("m")],
     /// Excuses the day that is asked about.
     Grace "GRACE" [],
     /// The first day of a range.
@@ -52,12 +62,16 @@ clauses! {
     Wall "WALL" [key("key"), integer("id")],
     /// Raises a score on a leaderboard too.
     Rank "RANK" [key("key"), text("member")],
-    /// Ranks by signed days, not by the streak.
+    /// Ranks or rewards by signed days, not by the streak.
     ByCount "BYCOUNT" [],
     /// Tells a retry from a new request.
     Token "TOKEN" [text("token")],
     /// Grants a reward once in a lifetime.
     Once "ONCE" [],
+    /// Grants a reward at each multiple of its milestone.
+    Every "EVERY" [],
+    /// Gives a reward a record of its own.
+    As "AS" [text("name")],
     /// The highest real offset, for the guard.
     Watermark "WATERMARK" [text("number-or-counter")],
     /// The TTL of a new key.
@@ -90,6 +104,8 @@ clauses! {
     Per "PER" [text("WEEK|MONTH")],
     /// The first day of those weeks.
     WeekStart "WEEKSTART" [text("weekday")],
+    /// The Hash with the user's freezes and make-ups.
+    Ledger "LEDGER" [key("ledger")],
     /// Maps IDs back to names too.
     Reverse "REVERSE" [key("key")],
     /// The users who are on every wall.

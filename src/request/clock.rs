@@ -1,6 +1,6 @@
 //! `TZ` and `DAYSTART`, or the settings that stand in for them, with the server's time.
 
-use sign_core::calendar::{AskedDay, Clock, Date, Day, TimeOfDay, WrittenDay};
+use sign_core::calendar::{self, AskedDay, Clock, Date, Day, TimeOfDay, WrittenDay};
 
 use super::call::Call;
 use super::clause::{Clause, Clauses};
@@ -41,6 +41,20 @@ impl<'a> CallClock<'a> {
     pub fn day(&self, text: Option<&[u8]>) -> Result<AskedDay> {
         let written = text.map_or(Ok(WrittenDay::Today), WrittenDay::parse)?;
         Ok(self.clock.resolve(written, || self.lock.now_seconds())?)
+    }
+
+    /// Reads a day that must be a date; none is today. The error says that `what` needs one.
+    #[inline(always)]
+    pub fn date(&self, text: Option<&[u8]>, what: &str) -> Result<Date> {
+        let date = self.day(text)?.date();
+        date.ok_or_else(|| {
+            error!("{what} needs a date, since offsets repeat in every period; give one such as 2026-12-25")
+        })
+    }
+
+    /// The date now.
+    pub fn today(&self) -> Result<Date> {
+        Ok(self.clock.date_at(self.lock.now_seconds()).ok_or(calendar::Error::OutsideYears)?)
     }
 
     /// The Unix seconds at which `date` begins.

@@ -33,6 +33,8 @@ pub struct Grammar {
     pub middle: Middle,
     /// The clauses that the command takes.
     pub clauses: Clauses,
+    /// Those of them that every call must have.
+    pub required: Clauses,
 }
 
 /// Why some arguments don't fit a grammar. A position counts from the command's name, which is 0.
@@ -61,6 +63,8 @@ pub enum SyntaxError {
     Repeated(Clause),
     /// The arguments end before the clause's last value.
     MissingValue(Clause),
+    /// A required clause is not given.
+    MissingClause(Clause),
 }
 
 /// Where the parts of one call stand among its arguments.
@@ -90,6 +94,16 @@ impl Parts<'_> {
 }
 
 impl Grammar {
+    /// A grammar whose clauses are all optional.
+    pub const fn new(fixed: &'static [Param], middle: Middle, clauses: Clauses) -> Self {
+        Self { fixed, middle, clauses, required: Clauses::NONE }
+    }
+
+    /// The same grammar, with clauses that every call must have.
+    pub const fn requiring(self, required: &[Clause]) -> Self {
+        Self { clauses: self.clauses.with(required), required: Clauses::of(required), ..self }
+    }
+
     /// The fewest arguments, the command's name included.
     pub fn minimum(&self) -> usize {
         1 + self.fixed.len() + usize::from(matches!(self.middle, Middle::Day | Middle::Walls))
@@ -142,7 +156,10 @@ impl Grammar {
                 return Err(SyntaxError::MissingValue(clause));
             }
         }
-        Ok(parts)
+        match self.required.iter().find(|&clause| !parts.clauses.contains(clause)) {
+            Some(clause) => Err(SyntaxError::MissingClause(clause)),
+            None => Ok(parts),
+        }
     }
 
     /// Gives `visit` the position of each declared key of a call, its walls aside.

@@ -35,5 +35,6 @@ pub use guard::Guard;
 pub use range::Range;
 pub use rules::{RULES, RuleUse};
 pub use signing::SigningRequest;
+pub use synopsis::ClauseKeys;
 pub use timeline::{DayRequest, RangeRequest, TimelineRequest, default_unit};
 pub use walls::{WallsRequest, keyword_among_walls, parse_who};

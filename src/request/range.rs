@@ -1,6 +1,6 @@
 //! `<range>`: `FROM` and `TO`.
 
-use sign_core::calendar::{AskedDay, Day};
+use sign_core::calendar::{AskedDay, Date, Day};
 use sign_core::timeline::Unit;
 
 use super::call::Call;
@@ -36,6 +36,23 @@ impl Range {
             }
         }
         Ok(range)
+    }
+
+    /// Reads them in a command where they belong to `BYCOUNT`; none without that.
+    #[inline(always)]
+    pub fn parse_for_count(call: &Call, clock: &CallClock) -> Result<Option<Self>> {
+        match call.has(Clause::ByCount) {
+            true => Self::parse(call, clock).map(Some),
+            false if call.has(Clause::From) || call.has(Clause::To) => Err(error!(
+                "syntax error: here FROM and TO have no effect without BYCOUNT; add that, or leave them out"
+            )),
+            false => Ok(None),
+        }
+    }
+
+    /// The ends, if both are given, and as dates.
+    pub fn dates(self) -> Option<(Date, Date)> {
+        self.from?.date().zip(self.to?.date())
     }
 
     /// The unit of the ends; none if there are none.

@@ -1,19 +1,20 @@
 //! `<rules>`: the clauses that excuse days, and those that say what a run is made of.
 
-use sign_core::calendar::{self, DateList, Weekday, Weekdays};
+use sign_core::calendar::{self, Date, DateList, Weekday, Weekdays};
 use sign_core::number;
 use sign_core::timeline::{Goal, MAX_GAP, Per, RunRules, Unit};
 
 use super::call::Call;
 use super::clause::Clause::{self, *};
 use super::clause::Clauses;
+use super::clock::CallClock;
 use crate::error::{Quoted, Result, error};
-use crate::host::Arg;
+use crate::host::{Arg, require_distinct};
 
 /// Every clause of `<rules>`.
 pub const RULES: Clauses = FURTHER_RULES.with(&[Grace, Rest, Skip]);
 /// All but the commonest three. A call without any of these skips their parsers with one test.
-const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart]);
+const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger]);
 
 /// What a command does with `<rules>`. Each takes them all, so that an application can keep one list of clauses.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,6 +23,15 @@ pub enum RuleUse {
     Applied,
     /// They can't change its result, and are only checked.
     Ignored,
+}
+
+/// `LEDGER`.
+#[derive(Clone, Copy)]
+pub struct LedgerClause<'a> {
+    /// The Hash.
+    pub key: Arg<'a>,
+    /// The date by the call's clock. The days before it are over, and so may have taken freezes.
+    pub today: Date,
 }
 
 /// The `<rules>` of one call.
@@ -36,28 +46,54 @@ pub struct StreakRules<'a> {
     pub excused_dates: DateList,
     /// `GAP`, and `PER` with its `ATLEAST` and `WEEKSTART`.
     pub runs: RunRules,
+    /// `LEDGER`.
+    pub ledger: Option<LedgerClause<'a>>,
 }
 
 impl<'a> StreakRules<'a> {
-    const NONE: Self =
-        Self { grace: false, rest: None, skip: None, excused_dates: DateList::EMPTY, runs: RunRules::PLAIN };
+    const NONE: Self = Self {
+        grace: false,
+        rest: None,
+        skip: None,
+        excused_dates: DateList::EMPTY,
+        runs: RunRules::PLAIN,
+        ledger: None,
+    };
 
     /// Reads the clauses, for a timeline that is read by `unit`. If they are ignored, the result has none.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, rule_use: RuleUse, unit: Unit) -> Result<Self> {
+    pub fn parse(call: &Call<'a>, clock: &CallClock, rule_use: RuleUse, unit: Unit) -> Result<Self> {
         if rule_use == RuleUse::Ignored {
             return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };
         }
         let (grace, rest, skip) = (call.has(Grace), call.value(Rest).map(Weekdays::parse), call.arg(Skip));
         if !call.has_any(FURTHER_RULES) {
-            return Ok(Self { grace, rest, skip, excused_dates: DateList::EMPTY, runs: RunRules::PLAIN });
+            return Ok(Self { grace, rest, skip, ..Self::NONE });
         }
         let (excused_dates, runs) = parse_further_rules(call)?;
         if unit == Unit::Offsets {
             refuse_offsets(call)?;
         }
-        Ok(Self { grace, rest, skip, excused_dates, runs })
+        let ledger = call.arg(Ledger).map(|key| parse_ledger(call, clock, key)).transpose()?;
+        Ok(Self { grace, rest, skip, excused_dates, runs, ledger })
     }
+
+    /// Whether days can be frozen. With `PER` a ledger keeps only make-ups.
+    pub fn use_freezes(&self) -> bool {
+        self.ledger.is_some() && self.runs.goal.is_none()
+    }
+}
+
+fn parse_ledger<'a>(call: &Call<'a>, clock: &CallClock, key: Arg<'a>) -> Result<LedgerClause<'a>> {
+    if call.has(Alone) {
+        return Err(error!(
+            "LEDGER is not supported with ALONE, as a freeze depends on the streak in earlier periods; drop ALONE"
+        ));
+    }
+    if call.has(Skip) {
+        require_distinct([Some(key), call.arg(Skip)])?;
+    }
+    Ok(LedgerClause { key, today: clock.today()? })
 }
 
 fn check(call: &Call) -> Result<()> {
@@ -72,7 +108,7 @@ fn parse_further_rules(call: &Call) -> Result<(DateList, RunRules)> {
 }
 
 fn refuse_offsets(call: &Call) -> Result<()> {
-    match [Excuse, Clause::Per].into_iter().find(|&clause| call.has(clause)) {
+    match [Excuse, Clause::Per, Ledger].into_iter().find(|&clause| call.has(clause)) {
         Some(clause) => {
             Err(error!("{} needs dates; give dates, or TODAY, in place of offsets", clause.keyword()))
         }

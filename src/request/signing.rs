@@ -1,4 +1,4 @@
-//! The request to sign a day, which `SIGN.ADD` and `SIGN.CHECKIN` share.
+//! The request to sign a day, which `SIGN.ADD`, `SIGN.CHECKIN` and `SIGN.MAKEUP` share.
 
 use sign_core::calendar::{AskedDay, Day};
 use sign_core::timeline::Unit;
@@ -19,7 +19,7 @@ const MAX_TTL_SECONDS: u64 = 100_000_000_000;
 pub struct SigningRequest<'a> {
     /// It is read in the unit of the day.
     pub timeline: TimelineRequest<'a>,
-    /// It is not in the future, unless the call allows that.
+    /// The day.
     pub day: Day,
     /// The TTL of a key that the call creates.
     pub ttl_seconds: Option<u64>,
@@ -31,13 +31,24 @@ impl<'a> SigningRequest<'a> {
     /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay, rule_use: RuleUse) -> Result<Self> {
-        let timeline = TimelineRequest::parse(call, calendar, Unit::of(day), rule_use)?;
-        let day = given_day(day)?;
-        if let Day::Date(date) = day
+        if let Some(date) = day.date()
             && !call.has(Clause::Future)
         {
             calendar.clock.refuse_future(date, "give FUTURE if that is meant")?;
         }
+        Self::parse_for_any_day(call, calendar, day, rule_use)
+    }
+
+    /// The same for a command that has its own answer to a future day.
+    #[inline(always)]
+    pub fn parse_for_any_day(
+        call: &Call<'a>,
+        calendar: &Calendar<'a>,
+        day: AskedDay,
+        rule_use: RuleUse,
+    ) -> Result<Self> {
+        let timeline = TimelineRequest::parse(call, calendar, Unit::of(day), rule_use)?;
+        let day = given_day(day)?;
         if call.has(Clause::Row) && call.has(Clause::Watermark) && !call.has(Clause::Wall) {
             return Err(error!(
                 "syntax error: WATERMARK has no effect on a page, which has a fixed size; leave it out"

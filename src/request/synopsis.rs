@@ -4,6 +4,16 @@ use super::clause::{Clause, Param, WHO, key, text};
 use super::grammar::{Grammar, Middle};
 use crate::host::{ArgDoc, ArgKind};
 
+/// What the keys in a command's clauses are. `LEDGER` names a declared key where it is written, and elsewhere a reached
+/// one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ClauseKeys {
+    /// The server is told of them.
+    Declared,
+    /// The server must not take them for keys.
+    Reached,
+}
+
 impl Grammar {
     /// The arguments in a line, as in `key [day] [TZ zone]`.
     pub fn synopsis(&self) -> String {
@@ -15,12 +25,15 @@ impl Grammar {
             Middle::Walls => Some("wall [wall ...]"),
         };
         let leading = self.fixed.iter().map(|param| param.0).chain(middle).map(str::to_owned);
-        let clauses = self.clauses.iter().map(|clause| format!("[{}]", clause.synopsis()));
+        let clauses = self.clauses.iter().map(|clause| match self.required.contains(clause) {
+            true => clause.synopsis(),
+            false => format!("[{}]", clause.synopsis()),
+        });
         leading.chain(clauses).collect::<Vec<_>>().join(" ")
     }
 
     /// The arguments for `COMMAND DOCS`.
-    pub fn docs(&self) -> Vec<ArgDoc> {
+    pub fn docs(&self, clause_keys: ClauseKeys) -> Vec<ArgDoc> {
         let mut docs: Vec<_> = self.fixed.iter().map(Param::doc).collect();
         match self.middle {
             Middle::Nothing => {}
@@ -35,7 +48,13 @@ impl Grammar {
             let parts = who.into_iter().map(|clause| ArgDoc { optional: false, ..clause.doc() }).collect();
             docs.push(ArgDoc { parts, ..Param("who", ArgKind::OneOf).doc() });
         }
-        docs.extend(others.into_iter().map(Clause::doc));
+        for clause in others {
+            let mut doc = ArgDoc { optional: !self.required.contains(clause), ..clause.doc() };
+            if clause_keys == ClauseKeys::Reached && matches!(doc.kind, ArgKind::Key(_)) {
+                doc.kind = ArgKind::Text;
+            }
+            docs.push(doc);
+        }
         docs
     }
 }

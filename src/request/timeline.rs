@@ -30,7 +30,7 @@ impl<'a> TimelineRequest<'a> {
     /// Reads `key <rules>`, for a call whose calendar has been read.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit, rule_use: RuleUse) -> Result<Self> {
-        let rules = StreakRules::parse(call, rule_use, unit)?;
+        let rules = StreakRules::parse(call, &calendar.clock, rule_use, unit)?;
         Ok(Self { key: call.key(), scheme: calendar.scheme, unit, rules, backend: call.settings.backend })
     }
 }
@@ -75,7 +75,7 @@ impl<'a> RangeRequest<'a> {
 /// What a call without a range is read by: offsets, unless a clause that counts needs dates.
 #[inline(always)]
 pub fn default_unit(call: &Call, scheme: &Scheme, rule_use: RuleUse) -> Unit {
-    const NEED_DATES: Clauses = Clauses::of(&[Clause::Rest, Clause::Excuse, Clause::Per]);
+    const NEED_DATES: Clauses = Clauses::of(&[Clause::Rest, Clause::Excuse, Clause::Per, Clause::Ledger]);
     let is_misaligned = |skip| scheme.periods_differ(skip, call.key().bytes());
     let rules_need_dates = || call.has_any(NEED_DATES) || call.value(Clause::Skip).is_some_and(is_misaligned);
     if call.has(Clause::Row) || (rule_use == RuleUse::Applied && rules_need_dates()) {

@@ -1,0 +1,113 @@
+//! `WALL` and `RANK`: what a check-in or a make-up writes beside the timeline.
+
+use sign_core::formats::bitmap;
+use sign_core::timeline::{Timeline, Unit};
+use sign_core::{UserId, number};
+
+use super::guarding::check_growth;
+use super::signing::Signing;
+use super::timeline_key::open_bitmap;
+use crate::error::advice::Given;
+use crate::error::{Quoted, Result, error};
+use crate::host::{Arg, Change, Keyspace, Kind, Mode, Write, require_distinct};
+use crate::request::{Call, CallClock, Clause, Guard, Range, whole_number};
+
+/// `[WALL key id] [RANK key member [BYCOUNT <range>]]`
+pub struct Boards<'a> {
+    wall: Option<Wall<'a>>,
+    rank: Option<Rank<'a>>,
+    /// With `BYCOUNT`, the days that make the score.
+    counted: Option<Range>,
+}
+
+struct Wall<'a> {
+    key: Arg<'a>,
+    /// A bad ID is reported only after the timeline's errors, as programs may rely on their codes coming first.
+    user: Result<UserId>,
+}
+
+struct Rank<'a> {
+    key: Arg<'a>,
+    member: Arg<'a>,
+}
+
+impl<'a> Boards<'a> {
+    /// Reads the clauses, for a call whose day is given in `unit`. It also sees that the call's keys differ.
+    #[inline(always)]
+    pub fn parse(call: &Call<'a>, clock: &CallClock, unit: Unit) -> Result<Self> {
+        if call.has(Clause::ByCount) && !call.has(Clause::Rank) {
+            return Err(error!("syntax error: BYCOUNT has no effect without RANK; leave it out"));
+        }
+        let counted = Range::parse_for_count(call, clock)?;
+        if counted.and_then(Range::unit).is_some_and(|range_unit| range_unit != unit) {
+            return Err(error!("the day and the range of BYCOUNT must be all dates or all offsets"));
+        }
+        require_distinct([
+            Some(call.key()),
+            call.arg(Clause::Wall),
+            call.arg(Clause::Rank),
+            call.arg(Clause::Ledger),
+        ])?;
+        let user = |id| whole_number("the WALL id", id, 0..=number::MAX).map(UserId);
+        Ok(Self {
+            wall: call.pair(Clause::Wall).map(|(key, id)| Wall { key, user: user(id) }),
+            rank: call.pair(Clause::Rank).map(|(key, member)| Rank { key, member }),
+            counted,
+        })
+    }
+
+    /// Reports a bad ID after `WALL` now, for a command that may never come to the wall.
+    pub fn with_checked_id(self) -> Result<Self> {
+        match self.wall {
+            Some(Wall { user: Err(error), .. }) => Err(error),
+            _ => Ok(self),
+        }
+    }
+
+    /// The user's score on the leaderboard once the day is signed, which then is in a run of `streak`.
+    #[inline(always)]
+    pub fn score(&self, signing: &Signing, timeline: &mut Timeline<Keyspace>, streak: u64) -> Result<u64> {
+        let Some(range) = self.counted else { return Ok(streak) };
+        let span = signing.timeline.span(range)?;
+        Ok(timeline.count(span)? + u64::from(signing.is_new() && span.contains(signing.day)))
+    }
+
+    /// Whichever of the writes to the timeline, the wall and the leaderboard are still missing.
+    #[inline(always)]
+    pub fn plan(self, signing: Signing<'_, 'a>, guard: Guard, score: u64) -> Result<[Option<Write<'a>>; 3]> {
+        let keyspace = signing.timeline.keyspace;
+        let on_timeline = match self.wall {
+            // The watermark is then one of user IDs, and would let any offset into the timeline.
+            Some(_) => signing.plan(Guard { watermark: None, ..guard }, Given::DayOffset)?,
+            None => signing.plan(guard, Given::Offset)?,
+        };
+        let on_wall = self.wall.map_or(Ok(None), |wall| plan_wall(keyspace, wall, guard))?;
+        let on_board = self.rank.map_or(Ok(None), |rank| plan_rank(keyspace, rank, score))?;
+        Ok([on_timeline, on_wall, on_board])
+    }
+}
+
+fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: Wall<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
+    let offset = wall.user?.offset();
+    // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
+    if guard.watermark.is_none() && guard.settings.guard_rules.first_match(wall.key.bytes()).is_none() {
+        return Err(error!(
+            "WALL needs WATERMARK with the highest ID or its counter, or a rule in sign.guard-rules that matches {}",
+            Quoted(wall.key.bytes())
+        ));
+    }
+    let key = open_bitmap(keyspace, wall.key, Mode::Write)?;
+    if bitmap::get(key.bytes(), offset) {
+        return Ok(None);
+    }
+    check_growth(keyspace, guard, &key, offset, Given::UserId)?;
+    Ok(Some(key.plan(Change::Bit { offset, on: true, expire_at: None, whole_size: None })))
+}
+
+/// A score is never lowered.
+fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: Rank<'c>, score: u64) -> Result<Option<Write<'c>>> {
+    let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
+    let old = key.score(rank.member);
+    let is_higher = old.is_none_or(|old| score as f64 > old);
+    Ok(is_higher.then(|| key.plan(Change::Score { member: rank.member, score, old })))
+}

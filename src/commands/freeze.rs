@@ -1,0 +1,84 @@
+//! `SIGN.FREEZE`: gifts and refunds of streak freezes.
+
+use sign_core::calendar::{Date, Day};
+use sign_core::formats::ledger::{Field, Freezes, Gift};
+use sign_core::number;
+use sign_core::timeline::Unit;
+
+use super::history::{History, Reads};
+use super::ledger::{Ledger, NewFields};
+use super::timeline_key::TimelineKey;
+use crate::error::{Quoted, Result, error};
+use crate::host::{Keyspace, Mode, Reply, require_distinct};
+use crate::request::{Calendar, Call, Clause, RuleUse, TimelineRequest};
+
+struct FreezeRequest<'a> {
+    timeline: TimelineRequest<'a>,
+    /// The user's today, and the first day that the new freezes can cover.
+    day: Date,
+    /// Negative for a refund.
+    wanted: i64,
+    most: u16,
+    token: Option<&'a [u8]>,
+}
+
+impl<'a> FreezeRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let wanted = number::signed(call.args[2].bytes()).ok_or_else(|| {
+            let text = Quoted(call.args[2].bytes());
+            error!("n must be a whole number of freezes, such as 2, or -1 to take one back, not {text}")
+        })?;
+        if call.has(Clause::Per) {
+            return Err(error!(
+                "SIGN.FREEZE is not supported with PER, as a freeze covers a day; use GAP to forgive a week or month"
+            ));
+        }
+        require_distinct([Some(call.key()), call.arg(Clause::Ledger)])?;
+        let calendar = Calendar::parse(call)?;
+        let day = calendar.clock.date(call.parts.day, "a freeze")?;
+        calendar.clock.refuse_future(day, "give the day of the gift")?;
+        let most = call.number(Clause::Max, 0..=Freezes::MAX_STOCK.into())?;
+        Ok(Self {
+            timeline: TimelineRequest::parse(call, &calendar, Unit::Dates, RuleUse::Applied)?,
+            day,
+            wanted,
+            most: most.map_or(Freezes::MAX_STOCK, |most| most as u16),
+            token: call.token()?,
+        })
+    }
+}
+
+/// `SIGN.FREEZE key n [day] [MAX m] [TOKEN token] <calendar> <rules>`
+pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let request = FreezeRequest::parse(call)?;
+
+    let mut new_fields = NewFields::default();
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let ledger = Ledger::open_required(&key)?;
+    let (mut freezes, is_newly_settled) = settle(key, &ledger, request.day)?;
+
+    let added_before = request.token.map_or(Ok(None), |token| ledger.added_by(token))?;
+    let added = if added_before.is_some() { 0 } else { freezes.add(request.wanted, request.most) };
+    if is_newly_settled || added != 0 {
+        ledger.set(&mut new_fields, Field::Freezes, &freezes.record());
+    }
+    // Even if nothing was added, since there may be room by the time of a retry.
+    if let (Some(token), None) = (request.token, added_before) {
+        ledger.set(&mut new_fields, Field::Gift, &Gift { added, token }.record());
+    }
+    let write = ledger.plan(&new_fields);
+    keyspace.commit([write])?;
+
+    let added = Reply::Int(added_before.unwrap_or(added));
+    Ok(Reply::Map(vec![("added", added), ("freezes", Reply::Int(freezes.stock().into()))]))
+}
+
+/// The freezes on `day`, and whether they differ from the stored ones. Takes the timeline's key, which must be closed
+/// before a commit.
+fn settle(key: TimelineKey, ledger: &Ledger, day: Date) -> Result<(Freezes, bool)> {
+    let day = key.days.position(Day::Date(day))?;
+    let history = History::open(&key, Reads::AnyDay)?;
+    let mut timeline = history.timeline();
+    let is_new = ledger.settle(&mut timeline, day)?;
+    Ok((timeline.excuses.freezes, is_new))
+}

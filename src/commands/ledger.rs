@@ -1,0 +1,170 @@
+//! The `LEDGER` key: one user's fields in it, and how far each kind of call works out the freezes.
+//!
+//! A read reaches the ledger, works out what has been spent, and forgets that. A write declares it, works out the same,
+//! and records it. Both do so with [`Timeline::settle_before`], which is why they agree.
+
+use sign_core::calendar::{Date, Day};
+use sign_core::formats::history_page::Row;
+use sign_core::formats::ledger::{Field, Freezes, Gift, MakeUps};
+use sign_core::number;
+use sign_core::timeline::{Position, Span, Timeline};
+
+use super::timeline_key::TimelineKey;
+use crate::error::{Error, Quoted, Result, error};
+use crate::host::{Change, Key, Keyspace, Kind, Mode, Text, Write};
+
+/// What a read is about. It works out the freezes of the days that are over, as far as its answer needs them.
+#[derive(Clone, Copy)]
+pub enum Asked {
+    /// The days up to this one. Those before it count as over.
+    Day(Position),
+    /// The same, and what is left in stock.
+    Stock(Position),
+    /// These days.
+    Range(Span),
+}
+
+/// Gives `timeline`, that of `key`, the frozen days of the request's ledger, for a read that needs no more of it.
+#[inline(always)]
+pub fn apply_freezes(key: &TimelineKey, timeline: &mut Timeline<Keyspace>, asked: Asked) -> Result<()> {
+    if key.request.rules.use_freezes()
+        && let Some(ledger) = Ledger::reach(key)?
+    {
+        ledger.apply_freezes(key, timeline, asked)?;
+    }
+    Ok(())
+}
+
+/// The new values of a ledger's fields. A handler declares this before its keys, because the write will borrow it.
+#[derive(Default)]
+pub struct NewFields(Vec<[Text; 2]>);
+
+/// An open ledger.
+pub struct Ledger<'k, 'c> {
+    hash: Key<'k, 'c>,
+    row: Option<Row>,
+    today: Date,
+}
+
+impl<'k, 'c> Ledger<'k, 'c> {
+    /// Opens the ledger of the request for `key`, if it has one, for a command that only reads it.
+    #[inline(always)]
+    pub fn reach(key: &TimelineKey<'k, 'c>) -> Result<Option<Self>> {
+        let Some(clause) = key.request.rules.ledger else { return Ok(None) };
+        let hash = key.keyspace.open_reached(clause.key, Kind::Hash)?;
+        Ok(Some(Self { hash, row: key.days.row(), today: clause.today }))
+    }
+
+    /// The same where the command declares that Hash.
+    #[inline(always)]
+    pub fn open(key: &TimelineKey<'k, 'c>) -> Result<Option<Self>> {
+        let Some(clause) = key.request.rules.ledger else { return Ok(None) };
+        let hash = key.keyspace.open(clause.key, Kind::Hash, Mode::Write)?;
+        Ok(Some(Self { hash, row: key.days.row(), today: clause.today }))
+    }
+
+    /// The same for a command whose grammar requires `LEDGER`.
+    pub fn open_required(key: &TimelineKey<'k, 'c>) -> Result<Self> {
+        Ok(Self::open(key)?.expect("the grammar requires LEDGER"))
+    }
+
+    /// The first day that is not over, by the call's clock.
+    pub fn today(&self, key: &TimelineKey) -> Position {
+        key.days.position_anywhere(Day::Date(self.today))
+    }
+
+    /// For a read: gives `timeline`, that of `key`, its freezes, spent as far as `asked` needs.
+    pub fn apply_freezes(
+        &self,
+        key: &TimelineKey,
+        timeline: &mut Timeline<Keyspace>,
+        asked: Asked,
+    ) -> Result<()> {
+        let today = self.today(key);
+        self.load_freezes(timeline)?;
+        timeline.settle_before(match asked {
+            Asked::Day(day) => today.clamp(day, day + 1),
+            Asked::Stock(day) => today.max(day),
+            Asked::Range(span) => today.min(span.last + 1),
+        })
+    }
+
+    /// For a write on `day`: gives `timeline` its freezes, spent on the days before. Tells whether there is anything
+    /// new to record. There never is for a user who has had no freeze, and so needs no ledger.
+    pub fn settle(&self, timeline: &mut Timeline<Keyspace>, day: Position) -> Result<bool> {
+        let has_record = self.load_freezes(timeline)?;
+        let stored = timeline.excuses.freezes.first_unsettled();
+        timeline.settle_before(day)?;
+        Ok(has_record && timeline.excuses.freezes.first_unsettled() != stored)
+    }
+
+    /// Tells whether there was a record. Under a goal none is looked for.
+    fn load_freezes(&self, timeline: &mut Timeline<Keyspace>) -> Result<bool> {
+        if timeline.rules.goal.is_some() {
+            return Ok(false);
+        }
+        let Some(freezes) = self.read(Field::Freezes, Freezes::parse)? else { return Ok(false) };
+        timeline.excuses.freezes = freezes;
+        Ok(true)
+    }
+
+    /// The user's make-ups.
+    pub fn make_ups(&self) -> Result<MakeUps> {
+        Ok(self.read(Field::MakeUps, MakeUps::parse)?.unwrap_or_default())
+    }
+
+    /// The user's make-up cards. The application may have taken them below 0.
+    pub fn cards(&self) -> Result<i64> {
+        Ok(self.read(Field::Cards, number::canonical)?.unwrap_or(0))
+    }
+
+    /// What the last gift added, if it came with `token`.
+    pub fn added_by(&self, token: &[u8]) -> Result<Option<i64>> {
+        let parse =
+            |record: &[u8]| Gift::parse(record).map(|gift| (gift.token == token).then_some(gift.added));
+        Ok(self.read(Field::Gift, parse)?.flatten())
+    }
+
+    /// Notes a field's new value.
+    pub fn set(&self, new_fields: &mut NewFields, field: Field, value: &[u8]) {
+        new_fields.0.push([self.name_of(field), Text::new(value)]);
+    }
+
+    /// Gives up reading the ledger, and plans the write of the new values, if there are any.
+    pub fn plan(self, new_fields: &'c NewFields) -> Option<Write<'c>> {
+        (!new_fields.0.is_empty()).then(|| self.hash.plan(Change::Fields(&new_fields.0)))
+    }
+
+    fn name_of(&self, field: Field) -> Text {
+        match self.row {
+            None => Text::new(field.name().as_bytes()),
+            Some(row) => Text::new(field.name_in_row(row).as_bytes()),
+        }
+    }
+
+    /// The field's value as `parse` reads it; none if the field is missing.
+    #[inline(always)]
+    fn read<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>> {
+        if !self.hash.exists() {
+            return Ok(None);
+        }
+        let Some(value) = self.hash.field(self.name_of(field).arg()) else { return Ok(None) };
+        parse(value.arg().bytes()).map(Some).ok_or_else(|| self.foreign(field, value.arg().bytes()))
+    }
+
+    #[cold]
+    fn foreign(&self, field: Field, value: &[u8]) -> Error {
+        let way_out = match field {
+            Field::Cards => "which is no integer; change it only with HINCRBY",
+            Field::Freezes | Field::Gift => {
+                "which is no record that this version can read; restore it, and give freezes only with SIGN.FREEZE"
+            }
+            Field::MakeUps => {
+                "which is no record that this version can read; restore it, or give the ledger its own Hash"
+            }
+        };
+        let name = self.name_of(field);
+        let (name, hash, value) = (Quoted(name.arg().bytes()), Quoted(self.hash.name()), Quoted(value));
+        error!("field {name} of the ledger {hash} holds {value}, {way_out}")
+    }
+}

@@ -1,0 +1,160 @@
+//! `SIGN.MAKEUP`: a check-in for a past day, paid for from a monthly quota or with a card.
+
+use sign_core::calendar::{AskedDay, Date, Day};
+use sign_core::formats::ledger::{Field, MakeUps};
+use sign_core::number;
+use sign_core::timeline::{Span, Unit};
+
+use super::boards::Boards;
+use super::history::{History, Reads};
+use super::ledger::{Ledger, NewFields};
+use super::signing::Signing;
+use super::timeline_key::TimelineKey;
+use crate::error::{Result, error};
+use crate::host::{Keyspace, Mode, Reply};
+use crate::request::{Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
+
+/// What a make-up is allowed by.
+struct Terms {
+    day: Date,
+    /// The user's today.
+    today: Date,
+    window_days: u64,
+    quota: Option<u64>,
+    takes_card: bool,
+}
+
+struct MakeupRequest<'a> {
+    signing: SigningRequest<'a>,
+    boards: Boards<'a>,
+    terms: Terms,
+}
+
+impl<'a> MakeupRequest<'a> {
+    fn parse(call: &Call<'a>) -> Result<Self> {
+        let calendar = Calendar::parse(call)?;
+        let day = calendar.clock.date(call.parts.day, "a make-up")?;
+        let today = calendar.clock.date(call.value(Clause::On), "ON")?;
+        calendar.clock.refuse_future(today, "ON is the user's today")?;
+        let terms = Terms {
+            day,
+            today,
+            window_days: call.number(Clause::Within, 0..=number::MAX)?.expect("the grammar requires WITHIN"),
+            quota: call.number(Clause::Quota, 0..=number::MAX)?,
+            takes_card: call.has(Clause::Card),
+        };
+        let day = AskedDay::Given(Day::Date(day));
+        Ok(Self {
+            boards: Boards::parse(call, &calendar.clock, Unit::Dates)?.with_checked_id()?,
+            signing: SigningRequest::parse_for_any_day(call, &calendar, day, RuleUse::Applied)?,
+            terms,
+        })
+    }
+}
+
+/// What the user has left to pay with.
+#[derive(Clone, Copy)]
+struct Balance {
+    quota_left: Option<u64>,
+    cards: i64,
+}
+
+impl Terms {
+    fn is_in_window(&self) -> bool {
+        u64::try_from(self.today.days_since(self.day))
+            .is_ok_and(|days| (1..=self.window_days).contains(&days))
+    }
+
+    fn balance(&self, make_ups: &MakeUps, cards: i64) -> Balance {
+        let quota_left = self.quota.map(|quota| quota.saturating_sub(make_ups.made_in_month_of(self.today)));
+        Balance { quota_left, cards }
+    }
+
+    /// What is left after one make-up, or the status that says what is lacking.
+    fn charge(&self, Balance { quota_left, cards }: Balance) -> Result<Balance, &'static str> {
+        match quota_left {
+            Some(0) => Err("quota"),
+            _ if self.takes_card && cards < 1 => Err("cards"),
+            _ => Ok(Balance {
+                quota_left: quota_left.map(|left| left - 1),
+                cards: cards - i64::from(self.takes_card),
+            }),
+        }
+    }
+
+    fn reply(&self, status: &str, streak: Option<u64>, balance: Balance) -> Reply {
+        Reply::Map(vec![
+            ("status", Reply::Bytes(status.into())),
+            ("day", Reply::Short(self.day.iso())),
+            ("streak", streak.map_or(Reply::Nil, Reply::from)),
+            ("quota_left", balance.quota_left.map_or(Reply::Nil, Reply::from)),
+            ("cards", Reply::Int(balance.cards)),
+        ])
+    }
+}
+
+/// `SIGN.MAKEUP key day WITHIN days [ON today] [QUOTA n] [CARD] [WALL key id] [RANK key member [BYCOUNT <range>]]
+/// [WATERMARK w] [EX seconds] <calendar> <rules>`
+pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let MakeupRequest { signing: request, boards, terms } = MakeupRequest::parse(call)?;
+    if !terms.is_in_window() {
+        return outside_window(&keyspace, &request, &terms);
+    }
+
+    let mut new_fields = NewFields::default();
+    let signing = Signing::open(&keyspace, &request)?;
+    let ledger = Ledger::open_required(&signing.timeline)?;
+    let make_ups = ledger.make_ups()?;
+    let before = terms.balance(&make_ups, ledger.cards()?);
+    let (status, after) = match terms.charge(before) {
+        _ if !signing.is_new() => ("signed", before),
+        Ok(after) => ("added", after),
+        Err(status) => return Ok(terms.reply(status, None, before)),
+    };
+
+    let (streak, score) = {
+        let history = History::open(&signing.timeline, Reads::AnyDay)?;
+        let mut timeline = history.timeline();
+        // Before the day is signed, as a nightly job would have frozen it by now.
+        let today = signing.timeline.days.position_anywhere(Day::Date(terms.today));
+        if ledger.settle(&mut timeline, today)? && signing.is_new() {
+            ledger.set(&mut new_fields, Field::Freezes, &timeline.excuses.freezes.record());
+        }
+        let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
+        (streak, boards.score(&signing, &mut timeline, streak)?)
+    };
+    if signing.is_new() {
+        let make_ups = make_ups.with(terms.day, terms.today).ok_or_else(|| {
+            error!(
+                "this user has made {} make-ups, the most that a ledger keeps; use SIGN.CHECKIN",
+                MakeUps::MAX
+            )
+        })?;
+        ledger.set(&mut new_fields, Field::MakeUps, &make_ups.record());
+    }
+    if after.cards != before.cards {
+        ledger.set(&mut new_fields, Field::Cards, after.cards.to_string().as_bytes());
+    }
+
+    let [on_timeline, on_wall, on_board] = boards.plan(signing, request.guard, score)?;
+    let on_ledger = ledger.plan(&new_fields);
+    keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
+    Ok(terms.reply(status, Some(streak), after))
+}
+
+/// The answer for a day that may lie in any period, and may be signed.
+fn outside_window(keyspace: &Keyspace, request: &SigningRequest, terms: &Terms) -> Result<Reply> {
+    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Write)?;
+    let ledger = Ledger::open_required(&key)?;
+    let balance = terms.balance(&ledger.make_ups()?, ledger.cards()?);
+
+    let history = History::open(&key, Reads::AnyDay)?;
+    let mut timeline = history.timeline();
+    let [day, today] = [terms.day, terms.today].map(|date| key.days.position_anywhere(Day::Date(date)));
+    if timeline.count(Span { first: day, last: day })? == 0 {
+        return Ok(terms.reply("window", None, balance));
+    }
+    ledger.settle(&mut timeline, today)?;
+    let streak = timeline.run_through(day, || latest_date(keyspace.lock()))?;
+    Ok(terms.reply("window", Some(streak), balance))
+}
