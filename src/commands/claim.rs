@@ -1,50 +1,60 @@
-//! `SIGN.CLAIM`: rewards that pay once for each streak.
+//! `SIGN.CLAIM`: rewards that are never paid twice.
 
-use sign_core::calendar::{AskedDay, Date, Day};
-use sign_core::formats::claim::{self, Counted, Grant};
+use sign_core::calendar::{Date, Day};
+use sign_core::formats::claim::{self, Counted, Grant, RecurringGrant};
 use sign_core::number;
-use sign_core::timeline::{Goal, Per};
+use sign_core::timeline::{Goal, Per, Position, Timeline, Unit};
 
 use super::history::{History, Reads};
+use super::ledger::{Asked, Ledger, apply_freezes};
 use super::timeline_key::{TimelineKey, key_days};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
-use crate::request::{Call, Clause, DayRequest, RuleUse, TimelineRequest, whole_number};
+use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, whole_number};
 
-const MAX_TOKEN_BYTES: usize = 256;
+const MAX_NAME_BYTES: usize = 64;
 
 const TOO_SHORT: Reply = Reply::Nil;
 const PAID_BEFORE: Reply = Reply::Int(0);
 const GRANTED: Reply = Reply::Int(1);
 const RETRIED: Reply = Reply::Int(2);
 
+/// How often a reward is paid.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Recurrence {
+    EachStreak,
+    Once,
+    EachMultiple,
+    /// Once for the signed days of this range, and again for a later one.
+    EachRange(Date, Date),
+}
+
 struct ClaimRequest<'a> {
     timeline: TimelineRequest<'a>,
     claims: Arg<'a>,
-    /// The length of the streak that earns the reward.
+    /// The length of the streak, or the number of days, that earns the reward.
     milestone: u64,
-    day: AskedDay,
+    day: Date,
     token: Option<&'a [u8]>,
-    once: bool,
+    recurrence: Recurrence,
+    name: Option<&'a [u8]>,
 }
 
 impl<'a> ClaimRequest<'a> {
     fn parse(call: &Call<'a>) -> Result<Self> {
         let (claims, milestone) = (call.args[2], whole_number("n", call.args[3], 1..=number::MAX)?);
-        let token = call.value(Clause::Token);
-        if token.is_some_and(|token| !(1..=MAX_TOKEN_BYTES).contains(&token.len())) {
-            return Err(error!(
-                "TOKEN must have 1 to {MAX_TOKEN_BYTES} bytes; use a new UUID for each request"
-            ));
+        let (token, name) = (call.token()?, call.value(Clause::As));
+        if name.is_some_and(|name| !(1..=MAX_NAME_BYTES).contains(&name.len())) {
+            return Err(error!("the name after AS must have 1 to {MAX_NAME_BYTES} bytes, as in AS weekly"));
         }
         require_distinct([Some(call.key()), Some(claims)])?;
-        let DayRequest { timeline, day } = DayRequest::parse(call, RuleUse::Applied)?;
-        if day.date().is_none() {
-            return Err(error!(
-                "a claim needs a date, since offsets repeat in every period; give one, or TODAY"
-            ));
-        }
-        Ok(Self { timeline, claims, milestone, day, token, once: call.has(Clause::Once) })
+        let calendar = Calendar::parse(call)?;
+        let (day, recurrence) =
+            (calendar.clock.date(call.parts.day, "a claim")?, parse_recurrence(call, &calendar)?);
+        // No rule changes a count of days.
+        let rule_use = if call.has(Clause::ByCount) { RuleUse::Ignored } else { RuleUse::Applied };
+        let timeline = TimelineRequest::parse(call, &calendar, Unit::Dates, rule_use)?;
+        Ok(Self { timeline, claims, milestone, day, token, recurrence, name })
     }
 
     fn counted(&self) -> Counted {
@@ -54,59 +64,150 @@ impl<'a> ClaimRequest<'a> {
             Some(Per::Month) => Counted::Months,
         }
     }
+
+    fn kind(&self) -> claim::Kind {
+        match self.recurrence {
+            Recurrence::EachStreak | Recurrence::Once => claim::Kind::Streak,
+            Recurrence::EachMultiple => claim::Kind::Every,
+            Recurrence::EachRange(..) => claim::Kind::ByCount,
+        }
+    }
+
+    fn is_retry_of(&self, last_token: Option<&[u8]>) -> bool {
+        self.token.is_some() && self.token == last_token
+    }
+}
+
+fn parse_recurrence(call: &Call, calendar: &Calendar) -> Result<Recurrence> {
+    match (call.has(Clause::Once), call.has(Clause::Every), Range::parse_for_count(call, &calendar.clock)?) {
+        (false, false, None) => Ok(Recurrence::EachStreak),
+        (true, false, None) => Ok(Recurrence::Once),
+        (false, true, None) => Ok(Recurrence::EachMultiple),
+        (false, false, Some(range)) => match range.dates() {
+            Some((first, last)) => Ok(Recurrence::EachRange(first, last)),
+            None => {
+                Err(error!("BYCOUNT needs both FROM and TO, as dates: BYCOUNT FROM 2026-06-01 TO 2026-06-30"))
+            }
+        },
+        _ => Err(error!("syntax error: ONCE, EVERY and BYCOUNT are three kinds of reward; keep one")),
+    }
 }
 
 enum Verdict {
+    Retried,
     TooShort,
     PaidBefore,
-    /// With the date to record.
-    Earned(Date),
+    /// With the value to store.
+    Earned(Vec<u8>),
 }
 
-/// `SIGN.CLAIM key claims n [day] [TOKEN token] [ONCE] <calendar> <rules>`
+/// `SIGN.CLAIM key claims n [day] [ONCE | EVERY | BYCOUNT <range>] [AS name] [TOKEN token] <calendar> <rules>`
 pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = ClaimRequest::parse(call)?;
 
     let days = key_days(&keyspace, &request.timeline)?;
     // Declared before the keys, because the write will borrow them.
     let (field, record);
-    field = Text::new(claim::field(days.row(), request.counted(), request.milestone).as_bytes());
+    let milestone_field = claim::field(days.row(), request.counted(), request.milestone);
+    field = Text::new(&request.kind().field(milestone_field, request.name));
     let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
     let claims = keyspace.open(request.claims, Kind::Hash, Mode::Write)?;
-    let stored = claims.field(field.arg());
-    let last_grant = match &stored {
-        Some(stored) => {
-            Some(Grant::parse(stored.arg().bytes()).ok_or_else(|| foreign_field(&claims, field.arg()))?)
-        }
-        None => None,
-    };
 
-    if request.token.is_some() && last_grant.is_some_and(|grant| grant.token == request.token) {
-        return Ok(RETRIED);
-    }
-    let date = match judge(timeline, &request, last_grant)? {
+    record = match judge(timeline, &request, &claims, field.arg())? {
+        Verdict::Retried => return Ok(RETRIED),
         Verdict::TooShort => return Ok(TOO_SHORT),
         Verdict::PaidBefore => return Ok(PAID_BEFORE),
-        Verdict::Earned(date) => date,
+        Verdict::Earned(record) => Text::new(&record),
     };
 
-    record = Text::new(&Grant { date, token: request.token }.record());
     let write = claims.plan(Change::Field { field: field.arg(), value: record.arg() });
     keyspace.commit([Some(write)])?;
     Ok(GRANTED)
 }
 
 /// Takes the timeline's key, which must be closed before a commit.
-fn judge(key: TimelineKey, request: &ClaimRequest, last_grant: Option<Grant>) -> Result<Verdict> {
-    let day = key.position(request.day)?;
-    let history = History::open(&key, Reads::AnyDay)?;
+fn judge(key: TimelineKey, request: &ClaimRequest, claims: &Key, field: Arg) -> Result<Verdict> {
+    let stored = claims.field(field);
+    let (record, foreign) =
+        (stored.as_ref().map(|stored| stored.arg().bytes()), || foreign_field(claims, field));
+    if request.recurrence == Recurrence::EachMultiple {
+        let last = record.map(|record| RecurringGrant::parse(record).ok_or_else(foreign)).transpose()?;
+        return judge_multiple(&key, request, last);
+    }
+    let last = record.map(|record| Grant::parse(record).ok_or_else(foreign)).transpose()?;
+    match request.recurrence {
+        _ if last.is_some_and(|last| request.is_retry_of(last.token)) => Ok(Verdict::Retried),
+        Recurrence::EachRange(from, to) => judge_range(&key, request, (from, to), last),
+        _ => judge_streak(&key, request, last),
+    }
+}
+
+fn judge_streak(key: &TimelineKey, request: &ClaimRequest, last: Option<Grant>) -> Result<Verdict> {
+    let day = key.days.position(Day::Date(request.day))?;
+    let history = History::open(key, Reads::AnyDay)?;
     let mut timeline = history.timeline();
+    read_freezes(key, request, &mut timeline, day)?;
     let streak = timeline.streak(day)?;
     let last_day = streak.days.last().filter(|_| streak.days.count >= request.milestone);
     let Some(Day::Date(date)) = last_day.map(|day| key.days.day(day)) else { return Ok(Verdict::TooShort) };
-    match last_grant {
-        Some(grant) if request.once || !timeline.began_after(streak, grant.date)? => Ok(Verdict::PaidBefore),
-        _ => Ok(Verdict::Earned(date)),
+    match last {
+        Some(_) if request.recurrence == Recurrence::Once => Ok(Verdict::PaidBefore),
+        Some(last) if !timeline.began_after(streak, last.date)? => Ok(Verdict::PaidBefore),
+        _ => Ok(Verdict::Earned(Grant { date, token: request.token }.record())),
+    }
+}
+
+fn judge_multiple(
+    key: &TimelineKey,
+    request: &ClaimRequest,
+    last: Option<RecurringGrant>,
+) -> Result<Verdict> {
+    if last.is_some_and(|last| request.is_retry_of(last.token)) {
+        return Ok(Verdict::Retried);
+    }
+    let day = key.days.position(Day::Date(request.day))?;
+    let history = History::open(key, Reads::AnyDay)?;
+    let mut timeline = history.timeline();
+    read_freezes(key, request, &mut timeline, day)?;
+    let streak = timeline.streak(day)?;
+    if streak.days.count < request.milestone {
+        return Ok(Verdict::TooShort);
+    }
+    match timeline.unpaid_multiple(day, streak, request.milestone, last.map(|last| last.multiple))? {
+        Some(multiple) => Ok(Verdict::Earned(RecurringGrant { multiple, token: request.token }.record())),
+        None => Ok(Verdict::PaidBefore),
+    }
+}
+
+fn judge_range(
+    key: &TimelineKey,
+    request: &ClaimRequest,
+    (from, to): (Date, Date),
+    last: Option<Grant>,
+) -> Result<Verdict> {
+    let span = key.days.range(Some(Day::Date(from)), Some(Day::Date(to)))?;
+    let history = History::open(key, Reads::Within(span))?;
+    if history.timeline().count(span)? < request.milestone {
+        return Ok(Verdict::TooShort);
+    }
+    match last {
+        Some(last) if from <= last.date => Ok(Verdict::PaidBefore),
+        _ => Ok(Verdict::Earned(Grant { date: to, token: request.token }.record())),
+    }
+}
+
+/// A ledger that is the claims Hash too is declared, so it needs none of the checks of a reached key.
+fn read_freezes(
+    key: &TimelineKey,
+    request: &ClaimRequest,
+    timeline: &mut Timeline<Keyspace>,
+    day: Position,
+) -> Result<()> {
+    match request.timeline.rules.ledger {
+        Some(ledger) if ledger.key.bytes() == request.claims.bytes() => {
+            Ledger::open_required(key)?.apply_freezes(key, timeline, Asked::Day(day))
+        }
+        _ => apply_freezes(key, timeline, Asked::Day(day)),
     }
 }
 

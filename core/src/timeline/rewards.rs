@@ -52,16 +52,18 @@ impl<K: OtherKeys> Timeline<'_, K> {
         let (Some(first), Some(last)) = (streak.days.first(), streak.days.last()) else { return Ok(None) };
         let end = self.rules.interval_around(last).last.min(day);
         let (mut length, mut unpaid) = (streak.days.count, streak.days.count);
-        if let Some(paid) = paid.filter(|paid| Position::of(paid.date) >= first) {
-            if Position::of(paid.date) >= last {
-                return Ok(None);
+        match paid {
+            Some(paid) if Position::of(paid.date) >= last => return Ok(None),
+            Some(paid) if Position::of(paid.date) >= first => {
+                let starts_timeline = streak.broken_at < self.signed.days.whole_timeline().first;
+                let shows_break = starts_timeline || self.has_key_for(streak.broken_at)?;
+                unpaid = self.signed_after(Position::of(paid.date), end)?;
+                if !shows_break || length - unpaid < paid.length {
+                    length = paid.length + unpaid;
+                }
             }
-            let starts_timeline = streak.broken_at < self.signed.days.whole_timeline().first;
-            let shows_break = starts_timeline || self.has_key_for(streak.broken_at)?;
-            unpaid = self.signed_after(Position::of(paid.date), end)?;
-            if !shows_break || length - unpaid < paid.length {
-                length = paid.length + unpaid;
-            }
+            Some(paid) if !self.began_after(streak, paid.date)? => length += paid.length,
+            _ => {}
         }
         let beyond = length % step;
         if beyond >= unpaid {
