@@ -2,6 +2,7 @@
 
 mod cases;
 mod cohorts;
+mod freezes;
 mod store;
 mod timeline_edges;
 mod timelines;

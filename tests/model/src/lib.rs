@@ -1,12 +1,14 @@
 //! The right answers, worked out a day at a time from sets of days. It shares no code with the product.
 #![deny(missing_docs)]
 
+mod account;
 mod history;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 use std::time::SystemTime;
 
+pub use account::Account;
 pub use history::{History, Per};
 
 /// Days since 1970-01-01.

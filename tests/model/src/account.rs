@@ -1,0 +1,98 @@
+//! One user of an app that does run a nightly job.
+
+use std::collections::BTreeSet;
+
+use crate::{Day, History, Per, civil};
+
+/// A user's days, with their freezes and make-ups.
+#[derive(Clone, Debug, Default)]
+pub struct Account {
+    /// Its excused days include the frozen ones.
+    pub history: History,
+    /// The freezes that are not spent.
+    pub stock: i64,
+    /// The days that took one.
+    pub frozen: BTreeSet<Day>,
+    /// Each made-up day, with the day on which that was done.
+    pub make_ups: Vec<(Day, Day)>,
+    /// The make-up cards.
+    pub cards: i64,
+}
+
+impl Account {
+    /// The job, as `day` ends.
+    pub fn end_day(&mut self, day: Day) {
+        let history = &mut self.history;
+        if self.stock > 0
+            && history.per == Per::Day
+            && !history.signed.contains(&day)
+            && history.streak(day).is_empty()
+            && !history.streak(day - 1).is_empty()
+        {
+            self.stock -= 1;
+            self.frozen.insert(day);
+            history.excused.insert(day);
+        }
+    }
+
+    /// The account as it will be once `days` have ended too, if the user does nothing more.
+    pub fn after(&self, days: std::ops::Range<Day>) -> Self {
+        let mut later = self.clone();
+        days.for_each(|day| later.end_day(day));
+        later
+    }
+
+    /// Gives freezes or takes them back, one at a time, and tells the change.
+    pub fn give(&mut self, freezes: i64, most: i64) -> i64 {
+        let before = self.stock;
+        for _ in 0..freezes.abs() {
+            if freezes > 0 && self.stock < most {
+                self.stock += 1;
+            } else if freezes < 0 && self.stock > 0 {
+                self.stock -= 1;
+            }
+        }
+        self.stock - before
+    }
+
+    /// What is left of `quota` in the month of `today`.
+    pub fn quota_left(&self, quota: usize, today: Day) -> usize {
+        let month = |day| (civil(day).0, civil(day).1);
+        quota.saturating_sub(self.make_ups.iter().filter(|made| month(made.1) == month(today)).count())
+    }
+
+    /// Makes up `day` if that is allowed, and gives the status.
+    pub fn make_up(
+        &mut self,
+        day: Day,
+        today: Day,
+        within: i64,
+        quota: Option<usize>,
+        by_card: bool,
+    ) -> &'static str {
+        if !(today - within..today).contains(&day) {
+            "window"
+        } else if self.history.signed.contains(&day) {
+            "signed"
+        } else if quota.is_some_and(|quota| self.quota_left(quota, today) == 0) {
+            "quota"
+        } else if by_card && self.cards <= 0 {
+            "cards"
+        } else {
+            self.history.signed.insert(day);
+            self.make_ups.push((day, today));
+            self.cards -= i64::from(by_card);
+            "added"
+        }
+    }
+
+    /// What `SIGN.CALENDAR` gives.
+    pub fn letters(&self, first: Day, last: Day) -> String {
+        let letter = |(day, plain)| match plain {
+            'S' if self.make_ups.iter().any(|made| made.0 == day) => 'M',
+            'E' if self.frozen.contains(&day) => 'F',
+            plain => plain,
+        };
+        (first..).zip(self.history.letters(first, last).chars()).map(letter).collect()
+    }
+}
