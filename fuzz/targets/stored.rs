@@ -1,14 +1,30 @@
-//! Stored values: the record of a grant, and a lite page.
+//! Stored values: the records of grants, a ledger's fields, and a lite page.
 #![no_main]
 
 use sign_core::bits::Backend;
 use sign_core::calendar::Date;
-use sign_core::formats::claim::Grant;
+use sign_core::formats::claim::{Grant, RecurringGrant};
+use sign_core::formats::ledger::{Freezes, Gift, MakeUps};
 use sign_core::formats::lite_page::{LitePage, ROWS, Row};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some(grant) = Grant::parse(input) {
         assert_eq!(Grant::parse(&grant.record()), Some(grant));
+    }
+    if let Some(grant) = RecurringGrant::parse(input) {
+        assert_eq!(RecurringGrant::parse(&grant.record()), Some(grant));
+    }
+    if let Some(gift) = Gift::parse(input) {
+        assert_eq!(Gift::parse(&gift.record()), Some(gift));
+    }
+    // With its fixed parts around it, the input is the list of days.
+    for record in [input.to_vec(), [b"1:2:", input, b":2026-05-20"].concat(), [b"1:", input, b":3"].concat()] {
+        if let Some(freezes) = Freezes::parse(&record) {
+            assert_eq!(Freezes::parse(&freezes.record()), Some(freezes));
+        }
+        if let Some(make_ups) = MakeUps::parse(&record) {
+            assert_eq!(MakeUps::parse(&make_ups.record()), Some(make_ups));
+        }
     }
     let Some((&[low, high, row], head)) = input.split_first_chunk() else { return };
     let mut value = head.to_vec();
