@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
+use crate::subscriber::Subscriber;
 use crate::support::model::{Day, History, MONTHS, day, iso};
 use crate::support::{Router, wait_until};
 
@@ -27,6 +28,7 @@ struct Bucket<'a> {
     paid: BTreeSet<usize>,
     names: Vec<Day>,
     lite_days: i64,
+    subscriber: Subscriber,
 }
 
 impl Bucket<'_> {
@@ -41,17 +43,6 @@ impl Bucket<'_> {
     #[track_caller]
     fn read(&mut self, line: &str, expected: impl ToString) {
         assert_eq!(self.router.insist(line), expected.to_string(), "{line}");
-    }
-
-    /// Only a write whose reply was lost may already have happened when it is sent again.
-    #[track_caller]
-    fn write(&mut self, line: &str, expected: &str, repeated: &str, after_loss: impl FnOnce(&mut Router)) {
-        if let Some(reply) = self.router.run(line) {
-            return assert_eq!(reply, expected, "{line}");
-        }
-        after_loss(self.router);
-        let reply = self.router.insist(line);
-        assert!(reply == expected || reply == repeated, "{line}: {reply}");
     }
 
     /// How many of the three parts of a check-in are stored.
@@ -69,23 +60,33 @@ impl Bucket<'_> {
         let keys =
             format!("{} {date} WALL {tag}wall{day} {id} RANK {tag}board{day} {id}", self.timeline(user, day));
         let parts = self.parts_of(user, day);
-        self.write(&format!("SIGN.CHECKIN {keys} WATERMARK {id}"), &reply(added), &reply(false), |router| {
-            assert!(["0", "3"].contains(&router.insist(&parts).as_str()), "a check-in is half applied");
-        });
+        self.router.write(
+            &format!("SIGN.CHECKIN {keys} WATERMARK {id}"),
+            &reply(added),
+            &reply(false),
+            |router| {
+                assert!(["0", "3"].contains(&router.insist(&parts).as_str()), "a check-in is half applied");
+            },
+        );
     }
 
     fn step(&mut self, rng: &mut fastrand::Rng) {
         let (tag, user, day) = (self.tag, rng.usize(..USERS), *rng.choice(&self.days).unwrap());
         let (key, row) = (self.timeline(user, day), format!("{} {} ROW {user}", self.page(day), iso(day)));
         let streak = self.users[user].streak(day).len();
-        match rng.u8(..12) {
+        match rng.u8(..16) {
             0..4 => self.check_in(user, day),
             4 => self.read(&format!("SIGN.STREAK {key} {}", iso(day)), streak),
             5 => {
                 let signed = &mut self.rows[user].signed;
                 let (command, changed) =
                     if rng.u8(..4) > 0 { ("ADD", signed.insert(day)) } else { ("DEL", signed.remove(&day)) };
-                self.write(&format!("SIGN.{command} {row}"), if changed { "1" } else { "0" }, "0", |_| ());
+                self.router.write(
+                    &format!("SIGN.{command} {row}"),
+                    if changed { "1" } else { "0" },
+                    "0",
+                    |_| (),
+                );
             }
             6 => self.read(&format!("SIGN.STREAK {row}"), self.rows[user].streak(day).len()),
             7 => {
@@ -98,7 +99,7 @@ impl Bucket<'_> {
                 };
                 let line =
                     format!("SIGN.CLAIM {key} {tag}claims{user} 2 {} ONCE TOKEN {}", iso(day), rng.u64(..));
-                self.write(&line, expected, if expected == "1" { "2" } else { expected }, |_| ());
+                self.router.write(&line, expected, if expected == "1" { "2" } else { expected }, |_| ());
             }
             8 => {
                 let (walls, least): (String, _) =
@@ -114,8 +115,9 @@ impl Bucket<'_> {
                 let (streak, has_30) = (self.lite_days.min(31), u8::from(self.lite_days >= 30));
                 let reply = |added| format!("{{added: {added}, streak: {streak}, has30: {has_30}}}");
                 let line = format!("SIGN.LITEADD {tag}lite 7 {}", iso(self.days[0] + self.lite_days));
-                self.write(&line, &reply(1), &reply(0), |_| ());
+                self.router.write(&line, &reply(1), &reply(0), |_| ());
             }
+            10..14 => self.subscriber.step(self.router, rng),
             _ => {
                 self.names.extend((!self.names.contains(&day)).then_some(day));
                 let id = self.names.iter().position(|&name| name == day).unwrap() + 1;
@@ -127,7 +129,7 @@ impl Bucket<'_> {
     /// Checks that nothing acknowledged is lost, and deletes every key.
     fn close(mut self) {
         let tag = self.tag;
-        let mut keys = vec![format!("{tag}lite {tag}next {tag}ids")];
+        let mut keys = vec![format!("{tag}lite {tag}next {tag}ids"), self.subscriber.close(self.router)];
         for (user, day) in
             (0..USERS).flat_map(|user| self.days.iter().map(move |&day| (user, day))).collect::<Vec<_>>()
         {
@@ -164,6 +166,7 @@ impl Load {
                 paid: BTreeSet::new(),
                 names: Vec::new(),
                 lite_days: 0,
+                subscriber: Subscriber::new(tag(worker)),
             };
             for _ in 0..STEPS {
                 bucket.step(&mut rng);

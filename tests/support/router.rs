@@ -61,6 +61,17 @@ impl Router {
         outcome
     }
 
+    /// Runs a write and checks its reply. Only one whose reply was lost may already have happened when it is sent again.
+    #[track_caller]
+    pub fn write(&mut self, line: &str, expected: &str, repeated: &str, after_loss: impl FnOnce(&mut Self)) {
+        if let Some(reply) = self.run(line) {
+            return assert_eq!(reply, expected, "{line}");
+        }
+        after_loss(self);
+        let reply = self.insist(line);
+        assert!(reply == expected || reply == repeated, "{line}: {reply}");
+    }
+
     /// For a command that may run twice.
     pub fn insist(&mut self, line: &str) -> String {
         std::iter::repeat_with(|| self.run(line)).flatten().next().unwrap()

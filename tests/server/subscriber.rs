@@ -1,0 +1,91 @@
+//! The part of the fault workload in which money moves: one user with freezes, cards and a daily reward.
+
+use crate::support::Router;
+use crate::support::model::{Account, Day, MONTHS, day, iso};
+
+const FIRST_DAY: &str = "2024-12-20";
+const CARDS: i64 = 4;
+
+pub struct Subscriber {
+    tag: &'static str,
+    account: Account,
+    today: Day,
+    /// The day of the last grant.
+    paid: Day,
+    has_cards: bool,
+}
+
+impl Subscriber {
+    pub fn new(tag: &'static str) -> Self {
+        Self { tag, account: Account::default(), today: day(FIRST_DAY), paid: 0, has_cards: false }
+    }
+
+    fn key(&self, day: Day) -> String {
+        format!("{}{}", self.tag, MONTHS.key("subscriber", day))
+    }
+
+    fn line(&self, command: &str, day: Day, words: &str) -> String {
+        format!("SIGN.{command} {} {words} LEDGER {}ledger", self.key(day), self.tag)
+    }
+
+    pub fn step(&mut self, router: &mut Router, rng: &mut fastrand::Rng) {
+        match rng.u8(..8) {
+            0..3 => self.check_in_and_claim(router, rng.u64(..)),
+            3 => self.give(router, rng.i64(-1..3), rng.u64(..)),
+            4 => self.make_up(router, self.today - rng.i64(1..4)),
+            _ => {
+                self.account.end_day(self.today);
+                self.today += 1;
+            }
+        }
+    }
+
+    fn check_in_and_claim(&mut self, router: &mut Router, token: u64) {
+        let (today, date) = (self.today, iso(self.today));
+        let (added, streak) =
+            (self.account.history.signed.insert(today), self.account.history.streak(today).len());
+        let reply = |added| format!("{{added: {}, day: {date}, streak: {streak}}}", u8::from(added));
+        router.write(&self.line("CHECKIN", today, &date), &reply(added), &reply(false), |_| ());
+
+        let claim = self.line("CLAIM", today, &format!("{}ledger 1 {date} EVERY TOKEN {token}", self.tag));
+        let (expected, repeated) = if self.paid < today { ("1", "2") } else { ("0", "0") };
+        router.write(&claim, expected, repeated, |_| ());
+        self.paid = today;
+    }
+
+    fn give(&mut self, router: &mut Router, freezes: i64, token: u64) {
+        let reply = format!("{{added: {}, freezes: {}}}", self.account.give(freezes, 3), self.account.stock);
+        let words = format!("{freezes} {} MAX 3 TOKEN {token}", iso(self.today));
+        router.write(&self.line("FREEZE", self.today, &words), &reply, &reply, |_| ());
+    }
+
+    fn make_up(&mut self, router: &mut Router, day: Day) {
+        if !self.has_cards {
+            router.insist(&format!("HSET {}ledger cards {CARDS}", self.tag));
+            (self.has_cards, self.account.cards) = (true, CARDS);
+        }
+        let status = self.account.make_up(day, self.today, 3, None, true);
+        let Account { history, cards, .. } = &self.account;
+        let streak = if status == "cards" { "nil".into() } else { history.run_around(day).len().to_string() };
+        let reply = |status| {
+            format!(
+                "{{status: {status}, day: {}, streak: {streak}, quota_left: nil, cards: {cards}}}",
+                iso(day)
+            )
+        };
+        // A make-up that was half applied would show in the cards: charged twice, or not at all.
+        let repeated = reply(if status == "added" { "signed" } else { status });
+        let words = format!("{} WITHIN 3 ON {} CARD", iso(day), iso(self.today));
+        router.write(&self.line("MAKEUP", day, &words), &reply(status), &repeated, |_| ());
+    }
+
+    /// Checks that nothing acknowledged is lost or counted twice, and gives the user's keys.
+    pub fn close(&mut self, router: &mut Router) -> String {
+        self.give(router, 0, 0);
+        let (first, last) = (day(FIRST_DAY) - 4, self.today - 1);
+        let calendar = self.line("CALENDAR", last, &format!("FROM {} TO {}", iso(first), iso(last)));
+        assert_eq!(router.insist(&calendar), self.account.letters(first, last));
+        let keys: Vec<_> = (first..=self.today).map(|day| self.key(day)).collect();
+        format!("{}ledger {}", self.tag, keys.join(" "))
+    }
+}
