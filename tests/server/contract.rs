@@ -19,7 +19,9 @@ const CALLS: &str = "
     sign.runs k:2025
     sign.calendar k:2025
     sign.stats k 1
-    sign.checkin k 2 WALL kwall 1 RANK kboard ann WATERMARK 5
+    sign.checkin k:2025 2025-01-03 WALL kwall 1 RANK kboard ann WATERMARK 5 LEDGER kledger
+    sign.makeup k:2025 2025-01-03 WITHIN 1 ON 2025-01-04 WALL kwall 1 RANK kboard ann WATERMARK 5 LEDGER kledger
+    sign.freeze k:2025 1 2025-01-03 LEDGER kledger
     sign.claim k:2025 kclaims 1 2025-01-02
     sign.cohort 2 k k:2025 ALL
     sign.members 0 2 k k:2025 ANY
@@ -130,7 +132,7 @@ fn resp2_gets_the_replies_of_resp3_with_maps_flat() {
 }
 
 /// Each timeline command with dates, and whether `<rules>` can change its result.
-const TIMELINE_CALLS: [(&str, bool); 15] = [
+const TIMELINE_CALLS: [(&str, bool); 18] = [
     ("sign.add KEY 2025-01-09", false),
     ("sign.del KEY 2025-01-02", false),
     ("sign.clear KEY FROM 2025-01-02", false),
@@ -146,6 +148,9 @@ const TIMELINE_CALLS: [(&str, bool); 15] = [
     ("sign.stats KEY 2025-01-08", true),
     ("sign.checkin KEY 2025-01-09", true),
     ("sign.claim KEY claims 1 2025-01-08", true),
+    ("sign.claim KEY claims 1 BYCOUNT FROM 2025-01-01 TO 2025-01-08", false),
+    ("sign.makeup KEY 2025-01-07 WITHIN 7 ON 2025-01-08", true),
+    ("sign.freeze KEY 1 2025-01-08", true),
 ];
 
 #[test]
@@ -160,9 +165,10 @@ fn one_list_of_clauses_serves_every_timeline_command() {
     let clock = "TZ Asia/Shanghai DAYSTART 04:00";
     let excuses = "GRACE SKIP 2025:skip EXCUSE 2025-01-03..2025-01-04 GAP 1";
     for (calendar, rules) in [
-        ("LAYOUT %Y:* BASE 1", "REST SAT,SUN"),
+        ("LAYOUT %Y:* BASE 1", "REST SAT,SUN LEDGER ledger"),
+        ("LAYOUT %Y:* ROW 5", "LEDGER ledger"),
         ("LAYOUT %Y:* ROW 5 ALONE", "PER MONTH ATLEAST 2"),
-        ("SINCE 2024-12-30 BASE 1", "PER WEEK ATLEAST 2 WEEKSTART SUN"),
+        ("SINCE 2024-12-30 BASE 1", "PER WEEK ATLEAST 2 WEEKSTART SUN LEDGER ledger"),
     ] {
         for (call, applies_rules) in TIMELINE_CALLS {
             let mut outcome = |setup: &str, rules: &str| {
@@ -171,19 +177,32 @@ fn one_list_of_clauses_serves_every_timeline_command() {
                     client.run(&format!("{} {clock} {calendar} {rules}", call.replace("KEY", "2025:u")));
                 (reply, client.run("DEBUG DIGEST"))
             };
-            let (rules, wrong_skip) = (format!("{excuses} {rules}"), "LPUSH 2025:skip x");
-            if call.contains("claim") && calendar.contains("ALONE") {
-                assert!(outcome("", &rules).0.contains("ALONE is not supported"));
+            let rules = format!("{excuses} {rules}");
+            let refusal = match call.split(' ').next().unwrap() {
+                "sign.claim" if calendar.contains("ALONE") => Some("ALONE is not supported"),
+                "sign.makeup" | "sign.freeze" if !rules.contains("LEDGER") => Some("needs LEDGER"),
+                "sign.freeze" if rules.contains("PER") => Some("not supported with PER"),
+                _ => None,
+            };
+            let (reply, asked) = (outcome("", &rules).0, format!("{call} {calendar} {rules}"));
+            assert!(
+                refusal.map_or(!reply.starts_with("(error)"), |words| reply.contains(words)),
+                "{asked}: {reply}"
+            );
+            if refusal.is_some() {
                 continue;
             }
-            assert!(!outcome("", &rules).0.starts_with("(error)"), "{call} {calendar} {rules}");
-            if applies_rules {
-                assert!(
-                    outcome(wrong_skip, &rules).0.contains("WRONGTYPE"),
-                    "{call} doesn't read its SKIP key"
-                );
-            } else {
-                assert_eq!(outcome(wrong_skip, &rules), outcome(wrong_skip, ""), "{call} {calendar} {rules}");
+            let wrong_keys = "LPUSH 2025:skip x\nLPUSH ledger x";
+            if !applies_rules {
+                assert_eq!(outcome(wrong_keys, &rules), outcome(wrong_keys, ""), "{asked}");
+                continue;
+            }
+            assert!(
+                outcome("LPUSH 2025:skip x", &rules).0.contains("WRONGTYPE"),
+                "{asked} reads no SKIP key"
+            );
+            if !rules.contains("PER") {
+                assert!(outcome("LPUSH ledger x", &rules).0.contains("WRONGTYPE"), "{asked} reads no ledger");
             }
         }
     }
@@ -191,7 +210,7 @@ fn one_list_of_clauses_serves_every_timeline_command() {
 
 #[test]
 fn an_ignored_rule_does_not_make_a_call_use_the_calendar() {
-    let rules = "PER WEEK EXCUSE 2025-01-01 SKIP other:2020 GRACE";
+    let rules = "PER WEEK EXCUSE 2025-01-01 SKIP other:2020 GRACE LEDGER wall";
     Server::start("").client().check(&format!(
         "SIGN.ADD wall 400 {rules} => 1\nSIGN.GET wall 400 REST SUN => 1\nSIGN.COUNT wall {rules} => 1
          SIGN.DAYS wall OFFSETS {rules} => [400]\nSIGN.MAXRUN wall GRACE => 1\nSIGN.CLEAR wall TO 400 {rules} => 1

@@ -4,7 +4,7 @@ use crate::dates::sign;
 use crate::support::model::{MONTHS, Shape, YEARS, day, iso};
 use crate::support::{Client, Server};
 
-const EVERY_KIND_OF_KEY: [Shape; 5] = [
+pub const EVERY_KIND_OF_KEY: [Shape; 5] = [
     YEARS,
     MONTHS,
     Shape { clauses: "ROW 77", ..YEARS },
@@ -13,14 +13,16 @@ const EVERY_KIND_OF_KEY: [Shape; 5] = [
 ];
 
 /// Signs `spans`, then runs `transcript` with `habit` after each of the module's commands. `KEY(date)` is the key of
-/// that date, and `ON(date)` the same followed by the date.
-fn on_every_kind_of_key(client: &mut Client, spans: &str, habit: &str, transcript: &str) {
+/// that date, and `ON(date)` the same followed by the date. `FIELD(name)` is the user's field of a ledger.
+pub fn on_every_kind_of_key(client: &mut Client, spans: &str, habit: &str, transcript: &str) {
     for shape in EVERY_KIND_OF_KEY {
         client.check("FLUSHALL");
         sign(client, shape, "1", spans);
         let word = |word: &str| match word.strip_suffix(')').and_then(|word| word.split_once('(')) {
             Some(("KEY", date)) => shape.key("1", day(date)),
             Some(("ON", date)) => format!("{} {date}", shape.key("1", day(date))),
+            Some(("FIELD", name)) if shape.clauses.contains("ROW") => format!("77:{name}"),
+            Some(("FIELD", name)) => name.to_owned(),
             _ => word.to_owned(),
         };
         for (command, reply) in transcript.lines().map(|line| line.trim().split_once(" => ").unwrap()) {

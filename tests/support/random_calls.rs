@@ -21,7 +21,8 @@ const TIMES: &str = "00:00 03:00 23:59 24:00";
 fn pool(name: &str) -> &'static str {
     match name {
         "key" | "wall" | "claims" | "counter" | "map" => KEYS,
-        "day" | "date" => DAYS,
+        "ledger" => "ledger ledger claims damaged hash list none",
+        "day" | "date" | "today" => DAYS,
         "zone" | "sign.timezone" => ZONES,
         "hh:mm" | "sign.day-start" => TIMES,
         "pattern" => "*:%Y *:%Y%m s:%Y:%-m *%Y* * %Y%Y %",
@@ -49,6 +50,9 @@ fn fitting_pool(name: &str, keyword: Option<&str>) -> &'static str {
         (Some("RANK"), "key") => "board zset",
         (Some("REVERSE"), _) => "names",
         (_, "claims") => "claims",
+        (_, "ledger") => "ledger ledger claims",
+        (_, "today") => "2025-01-04 2025-01-07 2025-02-01",
+        (_, "days") => "3 30",
         (_, "counter") => "next",
         (_, "map") => "ids",
         (Some("FROM" | "SINCE"), _) => "2024-11-15 2024-12-31 2025-01-01 2025-01-03",
@@ -135,7 +139,9 @@ fn damage(rng: &mut Rng, words: &mut Words, kept: usize) {
 pub fn store_values_of_every_kind(client: &mut Client, rng: &mut Rng) {
     client.check(
         "FLUSHALL\nSET top 5000\nSET int 123\nSET empty ''\nHSET hash 1 x 2 1:2025-01-01:1\nZADD zset inf 1 -inf 2\nLPUSH list x
-         SADD set 1\nXADD stream 1-1 a b\nSET counter 9223372036854775806\nSIGN.LITEADD lite 1 2025-01-01",
+         SADD set 1\nXADD stream 1-1 a b\nSET counter 9223372036854775806\nSIGN.LITEADD lite 1 2025-01-01
+         HSET ledger cards 2 1:cards 9223372036854775807 freezes 1:3:386Q:2025-01-01 1:freezes 1:1000::1970-01-01
+         HSET damaged freezes 1:3:386 makeups 1:386Q:2 gift 2 cards 1.5",
     );
     for (key, size) in [
         ("s:2024", 46),
