@@ -66,11 +66,16 @@ impl Case {
 }
 
 /// The median nanoseconds of server CPU for one call of each case.
-pub fn nanoseconds<const N: usize>(mut cases: [Case; N]) -> [f64; N] {
+pub fn nanoseconds<const N: usize>(cases: [Case; N]) -> [f64; N] {
+    nanoseconds_in(ROUNDS, cases)
+}
+
+/// The same in fewer rounds, for calls that are slow or take long to undo.
+pub fn nanoseconds_in<const N: usize>(rounds: usize, mut cases: [Case; N]) -> [f64; N] {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut samples: [Vec<f64>; N] = std::array::from_fn(|_| Vec::new());
     let mut order: Vec<_> = (0..N).collect();
-    for _ in 0..ROUNDS {
+    for _ in 0..rounds {
         rng.shuffle(&mut order);
         order.iter().for_each(|&case| samples[case].push(cases[case].round()));
     }

@@ -11,6 +11,7 @@ mod cpu;
 mod dates;
 mod guard;
 mod instructions;
+mod ledger;
 mod long_values;
 mod offsets;
 mod pages;
@@ -29,6 +30,9 @@ const SECTIONS: &[(&str, fn())] = &[
     ("guard-names", guard::long_names),
     ("checkin", checkin::calls),
     ("checkin-load", || cores::on_second_core(checkin::load)),
+    ("ledger", ledger::calls),
+    ("ledger-return", ledger::returns),
+    ("ledger-memory", ledger::memory),
     ("cohorts", || cores::on_second_core(cohorts::hundred_million)),
     ("cohorts-busy", || cores::on_second_core(busy::scans)),
     ("cohorts-billion", || cores::on_second_core(cohorts::billion)),
