@@ -10,7 +10,7 @@ use super::lock::{Global, ServerLock};
 use super::product::Product;
 use super::reach::require_same_tag;
 use super::spec::KeyUse;
-use super::text::{Arg, Text};
+use super::text::Arg;
 use crate::error::{Quoted, Result, error};
 
 static SERVER_MAY_ASK: Global<bool> = Global::new(false);
@@ -44,14 +44,13 @@ impl Ctx {
         let mut written =
             others.iter().filter(|key| matches!(key.1, KeyUse::Update)).map(|key| key.0).peekable();
         if written.peek().is_some() {
-            let blank = matches!(first_use, KeyUse::Read).then(|| Text::new(b""));
             let (caller, mut probe) = (Caller::of(self), args.to_vec());
             for at in written {
-                match &blank {
-                    None => probe[first] = args[at],
+                match first_use {
+                    KeyUse::Update => probe[first] = args[at],
                     // In the first key's place it would pass as read. So its own spec must find it, by its keyword,
                     // and not stop at a value that is spelled the same.
-                    Some(blank) => probe[first + 1..at - 1].fill(blank.arg()),
+                    KeyUse::Read => probe[first + 1..at - 1].fill(args[0]),
                 }
                 if !caller.may_run(self, &probe) {
                     return Err(error!(NOPERM, "this user may not write {}", Quoted(args[at].bytes())));

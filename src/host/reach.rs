@@ -48,11 +48,11 @@ impl<'c> Keyspace<'c> {
 
     fn check_acl(&self, name: Arg) -> Result<()> {
         let caller = self.caller();
-        // The second argument may be a key too. The blanks make a syntax error, for which a command that finds
-        // its own keys asks only to read the first. Other writes ask to write it, which a read doesn't need.
-        let blank = Text::new(b"");
-        let (second, blank) = (*self.args.get(2).unwrap_or(&name), blank.arg());
-        let probe: [Arg; PROBE_WORDS] = [self.args[0], name, second, blank, blank, blank];
+        // The second argument may be a key too. The command's name, as a filler, makes a syntax error, for which a
+        // command that finds its own keys asks only to read the first. Other writes ask to write it, which a read
+        // doesn't need.
+        let (command, second) = (self.args[0], *self.args.get(2).unwrap_or(&name));
+        let probe: [Arg; PROBE_WORDS] = [command, name, second, command, command, command];
         if caller.may_run(self.ctx, &probe) || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name]) {
             return Ok(());
         }
