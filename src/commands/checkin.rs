@@ -67,8 +67,8 @@ fn settle(
     new_fields: &mut NewFields,
 ) -> Result<()> {
     let today = if may_be_future { signing.day.min(ledger.today(&signing.timeline)) } else { signing.day };
-    if ledger.settle(timeline, today)? {
-        ledger.set(new_fields, Field::Freezes, &timeline.excuses.freezes.record());
+    if let Some(record) = ledger.settle(timeline, today)? {
+        ledger.set(new_fields, Field::Freezes, &record);
     }
     timeline.settle_before(signing.day)
 }

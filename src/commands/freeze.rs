@@ -79,6 +79,6 @@ fn settle(key: TimelineKey, ledger: &Ledger, day: Date) -> Result<(Freezes, bool
     let day = key.days.position(Day::Date(day))?;
     let history = History::open(&key, Reads::AnyDay)?;
     let mut timeline = history.timeline();
-    let is_new = ledger.settle(&mut timeline, day)?;
+    let is_new = ledger.settle(&mut timeline, day)?.is_some();
     Ok((timeline.excuses.freezes, is_new))
 }

@@ -89,23 +89,31 @@ impl<'k, 'c> Ledger<'k, 'c> {
         })
     }
 
-    /// For a write on `day`: gives `timeline` its freezes, spent on the days before. Tells whether there is anything
-    /// new to record. There never is for a user who has had no freeze, and so needs no ledger.
-    pub fn settle(&self, timeline: &mut Timeline<Keyspace>, day: Position) -> Result<bool> {
-        let has_record = self.load_freezes(timeline)?;
-        let stored = timeline.excuses.freezes.first_unsettled();
+    /// For a write on `day`: gives `timeline` its freezes, spent on the days before. Gives the value to store, if
+    /// there is anything new. There never is for a user who has had no freeze, and so needs no ledger.
+    pub fn settle(&self, timeline: &mut Timeline<Keyspace>, day: Position) -> Result<Option<Vec<u8>>> {
+        let stored = self.load_freezes(timeline)?;
+        let (stock, first_unsettled) =
+            (timeline.excuses.freezes.stock(), timeline.excuses.freezes.first_unsettled());
         timeline.settle_before(day)?;
-        Ok(has_record && timeline.excuses.freezes.first_unsettled() != stored)
+        let freezes = &timeline.excuses.freezes;
+        Ok(match stored {
+            Some(_) if freezes.stock() != stock => Some(freezes.record()),
+            Some(stored) if freezes.first_unsettled() != first_unsettled => {
+                Some(freezes.record_like(stored.arg().bytes()))
+            }
+            _ => None,
+        })
     }
 
-    /// Tells whether there was a record. Under a goal none is looked for.
-    fn load_freezes(&self, timeline: &mut Timeline<Keyspace>) -> Result<bool> {
-        if timeline.rules.goal.is_some() {
-            return Ok(false);
+    /// Gives the stored value, if there is one. Under a goal none is looked for.
+    fn load_freezes(&self, timeline: &mut Timeline<Keyspace>) -> Result<Option<Text>> {
+        let stored = if timeline.rules.goal.is_none() { self.value_of(Field::Freezes) } else { None };
+        if let Some(record) = stored.as_ref().map(|stored| stored.arg().bytes()) {
+            timeline.excuses.freezes =
+                Freezes::parse(record).ok_or_else(|| self.foreign(Field::Freezes, record))?;
         }
-        let Some(freezes) = self.read(Field::Freezes, Freezes::parse)? else { return Ok(false) };
-        timeline.excuses.freezes = freezes;
-        Ok(true)
+        Ok(stored)
     }
 
     /// The user's make-ups.
@@ -142,13 +150,13 @@ impl<'k, 'c> Ledger<'k, 'c> {
         }
     }
 
+    fn value_of(&self, field: Field) -> Option<Text> {
+        self.hash.exists().then(|| self.hash.field(self.name_of(field).arg()))?
+    }
+
     /// The field's value as `parse` reads it; none if the field is missing.
-    #[inline(always)]
     fn read<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>> {
-        if !self.hash.exists() {
-            return Ok(None);
-        }
-        let Some(value) = self.hash.field(self.name_of(field).arg()) else { return Ok(None) };
+        let Some(value) = self.value_of(field) else { return Ok(None) };
         parse(value.arg().bytes()).map(Some).ok_or_else(|| self.foreign(field, value.arg().bytes()))
     }
 

@@ -117,8 +117,8 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         let mut timeline = history.timeline();
         // Before the day is signed, as a nightly job would have frozen it by now.
         let today = signing.timeline.days.position_anywhere(Day::Date(terms.today));
-        if ledger.settle(&mut timeline, today)? && signing.is_new() {
-            ledger.set(&mut new_fields, Field::Freezes, &timeline.excuses.freezes.record());
+        if let Some(record) = ledger.settle(&mut timeline, today)?.filter(|_| signing.is_new()) {
+            ledger.set(&mut new_fields, Field::Freezes, &record);
         }
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
         (streak, boards.score(&signing, &mut timeline, streak)?)

@@ -53,25 +53,6 @@ impl DateList {
         self.spans.is_empty()
     }
 
-    /// No dates, but room for so many spans.
-    pub(crate) fn with_capacity(spans: usize) -> Self {
-        Self { spans: Vec::with_capacity(spans) }
-    }
-
-    /// Adds the dates from `first` to `last`, which are later than all that it has.
-    #[inline(always)]
-    pub(crate) fn push(&mut self, first: Date, last: Date) {
-        match self.spans.last_mut() {
-            Some(latest) if first.days_since(latest.1) == 1 => latest.1 = last,
-            _ => self.spans.push((first, last)),
-        }
-    }
-
-    /// The first and last date of each span, ascending.
-    pub(crate) fn spans(&self) -> impl Iterator<Item = (Date, Date)> {
-        self.spans.iter().copied()
-    }
-
     /// The latest date; none if the list is empty.
     pub(crate) fn last(&self) -> Option<Date> {
         self.spans.last().map(|span| span.1)

@@ -17,6 +17,7 @@
 mod clock;
 mod cursor;
 mod date;
+mod date_bits;
 mod date_list;
 mod day;
 mod error;
@@ -29,6 +30,7 @@ mod zone;
 
 pub use clock::Clock;
 pub use date::Date;
+pub(crate) use date_bits::DateBits;
 pub use date_list::DateList;
 pub use day::{AskedDay, Day};
 pub use error::Error;

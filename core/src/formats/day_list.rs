@@ -14,6 +14,17 @@ use crate::number;
 
 const LETTERS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
+/// The place of each byte among [`LETTERS`], if it has one. A table spares a branch on a letter's case, which can't be
+/// predicted.
+static VALUES: [u8; 256] = {
+    let (mut values, mut at) = ([u8::MAX; 256], 0);
+    while at < LETTERS.len() {
+        values[LETTERS[at] as usize] = at as u8;
+        at += 1;
+    }
+    values
+};
+
 /// Shows `accept` each entry of `text`, ascending. Gives none if the text is no such list, or `accept` gives none.
 #[inline(always)]
 pub(super) fn read(mut text: &[u8], mut accept: impl FnMut(Date, i64) -> Option<()>) -> Option<()> {
@@ -47,18 +58,16 @@ pub(super) fn write(entries: impl Iterator<Item = (Date, i64)>, text: &mut Vec<u
 
 #[inline(always)]
 fn take_number(text: &mut &[u8]) -> Option<i64> {
-    let mut fifty_twos = 0;
+    let mut fifty_twos = 0i64;
     loop {
-        let letter = match *text.split_off_first()? {
-            letter @ b'A'..=b'Z' => letter - b'A',
-            letter @ b'a'..=b'z' => letter - b'a' + 26,
-            digit @ b'0'..=b'9' if fifty_twos <= Date::MAX.number() => {
-                fifty_twos = fifty_twos * 10 + i64::from(digit - b'0');
-                continue;
+        let byte = *text.split_off_first()?;
+        match VALUES[usize::from(byte)] {
+            letter @ 0..52 => return Some(fifty_twos.wrapping_mul(52).wrapping_add(letter.into())),
+            _ if byte.is_ascii_digit() && fifty_twos <= Date::MAX.number() => {
+                fifty_twos = fifty_twos * 10 + i64::from(byte - b'0');
             }
             _ => return None,
-        };
-        return Some(fifty_twos * 52 + i64::from(letter));
+        }
     }
 }
 

@@ -14,9 +14,11 @@
 //! ones. An entry of the made-up days has the number of months from that day's to the one in which it was made up. Both
 //! values end in something that shows if they were cut short.
 
+use std::mem::replace;
+
 use super::history_page::Row;
 use super::{day_list, split_first_part};
-use crate::calendar::{Date, DateList, Period};
+use crate::calendar::{Date, DateBits, Period};
 use crate::number;
 
 const VERSION: &[u8] = b"1:";
@@ -58,7 +60,7 @@ pub struct Freezes {
     /// Whether a day needs a freeze is decided for good for every day before this one.
     pub(crate) first_unsettled: Date,
     /// All are settled.
-    pub(crate) frozen: DateList,
+    pub(crate) frozen: DateBits,
 }
 
 impl Freezes {
@@ -66,7 +68,7 @@ impl Freezes {
     pub const MAX_STOCK: u16 = 1000;
 
     /// Those of a user who has never had any.
-    pub const NONE: Self = Self { stock: 0, first_unsettled: Date::MIN, frozen: DateList::EMPTY };
+    pub const NONE: Self = Self { stock: 0, first_unsettled: Date::MIN, frozen: DateBits::EMPTY };
 
     /// How many are not spent yet.
     pub fn stock(&self) -> u16 {
@@ -93,13 +95,18 @@ impl Freezes {
         let stock = number::within(stock, 0..=Self::MAX_STOCK.into()).ok()? as u16;
         let (list, date) = rest.split_last_chunk::<10>()?;
         let (list, first_unsettled) = (list.strip_suffix(b":")?, Date::from_iso(date)?);
-        // The size of a foreign value is no reason to allocate.
-        let mut frozen = DateList::with_capacity(list.len().min(1024));
+        let (mut frozen, mut latest) = (DateBits::EMPTY, -1);
         day_list::read(list, |first, further| {
-            let last = Date::from_number(first.number() + further).filter(|&last| last < first_unsettled)?;
-            (frozen.last() < Some(first)).then(|| frozen.push(first, last))
+            if first.number() <= replace(&mut latest, first.number() + further) {
+                return None;
+            }
+            match further {
+                0 => frozen.push(first),
+                _ => frozen.push_span(first, Date::from_number(latest)?),
+            }
+            Some(())
         })?;
-        Some(Self { stock, first_unsettled, frozen })
+        (latest < first_unsettled.number()).then_some(Self { stock, first_unsettled, frozen })
     }
 
     /// The value to store.
@@ -115,6 +122,13 @@ impl Freezes {
         record.push(b':');
         record.extend(self.first_unsettled.iso());
         record
+    }
+
+    /// The same, from the `record` that these were parsed from, if none has been added or spent since. On most days
+    /// that is so, and the list need not be spelled again.
+    pub fn record_like(&self, record: &[u8]) -> Vec<u8> {
+        let date = self.first_unsettled.iso();
+        [&record[..record.len() - date.len()], &date].concat()
     }
 }
 
@@ -213,7 +227,7 @@ mod tests {
         assert_eq!(fields.map(Field::name), ["freezes", "makeups", "gift", "cards"]);
         assert_eq!(Field::Cards.name_in_row(Row::parse(b"2507").unwrap()), "2507:cards");
 
-        for (stored, stock, frozen, first_unsettled) in [
+        for (stored, stock, spans, first_unsettled) in [
             ("1:0::1970-01-01", 0, "", "1970-01-01"),
             ("1:2:395mH+C:2026-05-20", 2, "2026-05-05,2026-05-12..2026-05-14", "2026-05-20"),
             (
@@ -223,7 +237,10 @@ mod tests {
                 "1973-01-08",
             ),
         ] {
-            let frozen = DateList::parse(frozen.as_bytes()).unwrap();
+            let mut frozen = DateBits::EMPTY;
+            for span in spans.split_terminator(',') {
+                frozen.push_span(date(&span[..10]), date(&span[span.len() - 10..]));
+            }
             let freezes = Freezes { stock, first_unsettled: date(first_unsettled), frozen };
             assert_eq!(freezes.record(), stored.as_bytes());
             assert_eq!(Freezes::parse(stored.as_bytes()), Some(freezes));

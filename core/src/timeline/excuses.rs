@@ -5,7 +5,7 @@
 use super::position::{Position, Span};
 use super::stored_days::{OtherKeys, PeriodBits, StoredDays};
 use crate::bits::block::Block;
-use crate::calendar::{DateList, Weekdays};
+use crate::calendar::{DateBits, DateList, Weekdays};
 use crate::formats::ledger::Freezes;
 
 /// What excuses a day. An excused day adds nothing to a run, unless it is signed.
@@ -58,7 +58,7 @@ impl Excuses<'_> {
 pub(super) struct ExcusedBits<'a> {
     rest: Weekdays,
     dates: Option<&'a DateList>,
-    frozen: Option<&'a DateList>,
+    frozen: Option<&'a DateBits>,
     skip: Option<PeriodBits<'a>>,
 }
 
@@ -86,7 +86,10 @@ impl ExcusedBits<'_> {
         if let Some(skip) = skip {
             block.iter_mut().zip(skip.block_at(first)).for_each(|(word, skipped)| *word |= skipped);
         }
-        for dates in [dates, frozen].into_iter().flatten() {
+        if let Some(frozen) = frozen {
+            block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= frozen.word_at(at));
+        }
+        if let Some(dates) = dates {
             block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= dates.word_at(at));
         }
         if *rest != Weekdays::NONE {

@@ -10,7 +10,7 @@ use super::position::{Position, Span};
 use super::stored_days::OtherKeys;
 use super::walks::Timeline;
 use crate::bits::first_bits;
-use crate::calendar::DateList;
+use crate::calendar::DateBits;
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Decides for each unsettled day before `day` whether it takes a freeze, and notes that in `excuses.freezes`.
@@ -68,11 +68,11 @@ impl<K: OtherKeys> Timeline<'_, K> {
 
 /// Freezes as many of `breaks` as the stock allows, earliest first. The highest bit is the day `first`.
 #[inline(always)]
-fn freeze(first: Position, mut breaks: u64, stock: &mut u16, frozen: &mut DateList) {
+fn freeze(first: Position, mut breaks: u64, stock: &mut u16, frozen: &mut DateBits) {
     while breaks != 0 && *stock > 0 {
         let start = breaks.leading_zeros();
         let days = (breaks << start).leading_ones().min((*stock).into());
-        frozen.push((first + start.into()).date(), (first + (start + days - 1).into()).date());
+        frozen.push_span((first + start.into()).date(), (first + (start + days - 1).into()).date());
         *stock -= days as u16;
         breaks &= !first_bits(start + days);
     }

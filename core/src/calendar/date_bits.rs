@@ -1,0 +1,77 @@
+//! A set of dates as a bit for each, which is quicker to read than a list once there are more than a few.
+
+use super::Date;
+use crate::bits::first_bits;
+
+/// A set of dates, to which only later ones are added.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct DateBits {
+    /// The number of the earliest date, which has the highest bit of the first word.
+    first: i64,
+    /// They end with the word of the latest date.
+    words: Vec<u64>,
+}
+
+impl DateBits {
+    /// No dates.
+    pub const EMPTY: Self = Self { first: 0, words: Vec::new() };
+
+    /// Whether it has no date.
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    /// Adds `date`, which is later than all that it has.
+    #[inline(always)]
+    pub fn push(&mut self, date: Date) {
+        if self.is_empty() {
+            // Room for nearly three years, so that most sets are allocated once.
+            *self = Self { first: date.number(), words: Vec::with_capacity(16) };
+        }
+        let offset = date.number().wrapping_sub(self.first) as usize;
+        while self.words.len() <= offset / 64 {
+            self.words.push(0);
+        }
+        self.words[offset / 64] |= first_bits(1) >> (offset % 64);
+    }
+
+    /// The same for the dates from `first` to `last`.
+    #[inline(never)]
+    pub fn push_span(&mut self, first: Date, last: Date) {
+        self.push(first);
+        self.push(last);
+        let [first, last] = [first, last].map(|date| (date.number() - self.first) as usize);
+        for (word, start) in self.words[first / 64..].iter_mut().zip((first / 64 * 64..).step_by(64)) {
+            *word |=
+                first_bits((last - start).min(64) as u32) & !first_bits(first.saturating_sub(start) as u32);
+        }
+    }
+
+    /// A bit for each of the 64 dates from `date_number` on.
+    #[inline(always)]
+    pub fn word_at(&self, date_number: i64) -> u64 {
+        let offset = date_number - self.first;
+        let word = |index: i64| {
+            usize::try_from(index).ok().and_then(|index| self.words.get(index)).map_or(0, |&word| word)
+        };
+        let (index, shift) = (offset >> 6, offset as u32 % 64);
+        word(index) << shift | word(index + 1).unbounded_shr(64 - shift)
+    }
+
+    /// The first and last date of each span, ascending.
+    pub fn spans(&self) -> impl Iterator<Item = (Date, Date)> {
+        let (mut at, end) = (self.first, self.first + self.words.len() as i64 * 64);
+        let date = |number| Date::from_number(number).expect("only dates were added");
+        std::iter::from_fn(move || {
+            while self.word_at(at) == 0 {
+                at = Some(at + 64).filter(|&next| next < end)?;
+            }
+            let first = at + i64::from(self.word_at(at).leading_zeros());
+            at = first;
+            while let days @ 1.. = self.word_at(at).leading_ones() {
+                at += i64::from(days);
+            }
+            Some((date(first), date(at - 1)))
+        })
+    }
+}
