@@ -18,7 +18,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert_eq!(Gift::parse(&gift.record()), Some(gift));
     }
     // With its fixed parts around it, the input is the list of days.
-    for record in [input.to_vec(), [b"1:2:", input, b":2026-05-20"].concat(), [b"1:", input, b":3"].concat()] {
+    let [freezes, make_ups] = [[b"1:2:", input, b":2026-05-20"].concat(), [b"1:", input, b":3"].concat()];
+    for record in [input.to_vec(), freezes, make_ups] {
         if let Some(freezes) = Freezes::parse(&record) {
             assert_eq!(Freezes::parse(&freezes.record()), Some(freezes));
         }

@@ -121,3 +121,20 @@ fn a_ledger_that_could_not_be_replicated_leaves_the_day_unsigned() {
         .client()
         .check(&format!("{} LEDGER l => !ERR rename-command\nDBSIZE => 0", WRITES[2]));
 }
+
+#[test]
+fn a_ledger_whose_only_field_has_expired_is_empty() {
+    let server = Server::start("");
+    let mut client = server.client();
+    // Where fields can't expire, the key does.
+    let has_field_ttls = client.run("COMMAND INFO HPEXPIRE") != "[nil]";
+    let expire =
+        if has_field_ttls { "HPEXPIRE s{b}:claims 1 FIELDS 1 freezes" } else { "PEXPIRE s{b}:claims 1" };
+    client.check("DEBUG SET-ACTIVE-EXPIRE 0");
+    for call in WRITES.iter().chain(&READS) {
+        client.check(&format!(
+            "FLUSHALL\nSIGN.ADD s{{b}}:2026 2026-05-04\nHSET s{{b}}:claims freezes damaged\n{expire}\nDEBUG SLEEP 0.005
+             {call} LEDGER s{{b}}:claims"
+        ));
+    }
+}
