@@ -2,12 +2,20 @@
 
 use super::table::COMMANDS;
 use crate::error::{Error, Quoted, error};
+use crate::request::clause::Clauses;
 use crate::request::{Clause, Grammar, MAX_WALLS, Middle, SyntaxError, WHO, keyword_among_walls};
 
 /// The reply to arguments that don't fit `grammar`. `word` gives each of them.
 #[cold]
 pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) -> &'a [u8]) -> Error {
     let expected = format!("expected {}", grammar.synopsis());
+    // The argument before the clauses is then a number or a day, so a keyword there means that it was left out.
+    if grammar.required != Clauses::NONE
+        && !matches!(fault, SyntaxError::TooFewArguments)
+        && let Some(clause) = Clause::named(word(grammar.minimum() - 1))
+    {
+        return error!("syntax error: an argument is missing before {}; {expected}", clause.keyword());
+    }
     match *fault {
         SyntaxError::TooFewArguments => error!("wrong number of arguments; {expected}"),
         SyntaxError::BadWallCount(at) => {

@@ -25,11 +25,13 @@ impl Grammar {
             Middle::Walls => Some("wall [wall ...]"),
         };
         let leading = self.fixed.iter().map(|param| param.0).chain(middle).map(str::to_owned);
-        let clauses = self.clauses.iter().map(|clause| match self.required.contains(clause) {
-            true => clause.synopsis(),
-            false => format!("[{}]", clause.synopsis()),
-        });
-        leading.chain(clauses).collect::<Vec<_>>().join(" ")
+        let optional = self.clauses.iter().filter(|&clause| !self.required.contains(clause));
+        let optional = optional.map(|clause| format!("[{}]", clause.synopsis()));
+        leading
+            .chain(self.required.iter().map(Clause::synopsis))
+            .chain(optional)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The arguments for `COMMAND DOCS`.

@@ -268,6 +268,8 @@ fn bad_input_says_what_to_write_and_changes_nothing() {
     Server::start("").client().check(&format!(
         "{freeze} 1 2026-05-03 => !ERR needs LEDGER ledger
          {freeze} 2026-05-03 LEDGER l => !ERR n must be a whole number of freezes
+         {freeze} LEDGER l => !ERR missing before LEDGER; expected key n [day] LEDGER ledger [
+         SIGN.MAKEUP s:2026 WITHIN 7 LEDGER l => !ERR missing before WITHIN; expected key day WITHIN days LEDGER
          {freeze} 1 5 LEDGER l => !ERR needs a date
          {freeze} 1 2025-05-03 LEDGER l => !ERR outside the period
          {freeze} 1 2026-05-03 MAX 1001 LEDGER l => !ERR from 0 to 1000
