@@ -59,6 +59,15 @@ fn a_make_up_moves_the_multiples_and_a_lost_start_does_not() {
 }
 
 #[test]
+fn without_a_key_for_the_break_a_make_up_moves_no_multiple() {
+    Server::start("").client().check(
+        "BITFIELD s:202606 SET u16 0 61439\nSIGN.CLAIM s:202606 c 7 2026-06-11 EVERY => 1\nSIGN.ADD s:202606 2026-06-04
+         SIGN.STREAK s:202606 2026-06-14 => 14\nSIGN.CLAIM s:202606 c 7 2026-06-14 EVERY => 0
+         SIGN.ADD s:202605 2026-05-01\nSIGN.CLAIM s:202606 c 7 2026-06-14 EVERY => 1",
+    );
+}
+
+#[test]
 fn a_make_up_that_makes_an_expired_month_again_brings_no_grant_forward() {
     let server = Server::start("");
     let mut client = server.client();
