@@ -6,7 +6,7 @@
 //! A number ends in one letter, `A` to `Z` for 0 to 25 and `a` to `z` for 26 to 51. Decimal digits before the letter
 //! count 52s. So `395m` is 395 × 52 + 38 days, or 2026-05-05, and `395mH+C` has a second entry a week later, with a 2.
 //!
-//! Most entries thus take one byte. That matters because a Hash takes several times the memory once a value has over 64
+//! Most entries thus take one byte. That matters because a Hash takes twice the memory once a value has over 64
 //! bytes. And it is text, which a client that decodes its replies can read.
 
 use crate::calendar::Date;
