@@ -70,6 +70,10 @@ fn in_a_cluster_a_ledger_in_another_slot_or_on_its_way_is_an_error() {
         let (cluster, calls) = (Cluster::start(config), [&WRITES[..], &READS].concat());
         let mut owner = cluster.client_for("{b}");
         owner.check(&(each(&calls, "l{c}", "!CROSSSLOT") + "DBSIZE => 0\n" + &each(&calls, "l{b}", "~")));
+        // Even a range inside the key may need the period before it, which this tag would put in another slot.
+        cluster
+            .client_for("{s:2026}")
+            .check("SIGN.MAXRUN {s:2026} LAYOUT {s:%Y} LEDGER l{s:2026} => !CROSSSLOT");
         let card = owner.run("SIGN.CALENDAR s{b}:2026 LEDGER l{b}");
 
         // Either key may go first. A client follows `ASK`.
