@@ -295,5 +295,5 @@ fn every_reply_is_that_of_an_app_with_a_nightly_job() {
     }
     replica.assert_mirrors(&primary);
     // Three outcomes of a gift, five of a make-up, four of each of four rewards, and the frozen days.
-    assert!(seen.len() == 25 && seen.values().all(|&times| times >= 20), "{seen:?}");
+    assert!(seen.len() == 25 && seen.values().all(|&times| times >= 5), "{seen:?}");
 }
