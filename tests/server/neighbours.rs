@@ -134,7 +134,7 @@ fn tips_tell_clients_what_depends_on_the_clock_and_what_not_to_cache() {
     );
     assert_eq!(
         commands_with_tip(&mut client, "nondeterministic_output"),
-        named(&format!("{dated_reads} add del clear checkin claim liteadd"))
+        named(&format!("{dated_reads} add del clear checkin claim freeze makeup liteadd"))
     );
 }
 
