@@ -59,9 +59,14 @@ fn fitting_pool(name: &str, keyword: Option<&str>) -> &'static str {
         (_, "day") => {
             "2025-01-01 2025-01-02 2025-01-03 2025-01-04 2025-01-05 2025-01-06 2025-01-20 2025-01-31"
         }
-        (_, "n" | "k" | "row" | "id" | "cursor" | "count" | "0|1" | "token" | "member" | "name") => {
-            "0 1 1 2 2 3"
-        }
+        (_, "n" | "k" | "count") => "1 1 2 2 3",
+        (_, "token") => "1 1 1 2",
+        (_, "row" | "id" | "cursor" | "member" | "name") => "0 1 1 2 2 3",
+        (_, "0|1") => "0 0 1",
+        (_, "pattern") => "*:%Y *:%Y%m",
+        (_, "zone") => "UTC Asia/Shanghai -12",
+        (_, "hh:mm") => "00:00 03:00",
+        (_, "dates") => "2025-01-03 2024-12-25..2025-01-02,2025-01-05",
         _ => pool(name),
     }
 }
@@ -98,8 +103,13 @@ type Pool = fn(&str, Option<&str>) -> &'static str;
 fn generate(rng: &mut Rng, pool: Pool, keyword: Option<&str>, arguments: &[Argument], words: &mut Words) {
     let repeats = rng.usize(1..6);
     for argument in arguments {
-        let is_day = argument.name == "day" && argument.token.is_none();
-        let chance = if is_day || argument.flags.contains("multiple") { 90 } else { 15 };
+        let is_day = (argument.name == "day" && argument.token.is_none()) || argument.name == "today";
+        let chance = match argument.name.as_str() {
+            _ if is_day || argument.flags.contains("multiple") => 90,
+            // A retry takes two calls with the same token.
+            "token" => 60,
+            _ => 15,
+        };
         if argument.flags.contains("optional") && rng.u8(..100) >= chance {
             continue;
         }
@@ -117,6 +127,16 @@ fn generate(rng: &mut Rng, pool: Pool, keyword: Option<&str>, arguments: &[Argum
                 words.extend((0..repeats).map(|_| pick(rng, pool(&argument.name, keyword))))
             }
             _ => words.push(pick(rng, pool(&argument.name, keyword))),
+        }
+    }
+}
+
+/// `BYCOUNT` can need both ends of a range, which chance alone would seldom give it.
+fn complete_range(rng: &mut Rng, pool: Pool, words: &mut Words) {
+    let has = |words: &Words, keyword: &str| words.iter().any(|word| word == keyword.as_bytes());
+    for end in ["FROM", "TO"] {
+        if has(words, "BYCOUNT") && !has(words, end) && rng.u8(..5) > 0 {
+            words.extend([end.into(), pick(rng, pool("day", Some(end)))]);
         }
     }
 }
@@ -147,6 +167,8 @@ pub fn store_values_of_every_kind(client: &mut Client, rng: &mut Rng) {
         ("s:2024", 46),
         ("s:2025", 47),
         ("s:202412", 4),
+        ("u:2025", 45),
+        ("u:202501", 3),
         ("s:1970", 46),
         ("s:999912", 9),
         ("p:2025", 161_000),
@@ -195,6 +217,7 @@ impl Vocabulary {
             let mut words = vec![native.unwrap_or(name).into()];
             let values: Pool = if rng.bool() { fitting_pool } else { |name, _| pool(name) };
             generate(rng, values, None, arguments, &mut words);
+            complete_range(rng, values, &mut words);
             (words, 1)
         };
         if rng.u8(..5) == 0 {
