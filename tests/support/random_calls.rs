@@ -131,13 +131,21 @@ fn generate(rng: &mut Rng, pool: Pool, keyword: Option<&str>, arguments: &[Argum
     }
 }
 
-/// `BYCOUNT` can need both ends of a range, which chance alone would seldom give it.
-fn complete_range(rng: &mut Rng, pool: Pool, words: &mut Words) {
+/// Often gives a call what chance alone would seldom give it.
+fn help(rng: &mut Rng, pool: Pool, words: &mut Words) {
     let has = |words: &Words, keyword: &str| words.iter().any(|word| word == keyword.as_bytes());
     for end in ["FROM", "TO"] {
         if has(words, "BYCOUNT") && !has(words, end) && rng.u8(..5) > 0 {
             words.extend([end.into(), pick(rng, pool("day", Some(end)))]);
         }
+    }
+    if words[0].ends_with(b"bitfield") && rng.bool() {
+        words.truncate(2);
+        words.extend(["SET INCRBY", "u8 i64", "0 9 #3 5000 8388607", "0 1 9"].map(|pool| pick(rng, pool)));
+    }
+    // A page that no other command overwrites.
+    if words[0].starts_with(b"sign.lite") && rng.bool() {
+        words[1] = b"lite:intact".into();
     }
 }
 
@@ -217,7 +225,7 @@ impl Vocabulary {
             let mut words = vec![native.unwrap_or(name).into()];
             let values: Pool = if rng.bool() { fitting_pool } else { |name, _| pool(name) };
             generate(rng, values, None, arguments, &mut words);
-            complete_range(rng, values, &mut words);
+            help(rng, values, &mut words);
             (words, 1)
         };
         if rng.u8(..5) == 0 {
