@@ -87,13 +87,19 @@ impl ExcusedBits<'_> {
             block.iter_mut().zip(skip.block_at(first)).for_each(|(word, skipped)| *word |= skipped);
         }
         if let Some(frozen) = frozen {
-            block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= frozen.word_at(at));
+            add_words(block, first, |at| frozen.word_at(at));
         }
         if let Some(dates) = dates {
-            block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= dates.word_at(at));
+            add_words(block, first, |at| dates.word_at(at));
         }
         if *rest != Weekdays::NONE {
-            block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= rest.word_at(at));
+            add_words(block, first, |at| rest.word_at(at));
         }
     }
+}
+
+/// Sets in `block`, which starts on `first`, the bits that `word_at` gives for each 64 days.
+#[inline(always)]
+fn add_words(block: &mut Block, first: Position, word_at: impl Fn(i64) -> u64) {
+    block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= word_at(at));
 }
