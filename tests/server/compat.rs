@@ -20,7 +20,7 @@ const CONFIG: &str = "proto-max-bulk-len 1mb";
 /// Words of the errors that now stand where a release gave a wrong result.
 const CORRECTIONS: &[&str] = &["is a lite page"];
 /// Words of the released errors whose calls a later build may accept.
-const SYNTAX_ERRORS: &[&str] = &["syntax error", "wrong number of arguments", "unknown time zone"];
+const SYNTAX_ERRORS: &[&str] = &["syntax error", "wrong number of arguments", "unknown time zone 'UT'"];
 
 /// The folder of each release.
 fn releases() -> Vec<PathBuf> {
