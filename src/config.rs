@@ -120,8 +120,9 @@ pub static GUARD_NATIVE: TextSetting = TextSetting::new(c"guard-native", c"rejec
 static VECTOR: TextSetting = TextSetting::new(c"vector", c"auto", |lock, text| {
     let backend = match &text.to_ascii_lowercase()[..] {
         b"auto" => Backend::best(),
+        b"avx2" => Backend::avx2().ok_or_else(|| error!("this processor lacks AVX2; use auto"))?,
         b"portable" => Backend::PORTABLE,
-        _ => return Err(error!("it must be auto or portable")),
+        _ => return Err(error!("it must be auto, avx2 or portable")),
     };
     change(lock, |settings| settings.backend = backend);
     Ok(())

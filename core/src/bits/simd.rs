@@ -3,16 +3,23 @@
 
 /// An instruction set that this processor is known to run. Every back end gives the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Backend {
-    avx2: bool,
+pub struct Backend(Level);
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+enum Level {
+    #[default]
+    Portable,
+    Avx2,
+    Avx512,
 }
 
 impl Backend {
     /// What the compiler may assume of every processor of the target. On 64-bit ARM that includes NEON.
-    pub const PORTABLE: Self = Self { avx2: false };
+    pub const PORTABLE: Self = Self(Level::Portable);
 
-    /// The fastest back end that this processor runs.
-    pub fn best() -> Self {
+    /// The AVX2 back end, if this processor runs it.
+    pub fn avx2() -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
         if is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
@@ -20,40 +27,75 @@ impl Backend {
             && is_x86_feature_detected!("lzcnt")
             && is_x86_feature_detected!("popcnt")
         {
-            return Self { avx2: true };
+            return Some(Self(Level::Avx2));
         }
-        Self::PORTABLE
+        None
+    }
+
+    /// The AVX-512 back end, if this processor runs it. The first processors with AVX-512 don't: they lack its
+    /// population count, which is most of the gain.
+    pub fn avx512() -> Option<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if Self::avx2().is_some()
+            && is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512vl")
+            && is_x86_feature_detected!("avx512vpopcntdq")
+        {
+            return Some(Self(Level::Avx512));
+        }
+        None
+    }
+
+    /// The fastest back end that this processor runs.
+    pub fn best() -> Self {
+        Self::avx512().or_else(Self::avx2).unwrap_or(Self::PORTABLE)
     }
 
     /// Every back end that this processor runs, the portable one first. Tests run each kernel on all of them.
     pub fn available() -> Vec<Self> {
-        let mut backends = vec![Self::PORTABLE, Self::best()];
-        backends.dedup();
-        backends
+        [Some(Self::PORTABLE), Self::avx2(), Self::avx512()].into_iter().flatten().collect()
     }
 
     /// A name to show to operators.
     pub fn name(self) -> &'static str {
-        match self.avx2 {
-            true => "avx2",
-            false if cfg!(target_arch = "aarch64") => "neon",
-            false => "portable",
+        match self.0 {
+            Level::Portable if cfg!(target_arch = "aarch64") => "neon",
+            Level::Portable => "portable",
+            Level::Avx2 => "avx2",
+            Level::Avx512 => "avx512",
         }
     }
 
-    /// Runs `kernel`, which gets this back end's instructions only as far as it is `#[inline(always)]`.
+    /// Runs `kernel`, which gets this back end's instructions only as far as it is `#[inline(always)]`. It gets AVX2 at
+    /// most, as suits work that is short or goes word by word.
     #[inline(always)]
     pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[cfg(target_arch = "x86_64")]
-        if self.avx2 {
+        if self.0 != Level::Portable {
             #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
             fn with_avx2<R>(kernel: impl FnOnce() -> R) -> R {
                 kernel()
             }
-            // SAFETY: only `best` sets the private `avx2`, after detecting every feature enabled above.
+            // SAFETY: the level is private, and only `avx2` and `avx512` raise it. Both detect every feature above.
             return unsafe { with_avx2(kernel) };
         }
         kernel()
+    }
+
+    /// The same for a kernel that works on whole cache lines, which also gets AVX-512.
+    #[inline(always)]
+    pub(crate) fn run_wide<R>(self, kernel: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 == Level::Avx512 {
+            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl,avx512vpopcntdq")]
+            fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
+                kernel()
+            }
+            // SAFETY: the level is private, and only `avx512` sets this one, after detecting every feature above.
+            return unsafe { with_avx512(kernel) };
+        }
+        self.run(kernel)
     }
 }
 

@@ -66,7 +66,7 @@ impl Pass {
             let tile = tile(walls, at, bytes, &mut padded);
             users.resize(bytes.div_ceil(LINE_BYTES), Lanes::NONE);
             self.at += bytes;
-            backend.run(
+            backend.run_wide(
                 #[inline(always)]
                 || self.take(&tile, at as u64 * 8, &mut users, &mut scratch),
             );
