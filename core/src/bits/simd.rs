@@ -88,7 +88,9 @@ impl Backend {
     pub(crate) fn run_wide<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[cfg(target_arch = "x86_64")]
         if self.0 == Level::Avx512 {
-            #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl,avx512vpopcntdq")]
+            #[target_feature(
+                enable = "avx2,bmi1,bmi2,lzcnt,popcnt,avx512f,avx512bw,avx512vl,avx512vpopcntdq"
+            )]
             fn with_avx512<R>(kernel: impl FnOnce() -> R) -> R {
                 kernel()
             }

@@ -4,7 +4,7 @@
 
 use bitvec::prelude::{BitSlice, Msb0};
 
-use crate::Offset;
+use crate::{Offset, bits};
 
 /// Whether the bit at `offset` is set.
 pub fn get(value: &[u8], offset: Offset) -> bool {
@@ -17,6 +17,23 @@ pub fn get(value: &[u8], offset: Offset) -> bool {
 /// If `value` is shorter than [`Offset::bytes_needed`].
 pub fn set(value: &mut [u8], offset: Offset, on: bool) {
     BitSlice::<u8, Msb0>::from_slice_mut(value).set(offset.0 as usize, on);
+}
+
+/// The offset of the last set bit.
+pub fn highest(value: &[u8]) -> Option<Offset> {
+    BitSlice::<u8, Msb0>::from_slice(value).last_one().map(|offset| Offset(offset as u64))
+}
+
+/// The offsets of the set bits, in order.
+pub fn offsets(value: &[u8]) -> impl Iterator<Item = Offset> {
+    (0..value.len() as u64 * 8).step_by(64).flat_map(move |first| {
+        let mut left = bits::word_at(value, first);
+        std::iter::from_fn(move || {
+            let at = left.leading_zeros();
+            left ^= (1u64 << 63).checked_shr(at)?;
+            Some(Offset(first + u64::from(at)))
+        })
+    })
 }
 
 #[cfg(test)]

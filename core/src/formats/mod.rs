@@ -6,6 +6,7 @@
 //! | Format | Type | Holds |
 //! |---|---|---|
 //! | [`bitmap`] | String | A timeline or a wall |
+//! | [`packed_wall`] | Hash | A wall with few users |
 //! | [`history_page`] | String | One period's timelines of 3,500 users |
 //! | [`lite_page`] | String | The streaks of 16,000 users |
 //! | [`claim`] | Hash | The last grant of each reward |
@@ -19,6 +20,7 @@ pub mod history_page;
 pub mod id_map;
 pub mod ledger;
 pub mod lite_page;
+pub mod packed_wall;
 
 /// Splits a record at its first colon.
 #[inline(always)]

@@ -1,0 +1,253 @@
+//! Packed walls, version 1: a wall as a Hash, which spends two bytes on each user who is on it.
+//!
+//! The IDs are cut into ranges of 65,536. The users of one range make a *container*, and none is empty.
+//!
+//! | Field | Value |
+//! |---|---|
+//! | `sign:wall` | `packed:1:n`, with `n` above every container's number |
+//! | `id >> 16`, in decimal | The low 16 bits of 1 to 4,095 IDs, ascending and little-endian; or else 8,192 bytes in `SETBIT`'s order |
+
+use super::bitmap;
+use crate::bits::{Backend, Bits};
+use crate::{Offset, UserId, number};
+
+/// The field that makes a Hash a packed wall.
+pub const MARKER_FIELD: &[u8] = b"sign:wall";
+/// The size of a container's range of IDs as a bitmap.
+pub const RANGE_BYTES: usize = 8192;
+/// The highest ID that a packed wall can hold.
+pub const MAX_ID: UserId = UserId(u32::MAX as u64);
+
+const IDS_IN_RANGE: u64 = RANGE_BYTES as u64 * 8;
+/// With one user more, a list would be as long as a bitmap.
+const LONGEST_LIST: usize = 4095;
+
+/// The users of one container's range, as a String wall holds them.
+pub type RangeBits = [u8; RANGE_BYTES];
+
+/// Why a packed wall can't be read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Error {
+    /// A later release wrote it.
+    UnknownVersion,
+    /// The marker is not `packed:1:n`.
+    DamagedMarker,
+    /// This container is neither a list nor a bitmap of one or more users.
+    DamagedContainer(ContainerNumber),
+    /// There is a field that the marker doesn't account for.
+    StrayField,
+}
+
+/// Which range of 65,536 IDs a container is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ContainerNumber(pub usize);
+
+impl ContainerNumber {
+    /// The container that `user` belongs in, and the user's bit within its range.
+    pub fn of(user: UserId) -> (Self, Offset) {
+        (Self((user.0 / IDS_IN_RANGE) as usize), Offset(user.0 % IDS_IN_RANGE))
+    }
+
+    /// The user who has the bit at `offset` of this range.
+    pub fn user(self, offset: Offset) -> UserId {
+        UserId(self.0 as u64 * IDS_IN_RANGE + offset.0)
+    }
+
+    /// The name of the container's field.
+    pub fn field(self, buffer: &mut itoa::Buffer) -> &[u8] {
+        buffer.format(self.0).as_bytes()
+    }
+}
+
+/// The value of [`MARKER_FIELD`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Marker {
+    /// Every container's number is below this.
+    pub ranges: usize,
+}
+
+impl Marker {
+    /// Whether `value` is a marker of any version. In a map of IDs a user may be named like the field.
+    pub fn is_any_version(value: &[u8]) -> bool {
+        value.starts_with(b"packed:")
+    }
+
+    /// Reads a marker of version 1.
+    pub fn parse(value: &[u8]) -> Result<Self, Error> {
+        let mut parts =
+            value.strip_prefix(b"packed:").ok_or(Error::DamagedMarker)?.splitn(2, |&byte| byte == b':');
+        let mut next_number = || parts.next().and_then(number::canonical).ok_or(Error::DamagedMarker);
+        if next_number()? != 1 {
+            return Err(Error::UnknownVersion);
+        }
+        match usize::try_from(next_number()?) {
+            Ok(ranges) if ranges <= Self::up_to(MAX_ID).ranges => Ok(Self { ranges }),
+            _ => Err(Error::DamagedMarker),
+        }
+    }
+
+    /// The marker of a wall whose highest ID is that of `user`.
+    pub fn up_to(user: UserId) -> Self {
+        Self { ranges: ContainerNumber::of(user).0.0 + 1 }
+    }
+
+    /// The marker as it is stored.
+    pub fn spell(self) -> String {
+        format!("packed:1:{}", self.ranges)
+    }
+}
+
+/// A stored container that has been checked.
+#[derive(Clone, Copy)]
+pub struct Container<'a>(Users<'a>);
+
+#[derive(Clone, Copy)]
+enum Users<'a> {
+    List(&'a [[u8; 2]]),
+    Bitmap(&'a RangeBits),
+}
+
+impl<'a> Container<'a> {
+    /// Checks the value of the container `number`.
+    #[inline(always)]
+    pub fn parse(number: ContainerNumber, value: &'a [u8]) -> Result<Self, Error> {
+        let users = match (<&RangeBits>::try_from(value), value.as_chunks()) {
+            (Ok(bits), _) if bits.iter().any(|&byte| byte != 0) => Users::Bitmap(bits),
+            (Err(_), (list, [])) if (1..=LONGEST_LIST).contains(&list.len()) && ascends(list) => {
+                Users::List(list)
+            }
+            _ => return Err(Error::DamagedContainer(number)),
+        };
+        Ok(Self(users))
+    }
+
+    /// The number of users.
+    pub fn count(self, backend: Backend) -> u64 {
+        match self.0 {
+            Users::List(list) => list.len() as u64,
+            Users::Bitmap(bits) => Bits::all(bits).count(backend),
+        }
+    }
+
+    /// Whether the user at `offset` of the range is in it.
+    pub fn has(self, offset: Offset) -> bool {
+        match self.0 {
+            Users::List(list) => list.binary_search_by_key(&offset, listed).is_ok(),
+            Users::Bitmap(bits) => bitmap::get(bits, offset),
+        }
+    }
+
+    /// The offset of the last user in the range.
+    pub fn highest(self) -> Offset {
+        let highest = match self.0 {
+            Users::List(list) => list.last().map(listed),
+            Users::Bitmap(bits) => bitmap::highest(bits),
+        };
+        highest.expect("no container is empty")
+    }
+
+    /// Sets the bit of each user.
+    #[inline(always)]
+    pub fn add_to(self, range: &mut RangeBits) {
+        match self.0 {
+            Users::List(list) => {
+                for &entry in list {
+                    let offset = usize::from(u16::from_le_bytes(entry));
+                    range[offset / 8] |= 0x80 >> (offset % 8);
+                }
+            }
+            Users::Bitmap(bits) => range.iter_mut().zip(bits).for_each(|(byte, more)| *byte |= more),
+        }
+    }
+}
+
+fn listed(entry: &[u8; 2]) -> Offset {
+    Offset(u16::from_le_bytes(*entry).into())
+}
+
+/// It doesn't stop at a fault, so that it becomes vector code.
+#[inline(always)]
+fn ascends(list: &[[u8; 2]]) -> bool {
+    let pairs = list.iter().zip(&list[1..]);
+    pairs.fold(true, |so_far, (&one, &next)| so_far & (u16::from_le_bytes(one) < u16::from_le_bytes(next)))
+}
+
+/// The container for the users of a range; none if there are none.
+pub fn pack(range: &RangeBits, backend: Backend) -> Option<Vec<u8>> {
+    let users = Bits::all(range).count(backend) as usize;
+    if users > LONGEST_LIST {
+        return Some(range.to_vec());
+    }
+    let mut list = Vec::with_capacity(2 * users);
+    bitmap::offsets(range).for_each(|offset| list.extend_from_slice(&(offset.0 as u16).to_le_bytes()));
+    (users > 0).then_some(list)
+}
+
+/// `container` with the user at `offset` added or removed; none if that leaves it empty.
+pub fn with_user(
+    container: Option<Container>,
+    offset: Offset,
+    on: bool,
+    backend: Backend,
+) -> Option<Vec<u8>> {
+    let mut range = [0; RANGE_BYTES];
+    container.inspect(|container| container.add_to(&mut range));
+    bitmap::set(&mut range, offset, on);
+    pack(&range, backend)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const NUMBER: ContainerNumber = ContainerNumber(7);
+
+    fn packed(offsets: impl IntoIterator<Item = u64>) -> Option<Vec<u8>> {
+        let mut range = [0; RANGE_BYTES];
+        offsets.into_iter().for_each(|offset| bitmap::set(&mut range, Offset(offset), true));
+        pack(&range, Backend::best())
+    }
+
+    #[test]
+    fn the_format_is_pinned() {
+        assert_eq!(MARKER_FIELD, b"sign:wall");
+        assert_eq!(Marker::up_to(UserId(65_536)).spell(), "packed:1:2");
+        assert_eq!(Marker::parse(b"packed:1:65536"), Ok(Marker::up_to(MAX_ID)));
+        assert_eq!(Marker::parse(b"packed:1:0"), Ok(Marker { ranges: 0 }));
+        let (number, offset) = ContainerNumber::of(UserId(12 * 65_536 + 258));
+        assert_eq!((number.field(&mut itoa::Buffer::new()), offset), (&b"12"[..], Offset(258)));
+
+        assert_eq!(packed([]), None);
+        assert_eq!(packed([0, 258, 65_535]).unwrap(), [0x00, 0x00, 0x02, 0x01, 0xff, 0xff]);
+        assert_eq!(packed(1..4096).unwrap().len(), 8190);
+        assert_eq!(packed(1..4097).unwrap(), [&[0x7f][..], &[0xff; 511], &[0x80], &[0; 7679]].concat());
+    }
+
+    #[test]
+    fn a_container_gives_back_its_users_and_changes_form_at_4096() {
+        for users in [1, 2, 4095, 4096, 4097] {
+            let offsets = (0..users).map(|user| 65_535 - user * 13);
+            let value = packed(offsets.clone()).unwrap();
+            let container = Container::parse(NUMBER, &value).unwrap();
+            assert_eq!((container.count(Backend::best()), container.highest()), (users, Offset(65_535)));
+            assert!((0..65_536).rev().filter(|&offset| container.has(Offset(offset))).eq(offsets.clone()));
+            let edited = |offset, on| with_user(Some(container), Offset(offset), on, Backend::best());
+            assert_eq!(edited(65_535, false), packed(offsets.clone().skip(1)));
+            assert_eq!(edited(0, true), packed(offsets.chain([0])));
+        }
+    }
+
+    #[test]
+    fn damage_is_noticed() {
+        let too_long: Vec<_> = (0..4097u16).flat_map(u16::to_le_bytes).collect();
+        for value in [&[][..], &[1], &[1, 0, 2], &[1, 0, 1, 0], &[0, 1, 2, 0], &[0; 8192], &too_long] {
+            assert_eq!(Container::parse(NUMBER, value).err(), Some(Error::DamagedContainer(NUMBER)));
+        }
+        for value in
+            ["", "7", "packed:", "packed:1", "packed:1:", "packed:1:-1", "packed:1:01", "packed:1:65537"]
+        {
+            assert_eq!(Marker::parse(value.as_bytes()), Err(Error::DamagedMarker), "{value}");
+        }
+        assert_eq!(Marker::parse(b"packed:2:any"), Err(Error::UnknownVersion));
+    }
+}
