@@ -3,6 +3,7 @@
 
 mod account;
 mod history;
+pub mod walls;
 
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
