@@ -3,6 +3,7 @@
 use sign_core::guard::Refusal;
 
 use crate::config;
+use crate::error::wording::Growth;
 use crate::error::{Quoted, wording};
 use crate::host::{self, Global, ServerLock};
 
@@ -50,10 +51,13 @@ pub fn note_interception(lock: ServerLock) {
     COUNTERS.get(lock).borrow_mut().intercepted_native += 1;
 }
 
-/// Counts a verdict on a key that now has `bytes`, and logs one a second at most.
-pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], bytes: usize) {
+/// Counts a verdict on a key, and logs one a second at most.
+pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], growth: Growth) {
     let counters = &mut *COUNTERS.get(lock).borrow_mut();
-    let saved = refusal.offset.bytes_needed().saturating_sub(bytes as u64);
+    let saved = match growth {
+        Growth::From(bytes) => refusal.offset.bytes_needed().saturating_sub(bytes as u64),
+        Growth::Packed => 0,
+    };
     let (count, saved, verb) = match outcome {
         Outcome::Refused => (&mut counters.refused[refusal.limit.source as usize], saved, "refused a write"),
         Outcome::RefusedNative => (&mut counters.refused_native, saved, "refused a native write"),
@@ -70,7 +74,7 @@ pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], by
     host::warn(&format!(
         "the guard {verb} to {}: {} ({unlogged} more since the last such line)",
         Quoted(key),
-        wording::refusal(refusal)
+        wording::refusal(refusal, growth)
     ));
 }
 

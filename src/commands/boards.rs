@@ -5,8 +5,8 @@ use sign_core::timeline::{Timeline, Unit};
 use sign_core::{UserId, number};
 
 use super::guarding::check_growth;
+use super::packed_wall::{ContainerEdit, Wall};
 use super::signing::Signing;
-use super::timeline_key::open_bitmap;
 use crate::error::advice::Given;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Keyspace, Kind, Mode, Write, require_distinct};
@@ -14,19 +14,19 @@ use crate::request::{Call, CallClock, Clause, Guard, Range, whole_number};
 
 /// `[WALL key id] [RANK key member [BYCOUNT <range>]]`
 pub struct Boards<'a> {
-    wall: Option<Wall<'a>>,
-    rank: Option<Rank<'a>>,
+    wall: Option<WallClause<'a>>,
+    rank: Option<RankClause<'a>>,
     /// With `BYCOUNT`, the days that make the score.
     counted: Option<Range>,
 }
 
-struct Wall<'a> {
+struct WallClause<'a> {
     key: Arg<'a>,
     /// A bad ID is reported only after the timeline's errors, as programs may rely on their codes coming first.
     user: Result<UserId>,
 }
 
-struct Rank<'a> {
+struct RankClause<'a> {
     key: Arg<'a>,
     member: Arg<'a>,
 }
@@ -50,8 +50,8 @@ impl<'a> Boards<'a> {
         ])?;
         let user = |id| whole_number("the WALL id", id, 0..=number::MAX).map(UserId);
         Ok(Self {
-            wall: call.pair(Clause::Wall).map(|(key, id)| Wall { key, user: user(id) }),
-            rank: call.pair(Clause::Rank).map(|(key, member)| Rank { key, member }),
+            wall: call.pair(Clause::Wall).map(|(key, id)| WallClause { key, user: user(id) }),
+            rank: call.pair(Clause::Rank).map(|(key, member)| RankClause { key, member }),
             counted,
         })
     }
@@ -59,7 +59,7 @@ impl<'a> Boards<'a> {
     /// Reports a bad ID after `WALL` now, for a command that may never come to the wall.
     pub fn with_checked_id(self) -> Result<Self> {
         match self.wall {
-            Some(Wall { user: Err(error), .. }) => Err(error),
+            Some(WallClause { user: Err(error), .. }) => Err(error),
             _ => Ok(self),
         }
     }
@@ -74,21 +74,32 @@ impl<'a> Boards<'a> {
 
     /// Whichever of the writes to the timeline, the wall and the leaderboard are still missing.
     #[inline(always)]
-    pub fn plan(self, signing: Signing<'_, 'a>, guard: Guard, score: u64) -> Result<[Option<Write<'a>>; 3]> {
+    pub fn plan(
+        self,
+        signing: Signing<'_, 'a>,
+        guard: Guard,
+        score: u64,
+        edit: &'a mut ContainerEdit,
+    ) -> Result<[Option<Write<'a>>; 3]> {
         let keyspace = signing.timeline.keyspace;
         let on_timeline = match self.wall {
             // The watermark is then one of user IDs, and would let any offset into the timeline.
             Some(_) => signing.plan(Guard { watermark: None, ..guard }, Given::DayOffset)?,
             None => signing.plan(guard, Given::Offset)?,
         };
-        let on_wall = self.wall.map_or(Ok(None), |wall| plan_wall(keyspace, wall, guard))?;
+        let on_wall = self.wall.map_or(Ok(None), |wall| plan_wall(keyspace, wall, guard, edit))?;
         let on_board = self.rank.map_or(Ok(None), |rank| plan_rank(keyspace, rank, score))?;
         Ok([on_timeline, on_wall, on_board])
     }
 }
 
-fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: Wall<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
-    let offset = wall.user?.offset();
+fn plan_wall<'c>(
+    keyspace: &Keyspace<'c>,
+    wall: WallClause<'c>,
+    guard: Guard,
+    edit: &'c mut ContainerEdit,
+) -> Result<Option<Write<'c>>> {
+    let user = wall.user?;
     // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
     if guard.watermark.is_none() && guard.settings.guard_rules.first_match(wall.key.bytes()).is_none() {
         return Err(error!(
@@ -96,7 +107,10 @@ fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: Wall<'c>, guard: Guard) -> Resul
             Quoted(wall.key.bytes())
         ));
     }
-    let key = open_bitmap(keyspace, wall.key, Mode::Write)?;
+    let (key, offset) = match Wall::open(keyspace, wall.key, Mode::Write)? {
+        Wall::Bitmap(key) => (key, user.offset()),
+        Wall::Packed(wall) => return wall.plan_add(keyspace, user, guard, edit),
+    };
     if bitmap::get(key.bytes(), offset) {
         return Ok(None);
     }
@@ -105,7 +119,7 @@ fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: Wall<'c>, guard: Guard) -> Resul
 }
 
 /// A score is never lowered.
-fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: Rank<'c>, score: u64) -> Result<Option<Write<'c>>> {
+fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: RankClause<'c>, score: u64) -> Result<Option<Write<'c>>> {
     let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
     let old = key.score(rank.member);
     let is_higher = old.is_none_or(|old| score as f64 > old);

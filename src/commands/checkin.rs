@@ -6,6 +6,7 @@ use sign_core::timeline::{Timeline, Unit};
 use super::boards::Boards;
 use super::history::{History, Reads};
 use super::ledger::{Ledger, NewFields};
+use super::packed_wall::ContainerEdit;
 use super::signing::Signing;
 use crate::error::Result;
 use crate::host::{Keyspace, Reply};
@@ -34,7 +35,7 @@ impl<'a> CheckinRequest<'a> {
 pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let CheckinRequest { signing: request, boards, may_be_future } = CheckinRequest::parse(call)?;
 
-    let mut new_fields = NewFields::default();
+    let (mut new_fields, mut edit) = (NewFields::default(), ContainerEdit::default());
     let signing = Signing::open(&keyspace, &request)?;
     let ledger = Ledger::open(&signing.timeline)?;
 
@@ -50,7 +51,7 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         (streak, boards.score(&signing, &mut timeline, streak)?)
     };
 
-    let [on_timeline, on_wall, on_board] = boards.plan(signing, request.guard, score)?;
+    let [on_timeline, on_wall, on_board] = boards.plan(signing, request.guard, score, &mut edit)?;
     let on_ledger = ledger.and_then(|ledger| ledger.plan(&new_fields));
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 

@@ -7,6 +7,7 @@ use sign_core::timeline::{Goal, Per, Position, Timeline, Unit};
 
 use super::history::{History, Reads};
 use super::ledger::{Asked, Ledger, apply_freezes};
+use super::packed_wall::refuse_packed_wall;
 use super::timeline_key::{TimelineKey, key_days};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
@@ -112,6 +113,7 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     field = Text::new(&request.kind().field(milestone_field, request.name));
     let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
     let claims = keyspace.open(request.claims, Kind::Hash, Mode::Write)?;
+    refuse_packed_wall(&claims)?;
 
     record = match judge(timeline, &request, &claims, field.arg())? {
         Verdict::Retried => return Ok(RETRIED),

@@ -1,63 +1,80 @@
 //! Questions about the users of many walls.
 
-use std::iter::once;
-
 use sign_core::UserId;
-use sign_core::cohort::{Answer, Pass, Question};
+use sign_core::cohort::{Answer, Measure, Question, Retained};
 
-use super::timeline_key::check_bitmap;
-use crate::error::{Error, Quoted, Result, error};
-use crate::host::{Keyspace, Reply, ScannedKeys};
-use crate::request::{Call, Clause, WallsRequest, keyword_among_walls, parse_who, whole_number};
+use super::cohort_walls::{CohortWalls, WallsPass};
+use crate::error::{Quoted, Result, error};
+use crate::host::{Finished, Keyspace, Reply, Scan, Slice};
+use crate::request::{Call, Clause, WallsRequest, whole_number};
 
-/// A job that reads no more takes less time than a slice, and answers at once.
-const SMALL_JOB_BYTES: usize = 1 << 20;
 const DEFAULT_PAGE: u64 = 1000;
 const MAX_PAGE: u64 = 100_000;
 
-/// `SIGN.COHORT numkeys wall... <who>`
+/// `SIGN.COHORT numkeys wall... <who> <scope> [MISSINGOK]`
 pub fn cohort(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    answer(WallsRequest::new(call, Question::Count(parse_who(call)?)), keyspace)
+    let request = WallsRequest::parse(call)?;
+    answer(&request, Question::Count(request.parse_who(call)?), keyspace)
 }
 
-/// `SIGN.MEMBERS cursor numkeys wall... <who> [COUNT n]`
+/// `SIGN.MEMBERS cursor numkeys wall... <who> <scope> [COUNT n] [MISSINGOK]`
 pub fn members(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let from = UserId(whole_number("the cursor", call.args[1], 0..=1 << 40)?);
     let most = call.number(Clause::Count, 1..=MAX_PAGE)?.unwrap_or(DEFAULT_PAGE) as usize;
-    answer(WallsRequest::new(call, Question::Members { who: parse_who(call)?, from, most }), keyspace)
+    let request = WallsRequest::parse(call)?;
+    answer(&request, Question::Members { who: request.parse_who(call)?, from, most }, keyspace)
 }
 
-/// `SIGN.RETENTION numkeys wall... [ROLLING]`
+/// `SIGN.RETENTION numkeys wall... [ROLLING|UNBOUNDED] <scope> [MISSINGOK]`
 pub fn retention(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    answer(WallsRequest::new(call, Question::Retention { rolling: call.has(Clause::Rolling) }), keyspace)
-}
-
-fn answer(request: WallsRequest, keyspace: Keyspace) -> Result<Reply> {
-    let WallsRequest { walls: names, question, missing_ok, backend } = request;
-
-    let walls = ScannedKeys::open(&keyspace, names, check_bitmap)?;
-    if !missing_ok && let Some(missing) = walls.lengths().position(|length| length.is_none()) {
-        return Err(missing_wall(names[missing].bytes()));
-    }
-
-    let mut pass = Pass::new(question, walls.lengths().map(Option::unwrap_or_default).collect());
-    let is_small = pass.bytes_left() * names.len() <= SMALL_JOB_BYTES;
-    let scan = move |walls: &[&[u8]], should_pause: &dyn Fn() -> bool| {
-        pass.advance(walls, backend, should_pause).map(reply)
+    let retained = match (call.has(Clause::Rolling), call.has(Clause::Unbounded)) {
+        (false, false) => Retained::OnTheDay,
+        (true, false) => Retained::Rolling,
+        (false, true) => Retained::Unbounded,
+        (true, true) => {
+            return Err(error!(
+                "syntax error: give ROLLING for the users on every wall so far, or UNBOUNDED for those on a wall or a \
+                 later one, not both"
+            ));
+        }
     };
-    if is_small { keyspace.scan_at_once(walls, scan) } else { keyspace.scan_in_slices(walls, scan) }
+    answer(&WallsRequest::parse(call)?, Question::Retention(retained), keyspace)
 }
 
-fn missing_wall(name: &[u8]) -> Error {
-    let advice = keyword_among_walls(once(name))
-        .unwrap_or("check its name, or give MISSINGOK to take it as empty".into());
-    error!("the wall {} doesn't exist; {advice}", Quoted(name))
+/// `SIGN.HISTOGRAM numkeys wall... BY DAYS|STREAK [GRACE] <scope> [MISSINGOK]`
+pub fn histogram(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let by = call.value(Clause::By).expect("the grammar requires BY");
+    let measure = match call.has(Clause::Grace) {
+        false if by.eq_ignore_ascii_case(b"DAYS") => Measure::Days,
+        false if by.eq_ignore_ascii_case(b"STREAK") => Measure::Streak,
+        true if by.eq_ignore_ascii_case(b"STREAK") => Measure::StreakWithGrace,
+        true if by.eq_ignore_ascii_case(b"DAYS") => {
+            return Err(error!(
+                "syntax error: GRACE has no effect with BY DAYS; leave it out, or give BY STREAK"
+            ));
+        }
+        _ => return Err(error!("syntax error: BY takes DAYS or STREAK, not {}", Quoted(by))),
+    };
+    answer(&WallsRequest::parse(call)?, Question::Histogram(measure), keyspace)
+}
+
+fn answer(request: &WallsRequest, question: Question, keyspace: Keyspace) -> Result<Reply> {
+    let CohortWalls { keys, inputs } = CohortWalls::open(&keyspace, request)?;
+    let pass = WallsPass::new(question, inputs, request.backend);
+    if pass.is_short() { keyspace.scan_at_once(keys, pass) } else { keyspace.scan_in_slices(keys, pass) }
+}
+
+impl Scan for WallsPass {
+    fn work(&mut self, slice: Slice) -> Result<Option<Finished>> {
+        Ok(self.advance(&slice)?.map(|answer| Finished { reply: reply(answer), replacement: None }))
+    }
 }
 
 fn reply(answer: Answer) -> Reply {
     match answer {
         Answer::Count(users) => users.into(),
-        Answer::Retention(counts) => Reply::Array(counts.iter().map(|&count| count.into()).collect()),
+        Answer::Audience(audience) => audience.users().into(),
+        Answer::Counts(counts) => Reply::Array(counts.into_iter().map(Reply::from).collect()),
         Answer::Members { ids, next } => {
             let cursor = Reply::Bytes(next.map_or(0, |id| id.0).to_string().into());
             Reply::Array(vec![cursor, Reply::Array(ids.iter().map(|id| id.0.into()).collect())])

@@ -5,8 +5,9 @@ use sign_core::formats::id_map;
 use sign_core::guard::{self, Limit, Refusal, Rule, Source, Watermark};
 
 use crate::error::advice::{self, Given};
+use crate::error::wording::Growth;
 use crate::error::{Error, Quoted, Result, error, wording};
-use crate::host::{Key, Keyspace, Kind, Text};
+use crate::host::{Key, Keyspace, Kind, ServerLock, Text};
 use crate::info::{self, Outcome};
 use crate::request::Guard;
 
@@ -75,13 +76,20 @@ pub fn counter_value(key: &Key) -> Result<u64> {
         .ok_or_else(|| error!("the counter {} must hold an integer of 0 or more", Quoted(key.name())))
 }
 
-/// Counts and logs a refusal, and makes its reply.
+/// Counts and logs a refusal to grow `key`, and makes its reply.
 #[cold]
 pub fn refuse(refusal: Refusal, given: Given, key: &Key) -> Error {
+    let growth = if key.kind() == Kind::String { Growth::From(key.bytes().len()) } else { Growth::Packed };
+    refuse_named(key.lock(), refusal, given, key.name(), growth)
+}
+
+/// The same for a key that is not open.
+#[cold]
+pub fn refuse_named(lock: ServerLock, refusal: Refusal, given: Given, name: &[u8], growth: Growth) -> Error {
     let outcome = if given == Given::NativeOffset { Outcome::RefusedNative } else { Outcome::Refused };
-    info::note(key.lock(), outcome, refusal, key.name(), key.bytes().len());
-    let advice = advice::for_sparse_write(refusal, given, key.name(), key.lock().now_seconds());
+    info::note(lock, outcome, refusal, name, growth);
+    let advice = advice::for_sparse_write(refusal, given, name, lock.now_seconds());
     let is_unset = refusal.limit.watermark == 0 && refusal.limit.source != Source::Learned;
     let unset = if is_unset { "; a missing counter counts as 0" } else { "" };
-    error!(SPARSE, "{} in {}; {advice}{unset}", wording::refusal(refusal), Quoted(key.name()))
+    error!(SPARSE, "{} in {}; {advice}{unset}", wording::refusal(refusal, growth), Quoted(name))
 }

@@ -4,6 +4,7 @@ use sign_core::UserId;
 use sign_core::formats::id_map;
 
 use super::guarding::counter_value;
+use super::packed_wall::refuse_packed_wall;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
 use crate::request::{Call, Clause};
@@ -32,6 +33,7 @@ pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let counter = keyspace.open(counter, Kind::String, Mode::Write)?;
     let map = keyspace.open(map, Kind::Hash, Mode::Write)?;
     let reverse = reverse.map(|reverse| keyspace.open(reverse, Kind::Hash, Mode::Write)).transpose()?;
+    [Some(&map), reverse.as_ref()].into_iter().flatten().try_for_each(refuse_packed_wall)?;
 
     let known = known_id(&map, name)?;
     let id = known.map_or_else(|| next_id(&counter, &map), Ok)?;

@@ -3,10 +3,13 @@
 use sign_core::bits::Bits;
 use sign_core::formats::history_page;
 use sign_core::formats::lite_page::LitePage;
+use sign_core::formats::packed_wall::MAX_ID;
 use sign_core::guard::Limit;
 use sign_core::keys::PeriodName;
 
 use super::guarding::{check_counter_slot, declared_limit};
+use super::packed_wall::{PackedWall, Totals};
+use crate::config::Settings;
 use crate::error::Result;
 use crate::host::{Key, Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, Guard};
@@ -17,20 +20,45 @@ pub fn inspect(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let settings = guard.settings;
 
     check_counter_slot(&keyspace, guard)?;
-    let key = keyspace.open(call.key(), Kind::String, Mode::Read)?;
-    let declared = declared_limit(&keyspace, guard, key.name())?;
+    let key = keyspace.open_string_or_hash(call.key(), Mode::Read)?;
+    let (name, is_packed) = (key.name(), key.kind() == Kind::Hash);
+    let standing = if is_packed {
+        of_packed(&PackedWall::of(key)?, declared_limit(&keyspace, guard, name)?, settings)?
+    } else {
+        of_string(&key, declared_limit(&keyspace, guard, name)?, settings)
+    };
 
+    let rule = settings.guard_rules.first_match(name);
+    Ok(Reply::Map(vec![
+        ("bytes", standing.bytes.into()),
+        ("bits_set", standing.bits_set.into()),
+        ("watermark", standing.limit.map_or(Reply::Nil, |limit| limit.watermark.into())),
+        ("limit", standing.limit.map_or(MAX_ID.0, |limit| limit.highest().0).into()),
+        ("rule", rule.map_or(Reply::Nil, |rule| Reply::Bytes(rule.text().into()))),
+        ("sparse", standing.is_sparse.into()),
+        ("packed", is_packed.into()),
+    ]))
+}
+
+struct Standing {
+    bytes: u64,
+    bits_set: u64,
+    /// A packed wall has one only if it is declared.
+    limit: Option<Limit>,
+    is_sparse: bool,
+}
+
+fn of_string(key: &Key, declared: Option<Limit>, settings: &Settings) -> Standing {
     let bits_set = Bits::all(key.bytes()).count(settings.backend);
     let limit = declared.unwrap_or(Limit::learned(key.bytes(), bits_set, settings.guard_slack));
-    let rule = settings.guard_rules.first_match(key.name());
-    Ok(Reply::Map(vec![
-        ("bytes", (key.bytes().len() as u64).into()),
-        ("bits_set", bits_set.into()),
-        ("watermark", limit.watermark.into()),
-        ("limit", limit.highest().0.into()),
-        ("rule", rule.map_or(Reply::Nil, |rule| Reply::Bytes(rule.text().into()))),
-        ("sparse", (limit.is_passed_by(key.bytes()) && !is_page(&key)).into()),
-    ]))
+    let is_sparse = limit.is_passed_by(key.bytes()) && !is_page(key);
+    Standing { bytes: key.bytes().len() as u64, bits_set, limit: Some(limit), is_sparse }
+}
+
+fn of_packed(wall: &PackedWall, limit: Option<Limit>, settings: &Settings) -> Result<Standing> {
+    let Totals { bytes, users, highest } = wall.totals(settings.backend)?;
+    let is_sparse = limit.zip(highest).is_some_and(|(limit, user)| limit.judge(user.offset()).is_err());
+    Ok(Standing { bytes, bits_set: users, limit, is_sparse })
 }
 
 /// A page is allocated whole, however few bits it has yet.

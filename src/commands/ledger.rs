@@ -9,6 +9,7 @@ use sign_core::formats::ledger::{Field, Freezes, Gift, MakeUps};
 use sign_core::number;
 use sign_core::timeline::{Position, Span, Timeline};
 
+use super::packed_wall::refuse_packed_wall;
 use super::timeline_key::TimelineKey;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Change, Key, Keyspace, Kind, Mode, Text, Write};
@@ -108,7 +109,7 @@ impl<'k, 'c> Ledger<'k, 'c> {
 
     /// Gives the stored value, if there is one. Under a goal none is looked for.
     fn load_freezes(&self, timeline: &mut Timeline<Keyspace>) -> Result<Option<Text>> {
-        let stored = if timeline.rules.goal.is_none() { self.value_of(Field::Freezes) } else { None };
+        let stored = if timeline.rules.goal.is_none() { self.value_of(Field::Freezes)? } else { None };
         if let Some(record) = stored.as_ref().map(|stored| stored.arg().bytes()) {
             timeline.excuses.freezes =
                 Freezes::parse(record).ok_or_else(|| self.foreign(Field::Freezes, record))?;
@@ -150,13 +151,18 @@ impl<'k, 'c> Ledger<'k, 'c> {
         }
     }
 
-    fn value_of(&self, field: Field) -> Option<Text> {
-        self.hash.exists().then(|| self.hash.field(self.name_of(field).arg()))?
+    fn value_of(&self, field: Field) -> Result<Option<Text>> {
+        let value = self.hash.exists().then(|| self.hash.field(self.name_of(field).arg())).flatten();
+        // A packed wall has no such field, so the daily call, which finds its own, needs no second look-up.
+        if value.is_none() {
+            refuse_packed_wall(&self.hash)?;
+        }
+        Ok(value)
     }
 
     /// The field's value as `parse` reads it; none if the field is missing.
     fn read<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>> {
-        let Some(value) = self.value_of(field) else { return Ok(None) };
+        let Some(value) = self.value_of(field)? else { return Ok(None) };
         parse(value.arg().bytes()).map(Some).ok_or_else(|| self.foreign(field, value.arg().bytes()))
     }
 

@@ -8,6 +8,7 @@ use sign_core::timeline::{Span, Unit};
 use super::boards::Boards;
 use super::history::{History, Reads};
 use super::ledger::{Ledger, NewFields};
+use super::packed_wall::ContainerEdit;
 use super::signing::Signing;
 use super::timeline_key::TimelineKey;
 use crate::error::{Result, error};
@@ -101,7 +102,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         return outside_window(&keyspace, &request, &terms);
     }
 
-    let mut new_fields = NewFields::default();
+    let (mut new_fields, mut edit) = (NewFields::default(), ContainerEdit::default());
     let signing = Signing::open(&keyspace, &request)?;
     let ledger = Ledger::open_required(&signing.timeline)?;
     let make_ups = ledger.make_ups()?;
@@ -136,7 +137,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         ledger.set(&mut new_fields, Field::Cards, after.cards.to_string().as_bytes());
     }
 
-    let [on_timeline, on_wall, on_board] = boards.plan(signing, request.guard, score)?;
+    let [on_timeline, on_wall, on_board] = boards.plan(signing, request.guard, score, &mut edit)?;
     let on_ledger = ledger.plan(&new_fields);
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
     Ok(terms.reply(status, Some(streak), after))

@@ -5,6 +5,7 @@ use sign_core::number;
 
 use super::history::{History, Reads};
 use super::ledger::{Asked, apply_freezes};
+use super::packed_wall::Wall;
 use super::timeline_key::{TimelineKey, open_bitmap};
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
@@ -47,8 +48,15 @@ fn measure(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Reply> {
 
 /// Without a clause the answer is about the key's bytes alone, as that of BITCOUNT is.
 fn measure_bytes(call: &Call, keyspace: Keyspace, measure: Measure) -> Result<Reply> {
-    let key = open_bitmap(&keyspace, call.key(), Mode::Read)?;
-    let (bits, backend) = (Bits::all(key.bytes()), call.settings.backend);
+    let backend = call.settings.backend;
+    let key = match measure {
+        Measure::Count => match Wall::open(&keyspace, call.key(), Mode::Read)? {
+            Wall::Bitmap(key) => key,
+            Wall::Packed(wall) => return Ok(wall.totals(backend)?.users.into()),
+        },
+        _ => open_bitmap(&keyspace, call.key(), Mode::Read)?,
+    };
+    let bits = Bits::all(key.bytes());
     Ok(match measure {
         Measure::LongestRun => bits.longest_run(backend).into(),
         Measure::HasRun(length) => bits.has_run(length, backend).into(),

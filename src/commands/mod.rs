@@ -6,6 +6,8 @@ mod boards;
 mod checkin;
 mod claim;
 mod clear;
+mod cohort_store;
+mod cohort_walls;
 mod cohorts;
 mod freeze;
 mod guarding;
@@ -18,6 +20,7 @@ mod lite;
 mod makeup;
 mod measure;
 pub mod native;
+mod packed_wall;
 mod read;
 mod signing;
 mod stats;
@@ -73,17 +76,23 @@ impl host::Command for Command {
         (self.handler)(&Call { args, parts, settings: &config::current(lock), lock }, keyspace)
     }
 
+    fn key_specs(&self) -> &'static [KeySpec] {
+        self.keys
+    }
+
     fn finds_own_keys(&self) -> bool {
         // Cluster routing reads only fixed positions from the key specs of a module.
-        matches!(self.keys, [KeySpec::Movable(_) | KeySpec::Counted(_)])
+        matches!(self.keys, [KeySpec::Movable(_)] | [.., KeySpec::Counted(_)])
     }
 
     fn each_key(&self, args: &[Arg], mut visit: impl FnMut(usize, KeyUse)) {
         match self.grammar.parse(args.len(), |at| args[at].bytes()) {
             Ok(parts) => {
-                let reads_first_key =
-                    matches!(self.keys, [KeySpec::Movable([KeySpec::At(1, KeyUse::Read), ..])]);
-                let usage = |at| if at == 1 && reads_first_key { KeyUse::Read } else { KeyUse::Update };
+                let first_use = match *self.keys {
+                    [KeySpec::Movable(&[KeySpec::At(1, usage), ..])] | [KeySpec::At(1, usage), ..] => usage,
+                    _ => KeyUse::Update,
+                };
+                let usage = |at| if at == 1 { first_use } else { KeyUse::Update };
                 self.grammar.each_key(&parts, |at| visit(at, usage(at)));
                 parts.walls().for_each(|at| visit(at, KeyUse::Read));
             }
@@ -102,7 +111,6 @@ impl host::Command for Command {
             arity: -(self.grammar.minimum() as i32),
             fast: self.fast,
             tips: self.tips(),
-            keys: self.keys,
             args: self.grammar.docs(if self.finds_own_keys() {
                 ClauseKeys::Declared
             } else {
@@ -120,7 +128,7 @@ mod tests {
     fn any_arguments_parse_to_positions_inside_them_or_to_an_error() {
         let words = [
             "k", "5", "2", "", "grace", "FROM", "TO", "tz", "SKIP", "EX", "ALONE", "\0\r\n", "WALL", "ALL",
-            "RUN",
+            "RUN", "AMONG", "1",
         ];
         let (mut rng, mut accepted) = (fastrand::Rng::with_seed(7), 0);
         for command in COMMANDS.iter().map(|entry| entry.command).cycle().take(100_000) {

@@ -9,6 +9,7 @@ use super::guarding::{RULES_DATABASE, refuse, rule_limit, update_rule};
 use crate::config::{self, NativeMode};
 use crate::error::Result;
 use crate::error::advice::Given;
+use crate::error::wording::Growth;
 use crate::host::{BackgroundKeys, Filtered, Keyspace, Kind, Mode, Reply, ServerLock, Text};
 use crate::info::{self, Outcome};
 use crate::request::Call;
@@ -50,7 +51,7 @@ pub fn filter(lock: ServerLock, command: &mut Filtered) {
         return;
     }
     if settings.native_mode == NativeMode::Log {
-        return info::note(lock, Outcome::WouldRefuse, refusal, command.word(1), 0);
+        return info::note(lock, Outcome::WouldRefuse, refusal, command.word(1), Growth::From(0));
     }
     info::note_interception(lock);
     command.rename(guarded_name(native));

@@ -4,6 +4,7 @@ use sign_core::{Offset, bits, number};
 
 use super::history::{History, Reads};
 use super::ledger::{Asked, apply_freezes};
+use super::packed_wall::PackedWall;
 use super::timeline_key::{TimelineKey, check_plausible, open_bitmap};
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
@@ -12,8 +13,14 @@ use crate::request::{Call, DayRequest, RuleUse};
 /// `SIGN.GET key [day] <calendar>`
 pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = DayRequest::parse(call, RuleUse::Ignored)?;
-    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    Ok(key.signed_bit(request.day)?.is_some().into())
+    match TimelineKey::open(&keyspace, &request.timeline, Mode::Read) {
+        Ok(key) => Ok(key.signed_bit(request.day)?.is_some().into()),
+        Err(error) => {
+            let (wall, user) =
+                PackedWall::in_place_of_timeline(error, &keyspace, call, request.day, Mode::Peek)?;
+            Ok(wall.has(user)?.into())
+        }
+    }
 }
 
 /// `SIGN.STREAK key [day] <calendar> <rules>`

@@ -51,7 +51,7 @@ impl<'k, 'c> Signing<'k, 'c> {
             check_growth(keyspace, guard, &key, self.bit, given)?;
         }
         let ttl_seconds = self.request.ttl_seconds.filter(|_| !key.exists());
-        let expire_at = ttl_seconds.map(|seconds| key.lock().now_millis() + seconds as i64 * 1000);
+        let expire_at = ttl_seconds.map(|seconds| key.lock().expiry_after(seconds));
         Ok(Some(key.plan(Change::Bit { offset: self.bit, on: true, expire_at, whole_size })))
     }
 }

@@ -11,26 +11,30 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
     let expected = format!("expected {}", grammar.synopsis());
     // The argument before the clauses is then a number or a day, so a keyword there means that it was left out.
     if grammar.required != Clauses::NONE
+        && grammar.middle != Middle::Walls
         && !matches!(fault, SyntaxError::TooFewArguments)
         && let Some(clause) = Clause::named(word(grammar.minimum() - 1))
     {
         return error!("syntax error: an argument is missing before {}; {expected}", clause.keyword());
     }
+    let of =
+        |clause: Option<Clause>| clause.map_or(String::new(), |clause| format!(" of {}", clause.keyword()));
     match *fault {
         SyntaxError::TooFewArguments => error!("wrong number of arguments; {expected}"),
-        SyntaxError::BadWallCount(at) => {
-            error!(
-                "numkeys must be the number of walls, from 1 to {MAX_WALLS}, not {}; {expected}",
-                Quoted(word(at))
-            )
-        }
-        SyntaxError::TooFewWalls { numkeys, found } => {
-            error!("numkeys is {numkeys}, but only {found} arguments follow; {expected}")
+        SyntaxError::BadWallCount(at, clause) => error!(
+            "numkeys{} must be the number of walls, from 1 to {MAX_WALLS}, not {}; {expected}",
+            of(clause),
+            Quoted(word(at))
+        ),
+        SyntaxError::TooFewWalls { numkeys, found, clause } => {
+            error!("numkeys{} is {numkeys}, but only {found} arguments follow; {expected}", of(clause))
         }
         SyntaxError::UnknownWord { at, ref walls } => {
             let hint = match at.checked_sub(2).and_then(|keyword| Clause::named(word(keyword))) {
                 _ if at == walls.end => "if it is a wall, raise numkeys; otherwise ",
-                Some(Clause::Excuse | Clause::Rest) => "a list is one argument, joined by commas; otherwise ",
+                Some(Clause::Excuse | Clause::Rest | Clause::Group) => {
+                    "a list is one argument, joined by commas; otherwise "
+                }
                 Some(Clause::Per) => "put ATLEAST before a number of days; otherwise ",
                 _ => "",
             };
@@ -40,6 +44,9 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
         SyntaxError::NotSupported(clause) => not_supported(clause, word(0), grammar),
         SyntaxError::Repeated(clause @ (Clause::Excuse | Clause::Rest)) => {
             error!("syntax error: {} is given twice; join the lists with a comma", clause.keyword())
+        }
+        SyntaxError::Repeated(clause @ (Clause::Among | Clause::Except)) => {
+            error!("syntax error: {} is given twice; give it once, with all its keys", clause.keyword())
         }
         SyntaxError::Repeated(clause) => {
             error!("syntax error: {} is given twice; keep one", clause.keyword())
@@ -64,7 +71,7 @@ fn not_supported(clause: Clause, command: &[u8], grammar: &Grammar) -> Error {
              period; leave it out"
         );
     }
-    if grammar.middle == Middle::Walls && WHO.contains(clause) {
+    if grammar.clauses.contains(Clause::Rolling) && WHO.contains(clause) {
         return error!(
             "syntax error: {keyword} has no effect on retention, which counts each wall; give ROLLING for the users \
              on every wall so far, or use SIGN.COHORT"

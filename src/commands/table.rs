@@ -3,13 +3,13 @@
 use sign_core::guard::Native;
 
 use super::{
-    Command, checkin, claim, clear, cohorts, freeze, ids, inspect, list, lite, makeup, measure, native, read,
-    stats, write,
+    Command, checkin, claim, clear, cohort_store, cohorts, freeze, ids, inspect, list, lite, makeup, measure,
+    native, read, stats, write,
 };
 use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand};
 use crate::request::clause::Clause::*;
 use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
-use crate::request::{CLOCK, Grammar, Middle, RULES, STORAGE};
+use crate::request::{CLOCK, Grammar, Middle, RULES, SCOPE, STORAGE};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
@@ -250,7 +250,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: &[KeySpec::Counted(1)],
-        grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, WHO.with(&[MissingOk])),
+        grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, WHO.and(SCOPE)),
         handler: cohorts::cohort,
     },
     Command {
@@ -263,7 +263,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar::new(
             &[integer("cursor"), integer("numkeys")],
             Middle::Walls,
-            WHO.with(&[Count, MissingOk])
+            WHO.and(SCOPE).with(&[Count])
         ),
         handler: cohorts::members,
     },
@@ -274,8 +274,32 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         access: Access::Read,
         fast: false,
         keys: &[KeySpec::Counted(1)],
-        grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, Clauses::of(&[Rolling, MissingOk])),
+        grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, SCOPE.with(&[Rolling, Unbounded])),
         handler: cohorts::retention,
+    },
+    Command {
+        name: "sign.histogram",
+        summary: "Counts the users by their number of days, or by the length of their streak.",
+        complexity: BY_WALLS,
+        access: Access::Read,
+        fast: false,
+        keys: &[KeySpec::Counted(1)],
+        grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, SCOPE.with(&[Grace])).requiring(&[By]),
+        handler: cohorts::histogram,
+    },
+    Command {
+        name: "sign.cohortstore",
+        summary: "Stores the users that SIGN.COHORT counts as a wall, which may be packed.",
+        complexity: "That of SIGN.COHORT, then O(M) in the bytes of the result in one step",
+        access: Access::Write,
+        fast: false,
+        keys: &[KeySpec::At(1, KeyUse::Overwrite), KeySpec::Counted(2)],
+        grammar: Grammar::new(
+            &[key("dest"), integer("numkeys")],
+            Middle::Walls,
+            WHO.and(SCOPE).with(&[Packed, Watermark, Ex])
+        ),
+        handler: cohort_store::cohortstore,
     },
     Command {
         name: "sign.liteadd",

@@ -23,6 +23,8 @@ pub enum Given {
     NativeOffset,
     /// The ID after `WALL`.
     UserId,
+    /// The highest ID of a cohort that is to be stored.
+    Cohort,
 }
 
 /// The date that a huge offset stands for and how to write it, if it has the digits of a date or of a timestamp
@@ -91,6 +93,8 @@ pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i6
         (Given::Date, _) => format!("{raise}, or check the date and SINCE"),
         (Given::DayOffset, Some((_, spelling))) => spelling,
         (Given::DayOffset, None) => format!("an offset counts days from 0; give a date, or {raise}"),
+        (Given::Cohort, _) if refusal.limit.source == Source::Learned => format!("give PACKED, {for_ids}"),
+        (Given::Cohort, _) => format!("{raise} to the highest real ID"),
         _ if given == Given::UserId || names_a_day(key_name) => for_ids,
         (_, Some((date, spelling))) => {
             let command = if given == Given::NativeOffset { ", with SIGN.ADD" } else { "" };

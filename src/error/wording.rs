@@ -1,6 +1,7 @@
 //! The words for each of the core's errors, as a client of the server gets them.
 
-use sign_core::formats::lite_page;
+use sign_core::UserId;
+use sign_core::formats::{lite_page, packed_wall};
 use sign_core::guard::{self, Limit, Refusal, Rule, RuleFault, Rules, Source};
 use sign_core::keys::{self, Layout};
 use sign_core::number::OutOfRange;
@@ -92,19 +93,31 @@ impl From<guard::Error<'_>> for Error {
     }
 }
 
+/// What a write that the guard refuses would have done to its key.
+#[derive(Clone, Copy)]
+pub enum Growth {
+    /// It would have grown a String from so many bytes.
+    From(usize),
+    /// The key is a packed wall, in which a high ID costs no more than a low one.
+    Packed,
+}
+
 /// A refusal by the guard, as both the reply and the log put it.
 #[cold]
-pub fn refusal(Refusal { offset, limit }: Refusal) -> String {
+pub fn refusal(Refusal { offset, limit }: Refusal, growth: Growth) -> String {
     let Limit { watermark, slack, source } = limit;
     let source = match source {
         Source::Rule => "rule's watermark",
         Source::Caller => "your watermark",
         Source::Learned => "learned watermark",
     };
+    let cost = match growth {
+        Growth::From(_) => format!(" and would take {} bytes", offset.bytes_needed()),
+        Growth::Packed => String::new(),
+    };
     format!(
-        "offset {offset} is past the limit {} ({source} {watermark} + slack {slack}) and would take {} bytes",
-        limit.highest(),
-        offset.bytes_needed()
+        "offset {offset} is past the limit {} ({source} {watermark} + slack {slack}){cost}",
+        limit.highest()
     )
 }
 
@@ -163,6 +176,31 @@ pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
              or name pages apart from other keys"
         ),
     }
+}
+
+/// The error for the packed wall `name`, which can't be read.
+#[cold]
+pub fn unreadable_wall(name: &[u8], error: packed_wall::Error) -> Error {
+    use packed_wall::Error::*;
+    let name = Quoted(name);
+    let part = match error {
+        UnknownVersion => return error!("{name} is a packed wall of an unknown version; upgrade the module"),
+        DamagedMarker => "its field sign:wall".into(),
+        DamagedContainer(number) => format!("its container {}", number.0),
+        StrayField => "a field that sign:wall doesn't account for".into(),
+    };
+    error!("the packed wall {name} is damaged in {part}; restore it, or delete it and store it again")
+}
+
+/// The error for an ID that the packed wall `name` can't hold.
+#[cold]
+pub fn too_high_to_pack(user: UserId, name: &[u8]) -> Error {
+    error!(
+        "ID {} is past {}, the highest that the packed wall {} can hold; get dense IDs from SIGN.ID",
+        user.0,
+        packed_wall::MAX_ID.0,
+        Quoted(name)
+    )
 }
 
 #[cfg(test)]

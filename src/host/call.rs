@@ -11,7 +11,7 @@ use super::text::{Arg, Text};
 
 impl Ctx {
     /// `format` starts with any flags and ends in `v`. An `Err` holds the `errno` of a call that the server
-    /// would not start. Only `forward` calls a command that writes, and it checks that no key is open.
+    /// would not start. A command that writes is called only while no key is open.
     pub(super) fn call(&self, command: &CStr, format: &CStr, args: &[Arg]) -> Result<CallReply<'_>, c_int> {
         // SAFETY: `Ctx` ensures a valid context with a client. Every format in this folder is a literal whose one
         // argument is `v`, which takes an `argv` and its length, and `Arg` ensures that the slice is one.
@@ -38,13 +38,17 @@ impl Ctx {
         self.call(c"EXISTS", c"v", names).is_ok()
     }
 
-    /// Whether the server refuses a bit command on `size` bytes of `name`. GETBIT tells, and unlike CONFIG is
-    /// seldom renamed.
-    pub(super) fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
+    /// Asks for the last bit of `size` bytes of `name`, to see whether the server takes such a String. Unlike CONFIG,
+    /// GETBIT is seldom renamed. It checks the offset first, and then the type.
+    pub(super) fn get_last_bit(&self, name: Arg, size: u64) -> Option<CallReply<'_>> {
         let last_offset = Text::new((size.saturating_mul(8) - 1).to_string().as_bytes());
-        let reply = self.call(c"GETBIT", c"v", &[name, last_offset.arg()]).ok()?;
-        Some(reply.protocol().starts_with(b"-"))
+        self.call(c"GETBIT", c"v", &[name, last_offset.arg()]).ok()
     }
+}
+
+/// A field of one line of `CLIENT LIST`, such as `id=`; empty if there is none.
+pub(super) fn client_field<'a>(line: &'a [u8], name: &[u8]) -> &'a [u8] {
+    line.split(|&byte| byte == b' ').find_map(|field| field.strip_prefix(name)).unwrap_or_default()
 }
 
 /// The reply to a call, which the server frees when this is dropped.

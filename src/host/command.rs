@@ -10,7 +10,7 @@ use super::context::Ctx;
 use super::keyspace::Keyspace;
 use super::movable;
 use super::reply::Reply;
-use super::spec::{Access, CommandSpec, KeyUse};
+use super::spec::{Access, CommandSpec, KeySpec, KeyUse};
 use super::text::Arg;
 use crate::error::Result;
 
@@ -21,6 +21,9 @@ pub trait Command: Sync + 'static {
 
     /// Answers one call.
     fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply>;
+
+    /// Where its declared keys are.
+    fn key_specs(&self) -> &'static [KeySpec];
 
     /// Whether only the module can tell where the keys are.
     fn finds_own_keys(&self) -> bool;
@@ -100,7 +103,7 @@ unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModu
             ctx.check_movable_keys(&keys, args)?;
         }
         // SAFETY: this is the context of a call, and its only keyspace. The caller ensures `access`.
-        command.run(args, unsafe { Keyspace::new(&ctx, args, access) })
+        command.run(args, unsafe { Keyspace::new(&ctx, args, command.key_specs(), access) })
     });
     if !ctx.has_blocked.get() {
         ctx.reply(&outcome);

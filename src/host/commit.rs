@@ -1,10 +1,12 @@
-//! The one path by which data changes: check every write, then apply them all, then announce them.
+//! The path by which a command changes data: check every write, then apply them all, then announce them.
 
 use std::ffi::CStr;
+use std::fmt::Display;
 
 use redis_module::raw;
 
 use super::api::{api, errno};
+use super::call::CallReply;
 use super::context::Ctx;
 use super::key::{Kind, Mode};
 use super::keyspace::Keyspace;
@@ -16,7 +18,7 @@ use crate::error::{Quoted, Result, error};
 /// The module API can't grow a String past this, whatever the server's settings.
 const MAX_STRING_BYTES: u64 = 512 << 20;
 /// The lowest `proto-max-bulk-len` that a server accepts.
-const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
+pub(super) const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
 
 /// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
 static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
@@ -88,24 +90,30 @@ impl Write<'_> {
         }
         let Change::Bit { offset, .. } = *change else { return Ok(()) };
         let size = offset.bytes_needed();
-        // Growth through the module API ignores `proto-max-bulk-len`.
-        if size > ALWAYS_ALLOWED_BYTES
-            && size > key.len() as u64
-            && (size > MAX_STRING_BYTES || key.ctx.rejects_string(key.name, size) != Some(false))
-        {
-            return Err(error!(
-                "offset {offset} would make {} longer than a String may be (512 MB, or \
-                 proto-max-bulk-len if that is less); split the bitmap over several keys",
-                Quoted(key.name.bytes())
-            ));
+        if size > ALWAYS_ALLOWED_BYTES && size > key.len() as u64 {
+            key.ctx.require_string_size(key.name, size, format_args!("offset {offset}"))?;
         }
         Ok(())
     }
 }
 
 impl Ctx {
+    /// Refuses a String of `size` bytes, which `cause` asks for. Growth through the module API ignores
+    /// `proto-max-bulk-len`.
+    pub(super) fn require_string_size(&self, name: Arg, size: u64, cause: impl Display) -> Result<()> {
+        let is_in_range = |reply: CallReply| !reply.protocol().starts_with(b"-ERR");
+        if size > MAX_STRING_BYTES || !self.get_last_bit(name, size).is_some_and(is_in_range) {
+            return Err(error!(
+                "{cause} would make {} longer than a String may be (512 MB, or proto-max-bulk-len if that is less); \
+                 split the bitmap over several keys",
+                Quoted(name.bytes())
+            ));
+        }
+        Ok(())
+    }
+
     /// Tells `WATCH`, client-side caches and subscribers of a change.
-    fn announce(&self, &Event { name, class, event, sets_expiry }: &Event) {
+    pub(super) fn announce(&self, &Event { name, class, event, sets_expiry }: &Event) {
         // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         unsafe {
             let notify = api!(RedisModule_NotifyKeyspaceEvent);
@@ -117,7 +125,7 @@ impl Ctx {
         }
     }
 
-    fn require_command(&self, command: &CStr) -> Result<()> {
+    pub(super) fn require_command(&self, command: &CStr) -> Result<()> {
         if RENAMED.get(self.lock()).borrow().contains(&command) {
             return Err(error!(
                 "this write reaches replicas and the AOF as {command:?}, which rename-command has taken away; \

@@ -79,17 +79,6 @@ impl Ctx {
         unsafe { optional_function(c"RedisModule_MustObeyClient") }
     }
 
-    /// Starts or, with no callback, ends the subscription to a server event. False if the server lacks the event.
-    ///
-    /// # Safety
-    /// The callback must expect the data of event `id`. Without one, the subscription must exist if the server has
-    /// the event, or it subscribes a null function and crashes. Nor may the event's own callback be running.
-    pub(super) unsafe fn subscribe(&self, id: u64, callback: raw::RedisModuleEventCallback) -> bool {
-        let event = raw::RedisModuleEvent { id, dataver: 1 };
-        // SAFETY: `Ctx` ensures a valid context and the lock, and the caller the rest.
-        unsafe { api!(RedisModule_SubscribeToServerEvent)(self.raw, event, callback) == OK }
-    }
-
     /// The selected database.
     pub(super) fn database(&self) -> c_int {
         // SAFETY: `Ctx` ensures a valid context with a client.
@@ -109,5 +98,23 @@ impl Ctx {
         // SAFETY: `Ctx` ensures a valid context with a client. The server refuses a database that it lacks.
         unsafe { api!(RedisModule_SelectDb)(self.raw, database) };
         body()
+    }
+}
+
+/// Starts or, with no callback, ends the subscription to a server event. False if the server lacks the event.
+///
+/// # Safety
+/// `ctx` must be a valid context, which needs no client, and the caller must hold the server's lock. The callback must
+/// expect the data of event `id`. Without one, the subscription must exist if the server has the event, or it
+/// subscribes a null function and crashes. Nor may the event's own callback be running.
+pub(super) unsafe fn subscribe(
+    ctx: *mut raw::RedisModuleCtx,
+    id: u64,
+    callback: raw::RedisModuleEventCallback,
+) -> bool {
+    // SAFETY: the caller ensures all that this needs.
+    unsafe {
+        api!(RedisModule_SubscribeToServerEvent)(ctx, raw::RedisModuleEvent { id, dataver: 1 }, callback)
+            == OK
     }
 }

@@ -7,7 +7,7 @@ use redis_module::raw;
 
 use super::api::api;
 use super::barrier::quietly;
-use super::context::Ctx;
+use super::context::{Ctx, subscribe};
 use super::keyspace::BackgroundKeys;
 use super::lock::{Global, ServerLock};
 use super::text::{Arg, Text};
@@ -113,7 +113,7 @@ impl Ctx {
         for id in [raw::REDISMODULE_EVENT_CRON_LOOP, raw::REDISMODULE_EVENT_LOADING] {
             // SAFETY: `tick` reads no data, and has no way to call this. The early return ensures that the
             // subscriptions are ended only if they were begun.
-            unsafe { self.subscribe(id, is_wanted.then_some(tick::<F>)) };
+            unsafe { subscribe(self.raw, id, is_wanted.then_some(tick::<F>)) };
         }
     }
 }

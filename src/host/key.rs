@@ -23,6 +23,9 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// For a key that may be of either type, as a wall is.
+    pub(super) const STRING_OR_HASH: [Self; 2] = [Self::String, Self::Hash];
+
     /// The server's number for the type, and its name. Numbers are compared raw, as servers add new types.
     fn code_and_name(self) -> (isize, &'static str) {
         match self {
@@ -32,12 +35,13 @@ impl Kind {
         }
     }
 
+    /// The error for the key `name`, which has another type.
     #[cold]
-    fn not_held_by(self, name: Arg) -> Error {
+    pub fn not_held_by(self, name: &[u8]) -> Error {
         error!(
             WRONGTYPE,
             "Operation against a key holding the wrong kind of value: {} is not a {}",
-            Quoted(name.bytes()),
+            Quoted(name),
             self.code_and_name().1
         )
     }
@@ -134,15 +138,31 @@ impl Ctx {
         kind: Kind,
         mode: Mode,
     ) -> Result<Key<'k, 'c>> {
+        // SAFETY: the caller ensures the same.
+        unsafe { self.open_either(name, [kind, kind], mode) }
+    }
+
+    /// Opens a key that is missing or of one of two kinds. A missing key counts as the first, and so does an error.
+    ///
+    /// # Safety
+    /// As for [`Ctx::open`].
+    #[inline(always)]
+    pub(super) unsafe fn open_either<'k, 'c>(
+        &'c self,
+        name: Arg<'c>,
+        [usual, other]: [Kind; 2],
+        mode: Mode,
+    ) -> Result<Key<'k, 'c>> {
         // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         let raw = unsafe { api!(RedisModule_OpenKey)(self.raw, name.raw(), self.open_flags(mode)) };
         self.open_keys.set(self.open_keys.get().wrapping_add(1));
-        let handle = Handle { ctx: self, raw, name, kind, mode };
         // SAFETY: the handle has just been opened, or is null, which this function reads as empty.
         let found = unsafe { api!(RedisModule_KeyType)(raw) } as isize;
+        let kind = if found == other.code_and_name().0 { other } else { usual };
+        let handle = Handle { ctx: self, raw, name, kind, mode };
         let exists = found != raw::REDISMODULE_KEYTYPE_EMPTY;
         if exists && found != kind.code_and_name().0 {
-            return Err(kind.not_held_by(name));
+            return Err(kind.not_held_by(name.bytes()));
         }
         let mut value = &[][..];
         if exists && kind == Kind::String {
@@ -168,6 +188,11 @@ impl<'c> Key<'_, 'c> {
     /// The key's name.
     pub fn name(&self) -> &'c [u8] {
         self.handle.name.bytes()
+    }
+
+    /// Its type, or the one that was asked for if it is missing.
+    pub fn kind(&self) -> Kind {
+        self.handle.kind
     }
 
     /// Whether the key has a value.

@@ -7,18 +7,20 @@ use super::acl::Caller;
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
 use super::lock::ServerLock;
-use super::spec::Access;
+use super::spec::{Access, KeySpec};
 use super::text::Arg;
 use crate::error::Result;
 
 /// The data, as one call of a command may use it.
 ///
-/// A call has exactly one. Opening a key borrows it, and `commit`, `forward` and both scans take it. So no value is
+/// A call has exactly one. Opening a key borrows it, and `commit`, `forward` and the scans take it. So no value is
 /// read after a write, and no call writes twice.
 pub struct Keyspace<'c> {
     pub(super) ctx: &'c Ctx,
     /// The command's name, then its arguments.
     pub(super) args: &'c [Arg<'c>],
+    /// Where the command says that its keys are.
+    pub(super) key_specs: &'static [KeySpec],
     access: Access,
     caller: OnceCell<Caller>,
 }
@@ -27,8 +29,13 @@ impl<'c> Keyspace<'c> {
     /// # Safety
     /// `ctx` must be the context of a call of a command that is registered with `access`, and have no other
     /// `Keyspace`.
-    pub(super) unsafe fn new(ctx: &'c Ctx, args: &'c [Arg<'c>], access: Access) -> Self {
-        Self { ctx, args, access, caller: OnceCell::new() }
+    pub(super) unsafe fn new(
+        ctx: &'c Ctx,
+        args: &'c [Arg<'c>],
+        key_specs: &'static [KeySpec],
+        access: Access,
+    ) -> Self {
+        Self { ctx, args, key_specs, access, caller: OnceCell::new() }
     }
 
     /// The proof that the call runs under the server's lock.
@@ -50,6 +57,13 @@ impl<'c> Keyspace<'c> {
         unsafe { self.ctx.open(name, kind, mode) }
     }
 
+    /// The same for a key that may be a String or a Hash.
+    #[inline(always)]
+    pub fn open_string_or_hash<'k>(&'k self, name: Arg<'c>, mode: Mode) -> Result<Key<'k, 'c>> {
+        // SAFETY: as for `open`, just above.
+        unsafe { self.ctx.open_either(name, Kind::STRING_OR_HASH, mode) }
+    }
+
     /// Opens a String that the operator named, in any database. The caller's ACL has no say.
     pub fn peek_in<'k>(&'k self, database: c_int, name: Arg<'c>) -> Result<Key<'k, 'c>> {
         self.ctx.in_database(database, || self.open(name, Kind::String, Mode::Peek))
@@ -58,7 +72,7 @@ impl<'c> Keyspace<'c> {
     /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
     /// type, or because of `proto-max-bulk-len`. None if it won't say.
     pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
-        self.ctx.rejects_string(name, size)
+        Some(self.ctx.get_last_bit(name, size)?.protocol().starts_with(b"-"))
     }
 
     /// The server lets a read command run on a replica and while writes are paused, and aborts if it then writes.

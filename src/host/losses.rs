@@ -1,5 +1,5 @@
 //! Hears of values that are lost while a scan yields. A key that is overwritten, or deleted and made again,
-//! between two slices would otherwise look untouched.
+//! between two slices would otherwise look untouched. For the key that a scan will replace, it also hears of changes.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -8,9 +8,9 @@ use std::rc::{Rc, Weak};
 
 use redis_module::raw;
 
-use super::api::{OK, api};
+use super::api::{OK, api, optional_function};
 use super::barrier::quietly;
-use super::context::Ctx;
+use super::context::{Ctx, subscribe};
 use super::lock::{Global, ServerLock};
 use super::text::Arg;
 
@@ -19,6 +19,8 @@ pub(super) struct Watch {
     database: c_int,
     name: Box<[u8]>,
     is_lost: Cell<bool>,
+    /// How often the value was changed in place, while the module heard of that.
+    changes: Cell<u64>,
 }
 
 type WatchesByName = BTreeMap<Box<[u8]>, Weak<Watch>>;
@@ -30,15 +32,19 @@ impl Watch {
     pub(super) fn on(lock: ServerLock, database: c_int, name: &[u8]) -> Rc<Self> {
         let mut watches = WATCHES.get(lock).borrow_mut();
         let entry = watches.entry(database).or_default().entry(name.into()).or_default();
-        let watch = entry
-            .upgrade()
-            .unwrap_or_else(|| Rc::new(Self { database, name: name.into(), is_lost: Cell::new(false) }));
+        let watch = entry.upgrade().unwrap_or_else(|| {
+            Rc::new(Self { database, name: name.into(), is_lost: Cell::new(false), changes: Cell::new(0) })
+        });
         *entry = Rc::downgrade(&watch);
         watch
     }
 
     pub(super) fn is_lost(&self) -> bool {
         self.is_lost.get()
+    }
+
+    pub(super) fn changes(&self) -> u64 {
+        self.changes.get()
     }
 
     /// Ends one scan's share of the watch, and with the last share the watch itself.
@@ -67,44 +73,85 @@ fn lose_databases(lock: ServerLock, is_lost: impl Fn(c_int) -> bool) {
 const DATABASE_EVENTS: [u64; 3] =
     [raw::REDISMODULE_EVENT_FLUSHDB, raw::REDISMODULE_EVENT_SWAPDB, raw::REDISMODULE_EVENT_REPL_ASYNC_LOAD];
 
-/// Redis 7.0 lacks the key event, and can't end the subscription to notifications that stands in for it.
-static HEARS_NOTIFICATIONS: Global<bool> = Global::new(false);
+/// The scans that have begun to listen, and whose clients are still blocked.
+static LISTENERS: Global<usize> = Global::new(0);
+/// The classes of notification that the module is subscribed to. Most servers can't end such a subscription.
+static NOTIFICATIONS: Global<c_int> = Global::new(0);
+
+/// The notifications of every change in place to a String or a Hash.
+const CHANGES: c_int = raw::REDISMODULE_NOTIFY_STRING | raw::REDISMODULE_NOTIFY_HASH;
+/// Those that stand in for the key event, which Redis 7.0 lacks. They are the last resort: with a subscriber to
+/// them, Valkey 9's COPY and MOVE leave their client in the other database.
+const LOSSES: c_int = raw::REDISMODULE_NOTIFY_GENERIC
+    | raw::REDISMODULE_NOTIFY_STRING
+    | raw::REDISMODULE_NOTIFY_EXPIRED
+    | raw::REDISMODULE_NOTIFY_EVICTED;
 
 /// The server drops a module's subscriptions when it unloads it.
 pub(super) fn forget(lock: ServerLock) {
-    HEARS_NOTIFICATIONS.get(lock).take();
+    NOTIFICATIONS.get(lock).take();
 }
 
 impl Ctx {
-    /// Listening slows every overwrite a little, so it lasts only while scans run.
+    /// Listening slows every overwrite a little, so it lasts only until each start has had its stop.
     pub(super) fn start_hearing_of_losses(&self) {
-        for id in DATABASE_EVENTS {
-            // SAFETY: `database_changed` tells these events apart before it reads their data.
-            unsafe { self.subscribe(id, Some(database_changed)) };
+        if LISTENERS.get(self.lock()).replace_with(|listeners| *listeners + 1) > 0 {
+            return;
         }
-        // SAFETY: `value_removed` expects the data of this event.
-        let has_key_event = unsafe { self.subscribe(raw::REDISMODULE_EVENT_KEY, Some(value_removed)) };
-        // Notifications are the last resort: with a subscriber, Valkey 9's COPY and MOVE leave their client in
-        // the other database.
-        if !has_key_event && !HEARS_NOTIFICATIONS.get(self.lock()).replace(true) {
-            let classes = raw::REDISMODULE_NOTIFY_GENERIC
-                | raw::REDISMODULE_NOTIFY_STRING
-                | raw::REDISMODULE_NOTIFY_EXPIRED
-                | raw::REDISMODULE_NOTIFY_EVICTED;
-            // SAFETY: `Ctx` ensures a valid context and the lock. The server forgets the function at an unload.
-            unsafe { api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, classes, Some(notified)) };
+        for id in DATABASE_EVENTS {
+            // SAFETY: `Ctx` ensures the context and the lock. `database_changed` tells these events apart before it
+            // reads their data.
+            unsafe { subscribe(self.raw, id, Some(database_changed)) };
+        }
+        // SAFETY: `Ctx` ensures the context and the lock. `value_removed` expects the data of this event.
+        if !unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_KEY, Some(value_removed)) } {
+            self.hear_notifications(LOSSES);
         }
     }
 
-    /// # Safety
-    /// It must follow a start, with no stop in between, and not run inside one of the events.
-    pub(super) unsafe fn stop_hearing_of_losses(&self) {
-        for id in DATABASE_EVENTS.into_iter().chain([raw::REDISMODULE_EVENT_KEY]) {
-            // SAFETY: the caller ensures a start, which subscribed to each of these that the server has.
-            unsafe { self.subscribe(id, None) };
-        }
-        WATCHES.get(self.lock()).take();
+    /// After a start, also counts the changes in place. That slows every write to a String or a Hash a little.
+    pub(super) fn hear_of_changes(&self) {
+        self.hear_notifications(CHANGES);
     }
+
+    fn hear_notifications(&self, classes: c_int) {
+        let further = classes & !NOTIFICATIONS.get(self.lock()).replace_with(|heard| *heard | classes);
+        if further != 0 {
+            // SAFETY: `Ctx` ensures a valid context and the lock. The server forgets the function at an unload.
+            unsafe { api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, further, Some(notified)) };
+        }
+    }
+}
+
+/// # Safety
+/// `ctx` must be a valid context, which needs no client. Each stop must match one start, and not run inside an event.
+pub(super) unsafe fn stop_hearing_of_losses(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+    type Unsubscribe =
+        unsafe extern "C" fn(*mut raw::RedisModuleCtx, c_int, raw::RedisModuleNotificationFunc) -> c_int;
+    if LISTENERS.get(lock).replace_with(|listeners| *listeners - 1) > 1 {
+        return;
+    }
+    WATCHES.get(lock).take();
+    // SAFETY: the caller ensures the context, and a start, which subscribed to each of these events that the server
+    // has. `Unsubscribe` is the type in the redismodule.h of Redis 8.2, and `lock` proves the lock.
+    unsafe {
+        for id in DATABASE_EVENTS.into_iter().chain([raw::REDISMODULE_EVENT_KEY]) {
+            subscribe(ctx, id, None);
+        }
+        if *NOTIFICATIONS.get(lock).borrow() == CHANGES
+            && let Some(unsubscribe) =
+                optional_function::<Unsubscribe>(c"RedisModule_UnsubscribeFromKeyspaceEvents")
+            && unsubscribe(ctx, CHANGES, Some(notified)) == OK
+        {
+            NOTIFICATIONS.get(lock).take();
+        }
+    }
+}
+
+fn count_change(ctx: &Ctx, name: Option<Arg>) -> Option<()> {
+    let watch = WATCHES.get(ctx.lock()).borrow().get(&ctx.database())?.get(name?.bytes())?.upgrade()?;
+    watch.changes.set(watch.changes() + 1);
+    Some(())
 }
 
 fn lose_key(ctx: &Ctx, name: Option<Arg>) {
@@ -128,18 +175,25 @@ unsafe extern "C" fn value_removed(
 
 unsafe extern "C" fn notified(
     raw: *mut raw::RedisModuleCtx,
-    _: c_int,
+    class: c_int,
     event: *const c_char,
     name: *mut raw::RedisModuleString,
 ) -> c_int {
-    /// After these a key still has the same value, changed in place at most.
-    const HARMLESS: [&CStr; 5] = [c"setbit", c"setrange", c"append", c"expire", c"persist"];
+    /// After these a String is still the same value, changed in place. So is a Hash after any event of its class.
+    const IN_PLACE: [&CStr; 3] = [c"setbit", c"setrange", c"append"];
+    const ONLY_THE_TTL: [&CStr; 2] = [c"expire", c"persist"];
     // SAFETY: the server notifies under its lock. It passes a context whose client is in the key's database, a C
     // string and the key's name, and keeps them until the return.
     quietly(|| unsafe {
         let ctx = Ctx::new(raw);
-        if !WATCHES.get(ctx.lock()).borrow().is_empty() && !HARMLESS.contains(&CStr::from_ptr(event)) {
-            lose_key(&ctx, Arg::from_raw(name));
+        if WATCHES.get(ctx.lock()).borrow().is_empty() {
+            return;
+        }
+        let (event, name) = (CStr::from_ptr(event), Arg::from_raw(name));
+        if class & raw::REDISMODULE_NOTIFY_HASH != 0 || IN_PLACE.contains(&event) {
+            count_change(&ctx, name);
+        } else if !ONLY_THE_TTL.contains(&event) {
+            lose_key(&ctx, name);
         }
     });
     OK

@@ -24,8 +24,8 @@
 //! | `context`, `server`, `product`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `keyspace`, `reach` | Reading keys |
-//! | `write`, `commit`, `forward` | Changing them |
-//! | `losses`, `scanned`, `scan` | Long reads that yield to other clients |
+//! | `write`, `commit`, `replace`, `forward` | Changing them |
+//! | `losses`, `scanned`, `late_write`, `scan` | Long reads that yield to other clients, and the write that may end one |
 //! | `movable`, `command`, `register` | The way in for a command |
 //! | `filter`, `settings`, `info` | The other callbacks |
 //! | `unload`, `load` | Setting all this up, and taking it down |
@@ -43,6 +43,7 @@ mod forward;
 mod info;
 mod key;
 mod keyspace;
+mod late_write;
 mod load;
 mod lock;
 mod log;
@@ -51,6 +52,7 @@ mod movable;
 mod product;
 mod reach;
 mod register;
+mod replace;
 mod reply;
 mod scan;
 mod scanned;
@@ -72,8 +74,9 @@ pub use keyspace::{BackgroundKeys, Keyspace};
 pub use load::{Module, on_load, on_unload};
 pub use lock::{Global, ServerLock};
 pub use log::warn;
+pub use replace::{NewValue, Replacement};
 pub use reply::{Reply, Small};
-pub use scan::{SCAN_BUDGET, scans_running};
+pub use scan::{Finished, SCAN_BUDGET, Scan, Slice, scans_running};
 pub use scanned::ScannedKeys;
 pub use settings::{NumberSetting, Setting, TextSetting};
 pub use spec::{Access, ArgDoc, ArgKind, CommandSpec, KeySpec, KeyUse};

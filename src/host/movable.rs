@@ -47,7 +47,7 @@ impl Ctx {
             let (caller, mut probe) = (Caller::of(self), args.to_vec());
             for at in written {
                 match first_use {
-                    KeyUse::Update => probe[first] = args[at],
+                    KeyUse::Update | KeyUse::Overwrite => probe[first] = args[at],
                     // In the first key's place it would pass as read. So its own spec must find it, by its keyword,
                     // and not stop at a value that is spelled the same.
                     KeyUse::Read => probe[first + 1..at - 1].fill(args[0]),

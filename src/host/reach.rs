@@ -1,11 +1,12 @@
 //! Reached keys: keys that a command reads without declaring them, so the server checks nothing about them.
 //!
-//! A command that reaches keys must have a declared key as its first argument.
+//! A command that reaches keys must have a declared key as its first argument, or else a count of keys.
 
 use sign_core::keys::hash_tag;
 
 use super::key::{Key, Kind, Mode};
 use super::keyspace::Keyspace;
+use super::spec::KeySpec;
 use super::text::{Arg, Text};
 use crate::error::{Quoted, Result, error};
 
@@ -28,15 +29,30 @@ pub(super) fn require_same_tag(name: &[u8], declared: &[u8]) -> Result<()> {
 impl<'c> Keyspace<'c> {
     /// In a cluster, refuses a name that could lie in another slot than the call's own key.
     pub fn check_slot(&self, name: Arg) -> Result<()> {
-        if self.lock().in_cluster() { require_same_tag(name.bytes(), self.args[1].bytes()) } else { Ok(()) }
+        if self.lock().in_cluster() {
+            require_same_tag(name.bytes(), self.first_key().bytes())
+        } else {
+            Ok(())
+        }
     }
 
     /// Opens a reached key for reading, after the checks that the server makes of a declared key.
     pub fn open_reached<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Key<'k, 'c>> {
+        self.reach(name, [kind, kind])
+    }
+
+    /// The same for a key that may be a String or a Hash.
+    pub fn open_reached_string_or_hash<'k>(&'k self, name: Arg<'c>) -> Result<Key<'k, 'c>> {
+        self.reach(name, Kind::STRING_OR_HASH)
+    }
+
+    fn reach<'k>(&'k self, name: Arg<'c>, kinds: [Kind; 2]) -> Result<Key<'k, 'c>> {
         self.check_slot(name)?;
         self.check_acl(name)?;
-        let key = self.open(name, kind, Mode::Peek)?;
-        if !key.exists() && self.lock().in_cluster() && !self.ctx.serves_all(&[self.args[1], name]) {
+        // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
+        // clock that keys expire by.
+        let key = unsafe { self.ctx.open_either(name, kinds, Mode::Peek) }?;
+        if !key.exists() && self.lock().in_cluster() && !self.ctx.serves_all(&[self.first_key(), name]) {
             return Err(error!(
                 TRYAGAIN,
                 "{} may be on another node while its slot migrates; retry",
@@ -46,14 +62,33 @@ impl<'c> Keyspace<'c> {
         Ok(key)
     }
 
-    fn check_acl(&self, name: Arg) -> Result<()> {
-        let caller = self.caller();
+    fn first_key(&self) -> Arg<'c> {
+        match *self.key_specs {
+            [KeySpec::Counted(numkeys), ..] => self.args[numkeys as usize + 1],
+            _ => self.args[1],
+        }
+    }
+
+    /// Whether the caller could have named `name` in this command, as a key that it reads.
+    fn may_declare(&self, name: Arg) -> bool {
+        let (caller, command) = (self.caller(), self.args[0]);
+        let mut probe = [command; PROBE_WORDS];
+        if let [.., KeySpec::Counted(numkeys)] = *self.key_specs {
+            let (numkeys, one) = (numkeys as usize, Text::new(b"1"));
+            probe[..numkeys].copy_from_slice(&self.args[..numkeys]);
+            (probe[numkeys], probe[numkeys + 1]) = (one.arg(), name);
+            return caller.may_run(self.ctx, &probe[..numkeys + 2]);
+        }
         // The second argument may be a key too. The command's name, as a filler, makes a syntax error, for which a
         // command that finds its own keys asks only to read the first. Other writes ask to write it, which a read
         // doesn't need.
-        let (command, second) = (self.args[0], *self.args.get(2).unwrap_or(&name));
-        let probe: [Arg; PROBE_WORDS] = [command, name, second, command, command, command];
-        if caller.may_run(self.ctx, &probe) || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name]) {
+        (probe[1], probe[2]) = (name, *self.args.get(2).unwrap_or(&name));
+        caller.may_run(self.ctx, &probe)
+    }
+
+    fn check_acl(&self, name: Arg) -> Result<()> {
+        let caller = self.caller();
+        if self.may_declare(name) || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name]) {
             return Ok(());
         }
         caller.log_refusal(self.ctx, name);

@@ -114,7 +114,7 @@ impl Ctx {
         let (spec, server_may_ask) = (entry_point.command.spec(), server_may_ask(self.lock()));
         let fewest_words = PROBE_WORDS.min(spec.arity.unsigned_abs() as usize);
         assert!(
-            spec.keys.iter().all(|key| key.stays_within(fewest_words)),
+            entry_point.command.key_specs().iter().all(|key| key.stays_within(fewest_words)),
             "{} has a bad key spec",
             spec.name
         );
@@ -128,7 +128,7 @@ impl Ctx {
         let flags = format!("{flags}{getkeys}{}", if spec.fast { " fast" } else { "" });
         let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
         let mut arena = Arena::default();
-        let mut key_specs = key_specs(spec.keys, server_may_ask);
+        let mut key_specs = key_specs(entry_point.command.key_specs(), server_may_ask);
         let version = raw::RedisModuleCommandInfoVersion {
             version: 1,
             sizeof_historyentry: size_of::<raw::RedisModuleCommandHistoryEntry>(),

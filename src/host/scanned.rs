@@ -1,93 +1,167 @@
-//! The keys of a scan: Strings that are read again and again while other clients run, and so may vanish in between.
+//! The keys of a scan. They are read again and again while other clients run, and so may vanish in between.
 
+use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::rc::Rc;
+
+use redis_module::raw;
 
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
 use super::keyspace::Keyspace;
 use super::lock::ServerLock;
-use super::losses::Watch;
+use super::losses::{Watch, stop_hearing_of_losses};
+use super::replace::Replacement;
 use super::text::{Arg, Text};
 use crate::error::{Error, Quoted, Result, error};
 
-struct Value {
+/// A String or a Hash that a scan reads.
+struct Source {
     name: Text,
-    /// What it gains later is not read.
+    kind: Kind,
+    /// The length of a String when the scan began.
     first_len: usize,
 }
 
-/// The Strings that one scan reads, as they were when it began.
-pub struct ScannedKeys {
-    database: c_int,
-    /// Sorted by name, and each only once: a second opening could expire a key under the first.
-    values: Vec<Value>,
-    /// For each name given, its place in `values`; none if the key was missing.
-    places: Vec<Option<usize>>,
-    /// One for each of `values`, once other clients may run.
-    watches: Vec<Rc<Watch>>,
-}
-
-fn place(values: &[Value], name: &[u8]) -> Option<usize> {
-    values.binary_search_by(|value| value.name.arg().bytes().cmp(name)).ok()
-}
-
-impl Value {
+impl Source {
     fn lost(&self) -> Error {
-        let name = Quoted(self.name.arg().bytes());
+        let name = Quoted(self.name.as_ref());
         error!(TRYAGAIN, "{name} was deleted, replaced or moved during the scan; retry")
     }
 }
 
-impl ScannedKeys {
-    /// Opens each of `names` for reading, and has `check` look at it.
-    pub fn open(keyspace: &Keyspace, names: &[Arg], check: fn(&Key) -> Result<()>) -> Result<Self> {
-        let mut distinct = names.to_vec();
-        distinct.sort_unstable_by_key(|name| name.bytes());
-        distinct.dedup_by_key(|name| name.bytes());
-        let mut values = Vec::new();
-        for name in distinct {
-            let key = keyspace.open(name, Kind::String, Mode::Read)?;
-            check(&key)?;
-            values.extend(
-                key.value().map(|bytes| Value { name: Text::new(name.bytes()), first_len: bytes.len() }),
-            );
-        }
-        let places = names.iter().map(|name| place(&values, name.bytes())).collect();
-        Ok(Self { database: keyspace.ctx.database(), values, places, watches: Vec::new() })
+/// The key that a scan will replace.
+struct Destination {
+    name: Text,
+    existed: bool,
+    /// Once other clients may run: its watch, and the changes that this had counted by then.
+    watch: Option<(Rc<Watch>, u64)>,
+}
+
+impl Destination {
+    fn is_touched(&self) -> bool {
+        self.watch.as_ref().is_some_and(|(watch, changes)| watch.is_lost() || watch.changes() != *changes)
     }
 
-    /// The length of each value, in the order given; none for a missing key, which goes on reading as empty.
-    pub fn lengths(&self) -> impl Iterator<Item = Option<usize>> {
-        self.places.iter().map(|place| place.map(|place| self.values[place].first_len))
+    fn changed(&self) -> Error {
+        let name = Quoted(self.name.as_ref());
+        error!(
+            TRYAGAIN,
+            "{name} was created, changed or deleted during the scan, so nothing was stored; retry"
+        )
+    }
+}
+
+/// The keys that one scan reads, as they were when it began, and any that it will replace.
+pub struct ScannedKeys {
+    database: c_int,
+    sources: Vec<Source>,
+    /// One for each of `sources`, once other clients may run.
+    watches: Vec<Rc<Watch>>,
+    /// The index of each of `sources`, by name.
+    indexes: BTreeMap<Vec<u8>, usize>,
+    destination: Option<Destination>,
+}
+
+impl ScannedKeys {
+    /// No keys yet, in the call's database.
+    pub fn new(keyspace: &Keyspace) -> Self {
+        let (sources, watches, indexes) = Default::default();
+        Self { database: keyspace.ctx.database(), sources, watches, indexes, destination: None }
+    }
+
+    /// Has the scan read `key`, which must exist, and gives its index among the keys of each slice.
+    pub fn add(&mut self, key: &Key) -> usize {
+        // No key is in the list twice, since a second opening could expire it under the first.
+        *self.indexes.entry(key.name().into()).or_insert_with(|| {
+            self.sources.push(Source {
+                name: Text::new(key.name()),
+                kind: key.kind(),
+                first_len: key.bytes().len(),
+            });
+            self.sources.len() - 1
+        })
+    }
+
+    /// Has the scan replace `key`, which the command must have declared, unless that changes first.
+    pub fn set_destination(&mut self, key: &Key) {
+        self.destination =
+            Some(Destination { name: Text::new(key.name()), existed: key.exists(), watch: None });
+    }
+
+    pub(super) fn has_destination(&self) -> bool {
+        self.destination.is_some()
+    }
+
+    fn required_destination(&self) -> &Destination {
+        self.destination.as_ref().expect("only a scan with a destination makes a replacement")
+    }
+
+    pub(super) fn destination(&self) -> Arg<'_> {
+        self.required_destination().name.arg()
     }
 
     /// From now on a value that is replaced is noticed, though the new one be as long.
-    pub(super) fn watch(&mut self, lock: ServerLock) {
-        let watch = |value: &Value| Watch::on(lock, self.database, value.name.arg().bytes());
-        self.watches = self.values.iter().map(watch).collect();
+    pub(super) fn watch(&mut self, ctx: &Ctx) {
+        ctx.start_hearing_of_losses();
+        let watch = |name: &Text| Watch::on(ctx.lock(), self.database, name.as_ref());
+        self.watches = self.sources.iter().map(|source| watch(&source.name)).collect();
+        if let Some(destination) = &mut self.destination {
+            let watch = watch(&destination.name);
+            destination.watch = Some((Rc::clone(&watch), watch.changes()));
+            // A key that is created meanwhile is found at the end, unless it is lost again.
+            if destination.existed {
+                ctx.hear_of_changes();
+            }
+        }
     }
 
-    pub(super) fn stop_watching(self, lock: ServerLock) {
-        self.watches.into_iter().for_each(|watch| watch.release(lock));
+    /// # Safety
+    /// `watch` must have been called. `ctx` must be a valid context, which needs no client, and not that of an event.
+    pub(super) unsafe fn stop_watching(self, ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+        let of_destination =
+            self.destination.and_then(|destination| destination.watch).map(|(watch, _)| watch);
+        self.watches.into_iter().chain(of_destination).for_each(|watch| watch.release(lock));
+        // SAFETY: the caller ensures the context and the start, and taking `self` that this is its only stop.
+        unsafe { stop_hearing_of_losses(ctx, lock) }
     }
 
-    /// Shows `body` the values in the order given, unless one has been lost.
-    pub(super) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[&[u8]]) -> T) -> Result<T> {
-        if let Some(place) = self.watches.iter().position(|watch| watch.is_lost()) {
-            return Err(self.values[place].lost());
+    /// Shows `body` the keys, unless one has been lost or the destination has changed.
+    pub(super) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[Key]) -> T) -> Result<T> {
+        if let Some(index) = self.watches.iter().position(|watch| watch.is_lost()) {
+            return Err(self.sources[index].lost());
+        }
+        if let Some(destination) = self.destination.as_ref().filter(|destination| destination.is_touched()) {
+            return Err(destination.changed());
         }
         ctx.in_database(self.database, || {
-            let mut keys = Vec::with_capacity(self.values.len());
-            for value in &self.values {
-                let is_whole = |bytes: &[u8]| bytes.len() >= value.first_len;
-                // SAFETY: `open` made the names distinct, so none is looked up twice. `body` is the work of a `Scan`,
+            let mut keys = Vec::with_capacity(self.sources.len());
+            for source in &self.sources {
+                let is_whole = |key: &Key| key.exists() && key.bytes().len() >= source.first_len;
+                // SAFETY: `add` keeps the names distinct, so none is looked up twice. `body` is the work of a `Scan`,
                 // which is `'static` and so holds no keyspace to write with.
-                let key = unsafe { ctx.open(value.name.arg(), Kind::String, Mode::Peek) }.ok();
-                keys.push(key.filter(|key| key.value().is_some_and(is_whole)).ok_or_else(|| value.lost())?);
+                let key = unsafe { ctx.open(source.name.arg(), source.kind, Mode::Peek) }.ok();
+                keys.push(key.filter(is_whole).ok_or_else(|| source.lost())?);
             }
-            let bytes = |place: usize| &keys[place].bytes()[..self.values[place].first_len];
-            Ok(body(&self.places.iter().map(|place| place.map_or(&[][..], bytes)).collect::<Vec<_>>()))
+            Ok(body(&keys))
         })
+    }
+
+    /// Stores `replacement`, unless the destination has changed.
+    ///
+    /// # Safety
+    /// As for [`Ctx::replace`].
+    pub(super) unsafe fn replace_destination(&self, ctx: &Ctx, replacement: Replacement) -> Result<()> {
+        let destination = self.required_destination();
+        // Opening the key may expire it, so this is asked afterwards.
+        let require_unchanged = |exists| {
+            if exists == Some(destination.existed) && !destination.is_touched() {
+                Ok(())
+            } else {
+                Err(destination.changed())
+            }
+        };
+        // SAFETY: the caller ensures the same.
+        unsafe { ctx.replace(destination.name.arg(), replacement, require_unchanged) }
     }
 }

@@ -36,7 +36,12 @@ impl ServerLock<'_> {
         }
     }
 
-    /// The same in seconds. Where the server caches no clock, `time` is much cheaper than reading a fine one.
+    /// When a TTL that starts now will end, in Unix milliseconds.
+    pub fn expiry_after(self, ttl_seconds: u64) -> i64 {
+        self.now_millis() + ttl_seconds as i64 * 1000
+    }
+
+    /// Unix time in seconds. Where the server caches no clock, `time` is much cheaper than reading a fine one.
     pub fn now_seconds(self) -> i64 {
         // SAFETY: `self` proves the lock, under which the server updates its cached clock. C lets `time` take null.
         unsafe {

@@ -22,12 +22,15 @@ pub enum KeyUse {
     Read,
     /// It reads the key and may change it.
     Update,
+    /// It replaces the key, and tells nothing of the old value.
+    Overwrite,
 }
 
 impl KeyUse {
     pub(super) fn flags(self) -> u32 {
         match self {
             Self::Read => raw::REDISMODULE_CMD_KEY_RO | raw::REDISMODULE_CMD_KEY_ACCESS,
+            Self::Overwrite => raw::REDISMODULE_CMD_KEY_OW | raw::REDISMODULE_CMD_KEY_UPDATE,
             Self::Update => {
                 raw::REDISMODULE_CMD_KEY_RW
                     | raw::REDISMODULE_CMD_KEY_ACCESS
@@ -112,8 +115,6 @@ pub struct CommandSpec {
     pub fast: bool,
     /// Hints for clients and proxies, in `COMMAND INFO`.
     pub tips: Vec<&'static str>,
-    /// Its declared keys.
-    pub keys: &'static [KeySpec],
     /// Its arguments.
     pub args: Vec<ArgDoc>,
 }

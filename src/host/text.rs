@@ -5,7 +5,7 @@ use std::ptr::{NonNull, null_mut};
 
 use redis_module::raw;
 
-use super::api::api;
+use super::api::{OK, api};
 
 /// A borrowed server string. It is valid and unchanged for `'a`, and a slice of these is laid out as an `argv`.
 #[derive(Clone, Copy)]
@@ -61,9 +61,37 @@ impl Text {
         std::mem::ManuallyDrop::new(self).0.as_ptr()
     }
 
+    /// Adds `bytes` at the end, and keeps room for more.
+    pub fn append(&mut self, bytes: &[u8]) {
+        // SAFETY: `&mut self` ensures that no `Arg` points to the bytes, which may move. The server refuses a string
+        // that has another owner. The pointer comes with its slice's length.
+        let status = unsafe {
+            api!(RedisModule_StringAppendBuffer)(
+                null_mut(),
+                self.0.as_ptr(),
+                bytes.as_ptr().cast(),
+                bytes.len(),
+            )
+        };
+        assert_eq!(status, OK, "only a string that is shared can't grow");
+    }
+
+    /// Frees the room that `append` has kept, if it is much.
+    pub fn shrink_to_fit(&mut self) {
+        // SAFETY: `&mut self` ensures that no `Arg` points to the bytes, which may move. Only `replace` shares a
+        // string with the server, and it takes the `Text`.
+        unsafe { api!(RedisModule_TrimStringAllocation)(self.0.as_ptr()) }
+    }
+
     /// The string, borrowed.
     pub fn arg(&self) -> Arg<'_> {
         Arg(self.0, PhantomData)
+    }
+}
+
+impl AsRef<[u8]> for Text {
+    fn as_ref(&self) -> &[u8] {
+        self.arg().bytes()
     }
 }
 

@@ -2,6 +2,7 @@
 
 use sign_core::number::digits;
 
+use super::call::client_field;
 use super::context::Ctx;
 use super::lock::Global;
 use super::product::Product;
@@ -43,11 +44,7 @@ impl Ctx {
         let (list, mut holders) = (self.protocol_of(c"CLIENT", &[b"LIST"]), Vec::new());
         let looks_ahead = matches!(self.product(), Product::Redis(8..) | Product::Valkey(9..));
         for line in list.split(|&byte| byte == b'\n') {
-            let field = |name: &[u8]| {
-                line.split(|&byte| byte == b' ')
-                    .find_map(|field| field.strip_prefix(name))
-                    .unwrap_or_default()
-            };
+            let field = |name: &[u8]| client_field(line, name);
             let number = |name: &[u8]| digits(field(name)).unwrap_or(0) as usize;
             let (last, queued) = (field(b"cmd="), number(b"multi="));
             // Redis 8 counts here the arguments of every command that it has looked up. Valkey gives no sign.

@@ -1,7 +1,7 @@
 //! The changes that can be made to a key. Each is applied through the key API, and propagated as a native command.
 
 use std::ffi::{CStr, c_int};
-use std::ptr::{null, null_mut};
+use std::ptr::{null, null_mut, without_provenance};
 
 use redis_module::raw;
 use sign_core::Offset;
@@ -14,11 +14,14 @@ use super::text::{Arg, Text};
 const SETBIT: &CStr = c"SETBIT";
 const SETRANGE: &CStr = c"SETRANGE";
 const INCR: &CStr = c"INCR";
-const HSET: &CStr = c"HSET";
+pub(super) const HSET: &CStr = c"HSET";
+const HDEL: &CStr = c"HDEL";
 const ZADD: &CStr = c"ZADD";
 pub(super) const PEXPIREAT: &CStr = c"PEXPIREAT";
+pub(super) const SET: &CStr = c"SET";
+pub(super) const UNLINK: &CStr = c"UNLINK";
 /// Every command that replicas and the AOF may get.
-pub(super) const PROPAGATED: [&CStr; 6] = [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, ZADD];
+pub(super) const PROPAGATED: [&CStr; 9] = [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, HDEL, ZADD, SET, UNLINK];
 
 /// What to do to a key.
 #[derive(Clone, Copy)]
@@ -55,6 +58,8 @@ pub enum Change<'c> {
     },
     /// Sets one or more fields of a Hash, each given with its new value.
     Fields(&'c [[Text; 2]]),
+    /// Deletes a field of a Hash that has others too.
+    RemoveField(Arg<'c>),
     /// Sets the score of a Sorted Set's member.
     Score {
         /// Which member.
@@ -71,7 +76,7 @@ impl Change<'_> {
     pub(super) fn kind(&self) -> Kind {
         match self {
             Self::Bit { .. } | Self::Range { .. } | Self::Increment { .. } => Kind::String,
-            Self::Field { .. } | Self::Fields(_) => Kind::Hash,
+            Self::Field { .. } | Self::Fields(_) | Self::RemoveField(_) => Kind::Hash,
             Self::Score { .. } => Kind::SortedSet,
         }
     }
@@ -83,6 +88,7 @@ impl Change<'_> {
             Self::Range { .. } => (SETRANGE, raw::REDISMODULE_NOTIFY_STRING, c"setrange"),
             Self::Increment { .. } => (INCR, raw::REDISMODULE_NOTIFY_STRING, c"incrby"),
             Self::Field { .. } | Self::Fields(_) => (HSET, raw::REDISMODULE_NOTIFY_HASH, c"hset"),
+            Self::RemoveField(_) => (HDEL, raw::REDISMODULE_NOTIFY_HASH, c"hdel"),
             Self::Score { .. } => (ZADD, raw::REDISMODULE_NOTIFY_ZSET, c"zadd"),
         }
     }
@@ -129,8 +135,7 @@ impl<'c> Write<'c> {
         // Given as text, a number costs the server one allocation instead of two.
         let mut buffer = itoa::Buffer::new();
         // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
-        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
-        // `v` an `argv` and its length, which a slice of `Text` is.
+        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length.
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match change {
@@ -175,18 +180,12 @@ impl<'c> Write<'c> {
                     api!(RedisModule_HashSet)(key.raw, 0, field.raw(), value.raw(), null::<()>());
                     replicate(ctx, command, c"sss".as_ptr(), name, field.raw(), value.raw());
                 }
-                Change::Fields(pairs) => {
-                    for [field, value] in pairs {
-                        api!(RedisModule_HashSet)(
-                            key.raw,
-                            0,
-                            field.arg().raw(),
-                            value.arg().raw(),
-                            null::<()>(),
-                        );
-                    }
-                    let words = pairs.as_flattened();
-                    replicate(ctx, command, c"sv".as_ptr(), name, words.as_ptr(), words.len());
+                Change::Fields(pairs) => key.set_fields(pairs),
+                Change::RemoveField(field) => {
+                    // The API takes the address 1, in place of a value, to mean that.
+                    let delete = without_provenance::<raw::RedisModuleString>(1);
+                    api!(RedisModule_HashSet)(key.raw, 0, field.raw(), delete, null::<()>());
+                    replicate(ctx, command, c"ss".as_ptr(), name, field.raw());
                 }
                 Change::Score { member, score, old } => {
                     key.set_score(member, old, score as f64);
@@ -208,6 +207,29 @@ impl<'c> Write<'c> {
 }
 
 impl Handle<'_> {
+    /// Sets one or more fields, and propagates that.
+    ///
+    /// # Safety
+    /// This must be the only handle on a Hash or a missing key, and open for writing.
+    pub(super) unsafe fn set_fields(&mut self, pairs: &[[Text; 2]]) {
+        let (ctx, name, words) = (self.ctx.raw, self.name.raw(), pairs.as_flattened());
+        // SAFETY: the caller ensures the handle, and `Text` each string. The list of fields ends in null. `v` takes an
+        // `argv` and its length, which a slice of `Text` is.
+        unsafe {
+            for [field, value] in pairs {
+                api!(RedisModule_HashSet)(self.raw, 0, field.arg().raw(), value.arg().raw(), null::<()>());
+            }
+            api!(RedisModule_Replicate)(
+                ctx,
+                HSET.as_ptr(),
+                c"sv".as_ptr(),
+                name,
+                words.as_ptr(),
+                words.len(),
+            );
+        }
+    }
+
     /// `ZsetAdd` is only for a new member, because Redis 8.8 counts one more in `INFO keysizes` at each call.
     ///
     /// # Safety
@@ -234,7 +256,7 @@ impl Handle<'_> {
 
     /// # Safety
     /// This must be the only handle on the key, as newer servers move a value to give it a TTL, and open for writing.
-    unsafe fn expire_at(&mut self, time: i64) {
+    pub(super) unsafe fn expire_at(&mut self, time: i64) {
         // SAFETY: the caller ensures the handle.
         unsafe {
             match raw::RedisModule_SetAbsExpire {

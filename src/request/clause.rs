@@ -23,7 +23,7 @@ pub const fn integer(name: &'static str) -> Param {
 
 macro_rules! clauses {
     ($($(#[$doc:meta])+ $clause:ident $keyword:literal [$($param:expr),*],)+) => {
-        /// A keyword with a fixed number of values after it. Synopses list clauses in this order.
+        /// A keyword with values after it, whose number is fixed unless it is [`COUNTED`]. Synopses list clauses in this order.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub enum Clause { $($(#[$doc])+ $clause),+ }
 
@@ -116,16 +116,33 @@ clauses! {
     AtLeast "ATLEAST" [integer("k")],
     /// The users who are on so many walls in a row.
     Run "RUN" [integer("n")],
+    /// The users who are on a number of walls within these bounds.
+    Between "BETWEEN" [integer("a"), integer("b")],
+    /// What a histogram sorts users by.
+    By "BY" [text("DAYS|STREAK")],
+    /// Counts only the users who are on every one of these walls.
+    Among "AMONG" [integer("numkeys"), text("key")],
+    /// Counts only the users who are on none of these walls.
+    Except "EXCEPT" [integer("numkeys"), text("key")],
+    /// Takes several walls as one.
+    Group "GROUP" [text("sizes")],
+    /// Stores a packed wall.
+    Packed "PACKED" [],
     /// The most IDs or runs in one reply.
     Count "COUNT" [integer("count")],
     /// Retains only users who have missed no wall.
     Rolling "ROLLING" [],
+    /// Retains users who are on a wall or any later one.
+    Unbounded "UNBOUNDED" [],
     /// Takes a missing wall as empty.
     MissingOk "MISSINGOK" [],
 }
 
 /// A cohort command needs exactly one of these.
-pub const WHO: Clauses = Clauses::of(&[Clause::All, Clause::Any, Clause::AtLeast, Clause::Run]);
+pub const WHO: Clauses =
+    Clauses::of(&[Clause::All, Clause::Any, Clause::AtLeast, Clause::Run, Clause::Between]);
+/// These take a count, and then that many of their last value.
+pub const COUNTED: Clauses = Clauses::of(&[Clause::Among, Clause::Except]);
 
 /// For each letter from A to Z, the clauses that start with it.
 static BY_INITIAL: [Clauses; 26] = {

@@ -4,10 +4,10 @@ use std::ops::Range;
 
 use sign_core::number;
 
-use super::clause::{Clause, Clauses, Param};
+use super::clause::{COUNTED, Clause, Clauses, Param};
 use crate::host::ArgKind;
 
-/// The most walls in one call.
+/// The most walls in one list.
 pub const MAX_WALLS: i64 = 1024;
 
 /// What stands between the fixed arguments and the clauses.
@@ -41,20 +41,22 @@ pub struct Grammar {
 pub enum SyntaxError {
     /// A required argument is missing.
     TooFewArguments,
-    /// `numkeys`, at this position, is no number from 1 to [`MAX_WALLS`].
-    BadWallCount(usize),
+    /// `numkeys`, at this position, is no number from 1 to [`MAX_WALLS`]. It may belong to a clause.
+    BadWallCount(usize, Option<Clause>),
     /// `numkeys` is higher than the number of arguments after it.
     TooFewWalls {
         /// What it says.
         numkeys: usize,
         /// How many follow.
         found: usize,
+        /// The clause that it belongs to, if any.
+        clause: Option<Clause>,
     },
     /// A keyword is expected, but the word is none.
     UnknownWord {
         /// The word's position.
         at: usize,
-        /// The positions of the walls before it.
+        /// The positions of the last list of walls before it.
         walls: Range<usize>,
     },
     /// Only other commands take this clause.
@@ -91,6 +93,18 @@ impl Parts<'_> {
     pub fn position(&self, clause: Clause) -> Option<usize> {
         self.clauses.contains(clause).then(|| self.values[clause as usize].into())
     }
+
+    /// The positions of the walls of a [`COUNTED`] clause, if that is given. `word` gives each argument.
+    pub fn listed<'a>(&self, clause: Clause, word: impl Fn(usize) -> &'a [u8]) -> Option<Range<usize>> {
+        let numkeys = self.position(clause)?;
+        Some(numkeys + 1..numkeys + 1 + wall_count(word(numkeys))?)
+    }
+
+    #[cold]
+    fn last_list<'a>(&self, word: impl Fn(usize) -> &'a [u8]) -> Range<usize> {
+        let lists = COUNTED.iter().filter_map(|clause| self.listed(clause, &word));
+        lists.max_by_key(|list| list.start).unwrap_or(self.walls())
+    }
 }
 
 impl Grammar {
@@ -125,12 +139,9 @@ impl Grammar {
         match self.middle {
             Middle::Words => at = count,
             Middle::Walls => {
-                let numkeys = wall_count(word(at - 1)).ok_or(SyntaxError::BadWallCount(at - 1))?;
-                if numkeys > count - at {
-                    return Err(SyntaxError::TooFewWalls { numkeys, found: count - at });
-                }
-                parts.walls = (at as u16, (at + numkeys) as u16);
-                at += numkeys;
+                let walls = counted_walls(at - 1, word(at - 1), count, None)?;
+                parts.walls = (walls.start as u16, walls.end as u16);
+                at = walls.end;
             }
             Middle::Day | Middle::OptionalDay if at < count => {
                 parts.day =
@@ -141,7 +152,7 @@ impl Grammar {
         }
         while at < count {
             let Some(clause) = Clause::named(word(at)) else {
-                return Err(SyntaxError::UnknownWord { at, walls: parts.walls() });
+                return Err(SyntaxError::UnknownWord { at, walls: parts.last_list(&word) });
             };
             if !self.clauses.contains(clause) {
                 return Err(SyntaxError::NotSupported(clause));
@@ -154,6 +165,9 @@ impl Grammar {
             at += 1 + clause.params().len();
             if at > count {
                 return Err(SyntaxError::MissingValue(clause));
+            }
+            if COUNTED.contains(clause) {
+                at = counted_walls(at - 2, word(at - 2), count, Some(clause))?.end;
             }
         }
         match self.required.iter().find(|&clause| !parts.clauses.contains(clause)) {
@@ -176,6 +190,21 @@ impl Grammar {
             visit_params(parts.values[clause as usize].into(), clause.params());
         }
     }
+}
+
+/// The positions of the walls after `numkeys`, which stands at `at` among `count` arguments.
+fn counted_walls(
+    at: usize,
+    numkeys: &[u8],
+    count: usize,
+    clause: Option<Clause>,
+) -> Result<Range<usize>, SyntaxError> {
+    let (numkeys, found) =
+        (wall_count(numkeys).ok_or(SyntaxError::BadWallCount(at, clause))?, count - at - 1);
+    if numkeys > found {
+        return Err(SyntaxError::TooFewWalls { numkeys, found, clause });
+    }
+    Ok(at + 1..at + 1 + numkeys)
 }
 
 /// Reads `numkeys` exactly as the server does when it looks for keys.

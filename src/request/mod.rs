@@ -37,4 +37,4 @@ pub use rules::{RULES, RuleUse};
 pub use signing::SigningRequest;
 pub use synopsis::ClauseKeys;
 pub use timeline::{DayRequest, RangeRequest, TimelineRequest, default_unit};
-pub use walls::{WallsRequest, keyword_among_walls, parse_who};
+pub use walls::{SCOPE, WallsRequest, keyword_among_walls};

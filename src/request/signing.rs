@@ -12,9 +12,6 @@ use super::rules::RuleUse;
 use super::timeline::TimelineRequest;
 use crate::error::{Result, error};
 
-/// About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
-const MAX_TTL_SECONDS: u64 = 100_000_000_000;
-
 /// A request to sign one day.
 pub struct SigningRequest<'a> {
     /// It is read in the unit of the day.
@@ -54,7 +51,7 @@ impl<'a> SigningRequest<'a> {
                 "syntax error: WATERMARK has no effect on a page, which has a fixed size; leave it out"
             ));
         }
-        let ttl_seconds = call.number(Clause::Ex, 1..=MAX_TTL_SECONDS)?;
+        let ttl_seconds = call.ttl_seconds()?;
         Ok(Self { timeline, day, ttl_seconds, guard: Guard::parse(call)? })
     }
 }

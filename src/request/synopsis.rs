@@ -1,6 +1,6 @@
 //! A grammar as people and `COMMAND DOCS` see it.
 
-use super::clause::{Clause, Param, WHO, key, text};
+use super::clause::{COUNTED, Clause, Param, WHO, text};
 use super::grammar::{Grammar, Middle};
 use crate::host::{ArgDoc, ArgKind};
 
@@ -42,7 +42,11 @@ impl Grammar {
             Middle::OptionalDay => docs.push(ArgDoc { optional: true, ..text("day").doc() }),
             Middle::Day => docs.push(text("day").doc()),
             Middle::Words => docs.push(ArgDoc { optional: true, multiple: true, ..text("argument").doc() }),
-            Middle::Walls => docs.push(ArgDoc { multiple: true, ..key("wall").doc() }),
+            Middle::Walls => {
+                // The walls have the key spec after that of any key before them.
+                let spec = docs.iter().filter(|doc| matches!(doc.kind, ArgKind::Key(_))).count();
+                docs.push(ArgDoc { multiple: true, ..Param("wall", ArgKind::Key(spec as i32)).doc() });
+            }
         }
         let is_who = |clause: &Clause| self.middle == Middle::Walls && WHO.contains(*clause);
         let (who, others): (Vec<_>, Vec<_>) = self.clauses.iter().partition(is_who);
@@ -64,17 +68,24 @@ impl Grammar {
 impl Clause {
     /// The keyword and its values, as in `TZ zone`.
     pub fn synopsis(self) -> String {
-        self.params().iter().fold(self.keyword().to_owned(), |words, param| format!("{words} {}", param.0))
+        let words = self
+            .params()
+            .iter()
+            .fold(self.keyword().to_owned(), |words, param| format!("{words} {}", param.0));
+        if COUNTED.contains(self) { words + " [key ...]" } else { words }
     }
 
     fn doc(self) -> ArgDoc {
-        let (kind, name, parts) = match self.params() {
+        let (kind, name, mut parts) = match self.params() {
             [] => (ArgKind::Token, self.keyword().to_lowercase(), Vec::new()),
             [Param(name, kind)] => (*kind, (*name).to_owned(), Vec::new()),
             several => {
                 (ArgKind::Block, self.keyword().to_lowercase(), several.iter().map(Param::doc).collect())
             }
         };
+        if let Some(last) = parts.last_mut() {
+            last.multiple = COUNTED.contains(self);
+        }
         ArgDoc { name, kind, token: Some(self.keyword()), optional: true, multiple: false, parts }
     }
 }

@@ -1,19 +1,27 @@
-//! The walls of a call, and `<who>`.
+//! The walls of a call, with `<scope>` and `<who>`.
 
 use sign_core::bits::Backend;
-use sign_core::cohort::{Question, Who};
+use sign_core::cohort::Who;
+use sign_core::number;
 
-use super::call::Call;
-use super::clause::{Clause, WHO};
-use crate::error::{Result, error};
+use super::call::{Call, whole_number};
+use super::clause::{Clause, Clauses, WHO};
+use crate::error::{Quoted, Result, error};
 use crate::host::Arg;
 
-/// A question about some walls.
+/// `<scope> [MISSINGOK]`, which every command about many walls takes.
+pub const SCOPE: Clauses = Clauses::of(&[Clause::Among, Clause::Except, Clause::Group, Clause::MissingOk]);
+
+/// The walls that a question is about.
 pub struct WallsRequest<'a> {
     /// Their keys, oldest first.
     pub walls: &'a [Arg<'a>],
-    /// What is asked.
-    pub question: Question,
+    /// How many of them make each group. Without `GROUP` each is a group of its own.
+    pub group_sizes: Vec<usize>,
+    /// The keys of `AMONG`.
+    pub among: &'a [Arg<'a>],
+    /// The keys of `EXCEPT`.
+    pub except: &'a [Arg<'a>],
     /// Whether a missing wall is empty, and not an error.
     pub missing_ok: bool,
     /// What to compute with.
@@ -21,31 +29,75 @@ pub struct WallsRequest<'a> {
 }
 
 impl<'a> WallsRequest<'a> {
-    /// `question` about the walls of `call`.
-    pub fn new(call: &Call<'a>, question: Question) -> Self {
-        let (walls, missing_ok) = (&call.args[call.parts.walls()], call.has(Clause::MissingOk));
-        Self { walls, question, missing_ok, backend: call.settings.backend }
+    /// Reads `numkeys wall... <scope> [MISSINGOK]`.
+    pub fn parse(call: &Call<'a>) -> Result<Self> {
+        let walls = &call.args[call.parts.walls()];
+        let listed =
+            |clause| &call.args[call.parts.listed(clause, |at| call.args[at].bytes()).unwrap_or(0..0)];
+        Ok(Self {
+            walls,
+            group_sizes: group_sizes(call.value(Clause::Group).unwrap_or(b"1"), walls.len())?,
+            among: listed(Clause::Among),
+            except: listed(Clause::Except),
+            missing_ok: call.has(Clause::MissingOk),
+            backend: call.settings.backend,
+        })
+    }
+
+    /// Reads `<who>`, whose numbers count groups.
+    pub fn parse_who(&self, call: &Call) -> Result<Who> {
+        let mut given = call.parts.clauses.among(WHO).iter();
+        let (Some(clause), None) = (given.next(), given.next()) else {
+            let cause = keyword_among_walls(
+                [self.walls, self.among, self.except].concat().iter().map(|name| name.bytes()),
+            );
+            return Err(error!(
+                "syntax error: after the {} walls give exactly one of ALL, ANY, ATLEAST k, RUN n and BETWEEN a b{}",
+                self.walls.len(),
+                cause.map_or(String::new(), |cause| format!("; {cause}"))
+            ));
+        };
+        let groups = self.group_sizes.len();
+        let number = |name: &str, arg: Option<Arg>, least: usize| {
+            let number = whole_number(name, arg.expect("the clause is given"), least as u64..=groups as u64);
+            number.map(|number| number as usize).map_err(|error| {
+                if call.has(Clause::Group) { error.with_advice("with GROUP it counts groups") } else { error }
+            })
+        };
+        Ok(match clause {
+            Clause::All => Who::AtLeast(groups),
+            Clause::Any => Who::AtLeast(1),
+            Clause::AtLeast => Who::AtLeast(number("ATLEAST", call.arg(clause), 1)?),
+            Clause::Run => Who::Run(number("RUN", call.arg(clause), 1)?),
+            _ => {
+                let (fewest, most) = call.pair(clause).unzip();
+                let fewest = number("the first number of BETWEEN", fewest, 1)?;
+                Who::Between(fewest, number("the second number of BETWEEN", most, fewest)?)
+            }
+        })
     }
 }
 
-/// Reads `<who>`.
-pub fn parse_who(call: &Call) -> Result<Who> {
-    let walls = &call.args[call.parts.walls()];
-    let mut given = call.parts.clauses.among(WHO).iter();
-    let (Some(clause), None) = (given.next(), given.next()) else {
-        let cause = keyword_among_walls(walls.iter().map(|name| name.bytes()));
+/// Reads `n` or `31,28,31`.
+fn group_sizes(text: &[u8], walls: usize) -> Result<Vec<usize>> {
+    let size = |part| number::within(part, 1..=walls as u64).ok().map(|size| size as usize);
+    // One size too many is enough to see that the sum is wrong.
+    let sizes: Option<Vec<_>> = text.split(|&byte| byte == b',').take(walls + 1).map(size).collect();
+    let Some(sizes) = sizes else {
         return Err(error!(
-            "syntax error: after the {} walls give exactly one of ALL, ANY, ATLEAST k and RUN n{}",
-            walls.len(),
-            cause.map_or(String::new(), |cause| format!("; {cause}"))
+            "GROUP takes a number of walls from 1 to {walls}, or a list of them as in 31,28,31, not {}",
+            Quoted(text)
         ));
     };
-    let days = match clause {
-        Clause::All => walls.len(),
-        Clause::Any => 1,
-        _ => call.number(clause, 1..=walls.len() as u64)?.expect("the clause is given") as usize,
-    };
-    Ok(if clause == Clause::Run { Who::Run(days) } else { Who::AtLeast(days) })
+    match sizes[..] {
+        [size] if walls.is_multiple_of(size) => Ok(vec![size; walls / size]),
+        [size] => Err(error!(
+            "GROUP {size} doesn't divide the {walls} walls; give whole groups, or list their sizes as in {size},{}",
+            walls % size
+        )),
+        _ if sizes.iter().sum::<usize>() == walls => Ok(sizes),
+        _ => Err(error!("the sizes of GROUP, {}, must add up to the {walls} walls", Quoted(text))),
+    }
 }
 
 /// The likely cause of any error in a call where a keyword stands among the walls.

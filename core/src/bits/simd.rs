@@ -112,3 +112,14 @@ pub(crate) fn prefetch(address: *const u8) {
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;
 }
+
+/// Emits nothing, but keeps the compiler from vectorizing the loop around it. A loop over cache lines should get one
+/// vector for each line. With AVX-512 it would instead gather one word from each of eight lines, at half the speed.
+#[inline(always)]
+pub(crate) fn keep_lines_apart() {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: there is no instruction, so nothing is read or written.
+    unsafe {
+        std::arch::asm!("", options(nomem, nostack, preserves_flags));
+    }
+}

@@ -32,11 +32,25 @@ impl Lanes {
         if set { Self::ALL } else { Self::NONE }
     }
 
-    /// Reads a line, and has one further on fetched.
+    /// The users of a line.
+    #[inline(always)]
+    pub fn of(line: &Line) -> Self {
+        Self(from_fn(|at| u64::from_ne_bytes(line.as_chunks().0[at])))
+    }
+
+    /// The same for a line of a wall, which has one further on fetched.
     #[inline(always)]
     pub fn load(line: &Line) -> Self {
         simd::prefetch(line.as_ptr().wrapping_add(PREFETCH_BYTES));
-        Self(from_fn(|at| u64::from_ne_bytes(line.as_chunks().0[at])))
+        Self::of(line)
+    }
+
+    /// The line that a wall of these users has.
+    #[inline(always)]
+    pub fn line(self) -> Line {
+        let mut line = [0; LINE_BYTES];
+        line.as_chunks_mut().0.iter_mut().zip(self.0).for_each(|(bytes, word)| *bytes = word.to_ne_bytes());
+        line
     }
 
     /// Whether nobody is in it.
@@ -44,36 +58,50 @@ impl Lanes {
     pub fn is_empty(self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
+}
 
-    /// The offsets of the set bits, in Redis's order.
-    pub fn offsets(self) -> impl Iterator<Item = u64> {
-        (0..).step_by(64).zip(self.0).flat_map(|(first, word)| {
-            let mut left = u64::from_be(word);
-            std::iter::from_fn(move || {
-                let at = left.leading_zeros();
-                left ^= (1u64 << 63).checked_shr(at)?;
-                Some(first + u64::from(at))
-            })
-        })
+/// Whether nobody is in any of `lines`.
+#[inline(always)]
+pub fn is_empty(lines: &[Lanes]) -> bool {
+    lines.iter().all(|lanes| lanes.is_empty())
+}
+
+/// The first `lines` of up to `N` walls, filled up with `filler`. Reading them together keeps more loads in flight.
+#[inline(always)]
+pub fn together<'a, const N: usize>(
+    walls: &[&'a [Line]],
+    filler: &'a [Line],
+    lines: usize,
+) -> [&'a [Line]; N] {
+    let mut together = [filler; N];
+    for (at, lines_of_one) in together.iter_mut().enumerate() {
+        *lines_of_one = &walls.get(at).unwrap_or(&filler)[..lines];
     }
+    together
+}
+
+/// For each user, the sum and the carry of three bits.
+#[inline(always)]
+pub fn add(a: Lanes, b: Lanes, c: Lanes) -> (Lanes, Lanes) {
+    (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 
 /// A count of set bits, kept by lane so that it stays in vector registers.
-#[derive(Default)]
-pub struct Tally([u64; 4]);
+#[derive(Clone, Copy, Default)]
+pub struct Tally([u64; 8]);
 
 impl Tally {
     /// Counts the users of one more line.
     #[inline(always)]
     pub fn add(&mut self, Lanes(words): Lanes) {
-        let ones = |at: usize| u64::from(words[at].count_ones());
-        self.0 = from_fn(|at| self.0[at].wrapping_add(ones(at)).wrapping_add(ones(at + 4)));
+        simd::keep_lines_apart();
+        self.0 = from_fn(|at| self.0[at].wrapping_add(words[at].count_ones().into()));
     }
 
     /// The count so far.
     #[inline(always)]
     pub fn total(self) -> u64 {
-        self.0.iter().sum()
+        self.0.into_iter().fold(0, u64::wrapping_add)
     }
 }
 
@@ -84,6 +112,7 @@ macro_rules! bitwise {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
+                simd::keep_lines_apart();
                 Self(from_fn(|at| self.0[at].$method(other.0[at])))
             }
         }

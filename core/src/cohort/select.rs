@@ -1,26 +1,100 @@
-//! Who qualifies within one tile: the same few kilobytes of every wall.
+//! Who qualifies within one tile.
 //!
 //! Each kernel stops reading once the tile's answer is known. Its test for that ends at the first undecided line.
 
+use std::ops::RangeInclusive;
+
 use super::Who;
-use super::lanes::{LINE_BYTES, Lanes, Line, Tally};
+use super::counters::{Counters, at_least};
+use super::lanes::{LINE_BYTES, Lanes, Line, add, is_empty, together};
+use super::tile::{NOBODY, TILE_LINES, Tile};
 
-/// The most lines of one wall in a tile.
-pub const MAX_TILE_LINES: usize = 64;
+static EVERYBODY: [Line; TILE_LINES] = [[0xff; LINE_BYTES]; TILE_LINES];
 
-/// A tile of an empty wall.
-pub static NOBODY: [Line; MAX_TILE_LINES] = [[0; LINE_BYTES]; MAX_TILE_LINES];
-static EVERYBODY: [Line; MAX_TILE_LINES] = [[0xff; LINE_BYTES]; MAX_TILE_LINES];
-
-#[inline(always)]
-fn is_empty(lines: &[Lanes]) -> bool {
-    lines.iter().all(|lanes| lanes.is_empty())
+/// Memory that the kernels work in, kept from tile to tile.
+#[derive(Default)]
+pub struct Scratch {
+    marked: Vec<Lanes>,
+    work: Vec<Lanes>,
+    /// A histogram uses these too.
+    pub counters: Counters,
 }
 
-/// Up to four walls, filled up with `filler`. Reading them together keeps more loads in flight.
+/// Marks in `users` those whom `AMONG` and `EXCEPT` let count.
 #[inline(always)]
-fn four<'a>(walls: &[&'a [Line]], filler: &'a [Line], len: usize) -> [&'a [Line]; 4] {
-    std::array::from_fn(|at| &walls.get(at).unwrap_or(&filler)[..len])
+pub fn in_scope(tile: &Tile, users: &mut [Lanes]) {
+    users.fill(Lanes::ALL);
+    narrow::<false>(tile.among, users);
+    if !tile.except.is_empty() {
+        narrow::<true>(&[tile.except], users);
+    }
+}
+
+/// Keeps in `users` those who qualify. As many of the days as `who` needs must have users.
+#[inline(always)]
+pub fn select(who: Who, days: &[&[Line]], users: &mut [Lanes], scratch: &mut Scratch) {
+    if is_empty(users) {
+        return;
+    }
+    let with_users = || days.iter().copied().filter(|day| !day.is_empty()).collect::<Vec<_>>();
+    match who {
+        Who::AtLeast(needed) | Who::Run(needed) if needed == days.len() => narrow::<false>(days, users),
+        Who::AtLeast(fewest) => keep_at_least(&with_users(), fewest, users, scratch),
+        Who::Between(fewest, most) => {
+            keep_between(&with_users(), fewest..=most, users, &mut scratch.counters)
+        }
+        Who::Run(length) => keep_runs(days, length, users, scratch),
+    }
+}
+
+/// Keeps in `users` those who are on `fewest` or more of `walls`.
+#[inline(always)]
+fn keep_at_least(
+    walls: &[&[Line]],
+    fewest: usize,
+    users: &mut [Lanes],
+    Scratch { marked, work, .. }: &mut Scratch,
+) {
+    marked.resize(users.len(), Lanes::NONE);
+    // The number of missed days that rules a user out. Counting the rarer event takes fewer planes.
+    let too_many = walls.len() - fewest + 1;
+    if fewest <= too_many {
+        reach::<false>(walls, fewest, marked, work);
+    } else {
+        reach::<true>(walls, too_many, marked, work);
+    }
+    let invert = Lanes::all_if(fewest > too_many);
+    users.iter_mut().zip(&*marked).for_each(|(users, &marked)| *users = *users & (marked ^ invert));
+}
+
+/// Keeps in `users` those who are on a number of `walls` that lies in `wanted`.
+#[inline(always)]
+fn keep_between(
+    walls: &[&[Line]],
+    wanted: RangeInclusive<usize>,
+    users: &mut [Lanes],
+    counters: &mut Counters,
+) {
+    let planes = counters.count(walls, users.len());
+    for (at, users) in users.iter_mut().enumerate() {
+        *users = *users & at_least(planes, at, *wanted.start()) & !at_least(planes, at, wanted.end() + 1);
+    }
+}
+
+/// Keeps in `users` those who have `length` days in a row.
+#[inline(always)]
+fn keep_runs(
+    days: &[&[Line]],
+    length: usize,
+    users: &mut [Lanes],
+    Scratch { marked, work, .. }: &mut Scratch,
+) {
+    marked.clear();
+    marked.resize(users.len(), Lanes::NONE);
+    for stretch in days.split(|day| day.is_empty()).filter(|stretch| stretch.len() >= length) {
+        run(stretch, length, marked, work);
+    }
+    users.iter_mut().zip(&*marked).for_each(|(users, &marked)| *users = *users & marked);
 }
 
 /// Keeps in `left` the users who are on every wall, or with `ABSENT` on none.
@@ -30,18 +104,15 @@ fn narrow<const ABSENT: bool>(walls: &[&[Line]], left: &mut [Lanes]) {
         if is_empty(left) {
             return;
         }
-        let [a, b, c, d] = four(group, group[0], left.len());
+        let load = |line: &Line| Lanes::load(line) ^ Lanes::all_if(ABSENT);
+        if let [only] = *group {
+            return left.iter_mut().zip(only).for_each(|(left, line)| *left = *left & load(line));
+        }
+        let [a, b, c, d] = together(group, group[0], left.len());
         for (at, left) in left.iter_mut().enumerate() {
-            let load = |wall: &[Line]| Lanes::load(&wall[at]) ^ Lanes::all_if(ABSENT);
-            *left = *left & load(a) & load(b) & load(c) & load(d);
+            *left = *left & load(&a[at]) & load(&b[at]) & load(&c[at]) & load(&d[at]);
         }
     }
-}
-
-/// The sum and the carry of three bits.
-#[inline(always)]
-fn add(a: Lanes, b: Lanes, c: Lanes) -> (Lanes, Lanes) {
-    (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 
 /// Marks in `reached` the users who are on `needed` walls, or with `ABSENT` missing from that many.
@@ -72,7 +143,7 @@ fn reach<const ABSENT: bool>(
         if counters.chunks_exact(planes).zip(&*reached).all(is_decided) {
             return;
         }
-        let [a, b, c, d] = four(group, if ABSENT { &EVERYBODY } else { &NOBODY }, reached.len());
+        let [a, b, c, d] = together(group, if ABSENT { &EVERYBODY } else { &NOBODY }, reached.len());
         for (at, (counter, reached)) in counters.chunks_exact_mut(planes).zip(&mut *reached).enumerate() {
             let load = |wall: &[Line]| Lanes::load(&wall[at]) ^ Lanes::all_if(ABSENT);
             let (ones, first_two) = add(counter[0], load(a), load(b));
@@ -87,7 +158,7 @@ fn reach<const ABSENT: bool>(
     }
 }
 
-/// Marks in `found` the users who are on `length` walls in a row. No wall is read more than twice.
+/// Adds to `found` the users who are on `length` walls in a row. No wall is read more than twice.
 ///
 /// Windows are taken `length` at a time. Such a batch has a core of walls in common, and each next window drops a
 /// wall before the core and gains one after it. So one pass gives their union, as Horner's rule gives a polynomial.
@@ -97,7 +168,6 @@ fn run(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<
     scratch.resize(2 * len, Lanes::NONE);
     // `ahead` has the users of the core and every wall gained; `alive` those that some window so far may hold.
     let (ahead, alive) = scratch.split_at_mut(len);
-    found.fill(Lanes::NONE);
     let last_start = walls.len() - length;
     for first in (0..=last_start).step_by(length) {
         let last = last_start.min(first + length - 1);
@@ -115,50 +185,5 @@ fn run(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<
             }
         }
         found.iter_mut().zip(&*alive).for_each(|(found, &alive)| *found = *found | alive);
-    }
-}
-
-/// Marks in `users` those of the tile who qualify.
-#[inline(always)]
-pub fn select(who: Who, walls: &[&[Line]], users: &mut [Lanes], scratch: &mut Vec<Lanes>) {
-    let invert = |users: &mut [Lanes]| users.iter_mut().for_each(|lanes| *lanes = !*lanes);
-    // The number of missed days that rules a user out. Counting the rarer event takes fewer planes.
-    let too_many = walls.len() - who.days() + 1;
-    match who {
-        _ if too_many == 1 => {
-            users.fill(Lanes::ALL);
-            narrow::<false>(walls, users);
-        }
-        Who::AtLeast(1) | Who::Run(1) => {
-            users.fill(Lanes::ALL);
-            narrow::<true>(walls, users);
-            invert(users);
-        }
-        Who::AtLeast(days) if days <= too_many => reach::<false>(walls, days, users, scratch),
-        Who::AtLeast(_) => {
-            reach::<true>(walls, too_many, users, scratch);
-            invert(users);
-        }
-        Who::Run(length) => run(walls, length, users, scratch),
-    }
-}
-
-/// Adds to each wall's count the users of the first wall who are on it, or if `rolling`, on every wall up to it.
-#[inline(always)]
-pub fn retain(walls: &[&[Line]], rolling: bool, counts: &mut [u64], cohort: &mut [Lanes]) {
-    cohort.fill(Lanes::ALL);
-    for (index, (wall, count)) in walls.iter().zip(counts).enumerate() {
-        if is_empty(cohort) {
-            return;
-        }
-        let mut tally = Tally::default();
-        for (cohort, line) in cohort.iter_mut().zip(*wall) {
-            let kept = *cohort & Lanes::load(line);
-            tally.add(kept);
-            if rolling || index == 0 {
-                *cohort = kept;
-            }
-        }
-        *count += tally.total();
     }
 }

@@ -19,11 +19,6 @@ pub fn set(value: &mut [u8], offset: Offset, on: bool) {
     BitSlice::<u8, Msb0>::from_slice_mut(value).set(offset.0 as usize, on);
 }
 
-/// The offset of the last set bit.
-pub fn highest(value: &[u8]) -> Option<Offset> {
-    BitSlice::<u8, Msb0>::from_slice(value).last_one().map(|offset| Offset(offset as u64))
-}
-
 /// The offsets of the set bits, in order.
 pub fn offsets(value: &[u8]) -> impl Iterator<Item = Offset> {
     (0..value.len() as u64 * 8).step_by(64).flat_map(move |first| {

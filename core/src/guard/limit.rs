@@ -42,7 +42,12 @@ pub struct Refusal {
 impl Limit {
     /// The limit of a value that has `bits_set`, when nobody declares one.
     pub fn learned(value: &[u8], bits_set: u64, slack: u64) -> Self {
-        let watermark = (value.len() as u64 * 8).min(bits_set.saturating_mul(BITS_PER_MEMBER));
+        Self::learned_for(value.len(), bits_set, slack)
+    }
+
+    /// The same for a value that is not made yet, and would have `bytes`.
+    pub fn learned_for(bytes: usize, bits_set: u64, slack: u64) -> Self {
+        let watermark = (bytes as u64 * 8).min(bits_set.saturating_mul(BITS_PER_MEMBER));
         Self { watermark, slack, source: Source::Learned }
     }
 

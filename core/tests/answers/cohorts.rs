@@ -1,140 +1,196 @@
 //! Questions about many walls, beside a model that looks at one user at a time.
 
-use proptest::collection::vec;
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
 use proptest::prelude::*;
-use proptest::sample::{Index, select};
 use sign_core::UserId;
 use sign_core::bits::Backend;
-use sign_core::cohort::{Answer, Pass, Question, Who};
+use sign_core::cohort::{Answer, Input, Inputs, Measure, Pass, Question, Retained, Size, Walls, Who};
+use sign_core::formats::packed_wall::ContainerNumber;
+use sign_model::walls::{Attendance, Wall, as_packed, as_string, random_groups, random_walls};
 
 use crate::seeded;
 
-/// A wall by its recipe, so that a failure shrinks, and prints short.
-#[derive(Clone, Copy, Debug)]
-struct Wall {
-    bytes: usize,
-    /// How many users in 16 are on it.
-    in_16: u8,
-    seed: u64,
+/// Walls of both kinds, as a server would hold them.
+#[derive(Default)]
+struct Stored {
+    strings: BTreeMap<usize, Vec<u8>>,
+    hashes: BTreeMap<usize, BTreeMap<String, Vec<u8>>>,
+    lookups: Cell<usize>,
 }
 
-impl Wall {
-    fn value(self) -> Vec<u8> {
-        let mut rng = fastrand::Rng::with_seed(self.seed);
-        (0..self.bytes)
-            .map(|_| (0..8).fold(0, |byte, _| byte << 1 | u8::from(rng.u8(..16) < self.in_16)))
-            .collect()
-    }
-}
-
-/// A few walls of several tiles, or many short ones. Lengths differ, and densities are alike or mixed.
-fn walls() -> impl Strategy<Value = Vec<Wall>> {
-    let size = select(vec![(5, 9000), (12, 700), (40, 140), (300, 9)]);
-    let densities = select(vec![0..=16u8, 0..=1, 1..=3, 8..=8, 14..=16]);
-    (size, densities).prop_flat_map(|((most, longest), in_16): ((usize, usize), _)| {
-        let bytes = prop_oneof![Just(longest), 0..=longest];
-        vec(
-            (bytes, in_16, any::<u64>()).prop_map(|(bytes, in_16, seed)| Wall { bytes, in_16, seed }),
-            1..=most,
-        )
-    })
-}
-
-/// For each user, whether they are on each wall.
-fn attendance(walls: &[Vec<u8>]) -> Vec<Vec<bool>> {
-    let is_on =
-        |wall: &Vec<u8>, user: usize| wall.get(user / 8).is_some_and(|byte| byte >> (7 - user % 8) & 1 == 1);
-    let users = walls.iter().map(Vec::len).max().unwrap() * 8;
-    (0..users).map(|user| walls.iter().map(|wall| is_on(wall, user)).collect()).collect()
-}
-
-fn qualifies(days: &[bool], who: Who) -> bool {
-    match who {
-        Who::AtLeast(least) => days.iter().filter(|&&on| on).count() >= least,
-        Who::Run(length) => days.split(|on| !on).any(|run| run.len() >= length),
-    }
-}
-
-/// A copy of the answer: its numbers, and where the next page starts. With `pausing` the pass stops at every tile.
-fn ask(walls: &[Vec<u8>], question: Question, backend: Backend, pausing: bool) -> (Vec<u64>, Option<UserId>) {
-    let walls: Vec<_> = walls.iter().map(Vec::as_slice).collect();
-    let mut pass = Pass::new(question, walls.iter().map(|wall| wall.len()).collect());
-    loop {
-        match pass.advance(&walls, backend, &|| pausing) {
-            None => assert!(pausing, "a pass that is not told to pause must end"),
-            Some(Answer::Count(users)) => return (vec![users], None),
-            Some(Answer::Retention(counts)) => return (counts.into(), None),
-            Some(Answer::Members { ids, next }) => return (ids.iter().map(|id| id.0).collect(), next),
+impl Stored {
+    fn add(&mut self, wall: &Wall, is_packed: bool) -> Input {
+        let index = self.strings.len() + self.hashes.len();
+        if is_packed {
+            self.hashes.insert(index, as_packed(wall));
+            return Input { index, size: Size::Ranges(wall.last().map_or(0, |id| id / 65_536 + 1) as usize) };
         }
+        let mut bytes = as_string(wall);
+        let size = Size::Bytes(bytes.len());
+        // What a String gains during a pass is not read.
+        bytes.extend([0xff; 100]);
+        self.strings.insert(index, bytes);
+        Input { index, size }
     }
 }
 
-fn list_members(walls: &[Vec<u8>], who: Who, most: usize, backend: Backend, pausing: bool) -> Vec<u64> {
-    let (mut members, mut cursor) = (Vec::new(), Some(UserId(0)));
-    while let Some(from) = cursor {
-        let (ids, next) = ask(walls, Question::Members { who, from, most }, backend, pausing);
-        assert!(ids.len() <= most && next.is_none_or(|next| next > from));
-        members.extend(ids);
-        cursor = next;
+impl Walls for Stored {
+    type Container = Vec<u8>;
+
+    fn bitmap(&self, index: usize) -> &[u8] {
+        &self.strings[&index]
     }
-    members
+
+    fn container(&self, index: usize, number: ContainerNumber) -> Option<Vec<u8>> {
+        self.lookups.set(self.lookups.get() + 1);
+        self.hashes[&index].get(&number.0.to_string()).cloned()
+    }
 }
 
-proptest! {
-    #![proptest_config(seeded(200))]
+fn day_by_day(walls: &[Input]) -> Inputs {
+    Inputs { days: walls.iter().map(|&wall| vec![wall]).collect(), among: vec![], except: vec![] }
+}
 
-    #[test]
-    fn counts_and_pages_of_members(
-        walls in walls(),
-        days in any::<Index>(),
-        page in 50..3000usize,
-        pausing in any::<bool>(),
-    ) {
-        let walls: Vec<_> = walls.into_iter().map(Wall::value).collect();
-        let (attendance, all) = (attendance(&walls), walls.len());
-        let (days, few) = (1 + days.index(all), 1 + days.index(all.min(8)));
-        for who in [1, days, all].map(Who::AtLeast).into_iter().chain([few, days].map(Who::Run)) {
-            let users = (0..).zip(&attendance).filter(|(_, days)| qualifies(days, who));
-            let expected: Vec<u64> = users.map(|(user, _)| user).collect();
-            for backend in Backend::available() {
-                let count = ask(&walls, Question::Count(who), backend, pausing).0;
-                prop_assert_eq!(count, [expected.len() as u64], "{:?} on {}", who, backend.name());
-                let members = list_members(&walls, who, page, backend, pausing);
-                prop_assert!(members == expected, "{:?} on {}", who, backend.name());
+/// Some walls, and the way to ask about them.
+struct Asker {
+    stored: Stored,
+    inputs: Inputs,
+    backend: Backend,
+    /// Whether the pass stops at every tile.
+    pauses: bool,
+}
+
+impl Asker {
+    fn of(walls: &[Wall], is_packed: bool) -> Self {
+        let mut stored = Stored::default();
+        let inputs = day_by_day(&walls.iter().map(|wall| stored.add(wall, is_packed)).collect::<Vec<_>>());
+        Self { stored, inputs, backend: Backend::best(), pauses: false }
+    }
+
+    fn ask(&self, question: Question) -> Answer {
+        let mut pass = Pass::new(question, self.inputs.clone());
+        loop {
+            match pass.advance(&self.stored, self.backend, &|| self.pauses).unwrap() {
+                None => assert!(self.pauses, "a pass that is not told to pause must end"),
+                Some(answer) => return answer,
             }
         }
     }
 
+    fn members(&self, who: Who, most: usize) -> Vec<u64> {
+        let (mut members, mut cursor) = (Vec::new(), Some(UserId(0)));
+        while let Some(from) = cursor {
+            let Answer::Members { ids, next } = self.ask(Question::Members { who, from, most }) else {
+                panic!()
+            };
+            assert!(ids.len() <= most && next.is_none_or(|next| next > from));
+            members.extend(ids.iter().map(|id| id.0));
+            cursor = next;
+        }
+        members
+    }
+
+    #[track_caller]
+    fn assert_finds(&self, who: Who, expected: &Wall) {
+        let asked = format!("{who:?} on {}", self.backend.name());
+        assert_eq!(self.ask(Question::Count(who)), Answer::Count(expected.len() as u64), "{asked}");
+        assert!(self.members(who, expected.len() / 3 + 1).iter().eq(expected), "{asked}");
+        let [for_string, for_hash] = [(); 2].map(|()| match self.ask(Question::Audience(who)) {
+            Answer::Audience(audience) => audience,
+            other => panic!("{other:?}"),
+        });
+        assert_eq!(for_hash.users(), expected.len() as u64, "{asked}");
+        let mut fields = as_packed(expected);
+        fields.remove("sign:wall");
+        let containers = for_hash.into_containers().map(|(number, value)| (number.0.to_string(), value));
+        assert!(containers.collect::<BTreeMap<_, _>>() == fields, "{asked}");
+        if expected.last() < Some(&(1 << 24)) {
+            assert!(
+                for_string.into_string_pieces().collect::<Vec<_>>().concat() == as_string(expected),
+                "{asked}"
+            );
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
     #[test]
-    fn retention(walls in walls(), rolling in any::<bool>(), pausing in any::<bool>()) {
-        let walls: Vec<_> = walls.into_iter().map(Wall::value).collect();
-        let attendance = attendance(&walls);
-        let is_retained = |days: &[bool], wall: usize| {
-            if rolling { !days[..=wall].contains(&false) } else { days[0] && days[wall] }
-        };
-        let retained = |wall| attendance.iter().filter(|days| is_retained(days, wall)).count() as u64;
-        let expected: Vec<_> = (0..walls.len()).map(retained).collect();
+    fn every_question_on_every_mix_of_walls(
+        count in prop_oneof![4 => 1..=9usize, 3 => 1..=40usize, 1 => 1..=300usize],
+        among in prop_oneof![Just(0), 0..=5usize],
+        except in prop_oneof![Just(0), 0..=5usize],
+        packed_in_2 in 0..=2u8,
+        pauses in any::<bool>(),
+        seed in any::<u64>(),
+    ) {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (mut walls, groups) = (random_walls(&mut rng, count + among + except), random_groups(&mut rng, count));
+        // Walls of the crowd's own density would often leave nobody.
+        walls[count + among..].iter_mut().for_each(|wall| wall.retain(|_| rng.u8(..8) == 0));
+        let model = Attendance::of(&walls[..count], &groups, &walls[count..][..among], &walls[count + among..]);
+
+        let mut stored = Stored::default();
+        let mut all = walls.iter().map(|wall| stored.add(wall, rng.u8(..2) < packed_in_2));
+        let mut next = |walls: usize| all.by_ref().take(walls).collect::<Vec<_>>();
+        let inputs = Inputs { days: groups.iter().map(|&size| next(size)).collect(), among: next(among), except: next(except) };
+        let mut asker = Asker { stored, inputs, backend: Backend::PORTABLE, pauses };
+
+        let (days, (number, run)) = (groups.len(), model.of_someone(&mut rng));
+        let (lower, higher, any) = (rng.usize(1..=number), rng.usize(number..=days), rng.usize(1..=days));
+        let mut cases = Vec::from([1, number, any, days].map(|least| (Who::AtLeast(least), model.between(least, days))));
+        cases.extend([run, any].map(|length| (Who::Run(length), model.with_run(length))));
+        cases.extend([(lower, higher), (number, number)].map(|(a, b)| (Who::Between(a, b), model.between(a, b))));
+        let retention = [(Retained::OnTheDay, ""), (Retained::Rolling, "ROLLING"), (Retained::Unbounded, "UNBOUNDED")]
+            .map(|(retained, kind)| (Question::Retention(retained), Answer::Counts(model.retention(kind))));
+        let histograms = [(Measure::Days, "DAYS"), (Measure::Streak, "STREAK"), (Measure::StreakWithGrace, "STREAK GRACE")]
+            .map(|(measure, by)| (Question::Histogram(measure), Answer::Counts(model.histogram(by))));
         for backend in Backend::available() {
-            prop_assert_eq!(&ask(&walls, Question::Retention { rolling }, backend, pausing).0, &expected);
+            asker.backend = backend;
+            cases.iter().for_each(|(who, expected)| asker.assert_finds(*who, expected));
+            for (question, expected) in retention.iter().chain(&histograms) {
+                prop_assert_eq!(&asker.ask(*question), expected, "{:?} on {}", question, backend.name());
+            }
         }
     }
 }
 
 #[test]
 fn a_page_reads_only_so_much_and_says_where_to_go_on() {
-    let mut wall = vec![0; 9 << 20];
-    wall[(9 << 20) - 1] = 1;
-    let (walls, who) = ([wall.clone(), wall], Who::AtLeast(2));
-    for backend in Backend::available() {
-        let first_page = ask(&walls, Question::Members { who, from: UserId(0), most: 10 }, backend, false);
-        assert_eq!(first_page, (Vec::new(), Some(UserId(8 * (8 << 20)))));
-        assert_eq!(list_members(&walls, who, 10, backend, false), [8 * (9 << 20) - 1]);
+    let (last, who) = (8 * (9 << 20) - 1, Who::AtLeast(2));
+    let asker = Asker::of(&vec![Wall::from([last]); 2], false);
+    let first_page = asker.ask(Question::Members { who, from: UserId(0), most: 10 });
+    assert_eq!(first_page, Answer::Members { ids: Vec::new(), next: Some(UserId(8 * (8 << 20))) });
+    assert_eq!(asker.members(who, 10), [last]);
+}
+
+#[test]
+fn a_page_that_ends_inside_a_tile_lists_nobody_twice() {
+    let first_of_next_page = 8 * ((16 << 20) / 3);
+    let wall: Wall = (first_of_next_page - 600..first_of_next_page + 600).collect();
+    for is_packed in [false, true] {
+        assert!(Asker::of(&vec![wall.clone(); 3], is_packed).members(Who::AtLeast(3), 5000).iter().eq(&wall));
     }
 }
 
 #[test]
-fn a_pass_reads_no_further_than_a_user_can_qualify() {
-    let bytes_left = |question| Pass::new(question, vec![20, 9000, 300]).bytes_left();
-    assert_eq!([1, 2, 3].map(|days| bytes_left(Question::Count(Who::AtLeast(days)))), [9000, 300, 20]);
-    assert_eq!(bytes_left(Question::Retention { rolling: false }), 20);
+fn a_pass_reads_no_further_than_a_user_can_count() {
+    let walls = [20, 9000, 300].map(|bytes| Input { index: 0, size: Size::Bytes(bytes) });
+    let of_each = |question| Pass::new(question, day_by_day(&walls)).bytes_left() / 3;
+    assert_eq!([1, 2, 3].map(|days| of_each(Question::Count(Who::AtLeast(days)))), [9000, 300, 20]);
+    assert_eq!(of_each(Question::Retention(Retained::OnTheDay)), 20);
+    let scoped = Inputs { among: vec![walls[2]], ..day_by_day(&walls[1..2]) };
+    assert_eq!(Pass::new(Question::Histogram(Measure::Days), scoped).bytes_left(), 2 * 300);
+}
+
+#[test]
+fn the_highest_id_is_found_with_one_look_for_each_container() {
+    let wall = Wall::from([0, u32::MAX.into()]);
+    let asker = Asker::of(&[wall.clone(), wall.clone()], true);
+    assert_eq!(asker.ask(Question::Histogram(Measure::Days)), Answer::Counts(vec![0, 2]));
+    assert_eq!(asker.stored.lookups.get(), 2 * 65_536);
+    asker.assert_finds(Who::AtLeast(2), &wall);
 }

@@ -1,0 +1,54 @@
+//! Each user's number of days, as bit-sliced counters.
+//!
+//! A *plane* is a bitmap with one bit of every user's number. So adding a wall to 512 counters takes a few bitwise
+//! operations, as in a circuit that adds.
+
+use super::lanes::{Lanes, Line, add, together};
+use super::tile::{NOBODY, TILE_LINES};
+
+/// One bit of the number of each user in a tile.
+pub type Plane = [Lanes; TILE_LINES];
+
+/// The memory for the counters of one tile.
+#[derive(Default)]
+pub struct Counters(Vec<Plane>);
+
+impl Counters {
+    /// Counts on how many of `walls` each user of the first `lines` is. Gives three planes or more, the lowest first.
+    #[inline(always)]
+    pub fn count(&mut self, walls: &[&[Line]], lines: usize) -> &[Plane] {
+        self.0.resize(walls.len().max(4).ilog2() as usize + 1, [Lanes::NONE; TILE_LINES]);
+        self.0.iter_mut().for_each(|plane| plane[..lines].fill(Lanes::NONE));
+        let [ones, twos, fours, higher @ ..] = &mut self.0[..] else {
+            unreachable!("it has just been resized")
+        };
+        for group in walls.chunks(8) {
+            let group: [_; 8] = together(group, &NOBODY, lines);
+            for at in 0..lines.min(TILE_LINES) {
+                let load = |wall: usize| Lanes::load(&group[wall][at]);
+                let (one, first_two) = add(ones[at], load(0), load(1));
+                let (one, second_two) = add(one, load(2), load(3));
+                let (two, first_four) = add(twos[at], first_two, second_two);
+                let (one, third_two) = add(one, load(4), load(5));
+                let (one, fourth_two) = add(one, load(6), load(7));
+                let (two, second_four) = add(two, third_two, fourth_two);
+                let (four, mut carry) = add(fours[at], first_four, second_four);
+                (ones[at], twos[at], fours[at]) = (one, two, four);
+                for plane in &mut *higher {
+                    (plane[at], carry) = (plane[at] ^ carry, plane[at] & carry);
+                }
+            }
+        }
+        &self.0
+    }
+}
+
+/// The users of the line `at` whose number is `least` or more.
+#[inline(always)]
+pub fn at_least(planes: &[Plane], at: usize, least: usize) -> Lanes {
+    let mut so_far = Lanes::ALL;
+    for (bit, plane) in planes.iter().enumerate() {
+        so_far = if least >> bit & 1 == 1 { so_far & plane[at] } else { so_far | plane[at] };
+    }
+    so_far & Lanes::all_if(least >> planes.len() == 0)
+}

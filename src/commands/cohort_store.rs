@@ -1,0 +1,141 @@
+//! `SIGN.COHORTSTORE`: a scan that finds the users, turns them into a wall, and has the host store that.
+
+use sign_core::cohort::{Answer, Audience, Question};
+use sign_core::formats::packed_wall::{MARKER_FIELD, MAX_ID, Marker};
+use sign_core::guard::Limit;
+
+use super::cohort_walls::{CohortWalls, WallsPass};
+use super::guarding::{check_counter_slot, declared_limit, refuse_named};
+use super::packed_wall::{Wall, container_field};
+use crate::error::Result;
+use crate::error::advice::Given;
+use crate::error::wording::{self, Growth};
+use crate::host::{Finished, Keyspace, Mode, NewValue, Replacement, Reply, Scan, ServerLock, Slice, Text};
+use crate::request::{Call, Clause, Guard, WallsRequest};
+
+/// `SIGN.COHORTSTORE dest numkeys wall... <who> <scope> [MISSINGOK] [PACKED] [WATERMARK w] [EX seconds]`
+pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let request = WallsRequest::parse(call)?;
+    let (who, guard, ttl_seconds) = (request.parse_who(call)?, Guard::parse(call)?, call.ttl_seconds()?);
+
+    check_counter_slot(&keyspace, guard)?;
+    let CohortWalls { mut keys, inputs } = CohortWalls::open(&keyspace, &request)?;
+    keys.set_destination(Wall::open(&keyspace, call.key(), Mode::Peek)?.key());
+    let terms = Terms {
+        name: call.key().bytes().into(),
+        is_packed: call.has(Clause::Packed),
+        ttl_seconds,
+        declared: declared_limit(&keyspace, guard, call.key().bytes())?,
+        longest_input: inputs.longest_string(),
+        slack: call.settings.guard_slack,
+    };
+
+    let pass = WallsPass::new(Question::Audience(who), inputs, request.backend);
+    let (is_short, store) = (pass.is_short(), Store { terms, pass, wall: None });
+    if is_short { keyspace.scan_at_once(keys, store) } else { keyspace.scan_in_slices(keys, store) }
+}
+
+/// What the result is to become, and what it is judged by.
+struct Terms {
+    name: Vec<u8>,
+    is_packed: bool,
+    ttl_seconds: Option<u64>,
+    declared: Option<Limit>,
+    /// A String that is no longer costs no more than one that is there already.
+    longest_input: usize,
+    slack: u64,
+}
+
+impl Terms {
+    /// Refuses a result whose highest ID is too high, before a String is allocated for it.
+    fn judge(&self, audience: &Audience, lock: ServerLock) -> Result<()> {
+        let Some(highest) = audience.highest() else { return Ok(()) };
+        if self.is_packed && highest > MAX_ID {
+            return Err(wording::too_high_to_pack(highest, &self.name));
+        }
+        let bytes = audience.string_bytes();
+        let is_longer = !self.is_packed && bytes > self.longest_input;
+        let learned = is_longer.then(|| Limit::learned_for(bytes, audience.users(), self.slack));
+        let Some(limit) = self.declared.or(learned) else { return Ok(()) };
+        let growth = if self.is_packed { Growth::Packed } else { Growth::From(0) };
+        limit
+            .judge(highest.offset())
+            .map_err(|refusal| refuse_named(lock, refusal, Given::Cohort, &self.name, growth))
+    }
+}
+
+struct Store {
+    terms: Terms,
+    pass: WallsPass,
+    /// Once the pass has ended.
+    wall: Option<NewWall>,
+}
+
+impl Scan for Store {
+    fn work(&mut self, slice: Slice) -> Result<Option<Finished>> {
+        if self.wall.is_none() {
+            let Some(Answer::Audience(audience)) = self.pass.advance(&slice)? else { return Ok(None) };
+            self.terms.judge(&audience, slice.lock)?;
+            self.wall = Some(NewWall::of(audience, self.terms.is_packed));
+        }
+        let whole = self.wall.take_if(|wall| wall.grow(slice.should_pause));
+        Ok(whole.map(|wall| Finished {
+            reply: wall.users.into(),
+            replacement: Some(Replacement { value: wall.value.into(), ttl_seconds: self.terms.ttl_seconds }),
+        }))
+    }
+}
+
+/// A wall that is being copied into the server's strings, a container at a time.
+struct NewWall {
+    users: u64,
+    value: Value,
+}
+
+/// What is made so far, and what is left to add.
+enum Value {
+    String(Text, Box<dyn Iterator<Item = Vec<u8>>>),
+    Packed(Vec<[Text; 2]>, Box<dyn Iterator<Item = [Text; 2]>>),
+}
+
+impl NewWall {
+    fn of(audience: Audience, is_packed: bool) -> Self {
+        let users = audience.users();
+        if !is_packed {
+            return Self {
+                users,
+                value: Value::String(Text::new(b""), Box::new(audience.into_string_pieces())),
+            };
+        }
+        let marker = audience.highest().map_or(Marker { ranges: 0 }, Marker::up_to);
+        let fields = vec![[Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]];
+        let containers =
+            audience.into_containers().map(|(number, value)| [container_field(number), Text::new(&value)]);
+        Self { users, value: Value::Packed(fields, Box::new(containers)) }
+    }
+
+    /// Adds to it until `should_pause`. True once it is whole.
+    fn grow(&mut self, should_pause: &dyn Fn() -> bool) -> bool {
+        loop {
+            let added = match &mut self.value {
+                Value::String(bytes, pieces) => pieces.next().map(|piece| bytes.append(&piece)),
+                Value::Packed(fields, containers) => containers.next().map(|field| fields.push(field)),
+            };
+            if added.is_none() || should_pause() {
+                return added.is_none();
+            }
+        }
+    }
+}
+
+impl From<Value> for NewValue {
+    fn from(value: Value) -> Self {
+        match value {
+            Value::String(mut bytes, _) => {
+                bytes.shrink_to_fit();
+                Self::String(bytes)
+            }
+            Value::Packed(fields, _) => Self::Hash(fields),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! The walls of a question about many: how they are opened, and how the core's pass reads them in each slice.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::iter::once;
+
+use sign_core::bits::Backend;
+use sign_core::cohort::{Answer, Input, Inputs, Pass, Question, Size, Walls};
+use sign_core::formats::packed_wall::ContainerNumber;
+
+use super::packed_wall::{Wall, container_field};
+use crate::error::{Error, Quoted, Result, error, wording};
+use crate::host::{Arg, Key, Keyspace, Mode, ScannedKeys, Slice, Text};
+use crate::request::{WallsRequest, keyword_among_walls};
+
+/// A pass that reads no more takes less time than a slice.
+const SHORT_PASS_BYTES: usize = 1 << 20;
+
+/// The walls of a request, found and checked.
+pub struct CohortWalls {
+    /// Those that exist, for the host.
+    pub keys: ScannedKeys,
+    /// All of them, for the core.
+    pub inputs: Inputs,
+}
+
+impl CohortWalls {
+    /// Looks at every wall of `request`.
+    pub fn open(keyspace: &Keyspace, request: &WallsRequest) -> Result<Self> {
+        let mut keys = ScannedKeys::new(keyspace);
+        let declared = find(&mut keys, request.walls, |name| keyspace.open_string_or_hash(name, Mode::Read))?;
+        let among = find(&mut keys, request.among, |name| keyspace.open_reached_string_or_hash(name))?;
+        let except = find(&mut keys, request.except, |name| keyspace.open_reached_string_or_hash(name))?;
+
+        let if_allowed = |found: Found| match found {
+            Err(_) if request.missing_ok => Ok(Input::EMPTY),
+            found => {
+                found.map_err(|name| missing(name, "check its name, or give MISSINGOK to take it as empty"))
+            }
+        };
+        let required = |found: Found| {
+            found.map_err(|name| {
+                missing(name, "check its name; AMONG needs each of its walls, even with MISSINGOK")
+            })
+        };
+        let mut walls = declared.into_iter().map(if_allowed);
+        let inputs = Inputs {
+            days: request
+                .group_sizes
+                .iter()
+                .map(|&size| walls.by_ref().take(size).collect())
+                .collect::<Result<_>>()?,
+            among: among.into_iter().map(required).collect::<Result<_>>()?,
+            except: except.into_iter().map(if_allowed).collect::<Result<_>>()?,
+        };
+        Ok(Self { keys, inputs })
+    }
+}
+
+/// A wall, or the name of one that is missing.
+type Found<'c> = Result<Input, &'c [u8]>;
+
+/// Opens each of `names` once, and adds those that exist to `keys`.
+fn find<'k, 'c>(
+    keys: &mut ScannedKeys,
+    names: &[Arg<'c>],
+    open: impl Fn(Arg<'c>) -> Result<Key<'k, 'c>>,
+) -> Result<Vec<Found<'c>>> {
+    let distinct: BTreeMap<_, _> = names.iter().map(|&name| (name.bytes(), name)).collect();
+    let mut found = BTreeMap::new();
+    for (bytes, name) in distinct {
+        let input = match Wall::of(open(name)?)? {
+            Wall::Bitmap(key) if !key.exists() => Err(bytes),
+            Wall::Bitmap(key) => Ok(Input { index: keys.add(&key), size: Size::Bytes(key.bytes().len()) }),
+            Wall::Packed(wall) => {
+                Ok(Input { index: keys.add(&wall.key), size: Size::Ranges(wall.marker.ranges) })
+            }
+        };
+        found.insert(bytes, input);
+    }
+    Ok(names.iter().map(|name| found[name.bytes()]).collect())
+}
+
+fn missing(name: &[u8], advice: &str) -> Error {
+    let advice = keyword_among_walls(once(name)).unwrap_or(advice.into());
+    error!("the wall {} doesn't exist; {advice}", Quoted(name))
+}
+
+/// The core's pass, over the keys of a scan.
+pub struct WallsPass {
+    pass: Pass,
+    backend: Backend,
+}
+
+impl WallsPass {
+    /// A pass that has read nothing yet.
+    pub fn new(question: Question, inputs: Inputs, backend: Backend) -> Self {
+        Self { pass: Pass::new(question, inputs), backend }
+    }
+
+    /// Whether it is better done at once than in slices.
+    pub fn is_short(&self) -> bool {
+        self.pass.bytes_left() <= SHORT_PASS_BYTES
+    }
+
+    /// Reads on for one slice, and gives the answer once that is whole.
+    pub fn advance(&mut self, slice: &Slice) -> Result<Option<Answer>> {
+        let walls = OpenWalls { keys: slice.keys, last_field: RefCell::new(None) };
+        let outcome = self.pass.advance(&walls, self.backend, slice.should_pause);
+        outcome.map_err(|damage| wording::unreadable_wall(slice.keys[damage.index].name(), damage.error))
+    }
+}
+
+struct OpenWalls<'a> {
+    keys: &'a [Key<'a, 'a>],
+    /// Every packed wall is asked for the same container in turn, so its name is spelled only once.
+    last_field: RefCell<Option<(ContainerNumber, Text)>>,
+}
+
+impl Walls for OpenWalls<'_> {
+    type Container = Text;
+
+    fn bitmap(&self, index: usize) -> &[u8] {
+        self.keys[index].bytes()
+    }
+
+    fn container(&self, index: usize, number: ContainerNumber) -> Option<Text> {
+        let mut last_field = self.last_field.borrow_mut();
+        last_field.take_if(|(last, _)| *last != number);
+        let (_, field) = last_field.get_or_insert_with(|| (number, container_field(number)));
+        self.keys[index].field(field.arg())
+    }
+}

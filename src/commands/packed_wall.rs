@@ -1,0 +1,216 @@
+//! The open key of a wall that may be packed, and what can be asked of or done to one packed wall.
+
+use sign_core::UserId;
+use sign_core::bits::Backend;
+use sign_core::calendar::{AskedDay, Day};
+use sign_core::formats::packed_wall::{self, Container, ContainerNumber, MARKER_FIELD, MAX_ID, Marker};
+
+use super::guarding::{declared_limit, refuse};
+use super::timeline_key::check_bitmap;
+use crate::error::advice::Given;
+use crate::error::{Error, Quoted, Result, error, wording};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Text, Write};
+use crate::request::{Call, Clause, Guard};
+
+/// An open wall of either kind.
+pub enum Wall<'k, 'c> {
+    /// A String, or a missing key.
+    Bitmap(Key<'k, 'c>),
+    /// A Hash.
+    Packed(PackedWall<'k, 'c>),
+}
+
+impl<'k, 'c> Wall<'k, 'c> {
+    /// Opens a declared key.
+    #[inline(always)]
+    pub fn open(keyspace: &'k Keyspace<'c>, name: Arg<'c>, mode: Mode) -> Result<Self> {
+        Self::of(keyspace.open_string_or_hash(name, mode)?)
+    }
+
+    /// Refuses a String or a Hash that is no wall.
+    #[inline(always)]
+    pub fn of(key: Key<'k, 'c>) -> Result<Self> {
+        if key.kind() == Kind::Hash {
+            return PackedWall::of(key).map(Self::Packed);
+        }
+        check_bitmap(&key)?;
+        Ok(Self::Bitmap(key))
+    }
+
+    /// Its key.
+    pub fn key(&self) -> &Key<'k, 'c> {
+        let (Self::Bitmap(key) | Self::Packed(PackedWall { key, .. })) = self;
+        key
+    }
+}
+
+/// Refuses a packed wall where another kind of Hash belongs. Its fields would be read as records, or overwritten.
+pub fn refuse_packed_wall(hash: &Key) -> Result<()> {
+    if hash.exists() && stored_marker(hash).is_some_and(|marker| Marker::is_any_version(marker.as_ref())) {
+        let name = Quoted(hash.name());
+        return Err(error!(
+            WRONGTYPE,
+            "Operation against a key holding the wrong kind of value: {name} is a packed wall"
+        ));
+    }
+    Ok(())
+}
+
+fn stored_marker(hash: &Key) -> Option<Text> {
+    hash.field(Text::new(MARKER_FIELD).arg())
+}
+
+/// The name of a container's field.
+pub fn container_field(number: ContainerNumber) -> Text {
+    Text::new(number.field(&mut itoa::Buffer::new()))
+}
+
+/// The fields that a write to a packed wall changes. A handler declares this before its keys, because the write will
+/// borrow it.
+#[derive(Default)]
+pub struct ContainerEdit {
+    set: Vec<[Text; 2]>,
+    removed: Option<Text>,
+}
+
+/// What all the containers of a wall come to.
+#[derive(Default)]
+pub struct Totals {
+    /// Their lengths.
+    pub bytes: u64,
+    /// Their users.
+    pub users: u64,
+    /// The highest ID among those.
+    pub highest: Option<UserId>,
+}
+
+/// An open Hash with the marker of a packed wall.
+pub struct PackedWall<'k, 'c> {
+    /// The Hash.
+    pub key: Key<'k, 'c>,
+    /// How far its containers go.
+    pub marker: Marker,
+}
+
+impl<'k, 'c> PackedWall<'k, 'c> {
+    /// Reads the marker of a Hash.
+    pub fn of(key: Key<'k, 'c>) -> Result<Self> {
+        let Some(marker) = stored_marker(&key) else {
+            return Err(Kind::String.not_held_by(key.name()).with_advice("nor is it a packed wall"));
+        };
+        let marker =
+            Marker::parse(marker.as_ref()).map_err(|error| wording::unreadable_wall(key.name(), error))?;
+        if key.field_count() - 1 > marker.ranges as u64 {
+            return Err(wording::unreadable_wall(key.name(), packed_wall::Error::StrayField));
+        }
+        Ok(Self { key, marker })
+    }
+
+    /// For a call whose key gave `error` when it was opened as a timeline: the packed wall that the key is instead, and
+    /// the user that `day` then stands for. Looking only now keeps the usual call as quick as it can be.
+    #[cold]
+    pub fn in_place_of_timeline(
+        error: Error,
+        keyspace: &'k Keyspace<'c>,
+        call: &Call<'c>,
+        day: AskedDay,
+        mode: Mode,
+    ) -> Result<(Self, UserId)> {
+        match day {
+            AskedDay::Given(Day::Offset(offset)) if error.is_wrong_type() && !call.has(Clause::Row) => Ok((
+                Self::of(keyspace.open(call.key(), Kind::Hash, mode).map_err(|_| error)?)?,
+                UserId(offset.0),
+            )),
+            _ => Err(error),
+        }
+    }
+
+    /// Whether `user` is on the wall.
+    pub fn has(&self, user: UserId) -> Result<bool> {
+        self.with_container_of(user, |container| {
+            container.is_some_and(|container| container.has(ContainerNumber::of(user).1))
+        })
+    }
+
+    /// Reads every container.
+    pub fn totals(&self, backend: Backend) -> Result<Totals> {
+        let (mut totals, mut unseen) = (Totals::default(), self.key.field_count() - 1);
+        let mut numbers = (0..self.marker.ranges).map(ContainerNumber);
+        while unseen > 0 {
+            let number = numbers.next().ok_or_else(|| self.unreadable(packed_wall::Error::StrayField))?;
+            let Some(value) = self.key.field(container_field(number).arg()) else { continue };
+            let container = self.parse(number, &value)?;
+            totals.bytes += value.as_ref().len() as u64;
+            totals.users += container.count(backend);
+            totals.highest = Some(number.user(container.highest()));
+            unseen -= 1;
+        }
+        Ok(totals)
+    }
+
+    /// The write that puts `user` on the wall, unless they are on it. Only a declared limit judges it.
+    pub fn plan_add(
+        self,
+        keyspace: &Keyspace,
+        user: UserId,
+        guard: Guard,
+        edit: &'c mut ContainerEdit,
+    ) -> Result<Option<Write<'c>>> {
+        if self.has(user)? {
+            return Ok(None);
+        }
+        if let Some(limit) = declared_limit(keyspace, guard, self.key.name())? {
+            limit.judge(user.offset()).map_err(|refusal| refuse(refusal, Given::UserId, &self.key))?;
+        }
+        let marker = Marker::up_to(user);
+        if marker.ranges > self.marker.ranges {
+            edit.set.push([Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]);
+        }
+        self.plan_flip(user, guard.settings.backend, edit).map(Some)
+    }
+
+    /// The write that takes `user` off the wall, if they are on it.
+    pub fn plan_removal(
+        self,
+        user: UserId,
+        backend: Backend,
+        edit: &'c mut ContainerEdit,
+    ) -> Result<Option<Write<'c>>> {
+        self.has(user)?.then(|| self.plan_flip(user, backend, edit)).transpose()
+    }
+
+    fn plan_flip(self, user: UserId, backend: Backend, edit: &'c mut ContainerEdit) -> Result<Write<'c>> {
+        let (number, offset) = ContainerNumber::of(user);
+        let value =
+            self.with_container_of(user, |container| packed_wall::flipped(container, offset, backend))?;
+        let field = container_field(number);
+        Ok(self.key.plan(match value {
+            Some(value) => {
+                edit.set.push([field, Text::new(&value)]);
+                Change::Fields(&edit.set)
+            }
+            None => Change::RemoveField(edit.removed.insert(field).arg()),
+        }))
+    }
+
+    /// Shows `read` the container that `user` belongs in, if the wall has it.
+    fn with_container_of<T>(&self, user: UserId, read: impl FnOnce(Option<Container>) -> T) -> Result<T> {
+        if user > MAX_ID {
+            return Err(wording::too_high_to_pack(user, self.key.name()));
+        }
+        let number = ContainerNumber::of(user).0;
+        let value = self.key.field(container_field(number).arg());
+        if value.is_some() && number.0 >= self.marker.ranges {
+            return Err(self.unreadable(packed_wall::Error::StrayField));
+        }
+        Ok(read(value.as_ref().map(|value| self.parse(number, value)).transpose()?))
+    }
+
+    fn parse<'v>(&self, number: ContainerNumber, value: &'v Text) -> Result<Container<'v>> {
+        Container::parse(number, value.as_ref()).map_err(|error| self.unreadable(error))
+    }
+
+    fn unreadable(&self, error: packed_wall::Error) -> Error {
+        wording::unreadable_wall(self.key.name(), error)
+    }
+}

@@ -1,0 +1,165 @@
+//! Gives a key a whole new value, which may be hundreds of megabytes, in one step.
+//!
+//! The value is made of the server's own strings beforehand, so that the step copies it once at most. It is written
+//! through the key API: `DEL` and then `HSET`, as calls, would lose the key in a slot that is migrating.
+
+use redis_module::raw;
+use sign_core::number::digits;
+
+use super::api::api;
+use super::call::client_field;
+use super::commit::ALWAYS_ALLOWED_BYTES;
+use super::context::Ctx;
+use super::key::{Handle, Kind, Mode};
+use super::text::{Arg, Text};
+use super::write::{Event, HSET, PEXPIREAT, SET, UNLINK};
+use crate::error::{Quoted, Result, error};
+
+/// A value that is ready to be stored.
+pub enum NewValue {
+    /// A String.
+    String(Text),
+    /// A Hash of one or more fields, each with its value.
+    Hash(Vec<[Text; 2]>),
+}
+
+/// What is to become of a key.
+pub struct Replacement {
+    /// Its new value.
+    pub value: NewValue,
+    /// Its new TTL; none keeps the one that it has.
+    pub ttl_seconds: Option<u64>,
+}
+
+impl Ctx {
+    /// Replaces or creates the String or Hash `name`. Just before, `check` is told whether the key exists, or none if it
+    /// has another type.
+    ///
+    /// # Safety
+    /// The server must be able to take a write.
+    pub(super) unsafe fn replace(
+        &self,
+        name: Arg,
+        Replacement { value, ttl_seconds }: Replacement,
+        check: impl Fn(Option<bool>) -> Result<()>,
+    ) -> Result<()> {
+        assert_eq!(self.open_keys.get(), 0, "a write that was not committed still holds its key");
+        self.check_new_value(name, &value)?;
+        // SAFETY: the key is never read, and is closed before anything looks it up again.
+        let key = unsafe { self.open_either(name, Kind::STRING_OR_HASH, Mode::Write) };
+        check(key.as_ref().ok().map(|key| key.exists()))?;
+        let (existed, mut key) = key.map(|key| (key.exists(), key.handle))?;
+        let expire_at = ttl_seconds.map(|seconds| self.lock().expiry_after(seconds)).or_else(|| key.expiry());
+
+        // SAFETY: the assertion ensures that this is the only handle, and it is open for writing. In each format `s` is a
+        // server string and `l` an i64. `check_new_value` ensures that a Hash has a field.
+        let (class, event) = unsafe {
+            let replicate = api!(RedisModule_Replicate);
+            let event = match &value {
+                NewValue::String(bytes) => {
+                    api!(RedisModule_StringSet)(key.raw, bytes.arg().raw());
+                    replicate(self.raw, SET.as_ptr(), c"ss".as_ptr(), name.raw(), bytes.arg().raw());
+                    (raw::REDISMODULE_NOTIFY_STRING, c"set")
+                }
+                NewValue::Hash(fields) => {
+                    if existed {
+                        api!(RedisModule_UnlinkKey)(key.raw);
+                        replicate(self.raw, UNLINK.as_ptr(), c"s".as_ptr(), name.raw());
+                    }
+                    key.set_fields(fields);
+                    (raw::REDISMODULE_NOTIFY_HASH, c"hset")
+                }
+            };
+            if let Some(time) = expire_at {
+                key.expire_at(time);
+                replicate(self.raw, PEXPIREAT.as_ptr(), c"sl".as_ptr(), name.raw(), time);
+            }
+            event
+        };
+        drop(key);
+
+        if existed && matches!(value, NewValue::Hash(_)) {
+            self.announce(&Event {
+                name,
+                class: raw::REDISMODULE_NOTIFY_GENERIC,
+                event: c"del",
+                sets_expiry: false,
+            });
+        }
+        self.announce(&Event { name, class, event, sets_expiry: expire_at.is_some() });
+        Ok(())
+    }
+
+    /// Refuses a value that this server, as it is configured, could not take or pass on.
+    fn check_new_value(&self, name: Arg, value: &NewValue) -> Result<()> {
+        let (commands, strings) = match value {
+            NewValue::String(bytes) => (&[SET, PEXPIREAT][..], std::slice::from_ref(bytes)),
+            NewValue::Hash(fields) => (&[UNLINK, HSET, PEXPIREAT][..], fields.as_flattened()),
+        };
+        assert!(!strings.is_empty(), "replicas would refuse an HSET of no field");
+        commands.iter().try_for_each(|command| self.require_command(command))?;
+        let size = strings.iter().map(|string| string.as_ref().len() as u64).sum();
+        if size <= ALWAYS_ALLOWED_BYTES {
+            return Ok(());
+        }
+        if matches!(value, NewValue::String(_)) {
+            self.require_string_size(name, size, "the result")?;
+        }
+        self.require_room_for_replicas(name, size)
+    }
+
+    /// A replica whose output buffer passes its hard limit is dropped, and needs a full resync.
+    fn require_room_for_replicas(&self, name: Arg, size: u64) -> Result<()> {
+        let replicas = self.protocol_of(c"CLIENT", &[b"LIST", b"TYPE", b"replica"]);
+        let unsent =
+            replicas.split(|&byte| byte == b'\n').filter_map(|line| digits(client_field(line, b"omem=")));
+        let Some((unsent, limit)) =
+            unsent.max().and_then(|unsent| Some((unsent as u64, self.replica_limit()?)))
+        else {
+            return Ok(());
+        };
+        let name = Quoted(name.bytes());
+        if size >= limit {
+            return Err(error!(
+                "{name} would take {size} bytes, and a replica's output buffer holds {limit}; raise \
+                 client-output-buffer-limit, or store fewer IDs in a key"
+            ));
+        }
+        if size + unsent >= limit {
+            return Err(error!(
+                TRYAGAIN,
+                "a replica is {unsent} bytes behind, and has no room for {name} yet; retry"
+            ));
+        }
+        Ok(())
+    }
+
+    /// None if there is no limit, or if `CONFIG` was renamed away.
+    fn replica_limit(&self) -> Option<u64> {
+        let number_after = |setting: &[u8], word: &[u8], skipped: usize| {
+            let reply = self.protocol_of(c"CONFIG", &[b"GET", setting]);
+            let words = reply.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+            digits(words.skip_while(|other| *other != word).nth(1 + skipped)?).map(|number| number as u64)
+        };
+        let hard_limit =
+            number_after(b"client-output-buffer-limit", b"slave", 0).filter(|&limit| limit > 0)?;
+        // The server lets a replica lag by the backlog, whatever the limit. A line with the value's length comes first.
+        Some(hard_limit.max(number_after(b"repl-backlog-size", b"repl-backlog-size", 1)?))
+    }
+}
+
+impl Handle<'_> {
+    /// When the key will expire, in Unix milliseconds.
+    fn expiry(&self) -> Option<i64> {
+        let if_any = |time: i64| (time >= 0).then_some(time);
+        // SAFETY: `Handle` ensures an open handle. It is not null, as only a key that is open for writing comes here.
+        unsafe {
+            match raw::RedisModule_GetAbsExpire {
+                Some(get) => if_any(get(self.raw)),
+                // Redis 7.0.0 to 7.0.4 don't export it.
+                None => if_any(api!(RedisModule_GetExpire)(self.raw))
+                    .map(|ttl| ttl + self.ctx.lock().now_millis()),
+            }
+        }
+    }
+}
