@@ -10,7 +10,7 @@ use super::api::api;
 use super::call::client_field;
 use super::commit::ALWAYS_ALLOWED_BYTES;
 use super::context::Ctx;
-use super::key::{Handle, Kind, Mode};
+use super::key::{Key, Kind, Mode};
 use super::text::{Arg, Text};
 use super::write::{Event, HSET, PEXPIREAT, SET, UNLINK};
 use crate::error::{Quoted, Result, error};
@@ -48,8 +48,8 @@ impl Ctx {
         // SAFETY: the key is never read, and is closed before anything looks it up again.
         let key = unsafe { self.open_either(name, Kind::STRING_OR_HASH, Mode::Write) };
         check(key.as_ref().ok().map(|key| key.exists()))?;
-        let (existed, mut key) = key.map(|key| (key.exists(), key.handle))?;
-        let expire_at = ttl_seconds.map(|seconds| self.lock().expiry_after(seconds)).or_else(|| key.expiry());
+        let (existed, old_expiry, mut key) = key.map(|key| (key.exists(), key.expiry(), key.handle))?;
+        let expire_at = ttl_seconds.map(|seconds| self.lock().expiry_after(seconds)).or(old_expiry);
 
         // SAFETY: the assertion ensures that this is the only handle, and it is open for writing. In each format `s` is a
         // server string and `l` an i64. `check_new_value` ensures that a Hash has a field.
@@ -148,17 +148,20 @@ impl Ctx {
     }
 }
 
-impl Handle<'_> {
+impl Key<'_, '_> {
     /// When the key will expire, in Unix milliseconds.
     fn expiry(&self) -> Option<i64> {
+        if !self.exists() {
+            return None;
+        }
         let if_any = |time: i64| (time >= 0).then_some(time);
-        // SAFETY: `Handle` ensures an open handle. It is not null, as only a key that is open for writing comes here.
+        // SAFETY: the test above ensures a handle with a value. Without one, Redis 8.8 crashes here.
         unsafe {
             match raw::RedisModule_GetAbsExpire {
-                Some(get) => if_any(get(self.raw)),
+                Some(get) => if_any(get(self.handle.raw)),
                 // Redis 7.0.0 to 7.0.4 don't export it.
-                None => if_any(api!(RedisModule_GetExpire)(self.raw))
-                    .map(|ttl| ttl + self.ctx.lock().now_millis()),
+                None => if_any(api!(RedisModule_GetExpire)(self.handle.raw))
+                    .map(|ttl| ttl + self.lock().now_millis()),
             }
         }
     }
