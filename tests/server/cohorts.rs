@@ -1,13 +1,17 @@
 //! The cohort commands against a per-user model and the native commands, on every back end.
 
+use fastrand::Rng;
+use sign_core::bits::Backend;
+
+use crate::support::model::walls::{Attendance, Wall, as_packed, as_string, random_groups, random_walls};
 use crate::support::{Client, Cluster, Server};
 
 /// Follows the cursor to its end.
-pub fn members(client: &mut Client, question: &str) -> Vec<usize> {
+pub fn members(client: &mut Client, question: &str) -> Vec<u64> {
     let (mut cursor, mut ids) = (0, Vec::new());
     loop {
         let reply = client.value(&format!("SIGN.MEMBERS {cursor} {question}"));
-        let (next, page): (u64, Vec<usize>) = redis::from_redis_value(reply).unwrap();
+        let (next, page): (u64, Vec<u64>) = redis::from_redis_value(reply).unwrap();
         ids.extend(page);
         if next == 0 {
             return ids;
@@ -16,96 +20,133 @@ pub fn members(client: &mut Client, question: &str) -> Vec<usize> {
     }
 }
 
-/// Stores random walls, some of them missing, empty, integer-encoded or repeated, and gives their names and bytes.
-fn random_walls(
-    client: &mut Client,
-    rng: &mut fastrand::Rng,
-    count: usize,
-    size: usize,
-) -> Vec<(String, Vec<u8>)> {
+/// Stores random walls of both kinds, some of them missing, padded, integer-encoded or repeated. Gives their names.
+fn store_random_walls(client: &mut Client, rng: &mut Rng, walls: &mut [Wall]) -> Vec<String> {
     client.check("FLUSHALL");
-    let (density, odd_one_in) = (rng.usize(..5), [4, 1000][rng.usize(..2)]);
-    let mut walls: Vec<(String, Vec<u8>)> = Vec::new();
-    for index in 0..count {
-        let byte = |rng: &mut fastrand::Rng| {
-            let [a, b, c, ..] = rng.u32(..).to_le_bytes();
-            [if a == 0 { b & c } else { 0 }, a & b, a, a | b | c, if a == 0 { b | c } else { 0xff }][density]
-        };
-        let (name, oddity) = (format!("w{index}"), (rng.usize(..odd_one_in) == 0).then(|| rng.u8(..5)));
-        let bytes = match oddity {
+    let (packed_in_2, odd_one_in) = (rng.u8(..=2), [4, 1000][rng.usize(..2)]);
+    let mut names: Vec<_> = (0..walls.len()).map(|index| format!("w{index}")).collect();
+    for index in 0..walls.len() {
+        let (name, earlier) = (&names[index], rng.usize(..index.max(1)));
+        match (rng.usize(..odd_one_in) == 0).then(|| rng.u8(..4)) {
             Some(0) if index > 0 => {
-                walls.push(walls[rng.usize(..index)].clone());
-                continue;
+                (names[index], walls[index]) = (names[earlier].clone(), walls[earlier].clone())
             }
-            Some(1 | 2) => Vec::new(),
-            Some(3) => b"123".to_vec(),
-            Some(_) => (0..rng.usize(..=size)).map(|_| byte(rng)).collect(),
-            None => (0..size).map(|_| byte(rng)).collect(),
-        };
-        if oddity != Some(1) {
-            client.set(&name, &bytes);
+            Some(1) => walls[index].clear(),
+            Some(2) => {
+                client.set(name, b"12");
+                walls[index] = Wall::from([2, 3, 7, 10, 11, 14]);
+            }
+            Some(_) => client.set(name, &[as_string(&walls[index]), vec![0; rng.usize(..9000)]].concat()),
+            None if rng.u8(..2) < packed_in_2 => client.set_packed(name, &walls[index]),
+            None => client.set(name, &as_string(&walls[index])),
         }
-        walls.push((name, bytes));
     }
-    walls
+    names
 }
 
-fn check_against_the_model(client: &mut Client, rng: &mut fastrand::Rng, count: usize, size: usize) {
-    let walls = random_walls(client, rng, count, size);
-    let names = walls.iter().map(|wall| wall.0.as_str()).collect::<Vec<_>>().join(" ");
-    let is_on =
-        |bytes: &[u8], user: usize| bytes.get(user / 8).is_some_and(|byte| byte & 128 >> (user % 8) != 0);
-    let users: Vec<Vec<bool>> =
-        (0..size.max(3) * 8).map(|user| walls.iter().map(|wall| is_on(&wall.1, user)).collect()).collect();
-    let days: Vec<_> = users.iter().map(|days| days.iter().filter(|&&on| on).count()).collect();
-    let runs: Vec<_> = users.iter().map(|days| days.split(|on| !on).map(<[_]>::len).max().unwrap()).collect();
-    let mut questions = vec![("ALL".to_owned(), &days, count), ("ANY".to_owned(), &days, 1)];
-    let user = rng.usize(..users.len());
-    for least in
-        [1, count, rng.usize(1..=count), rng.usize(1..=count.min(5)), days[user].max(1), runs[user].max(1)]
-    {
-        questions
-            .extend([(format!("ATLEAST {least}"), &days, least), (format!("RUN {least}"), &runs, least)]);
+fn check_against_the_model(client: &mut Client, rng: &mut Rng, count: usize) {
+    let [among, except] = [(); 2].map(|()| rng.usize(..6).saturating_sub(2));
+    let (mut walls, groups) = (random_walls(rng, count + among + except), random_groups(rng, count));
+    walls[count + among..].iter_mut().for_each(|wall| wall.retain(|_| rng.u8(..8) == 0));
+    let names = store_random_walls(client, rng, &mut walls);
+    let model = Attendance::of(&walls[..count], &groups, &walls[count..][..among], &walls[count + among..]);
+
+    let sizes = if groups.iter().all(|&size| size == groups[0]) { &groups[..1] } else { &groups };
+    let mut clauses = vec![
+        "MISSINGOK".to_owned(),
+        format!("GROUP {}", sizes.iter().map(usize::to_string).collect::<Vec<_>>().join(",")),
+    ];
+    for (keyword, names) in [("AMONG", &names[count..][..among]), ("EXCEPT", &names[count + among..])] {
+        clauses.extend((!names.is_empty()).then(|| format!("{keyword} {} {}", names.len(), names.join(" "))));
     }
-    for (who, measure, least) in questions {
-        let expected: Vec<_> = (0..users.len()).filter(|&user| measure[user] >= least).collect();
-        let question = format!("{count} {names} {who} MISSINGOK");
-        client.check(&format!("SIGN.COHORT {question} => {}", expected.len()));
-        let page = rng.usize(expected.len() / 8 + 1..=expected.len() + 1).min(100_000);
-        assert!(members(client, &format!("{question} COUNT {page}")) == expected, "{question}");
-    }
-    for (who, operation) in [("ALL", "AND"), ("ANY", "OR")] {
-        client.check(&format!("BITOP {operation} native {names}"));
-        assert_eq!(
-            client.run(&format!("SIGN.COHORT {count} {names} {who} MISSINGOK")),
-            client.run("BITCOUNT native")
-        );
-    }
-    for rolling in ["", "ROLLING"] {
-        let stays = |days: &[bool], at: usize| {
-            days[0] && days[at] && (rolling.is_empty() || !days[..at].contains(&false))
+    names[count..][..among].iter().for_each(|name| _ = client.run(&format!("SETNX {name} ''")));
+    rng.shuffle(&mut clauses);
+    let scoped = format!("{count} {} {}", names[..count].join(" "), clauses.join(" "));
+
+    let (days, (number, run)) = (groups.len(), model.of_someone(rng));
+    let (lower, higher, any) = (rng.usize(1..=number), rng.usize(number..=days), rng.usize(1..=days));
+    let mut cases =
+        vec![("ALL".to_owned(), model.between(days, days)), ("ANY".to_owned(), model.between(1, days))];
+    cases.extend([number, any].map(|least| (format!("ATLEAST {least}"), model.between(least, days))));
+    cases.extend([run, any].map(|length| (format!("RUN {length}"), model.with_run(length))));
+    cases.push((format!("BETWEEN {lower} {higher}"), model.between(lower, higher)));
+    for (who, expected) in cases {
+        let (question, users) = (format!("{scoped} {who}"), expected.len());
+        let (page, packed) = (rng.usize(users / 8 + 1..=users + 1).min(100_000), rng.bool());
+        client.check(&format!(
+            "SIGN.COHORT {question} => {users}\nSIGN.COHORTSTORE dest {question} {} => {users}",
+            if packed { "PACKED" } else { "" }
+        ));
+        assert!(members(client, &format!("{question} COUNT {page}")).iter().eq(&expected), "{question}");
+        let is_stored = if packed {
+            client.fields("dest") == as_packed(&expected)
+        } else {
+            client.get("dest") == as_string(&expected)
         };
-        let counts: Vec<_> =
-            (0..count).map(|at| users.iter().filter(|days| stays(days, at)).count()).collect();
-        client.check(&format!("SIGN.RETENTION {count} {names} MISSINGOK {rolling} => {counts:?}"));
+        assert!(is_stored, "{question}");
+    }
+    for kind in ["", "ROLLING", "UNBOUNDED"] {
+        client.check(&format!("SIGN.RETENTION {scoped} {kind} => {:?}", model.retention(kind)));
+    }
+    for by in ["DAYS", "STREAK", "STREAK GRACE"] {
+        client.check(&format!("SIGN.HISTOGRAM {scoped} BY {by} => {:?}", model.histogram(by)));
     }
 }
 
 #[test]
-fn every_back_end_matches_the_model_and_the_native_commands() {
+fn every_back_end_matches_the_model() {
     let server = Server::start("sign.scan-budget-us 10");
-    let (mut client, mut rng) = (server.client(), fastrand::Rng::with_seed(15));
-    for backend in ["auto", "portable"] {
-        client.check(&format!("CONFIG SET sign.vector {backend}"));
-        for count in (1..=40).chain([65, 130]) {
-            let size = [1, 63, 64, 65, 700, 4096, 4097, 8300][rng.usize(..8)];
-            check_against_the_model(&mut client, &mut rng, count, size);
+    let (mut client, mut rng) = (server.client(), Rng::with_seed(15));
+    for backend in Backend::available() {
+        let setting = if backend == Backend::best() { "auto" } else { backend.name() };
+        client.check(&format!("CONFIG SET sign.vector {setting}"));
+        // Valgrind hides AVX-512 from the server.
+        if std::env::var_os("SERVER_WRAPPER").is_none() {
+            assert_eq!(client.info("sign_vector"), backend.name());
         }
-        // These are too large to answer at once.
-        check_against_the_model(&mut client, &mut rng, 1024, 1100);
-        check_against_the_model(&mut client, &mut rng, 30, 36_000);
+        for count in (1..=40).chain(1..=8).chain([65, 130, 1024]) {
+            check_against_the_model(&mut client, &mut rng, count);
+        }
     }
-    assert_ne!(client.info("sign_vector"), "avx2");
+}
+
+#[test]
+fn all_and_any_are_what_the_native_commands_give() {
+    let server = Server::start("");
+    let (mut client, mut rng) = (server.client(), Rng::with_seed(16));
+    for count in 1..=20 {
+        let names = (0..count).map(|index| format!("w{index} ")).collect::<String>();
+        names
+            .split(' ')
+            .zip(random_walls(&mut rng, count))
+            .for_each(|(name, wall)| client.set(name, &as_string(&wall)));
+        for (who, operation) in [("ALL", "AND"), ("ANY", "OR")] {
+            client.check(&format!("BITOP {operation} native {names}"));
+            assert_eq!(
+                client.run(&format!("SIGN.COHORT {count} {names} {who}")),
+                client.run("BITCOUNT native")
+            );
+        }
+    }
+}
+
+#[test]
+fn who_left_includes_the_ids_past_the_end_of_todays_wall() {
+    Server::start("").client().check(
+        "SETBIT yesterday 3 1\nSETBIT yesterday 5 1\nSETBIT yesterday 900000 1\nSETBIT today 5 1
+         SIGN.MEMBERS 0 1 yesterday ANY EXCEPT 1 today => [0, [3, 900000]]
+         SIGN.COHORT 1 yesterday ANY EXCEPT 1 tomorrow MISSINGOK => 3
+         SIGN.COHORT 1 yesterday ANY AMONG 1 today => 1",
+    );
+}
+
+#[test]
+fn the_longest_lists_are_taken() {
+    let [walls, among, except] = ["w ", "city ", "staff "].map(|name| format!("1024 {}", name.repeat(1024)));
+    Server::start("").client().check(&format!(
+        "BITFIELD w SET u4 0 15\nBITFIELD city SET u4 0 7\nBITFIELD staff SET u4 0 1
+         SIGN.HISTOGRAM {walls} AMONG {among} EXCEPT {except} BY DAYS GROUP 512 => [0, 2]"
+    ));
 }
 
 #[test]
@@ -147,6 +188,82 @@ fn bad_input_is_named() {
     server
         .user("reader", "+@all %R~a")
         .check("SIGN.COHORT 2 a a ALL => 1\nSIGN.MEMBERS 0 2 a ALL ALL => !NOPERM");
+}
+
+#[test]
+fn a_bad_scope_is_named() {
+    Server::start("").client().check(
+        "SETBIT a 1 1\nSETBIT AMONG 1 1\nSETBIT BY 1 1\nLPUSH list x\nHSET hash a b\nSIGN.LITEADD lite 1
+         SIGN.COHORT 1 AMONG AMONG 1 AMONG ANY => 1
+         SIGN.HISTOGRAM 1 BY by days EXCEPT 1 ANY missingok => [1]
+         SIGN.COHORT 1 a ANY AMONG 1 typo MISSINGOK => !ERR even with MISSINGOK
+         SIGN.COHORT 1 a ANY EXCEPT 1 typo => !ERR give MISSINGOK
+         SIGN.COHORT 1 a ANY AMONG 1 list => !WRONGTYPE
+         SIGN.COHORT 1 a ANY EXCEPT 1 hash => !WRONGTYPE nor is it a packed wall
+         SIGN.COHORT 1 a ANY EXCEPT 1 lite => !ERR lite page
+         SIGN.COHORT 1 a ANY AMONG a => !ERR AMONG numkeys key [key ...]
+         SIGN.COHORT 1 a AMONG a ANY => !ERR numkeys of AMONG must be
+         SIGN.COHORT 1 a ANY EXCEPT 0 a => !ERR numkeys of EXCEPT must be
+         SIGN.COHORT 1 a ANY EXCEPT 1025 a => !ERR from 1 to 1024
+         SIGN.COHORT 1 a ANY EXCEPT 2 a => !ERR only 1 arguments
+         SIGN.COHORT 1 a EXCEPT 2 a ANY => !ERR ANY was taken for a wall
+         SIGN.COHORT 1 a ANY EXCEPT 1 a a => !ERR raise numkeys
+         SIGN.COHORT 1 a ANY AMONG 1 a AMONG 1 a => !ERR given twice
+         SIGN.COHORT 3 a a a ANY GROUP 2 => !ERR as in 2,1
+         SIGN.COHORT 3 a a a ANY GROUP 2,2 => !ERR add up to the 3
+         SIGN.COHORT 3 a a a ANY GROUP 1,1,1,1,1 => !ERR add up to the 3
+         SIGN.COHORT 3 a a a ANY GROUP 0,3 => !ERR from 1 to 3
+         SIGN.COHORT 3 a a a ANY GROUP 3, => !ERR from 1 to 3
+         SIGN.COHORT 3 a a a ANY GROUP 2 1 => !ERR joined by commas
+         SIGN.COHORT 3 a a a ATLEAST 3 GROUP 2,1 => !ERR from 1 to 2, not '3'; with GROUP it counts groups
+         SIGN.COHORT 2 a a BETWEEN 0 1 => !ERR first number of BETWEEN
+         SIGN.COHORT 2 a a BETWEEN 2 1 => !ERR second number of BETWEEN
+         SIGN.COHORT 2 a a BETWEEN 1 3 => !ERR from 1 to 2
+         SIGN.COHORT 2 a a BETWEEN 1 2 ANY => !ERR exactly one of
+         SIGN.RETENTION 1 a ROLLING UNBOUNDED => !ERR not both
+         SIGN.HISTOGRAM 1 a => !ERR needs BY DAYS|STREAK
+         SIGN.HISTOGRAM 2 a BY DAYS => !ERR BY was taken for a wall
+         SIGN.HISTOGRAM 1 a BY WEEKS => !ERR DAYS or STREAK
+         SIGN.HISTOGRAM 1 a BY DAYS GRACE => !ERR no effect
+         SIGN.HISTOGRAM 1 a BY DAYS ANY => !ERR not supported
+         SIGN.COHORT 1 a ANY PACKED => !ERR only by SIGN.COHORTSTORE",
+    );
+}
+
+/// Each command that takes a scope, on the wall `a{b}`.
+const SCOPED: [&str; 5] = [
+    "SIGN.COHORT 1 a{b} ANY",
+    "SIGN.MEMBERS 0 1 a{b} ANY",
+    "SIGN.RETENTION 1 a{b}",
+    "SIGN.HISTOGRAM 1 a{b} BY DAYS",
+    "SIGN.COHORTSTORE dest{b} 1 a{b} ANY",
+];
+
+#[test]
+fn the_walls_of_a_scope_are_reached_keys() {
+    for config in ["", "io-threads 2"] {
+        let cluster = Cluster::of(2, 0, config);
+        let owner = cluster.owner_and_other("{b}").0;
+        owner.client().check("SETBIT a{b} 1 1\nSETBIT open{b} 1 1\nSETBIT secret{b} 1 1\nSET dest{b} ''");
+        let mut app = owner.user("app", "+@all -get %R~a{b} %R~open* %W~dest{b} %W~secret*");
+        for (call, clause) in SCOPED.iter().flat_map(|call| [(call, "AMONG"), (call, "EXCEPT")]) {
+            app.check(&format!(
+                "{call} {clause} 1 open{{b}}
+                 {call} {clause} 2 open{{b}} secret{{b}} => !NOPERM secret
+                 {call} {clause} 1 secret-and-missing{{b}} MISSINGOK => !NOPERM
+                 {call} {clause} 1 open{{c}} MISSINGOK => !CROSSSLOT"
+            ));
+        }
+        app.check(&format!(
+            "{0} WATERMARK secret{{b}} => !NOPERM\n{0} WATERMARK open-counter{{b}} => 1
+             {0} WATERMARK open{{c}} => !CROSSSLOT",
+            SCOPED[4]
+        ));
+        cluster.migrate_slot_of("{b}").move_key("open{b}");
+        SCOPED
+            .iter()
+            .for_each(|call| app.check(&format!("{call} EXCEPT 1 open{{b}} MISSINGOK => !TRYAGAIN")));
+    }
 }
 
 #[test]

@@ -21,6 +21,8 @@ const CONFIG: &str = "proto-max-bulk-len 1mb";
 const CORRECTIONS: &[&str] = &["is a lite page"];
 /// Words of the released errors whose calls a later build may accept.
 const SYNTAX_ERRORS: &[&str] = &["syntax error", "wrong number of arguments", "unknown time zone 'UT'"];
+/// The fields that a map has gained at its end since some release.
+const ADDED_FIELDS: &[&str] = &["packed"];
 
 /// The folder of each release.
 fn releases() -> Vec<PathBuf> {
@@ -62,6 +64,21 @@ fn error_code(reply: &Value) -> Option<&str> {
 
 fn is_error_with(reply: &Value, phrases: &[&str]) -> bool {
     error_code(reply).is_some() && phrases.iter().any(|phrase| render(reply).contains(phrase))
+}
+
+/// `new` less any of `ADDED_FIELDS` that ends it, if `old` is shorter. A RESP2 client gets a map as a flat array.
+fn without_added_fields(mut new: Value, old: &Value) -> Value {
+    let is_added = |name: &Value| ADDED_FIELDS.contains(&render(name).as_str());
+    match (&mut new, old) {
+        (Value::Map(new), Value::Map(old)) if new.len() > old.len() => {
+            _ = new.pop_if(|field| is_added(&field.0))
+        }
+        (Value::Array(new), Value::Array(old)) if new.len() == old.len() + 2 && is_added(&new[old.len()]) => {
+            new.truncate(old.len())
+        }
+        _ => {}
+    }
+    new
 }
 
 /// Each server counts a TTL from its own reading of the clock.
@@ -119,7 +136,7 @@ fn compare_call(old: &mut Build, new: &mut Build, words: &Words) -> Option<Value
     // The words of an error may change, but not its code.
     let is_same_reply = match error_code(&old_reply) {
         Some(code) => error_code(&new_reply) == Some(code),
-        None => new_reply == old_reply,
+        None => without_added_fields(new_reply.clone(), &old_reply) == old_reply,
     };
     assert!(is_same_reply, "{}\n  released: {old_reply:?}\n       now: {new_reply:?}", shown(words));
     let all_shown = |writes: &[Words]| writes.iter().map(shown).collect::<Vec<_>>();

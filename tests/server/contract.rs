@@ -26,6 +26,8 @@ const CALLS: &str = "
     sign.cohort 2 k k:2025 ALL
     sign.members 0 2 k k:2025 ANY
     sign.retention 2 k k:2025
+    sign.histogram 2 k k:2025 BY DAYS
+    sign.cohortstore kdest 2 k k:2025 ANY
     sign.liteadd klite 1
     sign.liteget klite 1
     sign.litedel kpage 1

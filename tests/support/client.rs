@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use redis::{Connection, Value};
+use sign_model::walls::{Wall, as_packed};
 
 pub struct Client(Connection);
 
@@ -111,6 +112,16 @@ impl Client {
 
     pub fn set(&mut self, key: &str, value: &[u8]) {
         assert_eq!(self.run_raw(&[b"SET", key.as_bytes(), value]), "OK");
+    }
+
+    /// The fields of a Hash.
+    pub fn fields(&mut self, key: &str) -> BTreeMap<String, Vec<u8>> {
+        redis::cmd("HGETALL").arg(key).query(&mut self.0).unwrap()
+    }
+
+    /// Writes a packed wall with native commands, as the model spells it.
+    pub fn set_packed(&mut self, key: &str, wall: &Wall) {
+        redis::pipe().del(key).cmd("HSET").arg(key).arg(as_packed(wall)).exec(&mut self.0).unwrap();
     }
 
     /// Runs Lua, for bulk work that would be slow over the wire.

@@ -9,7 +9,7 @@ use super::{Client, render};
 pub type Words = Vec<Vec<u8>>;
 
 const KEYS: &str = "s:2024 s:2025 s:2025 s:202412 s:202501 s:2025:1 s:2025-10 s:1970 s:999912 p:2025 p:2024 p:202501 \
-                    lite lite wall long int empty hash zset list set stream counter 签到:2025 none";
+                    lite lite wall long int empty hash zset list set stream counter 签到:2025 none packed broken";
 const DAYS: &str = "0 1 30 365 366 LAST TODAY yesterday 2025-01-01 2025-01-01 2025-01-02 2024-12-31 2025/1/31 1970-01-01 \
                     9999-12-31 @0 @1735689600 @999999999999 2025-01-01T00:00:00+14:00 1970-01-01T00:00 20250101 4294967296";
 const NUMBERS: &str =
@@ -20,7 +20,7 @@ const TIMES: &str = "00:00 03:00 23:59 24:00";
 /// Likely values for an argument or a setting, by its name.
 fn pool(name: &str) -> &'static str {
     match name {
-        "key" | "wall" | "claims" | "counter" | "map" => KEYS,
+        "key" | "wall" | "dest" | "claims" | "counter" | "map" => KEYS,
         "ledger" => "ledger ledger claims damaged hash list none",
         "day" | "date" | "today" => DAYS,
         "zone" | "sign.timezone" => ZONES,
@@ -28,6 +28,8 @@ fn pool(name: &str) -> &'static str {
         "pattern" => "*:%Y *:%Y%m s:%Y:%-m *%Y* * %Y%Y %",
         "weekdays" => "SAT,SUN mon MON,TUE,WED,THU,FRI,SAT SUN,SUN,",
         "weekday" => "MON sun Thursday 1",
+        "DAYS|STREAK" => "DAYS STREAK streak RUN",
+        "sizes" => "1 1 2 1,1 2,1 1,2,2 0 1,",
         "WEEK|MONTH" => "WEEK WEEK month DAY",
         "dates" => {
             "2025-01-03 2024-12-25..2025-01-02,2025-01-05 1970-01-01..9999-12-31 2025-01-09..2025-01-01 TODAY ,"
@@ -46,7 +48,8 @@ fn fitting_pool(name: &str, keyword: Option<&str>) -> &'static str {
     match (keyword, name) {
         (None, "key") => "s:2025 s:2025 s:202501 u:2025 u:202501 u:2025-1 p:2025 q:202501 lite",
         (Some("SKIP"), _) => "u:2025 u:202501 s:2025",
-        (Some("WALL"), "key") | (_, "wall") => "wall long s:2025 u:2025",
+        (Some("WALL" | "AMONG" | "EXCEPT"), "key") | (_, "wall") => "wall long s:2025 u:2025 packed",
+        (_, "dest") => "wall packed stored",
         (Some("RANK"), "key") => "board zset",
         (Some("REVERSE"), _) => "names",
         (_, "claims") => "claims",
@@ -59,7 +62,7 @@ fn fitting_pool(name: &str, keyword: Option<&str>) -> &'static str {
         (_, "day") => {
             "2025-01-01 2025-01-02 2025-01-03 2025-01-04 2025-01-05 2025-01-06 2025-01-20 2025-01-31"
         }
-        (_, "n" | "k" | "count") => "1 1 2 2 3",
+        (_, "n" | "k" | "a" | "b" | "count") => "1 1 2 2 3",
         (_, "token") => "1 1 1 2",
         (_, "row" | "id" | "cursor" | "member" | "name") => "0 1 1 2 2 3",
         (_, "0|1") => "0 0 1",
@@ -169,7 +172,8 @@ pub fn store_values_of_every_kind(client: &mut Client, rng: &mut Rng) {
         "FLUSHALL\nSET top 5000\nSET int 123\nSET empty ''\nHSET hash 1 x 2 1:2025-01-01:1\nZADD zset inf 1 -inf 2\nLPUSH list x
          SADD set 1\nXADD stream 1-1 a b\nSET counter 9223372036854775806\nSIGN.LITEADD lite 1 2025-01-01
          HSET ledger cards 2 1:cards 9223372036854775807 freezes 1:3:386Q:2025-01-01 1:freezes 1:1000::1970-01-01
-         HSET damaged freezes 1:3:386 makeups 1:386Q:2 gift 2 cards 1.5",
+         HSET damaged freezes 1:3:386 makeups 1:386Q:2 gift 2 cards 1.5
+         HSET packed sign:wall packed:1:20 0 aabb 19 zz\nHSET broken sign:wall packed:1:2 0 bbaa 1 x",
     );
     for (key, size) in [
         ("s:2024", 46),
