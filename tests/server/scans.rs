@@ -175,3 +175,19 @@ fn a_wall_that_migrates_gives_tryagain() {
     let migrate = format!("MIGRATE 127.0.0.1 {} b{{b}} 0 60000", migration.target.port);
     assert_outcome(migration.source, &migrate, "(error) TRYAGAIN");
 }
+
+#[test]
+fn a_packed_wall_may_change_in_place_but_not_be_replaced() {
+    let server = Server::start(SLOW);
+    let mut client = server.client();
+    let pack_it = "SIGN.COHORTSTORE b{b} 1 b{b} ANY PACKED";
+    for (change, expected) in [
+        ("SIGN.ADD b{b} 80000000\nSIGN.DEL b{b} 39999999\nEXPIRE b{b} 1000", "1"),
+        (&format!("MULTI\n{pack_it}\nEXEC"), "(error) TRYAGAIN"),
+        ("MULTI\nHDEL b{b} sign:wall 610\nHSET b{b} sign:wall packed:1:0\nEXEC", "(error) TRYAGAIN"),
+        ("SET b{b} x", "(error) TRYAGAIN"),
+    ] {
+        client.check(&format!("FLUSHALL\n{FILL}\n{pack_it}"));
+        assert_outcome(&server, change, expected);
+    }
+}
