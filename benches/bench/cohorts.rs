@@ -13,7 +13,7 @@ const RUNS: u32 = 11;
 const WALLS: usize = 30;
 pub const BYTES_OF_100_MILLION: usize = 12_500_000;
 
-fn names(walls: std::ops::Range<usize>) -> String {
+pub fn names(walls: std::ops::Range<usize>) -> String {
     walls.map(|wall| format!("w{wall} ")).collect()
 }
 
@@ -43,25 +43,27 @@ fn native(client: &mut Client) -> String {
     client.run("BITCOUNT t")
 }
 
-/// The longest that a PING takes while `work` runs: the median of some runs, and the worst of them.
-fn worst_ping(server: &Server, mut work: impl FnMut()) -> (f64, f64) {
+/// The longest that one of `client`'s PINGs takes while `work` runs.
+pub fn longest_ping(client: &mut Client, work: impl FnOnce()) -> f64 {
+    let is_done = AtomicBool::new(false);
+    std::thread::scope(|scope| {
+        let pinger = scope.spawn(|| {
+            let mut worst = 0f64;
+            while !is_done.load(Relaxed) {
+                worst = worst.max(milliseconds(1, || client.check("PING")));
+            }
+            worst
+        });
+        work();
+        is_done.store(true, Relaxed);
+        pinger.join().unwrap()
+    })
+}
+
+/// The same for some runs: their median, and the worst of them.
+pub fn worst_ping(server: &Server, mut work: impl FnMut()) -> (f64, f64) {
     let mut client = server.client();
-    let mut once = |_| {
-        let is_done = AtomicBool::new(false);
-        std::thread::scope(|scope| {
-            let pinger = scope.spawn(|| {
-                let mut worst = 0f64;
-                while !is_done.load(Relaxed) {
-                    worst = worst.max(milliseconds(1, || client.check("PING")));
-                }
-                worst
-            });
-            work();
-            is_done.store(true, Relaxed);
-            pinger.join().unwrap()
-        })
-    };
-    let runs: Vec<_> = (0..RUNS).map(&mut once).collect();
+    let runs: Vec<_> = (0..RUNS).map(|_| longest_ping(&mut client, &mut work)).collect();
     (median(runs.clone()), runs.into_iter().fold(0.0, f64::max))
 }
 
@@ -83,10 +85,10 @@ fn report_pings(server: &Server, label: &str) {
     }
 }
 
-/// The time for one core to read as many bytes in order.
-fn memory_read(bytes: usize) -> f64 {
+/// Work for one core: reading so many bytes in order.
+pub fn memory_reader(bytes: usize) -> impl Fn() {
     let words: Vec<u64> = (0..bytes as u64 / 8).collect();
-    milliseconds(11, || _ = black_box(black_box(&words).iter().fold(0, |sum, word| sum ^ word)))
+    move || _ = black_box(black_box(&words).iter().fold(0, |sum, word| sum ^ word))
 }
 
 fn time(client: &mut Client, question: &str) -> f64 {
@@ -104,7 +106,7 @@ pub fn hundred_million() {
                 "ALL, realistic",
                 all,
                 "ms",
-                ("memory read", memory_read(WALLS * BYTES_OF_100_MILLION)),
+                ("memory read", milliseconds(11, memory_reader(WALLS * BYTES_OF_100_MILLION))),
                 Unbounded,
             );
             for question in

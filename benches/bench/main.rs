@@ -3,6 +3,7 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod audiences;
 mod busy;
 mod checkin;
 mod cohorts;
@@ -14,9 +15,11 @@ mod instructions;
 mod ledger;
 mod long_values;
 mod offsets;
+mod packed;
 mod pages;
 mod report;
 mod rules;
+mod stores;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("offsets", offsets::calls),
@@ -36,6 +39,10 @@ const SECTIONS: &[(&str, fn())] = &[
     ("cohorts", || cores::on_second_core(cohorts::hundred_million)),
     ("cohorts-busy", || cores::on_second_core(busy::scans)),
     ("cohorts-billion", || cores::on_second_core(cohorts::billion)),
+    ("audiences", || cores::on_second_core(audiences::hundred_million)),
+    ("audiences-billion", || cores::on_second_core(audiences::billion)),
+    ("stores", || cores::on_second_core(stores::stalls)),
+    ("packed", || cores::on_second_core(packed::walls)),
     ("pages", pages::calls),
     ("memory", pages::memory),
     ("lite-billion", pages::lite_billion),

@@ -57,3 +57,9 @@ pub fn milliseconds(runs: usize, mut work: impl FnMut()) -> f64 {
     };
     median((0..runs).map(&mut time).collect())
 }
+
+/// The median of what each of two measurements gives. They take turns, so that the machine's moods hit both alike.
+pub fn paired(mut figure: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) -> (f64, f64) {
+    let (figures, baselines) = (0..21).map(|_| (figure(), baseline())).unzip();
+    (median(figures), median(baselines))
+}
