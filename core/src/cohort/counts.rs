@@ -3,9 +3,9 @@
 //! Each adds one tile to running counts. It is given the `users` in scope, and may use them up. Most running counts are
 //! not yet the answer, but whatever is quickest to count and adds up over tiles. A `finish` function converts them.
 
-use super::counters::{Counters, Plane};
 use super::lanes::{Lanes, Line, Tally, is_empty};
-use super::tile::NOBODY;
+use super::scratch::Scratch;
+use super::tile::{NOBODY, TILE_LINES, with_users};
 use super::{Measure, Retained};
 
 /// Adds one tile to the running counts of a retention table's row.
@@ -56,10 +56,10 @@ pub fn histogram(
     days: &[&[Line]],
     users: &mut [Lanes],
     counts: &mut [u64],
-    counters: &mut Counters,
+    scratch: &mut Scratch,
 ) {
     match measure {
-        Measure::Days => count_by_days(days, users, counts, counters),
+        Measure::Days => count_by_days(days, users, counts, scratch),
         Measure::Streak => count_unbroken(days.iter().rev().copied().zip(counts), users),
         Measure::StreakWithGrace => count_streaks_with_grace(days, users, counts),
     }
@@ -147,22 +147,25 @@ fn count_streaks_with_grace(days: &[&[Line]], users: &mut [Lanes], counts: &mut 
 /// Adds to the `n`th count the users whose number of days has every bit that `n` has. That takes one AND and one
 /// population count for each `n`, where a test for equality would take an operation for each bit.
 #[inline(always)]
-fn count_by_days(days: &[&[Line]], users: &[Lanes], counts: &mut [u64], counters: &mut Counters) {
-    let days: Vec<_> = days.iter().copied().filter(|day| !day.is_empty()).collect();
-    let [ones, twos, higher @ ..] = counters.count(&days, users.len()) else {
+fn count_by_days(days: &[&[Line]], users: &[Lanes], counts: &mut [u64], scratch: &mut Scratch) {
+    let days = with_users(days);
+    let [ones, twos, higher @ ..] = scratch.counters.count(&days, users.len()) else {
         unreachable!("a counter has three planes or more")
     };
-    let mut wanted: Vec<&Plane> = Vec::new();
-    // Numbers are taken four at a time, which differ only in their two lowest bits.
+    // Numbers are taken four at a time, which differ only in their two lowest bits. The users who have the `k` higher
+    // bits of the four are put in `stack[k]`. They are some of `stack[k - 1]`, which has all but the lowest of those.
+    scratch.stack.resize(higher.len() + 1, [Lanes::NONE; TILE_LINES]);
     for first in (0..=days.len()).step_by(4) {
-        wanted.clear();
-        wanted.extend((2..).zip(higher).filter(|(bit, _)| first >> bit & 1 == 1).map(|(_, plane)| plane));
+        let (below, rest) = scratch.stack.split_at_mut(first.count_ones() as usize);
+        let (with_the_others, with_the_lowest) = match below.last() {
+            Some(below) => (&below[..users.len()], &higher[first.trailing_zeros() as usize - 2][..]),
+            None => (users, users),
+        };
         let mut tallies = [Tally::default(); 4];
-        for (at, ((&users, &ones), &twos)) in users.iter().zip(ones).zip(twos).enumerate() {
-            let mut having = users;
-            for plane in &wanted {
-                having = having & plane[at];
-            }
+        let lines = with_the_others.iter().zip(with_the_lowest).zip(ones.iter().zip(twos));
+        for (top, ((&others, &lowest), (&ones, &twos))) in rest[0].iter_mut().zip(lines) {
+            let having = others & lowest;
+            *top = having;
             tallies[0].add(having);
             tallies[1].add(having & ones);
             tallies[2].add(having & twos);

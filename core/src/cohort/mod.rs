@@ -8,7 +8,7 @@
 //! | `lanes` | One cache line of users |
 //! | `inputs` | The walls of a question, and the way to their bytes |
 //! | `tile` | Turns a tile of those into plain bitmaps, one for each day or group of days |
-//! | `counters` | Each user's number of days, bit-sliced |
+//! | `counters`, `scratch` | Each user's number of days, bit-sliced, and the other memory that kernels work in |
 //! | `select`, `counts` | The kernels: who qualifies within a tile, and how many there are of each kind |
 //! | `audience` | The users that a pass has found, kept to be stored as a wall |
 //! | `pass` | Goes from tile to tile, and adds up |
@@ -33,6 +33,7 @@ mod counts;
 mod inputs;
 mod lanes;
 mod pass;
+mod scratch;
 mod select;
 mod tile;
 

@@ -4,9 +4,9 @@ use std::mem::take;
 
 use super::inputs::{Inputs, Walls};
 use super::lanes::{LINE_BYTES, Lanes, Tally};
-use super::select::{self, Scratch};
+use super::scratch::Scratch;
 use super::tile::{Damage, NOBODY, Tile, TileReader};
-use super::{Answer, Audience, Question, Who, counts};
+use super::{Answer, Audience, Question, Who, counts, select};
 use crate::bits::Backend;
 use crate::formats::bitmap;
 use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES};
@@ -121,7 +121,7 @@ impl Pass {
             }
             Question::Retention(retained) => counts::retention(retained, tile.days, users, &mut self.counts),
             Question::Histogram(measure) => {
-                counts::histogram(measure, tile.days, users, &mut self.counts, &mut scratch.counters)
+                counts::histogram(measure, tile.days, users, &mut self.counts, scratch)
             }
         }
     }

@@ -7,18 +7,10 @@ use std::ops::RangeInclusive;
 use super::Who;
 use super::counters::{Counters, at_least};
 use super::lanes::{LINE_BYTES, Lanes, Line, add, is_empty, together};
-use super::tile::{NOBODY, TILE_LINES, Tile};
+use super::scratch::Scratch;
+use super::tile::{NOBODY, TILE_LINES, Tile, with_users};
 
 static EVERYBODY: [Line; TILE_LINES] = [[0xff; LINE_BYTES]; TILE_LINES];
-
-/// Memory that the kernels work in, kept from tile to tile.
-#[derive(Default)]
-pub struct Scratch {
-    marked: Vec<Lanes>,
-    work: Vec<Lanes>,
-    /// A histogram uses these too.
-    pub counters: Counters,
-}
 
 /// Marks in `users` those whom `AMONG` and `EXCEPT` let count.
 #[inline(always)]
@@ -36,12 +28,11 @@ pub fn select(who: Who, days: &[&[Line]], users: &mut [Lanes], scratch: &mut Scr
     if is_empty(users) {
         return;
     }
-    let with_users = || days.iter().copied().filter(|day| !day.is_empty()).collect::<Vec<_>>();
     match who {
         Who::AtLeast(needed) | Who::Run(needed) if needed == days.len() => narrow::<false>(days, users),
-        Who::AtLeast(fewest) => keep_at_least(&with_users(), fewest, users, scratch),
+        Who::AtLeast(fewest) => keep_at_least(&with_users(days), fewest, users, scratch),
         Who::Between(fewest, most) => {
-            keep_between(&with_users(), fewest..=most, users, &mut scratch.counters)
+            keep_between(&with_users(days), fewest..=most, users, &mut scratch.counters)
         }
         Who::Run(length) => keep_runs(days, length, users, scratch),
     }
@@ -168,22 +159,28 @@ fn run(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<
     scratch.resize(2 * len, Lanes::NONE);
     // `ahead` has the users of the core and every wall gained; `alive` those that some window so far may hold.
     let (ahead, alive) = scratch.split_at_mut(len);
+    ahead.iter_mut().zip(&*found).for_each(|(ahead, &found)| *ahead = !found);
     let last_start = walls.len() - length;
     for first in (0..=last_start).step_by(length) {
         let last = last_start.min(first + length - 1);
-        ahead.iter_mut().zip(&*found).for_each(|(ahead, &found)| *ahead = !found);
         narrow::<false>(&walls[last..first + length], ahead);
-        alive.copy_from_slice(ahead);
+        // Until a wall is dropped the two are the same, and only `ahead` is kept.
+        let mut has_dropped = false;
         for start in first..last {
-            if is_empty(alive) {
+            if is_empty(if has_dropped { alive } else { ahead }) {
                 break;
             }
             let (dropped, gained) = (&walls[start][..len], &walls[start + length][..len]);
             for (at, (ahead, alive)) in ahead.iter_mut().zip(&mut *alive).enumerate() {
+                let before = if has_dropped { *alive } else { *ahead };
                 *ahead = *ahead & Lanes::load(&gained[at]);
-                *alive = *alive & Lanes::load(&dropped[at]) | *ahead;
+                *alive = before & Lanes::load(&dropped[at]) | *ahead;
             }
+            has_dropped = true;
         }
-        found.iter_mut().zip(&*alive).for_each(|(found, &alive)| *found = *found | alive);
+        for ((found, ahead), alive) in found.iter_mut().zip(&mut *ahead).zip(&*alive) {
+            *found = *found | if has_dropped { *alive } else { *ahead };
+            *ahead = !*found;
+        }
     }
 }

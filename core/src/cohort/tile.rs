@@ -36,6 +36,12 @@ pub struct Tile<'a> {
     pub except: &'a [Line],
 }
 
+/// Those of `days` that have users in the tile.
+#[inline(always)]
+pub fn with_users<'a>(days: &[&'a [Line]]) -> Vec<&'a [Line]> {
+    days.iter().copied().filter(|day| !day.is_empty()).collect()
+}
+
 /// Where the users of one or more walls are.
 #[derive(Clone, Copy)]
 enum Place<'w> {
