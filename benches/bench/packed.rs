@@ -34,11 +34,13 @@ pub fn walls() {
             client.set(&format!("w{wall}"), &bytes);
             bitmaps.push(bitmap);
         }
-        let before = client.stat("used_memory");
         (0..WALLS).for_each(|wall| client.check(&format!("SIGN.COHORTSTORE pw{wall} 1 w{wall} ANY PACKED")));
         let users = bitmaps.iter().map(RoaringBitmap::len).sum::<u64>() as f64;
-        let bytes = (client.stat("used_memory") - before) as f64 / users;
-        let as_string = client.int("MEMORY USAGE w0") as f64 * WALLS as f64 / users;
+        let [bytes, as_string] = ["pw", "w"].map(|name| {
+            (0..WALLS).map(|wall| client.int(&format!("MEMORY USAGE {name}{wall} SAMPLES 0"))).sum::<i64>()
+                as f64
+                / users
+        });
         row(&format!("An active user, 1 in {one_in}"), bytes, "bytes", ("String", as_string), memory_target);
 
         let on_strings = format!("{} => {}", on_walls("COHORT", "ANY"), bitmaps.iter().union().len());
