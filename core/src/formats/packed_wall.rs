@@ -161,16 +161,22 @@ impl<'a> Container<'a> {
     pub fn add_to(self, range: &mut RangeBits) {
         match self.0 {
             Users::List(list) => {
-                let mut add = |entry: &[u8; 2]| {
-                    range[usize::from(u16::from_le_bytes(*entry) / 8)] |=
-                        BIT_OF_LOW_BYTE[usize::from(entry[0])];
-                };
+                // Eight at a time, or the loop itself would cost as much as the bits.
                 let (eights, rest) = list.as_chunks::<8>();
-                eights.iter().for_each(|eight| eight.iter().for_each(&mut add));
-                rest.iter().for_each(add);
+                for eight in eights {
+                    add_listed(eight, range);
+                }
+                add_listed(rest, range);
             }
             Users::Bitmap(bits) => range.iter_mut().zip(bits).for_each(|(byte, more)| *byte |= more),
         }
+    }
+}
+
+#[inline(always)]
+fn add_listed(list: &[[u8; 2]], range: &mut RangeBits) {
+    for &entry in list {
+        range[usize::from(u16::from_le_bytes(entry) / 8)] |= BIT_OF_LOW_BYTE[usize::from(entry[0])];
     }
 }
 
@@ -181,8 +187,12 @@ fn listed(entry: &[u8; 2]) -> Offset {
 /// It doesn't stop at a fault, so that it becomes vector code.
 #[inline(always)]
 fn ascends(list: &[[u8; 2]]) -> bool {
-    let pairs = list.iter().zip(&list[1..]);
-    pairs.fold(true, |so_far, (&one, &next)| so_far & (u16::from_le_bytes(one) < u16::from_le_bytes(next)))
+    let (earlier, later) = (&list[..list.len() - 1], &list[1..]);
+    let mut faults = 0;
+    for at in 0..later.len() {
+        faults |= u16::from(u16::from_le_bytes(earlier[at]) >= u16::from_le_bytes(later[at]));
+    }
+    faults == 0
 }
 
 /// The container for the users of a range; none if there are none.
