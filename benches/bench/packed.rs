@@ -47,6 +47,9 @@ pub fn walls() {
         let on_packed = on_strings.replace(" w", " pw");
         let (time, baseline) = paired(timer(&server, on_packed.clone()), timer(&server, on_strings));
         row(&format!("ANY, 1 in {one_in}"), time, "ms", ("Strings", baseline), speed_target);
+        let fetch_all = (0..WALLS).map(|wall| format!("SIGN.COUNT pw{wall}\n")).collect();
+        let (time, baseline) = paired(timer(&server, on_packed.clone()), timer(&server, fetch_all));
+        row("The same", time, "ms", ("SIGN.COUNT of each wall", baseline), Unbounded);
         let in_process = || milliseconds(1, || _ = black_box(bitmaps.iter().union().len()));
         let (time, baseline) = paired(timer(&server, on_packed), in_process);
         row("The same", time, "ms", ("`roaring` union and count", baseline), Unbounded);

@@ -52,10 +52,11 @@ impl Ctx {
         let expire_at = ttl_seconds.map(|seconds| self.lock().expiry_after(seconds)).or(old_expiry);
 
         // SAFETY: the assertion ensures that this is the only handle, and it is open for writing. In each format `s` is a
-        // server string and `l` an i64. `check_new_value` ensures that a Hash has a field.
+        // server string, `l` an i64, and `v` an `argv` and its length, which a slice of `Text` is.
+        // `check_new_value` ensures that a Hash has a field.
         let (class, event) = unsafe {
             let replicate = api!(RedisModule_Replicate);
-            let event = match &value {
+            let event = match value {
                 NewValue::String(bytes) => {
                     api!(RedisModule_StringSet)(key.raw, bytes.arg().raw());
                     replicate(self.raw, SET.as_ptr(), c"ss".as_ptr(), name.raw(), bytes.arg().raw());
@@ -66,7 +67,17 @@ impl Ctx {
                         api!(RedisModule_UnlinkKey)(key.raw);
                         replicate(self.raw, UNLINK.as_ptr(), c"s".as_ptr(), name.raw());
                     }
-                    key.set_fields(fields);
+                    let words = fields.as_flattened();
+                    replicate(
+                        self.raw,
+                        HSET.as_ptr(),
+                        c"sv".as_ptr(),
+                        name.raw(),
+                        words.as_ptr(),
+                        words.len(),
+                    );
+                    // Each string is freed once it is copied, so that the next copy finds memory that is mapped already.
+                    fields.into_iter().for_each(|[field, value]| key.set_field(field.arg(), value.arg()));
                     (raw::REDISMODULE_NOTIFY_HASH, c"hset")
                 }
             };
@@ -78,7 +89,7 @@ impl Ctx {
         };
         drop(key);
 
-        if existed && matches!(value, NewValue::Hash(_)) {
+        if existed && class == raw::REDISMODULE_NOTIFY_HASH {
             self.announce(&Event {
                 name,
                 class: raw::REDISMODULE_NOTIFY_GENERIC,

@@ -135,7 +135,8 @@ impl<'c> Write<'c> {
         // Given as text, a number costs the server one allocation instead of two.
         let mut buffer = itoa::Buffer::new();
         // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
-        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length.
+        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
+        // `v` an `argv` and its length, which a slice of `Text` is.
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match change {
@@ -177,10 +178,14 @@ impl<'c> Write<'c> {
                     replicate(ctx, command, c"s".as_ptr(), name);
                 }
                 Change::Field { field, value } => {
-                    api!(RedisModule_HashSet)(key.raw, 0, field.raw(), value.raw(), null::<()>());
+                    key.set_field(field, value);
                     replicate(ctx, command, c"sss".as_ptr(), name, field.raw(), value.raw());
                 }
-                Change::Fields(pairs) => key.set_fields(pairs),
+                Change::Fields(pairs) => {
+                    pairs.iter().for_each(|[field, value]| key.set_field(field.arg(), value.arg()));
+                    let words = pairs.as_flattened();
+                    replicate(ctx, command, c"sv".as_ptr(), name, words.as_ptr(), words.len());
+                }
                 Change::RemoveField(field) => {
                     // The API takes the address 1, in place of a value, to mean that.
                     let delete = without_provenance::<raw::RedisModuleString>(1);
@@ -207,27 +212,11 @@ impl<'c> Write<'c> {
 }
 
 impl Handle<'_> {
-    /// Sets one or more fields, and propagates that.
-    ///
     /// # Safety
     /// This must be the only handle on a Hash or a missing key, and open for writing.
-    pub(super) unsafe fn set_fields(&mut self, pairs: &[[Text; 2]]) {
-        let (ctx, name, words) = (self.ctx.raw, self.name.raw(), pairs.as_flattened());
-        // SAFETY: the caller ensures the handle, and `Text` each string. The list of fields ends in null. `v` takes an
-        // `argv` and its length, which a slice of `Text` is.
-        unsafe {
-            for [field, value] in pairs {
-                api!(RedisModule_HashSet)(self.raw, 0, field.arg().raw(), value.arg().raw(), null::<()>());
-            }
-            api!(RedisModule_Replicate)(
-                ctx,
-                HSET.as_ptr(),
-                c"sv".as_ptr(),
-                name,
-                words.as_ptr(),
-                words.len(),
-            );
-        }
+    pub(super) unsafe fn set_field(&mut self, field: Arg, value: Arg) {
+        // SAFETY: the caller ensures the handle, and `Arg` each string. The list of fields ends in null.
+        unsafe { api!(RedisModule_HashSet)(self.raw, 0, field.raw(), value.raw(), null::<()>()) };
     }
 
     /// `ZsetAdd` is only for a new member, because Redis 8.8 counts one more in `INFO keysizes` at each call.
