@@ -233,7 +233,7 @@ fn a_slot_that_migrates_atomically_has_every_store_that_was_acknowledged() {
     wait_until("the source has no key left", || client.int("DBSIZE") == 0);
 }
 
-/// The other tests disturb the middle of a scan. This one also hits the moment between its last slice and its write.
+/// The other tests disturb the start of a scan. Here the disturbances come at any moment, up to the last slice.
 #[test]
 fn packing_a_wall_again_and_again_under_pauses_loses_no_check_in() {
     for config in ["", "io-threads 2\nio-threads-do-reads yes"] {
@@ -271,22 +271,45 @@ fn packing_a_wall_again_and_again_under_pauses_loses_no_check_in() {
     }
 }
 
+const WALL_BYTES: i64 = 10 << 20;
+
+/// Sends thirty stores of a dense wall at once. Gives their replies, and the most memory that they added.
+fn thirty_stores(
+    client: &mut Client,
+    server: &Server,
+    destination: fn(usize) -> String,
+) -> (Vec<String>, i64) {
+    let mut storers: Vec<_> = (0..30).map(|_| server.client()).collect();
+    let before = client.stat("used_memory");
+    // They all start together, when the pause ends.
+    client.check("CLIENT PAUSE 100000 WRITE");
+    for (index, storer) in storers.iter_mut().enumerate() {
+        storer.send(&pack(&format!("SIGN.COHORTSTORE {} 1 a ANY", destination(index))));
+    }
+    wait_until("the stores wait", || client.stat("blocked_clients") == 30);
+    client.check("CLIENT UNPAUSE");
+    // The server notes its peak at each command.
+    while client.stat("blocked_clients") > 0 {}
+    let replies = storers.iter_mut().map(|storer| render(&storer.receive())).collect();
+    (replies, client.stat("used_memory_peak") - before)
+}
+
 #[test]
 fn many_stores_at_once_hold_one_result_and_stop_at_maxmemory() {
-    const WALL_BYTES: i64 = 10 << 20;
     let server = Server::start("");
     let mut client = server.client();
-    client.set("a", &vec![0x55; WALL_BYTES as usize]);
-    let mut storers: Vec<_> = (0..30).map(|_| server.client()).collect();
+    client.eval(&format!("redis.call('SET', 'a', string.rep('U', {WALL_BYTES}))"));
+    let refused = |replies: &[String], code| replies.iter().filter(|reply| reply.contains(code)).count();
+
+    let (replies, peak) = thirty_stores(&mut client, &server, |_| "d".into());
+    assert!(refused(&replies, "TRYAGAIN") == 29 && peak < 4 * WALL_BYTES, "{peak} bytes for {replies:?}");
+
     let limit = client.stat("used_memory") + 8 * WALL_BYTES;
     client.check(&format!("CONFIG SET maxmemory {limit}"));
-    for (index, storer) in storers.iter_mut().enumerate() {
-        storer.send(&pack(&format!("SIGN.COHORTSTORE d{index} 1 a ANY")));
-    }
-    let replies: Vec<_> = storers.iter_mut().map(|storer| render(&storer.receive())).collect();
-    let refused = replies.iter().filter(|reply| reply.starts_with("(error) OOM")).count();
-    // Side by side, all thirty would fill the memory before any of them ended.
-    assert!((20..=25).contains(&refused), "{replies:?}");
-    assert_eq!(client.int("DBSIZE") as usize, 31 - refused);
-    assert!(client.stat("used_memory_peak") < limit + 2 * WALL_BYTES);
+    let (replies, peak) = thirty_stores(&mut client, &server, |index| format!("d{index}"));
+    assert!(
+        (20..=25).contains(&refused(&replies, "OOM")) && peak < 11 * WALL_BYTES,
+        "{peak} bytes for {replies:?}"
+    );
+    assert_eq!(client.int("DBSIZE") as usize, 32 - refused(&replies, "OOM"));
 }
