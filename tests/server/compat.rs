@@ -18,9 +18,16 @@ const CALLS: usize = 1500;
 const CONFIG: &str = "proto-max-bulk-len 1mb";
 
 /// Words of the errors that now stand where a release gave a wrong result.
-const CORRECTIONS: &[&str] = &["is a lite page"];
-/// Words of the released errors whose calls a later build may accept.
-const SYNTAX_ERRORS: &[&str] = &["syntax error", "wrong number of arguments", "unknown time zone 'UT'"];
+const CORRECTIONS: &[&str] = &["is a lite page", "is a packed wall"];
+/// Words of the released errors whose calls a later build may accept. The last two name the packed walls of the random
+/// calls, which were a wrong type before there were any.
+const SYNTAX_ERRORS: &[&str] = &[
+    "syntax error",
+    "wrong number of arguments",
+    "unknown time zone 'UT'",
+    "'packed' is not a String",
+    "'broken' is not a String",
+];
 /// The fields that a map has gained at its end since some release.
 const ADDED_FIELDS: &[&str] = &["packed"];
 
