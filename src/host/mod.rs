@@ -24,7 +24,7 @@
 //! | `context`, `server`, `product`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `keyspace`, `reach` | Reading keys |
-//! | `write`, `commit`, `replace`, `forward` | Changing them |
+//! | `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
 //! | `losses`, `scanned`, `late_write`, `scan` | Long reads that yield to other clients, and the write that may end one |
 //! | `movable`, `command`, `register` | The way in for a command |
 //! | `filter`, `settings`, `info` | The other callbacks |
@@ -53,6 +53,7 @@ mod product;
 mod reach;
 mod register;
 mod replace;
+mod replicas;
 mod reply;
 mod scan;
 mod scanned;

@@ -4,16 +4,14 @@
 //! through the key API: `DEL` and then `HSET`, as calls, would lose the key in a slot that is migrating.
 
 use redis_module::raw;
-use sign_core::number::digits;
 
 use super::api::api;
-use super::call::client_field;
 use super::commit::ALWAYS_ALLOWED_BYTES;
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
 use super::text::{Arg, Text};
 use super::write::{Event, HSET, PEXPIREAT, SET, UNLINK};
-use crate::error::{Quoted, Result, error};
+use crate::error::Result;
 
 /// A value that is ready to be stored.
 pub enum NewValue {
@@ -116,46 +114,8 @@ impl Ctx {
         if matches!(value, NewValue::String(_)) {
             self.require_string_size(name, size, "the result")?;
         }
-        self.require_room_for_replicas(name, size)
-    }
-
-    /// A replica whose output buffer passes its hard limit is dropped, and needs a full resync.
-    fn require_room_for_replicas(&self, name: Arg, size: u64) -> Result<()> {
-        let replicas = self.protocol_of(c"CLIENT", &[b"LIST", b"TYPE", b"replica"]);
-        let unsent =
-            replicas.split(|&byte| byte == b'\n').filter_map(|line| digits(client_field(line, b"omem=")));
-        let Some((unsent, limit)) =
-            unsent.max().and_then(|unsent| Some((unsent as u64, self.replica_limit()?)))
-        else {
-            return Ok(());
-        };
-        let name = Quoted(name.bytes());
-        if size >= limit {
-            return Err(error!(
-                "{name} would take {size} bytes, and a replica's output buffer holds {limit}; raise \
-                 client-output-buffer-limit, or store fewer IDs in a key"
-            ));
-        }
-        if size + unsent >= limit {
-            return Err(error!(
-                TRYAGAIN,
-                "a replica is {unsent} bytes behind, and has no room for {name} yet; retry"
-            ));
-        }
-        Ok(())
-    }
-
-    /// None if there is no limit, or if `CONFIG` was renamed away.
-    fn replica_limit(&self) -> Option<u64> {
-        let number_after = |setting: &[u8], word: &[u8], skipped: usize| {
-            let reply = self.protocol_of(c"CONFIG", &[b"GET", setting]);
-            let words = reply.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-            digits(words.skip_while(|other| *other != word).nth(1 + skipped)?).map(|number| number as u64)
-        };
-        let hard_limit =
-            number_after(b"client-output-buffer-limit", b"slave", 0).filter(|&limit| limit > 0)?;
-        // The server lets a replica lag by the backlog, whatever the limit. A line with the value's length comes first.
-        Some(hard_limit.max(number_after(b"repl-backlog-size", b"repl-backlog-size", 1)?))
+        const MOST_FRAMING_OF_A_STRING: u64 = 14;
+        self.reserve_room_for_replicas(name, size + MOST_FRAMING_OF_A_STRING * strings.len() as u64)
     }
 }
 

@@ -1,6 +1,6 @@
 //! `SIGN.COHORTSTORE` on a server that leaves it in peace. Its answers are compared with the model in `cohorts`.
 
-use crate::support::{Cluster, Server, render};
+use crate::support::{Cluster, Server, pack, render};
 
 /// A wall that is stored at once, and one that takes many slices.
 const WALLS: &str = "SETBIT short 5 1\nSETBIT short 900 0\nSETBIT long 5 1\nSETBIT long 20000000 0";
@@ -125,8 +125,14 @@ fn a_store_never_costs_a_replica_its_link() {
     client.check("SETBIT huge 260000000 1\nSETBIT large 100000000 1\nSIGN.COHORTSTORE d 1 huge ANY => !ERR output buffer");
     replica.assert_mirrors(&primary);
 
+    let store = "SIGN.COHORTSTORE d 1 large ANY";
+    client.check(&format!(
+        "MULTI\n{store}\n{store}\n{store}\nEXEC => ~[1, 1, (error) ERR 'd' with the stores before it"
+    ));
+    replica.assert_mirrors(&primary);
+
     let mut sleeper = replica.client();
-    sleeper.send(&crate::support::pack("DEBUG SLEEP 2"));
+    sleeper.send(&pack("DEBUG SLEEP 2"));
     let replies = client.run_all((0..6).map(|index| format!("SIGN.COHORTSTORE d{index} 1 large ANY")));
     assert!(replies[0] == "1" && replies[5].starts_with("(error) TRYAGAIN a replica"), "{replies:?}");
     sleeper.receive();
