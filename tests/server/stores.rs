@@ -81,6 +81,7 @@ fn the_guard_judges_the_highest_id_before_a_string_is_made() {
          SIGN.COHORTSTORE d 1 far ANY PACKED WATERMARK top => !SPARSE
          SIGN.COHORTSTORE ruled 1 sparse ANY WATERMARK top => !SPARSE rule's watermark
          SIGN.COHORTSTORE ruled 1 sparse ANY PACKED => !SPARSE
+         SIGN.COHORTSTORE top 1 sparse ANY WATERMARK top => !ERR two purposes
          EXISTS d ruled => 0
          SIGN.COHORTSTORE d 1 far ANY PACKED => 1
          SIGN.COHORTSTORE d 1 sparse ANY => 1
