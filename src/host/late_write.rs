@@ -20,7 +20,10 @@ impl Ctx {
         if self.has_flag(raw::REDISMODULE_CTX_FLAGS_OOM)
             && (!self.has_flag(raw::REDISMODULE_CTX_FLAGS_EVICT) || share_used() > OVERSHOOT_WITH_EVICTION)
         {
-            return Err(error!(OOM, "the result doesn't fit under 'maxmemory', so nothing was stored"));
+            return Err(error!(
+                OOM,
+                "the result doesn't fit under 'maxmemory', so nothing was stored; free some memory, or give PACKED if few users are in it"
+            ));
         }
         Ok(())
     }
