@@ -25,7 +25,7 @@
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `keyspace`, `reach` | Reading keys |
 //! | `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
-//! | `losses`, `scanned`, `late_write`, `scan` | Long reads that yield to other clients, and the write that may end one |
+//! | `losses`, `scanned`, `late_write`, `job`, `scan` | Long reads that yield to other clients, and the write that may end one |
 //! | `movable`, `command`, `register` | The way in for a command |
 //! | `filter`, `settings`, `info` | The other callbacks |
 //! | `unload`, `load` | Setting all this up, and taking it down |
@@ -41,6 +41,7 @@ mod context;
 mod filter;
 mod forward;
 mod info;
+mod job;
 mod key;
 mod keyspace;
 mod late_write;
@@ -70,6 +71,7 @@ pub use commit::require_distinct;
 pub use context::Ctx;
 pub use filter::{Filter, Filtered};
 pub use info::Info;
+pub use job::{Finished, Scan, Slice};
 pub use key::{Key, Kind, Mode};
 pub use keyspace::{BackgroundKeys, Keyspace};
 pub use load::{Module, on_load, on_unload};
@@ -77,7 +79,7 @@ pub use lock::{Global, ServerLock};
 pub use log::warn;
 pub use replace::{NewValue, Replacement};
 pub use reply::{Reply, Small};
-pub use scan::{Finished, SCAN_BUDGET, Scan, Slice, scans_running};
+pub use scan::{SCAN_BUDGET, scans_running};
 pub use scanned::ScannedKeys;
 pub use settings::{NumberSetting, Setting, TextSetting};
 pub use spec::{Access, ArgDoc, ArgKind, CommandSpec, KeySpec, KeyUse};
