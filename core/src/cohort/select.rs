@@ -1,6 +1,7 @@
 //! Who qualifies within one tile.
 //!
-//! Each kernel stops reading once the tile's answer is known. Its test for that ends at the first undecided line.
+//! Each kernel but that of `BETWEEN` stops reading once the tile's answer is known. Its test for that ends at the first
+//! undecided line.
 
 use std::ops::RangeInclusive;
 
