@@ -4,7 +4,7 @@ use fastrand::Rng;
 use sign_core::bits::Backend;
 
 use crate::support::model::walls::{Attendance, Wall, as_packed, as_string, random_groups, random_walls};
-use crate::support::{Client, Cluster, Server};
+use crate::support::{Client, Cluster, Server, is_under_valgrind};
 
 /// Follows the cursor to its end.
 pub fn members(client: &mut Client, question: &str) -> Vec<u64> {
@@ -101,7 +101,7 @@ fn every_back_end_matches_the_model() {
         let setting = if backend == Backend::best() { "auto" } else { backend.name() };
         client.check(&format!("CONFIG SET sign.vector {setting}"));
         // Valgrind hides AVX-512 from the server.
-        if std::env::var_os("SERVER_WRAPPER").is_none() {
+        if !is_under_valgrind() {
             assert_eq!(client.info("sign_vector"), backend.name());
         }
         for count in (1..=40).chain(1..=8).chain([65, 130, 1024]) {

@@ -1,6 +1,6 @@
 //! `SIGN.COHORTSTORE` on a server that leaves it in peace. Its answers are compared with the model in `cohorts`.
 
-use crate::support::{Cluster, Server, pack, render};
+use crate::support::{Cluster, ReplicationStream, Server, render};
 
 /// A wall that is stored at once, and one that takes many slices.
 const WALLS: &str = "SETBIT short 5 1\nSETBIT short 900 0\nSETBIT long 5 1\nSETBIT long 20000000 0";
@@ -97,11 +97,19 @@ fn the_guard_judges_the_highest_id_before_a_string_is_made() {
 }
 
 #[test]
-fn the_highest_id_is_unpacked_where_a_watermark_allows_it() {
+fn all_4295_million_ids_are_unpacked_where_a_watermark_allows_it() {
     Server::start("").client().check(
         "HSET w sign:wall packed:1:0\nSIGN.ADD w 4294967295\nSIGN.COHORTSTORE w 1 w ANY WATERMARK 4294967295 => 1
          STRLEN w => 536870912\nGETBIT w 4294967295 => 1\nSIGN.COHORTSTORE w 1 w ANY PACKED => 1
          SIGN.MEMBERS 4294000000 1 w ANY => [0, [4294967295]]",
+    );
+}
+
+#[test]
+fn an_id_past_the_highest_is_counted_but_not_stored() {
+    Server::start("proto-max-bulk-len 1gb").client().check(
+        "SETBIT w 4294967296 1\nSIGN.MEMBERS 4294000000 1 w ANY => [0, [4294967296]]
+         SIGN.COHORTSTORE d 1 w ANY PACKED => !ERR past 4294967295\nEXISTS d => 0",
     );
 }
 
@@ -132,14 +140,14 @@ fn a_store_never_costs_a_replica_its_link() {
     ));
     replica.assert_mirrors(&primary);
 
-    let mut sleeper = replica.client();
-    sleeper.send(&pack("DEBUG SLEEP 2"));
+    // This replica reads nothing until it is told to.
+    let mut laggard = ReplicationStream::of(&primary);
     let replies = client.run_all((0..6).map(|index| format!("SIGN.COHORTSTORE d{index} 1 large ANY")));
     assert!(replies[0] == "1" && replies[5].starts_with("(error) TRYAGAIN a replica"), "{replies:?}");
-    sleeper.receive();
+    laggard.take();
     replica.assert_mirrors(&primary);
     client.check("SIGN.COHORTSTORE d5 1 large ANY => 1");
-    assert_eq!([client.stat("sync_full"), client.stat("sync_partial_ok")], [1, 0]);
+    assert_eq!([client.stat("sync_full"), client.stat("sync_partial_ok")], [2, 0]);
 }
 
 #[test]

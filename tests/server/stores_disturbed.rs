@@ -1,17 +1,18 @@
 //! What may happen to `SIGN.COHORTSTORE` while it yields. It stores all or nothing, and never overwrites a check-in.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Instant;
 
 use crate::cohorts::members;
-use crate::support::{Client, Cluster, Server, node_id, pack, render, wait_until};
+use crate::support::{Client, Cluster, Server, is_under_valgrind, node_id, pack, render, wait_until};
 
 const SLOW: &str = "sign.scan-budget-us 10";
-const INPUT: &str = "SETBIT a{b} 7 1\nSETBIT a{b} 99999999 1";
+const INPUT: &str = "HSET a{b} sign:wall packed:1:16384\nSIGN.ADD a{b} 7\nSIGN.ADD a{b} 99999999";
 const OLD_DESTINATIONS: [&str; 2] = ["SETBIT d{b} 3 1", "HSET d{b} sign:wall packed:1:0\nSIGN.ADD d{b} 3"];
 
-/// It reads 12 GB, so that the disturbance comes well before its end.
+/// It looks for 16 million containers, which takes about a second, so the disturbance comes well before its end.
 fn slow_store(destination: &str, kind: &str) -> String {
-    format!("SIGN.COHORTSTORE {destination} 1024 {} ANY {kind}", "a{b} ".repeat(1024))
+    let walls = if is_under_valgrind() { 64 } else { 1024 };
+    format!("SIGN.COHORTSTORE {destination} {walls} {} ANY WATERMARK 99999999 {kind}", "a{b} ".repeat(walls))
 }
 
 /// A primary, and a replica without the module.
@@ -114,7 +115,7 @@ fn other_changes_leave_it_whole() {
     let pair = Pair::start();
     let stored = "SIGN.COUNT d{b} => 2\nSIGN.GET d{b} 99999999 => 1\nPEXPIRETIME d{b} => 4000000000000";
     let harmless =
-        "PEXPIREAT d{b} 4000000000000\nSIGN.ADD d{b} 3 => 0\nSETBIT a{b} 200000000 0\nHSET other a b
+        "PEXPIREAT d{b} 4000000000000\nSIGN.ADD d{b} 3 => 0\nSIGN.ADD a{b} 4000000000\nHSET other a b
                     CLIENT PAUSE 10000 WRITE\nCLIENT UNPAUSE\nMODULE UNLOAD sign => !ERR
                     SELECT 1\nSET d{b} x\nFLUSHDB\nSELECT 0";
     OLD_DESTINATIONS.iter().for_each(|old| pair.assert_outcome(old, harmless, "2", stored));
@@ -236,37 +237,36 @@ fn a_slot_that_migrates_atomically_has_every_store_that_was_acknowledged() {
 /// The other tests disturb the start of a scan. Here the disturbances come at any moment, up to the last slice.
 #[test]
 fn packing_a_wall_again_and_again_under_pauses_loses_no_check_in() {
+    const USERS: u64 = 400;
     for config in ["", "io-threads 2\nio-threads-do-reads yes"] {
         let (primary, replica) = (Server::start(config), Server::without_module(""));
         replica.follow(&primary);
-        primary.client().check("SETBIT w 9000000 1");
-        let (is_done, mut outcomes) = (AtomicBool::new(false), [0; 2]);
-        let added = std::thread::scope(|scope| {
+        let mut client = primary.client();
+        client.check("SETBIT w 9000000 1");
+        let mut store =
+            |kind: &str| client.run(&format!("SIGN.COHORTSTORE w 1 w ANY WATERMARK 9000000 {kind}"));
+        let start = Instant::now();
+        ["PACKED", ""].repeat(10).into_iter().for_each(|kind| assert_eq!(store(kind), "1"));
+        let time_of_a_store = start.elapsed() / 20;
+
+        let replies = std::thread::scope(|scope| {
             let adder = scope.spawn(|| {
-                let (mut client, mut rng, mut added) =
-                    (primary.client(), fastrand::Rng::with_seed(21), Vec::new());
-                while !is_done.load(Relaxed) {
-                    added.push(added.len() as u64);
-                    client.check(&format!("SIGN.ADD w {} => 1", added.len() - 1));
-                    std::thread::sleep(std::time::Duration::from_micros(rng.u64(..4000)));
+                let (mut client, mut rng) = (primary.client(), fastrand::Rng::with_seed(21));
+                for user in 0..USERS {
+                    client.check(&format!("SIGN.ADD w {user} => 1"));
+                    std::thread::sleep(time_of_a_store.mul_f64(4.0 * rng.f64()));
                     if rng.u8(..4) == 0 {
                         client.check("CLIENT PAUSE 10000 WRITE\nPING\nCLIENT UNPAUSE");
                     }
                 }
-                added
             });
-            let mut client = primary.client();
-            wait_until("many stores are made and many refused", || {
-                for kind in ["PACKED", ""].repeat(10) {
-                    let reply = client.run(&format!("SIGN.COHORTSTORE w 1 w ANY WATERMARK 9000000 {kind}"));
-                    outcomes[usize::from(reply.starts_with("(error) TRYAGAIN"))] += 1;
-                }
-                is_done.store(outcomes.iter().all(|&times| times >= 100), Relaxed);
-                is_done.load(Relaxed)
-            });
-            adder.join().unwrap()
+            let kinds = ["PACKED", ""].into_iter().cycle().take_while(|_| !adder.is_finished());
+            kinds.map(store).collect::<Vec<_>>()
         });
-        assert_eq!(members(&mut primary.client(), "1 w ANY"), [added, vec![9_000_000]].concat());
+        let refused = replies.iter().filter(|reply| reply.starts_with("(error) TRYAGAIN")).count();
+        let stored = replies.iter().filter(|reply| !reply.starts_with("(error)")).count();
+        assert!(refused >= 10 && stored >= 10 && refused + stored == replies.len(), "{replies:?}");
+        assert!(members(&mut primary.client(), "1 w ANY").into_iter().eq((0..USERS).chain([9_000_000])));
         replica.assert_mirrors(&primary);
     }
 }

@@ -23,6 +23,11 @@ pub fn effort(quick: usize, long: usize) -> usize {
     if std::env::var_os("SOAK").is_some() { long } else { quick }
 }
 
+/// Whether the servers run under `make valgrind`, which makes them some fifty times slower.
+pub fn is_under_valgrind() -> bool {
+    std::env::var_os("SERVER_WRAPPER").is_some()
+}
+
 /// Polls until `holds`, and fails after a time that only a hang can reach.
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
