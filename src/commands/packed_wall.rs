@@ -127,9 +127,8 @@ impl<'k, 'c> PackedWall<'k, 'c> {
 
     /// Whether `user` is on the wall.
     pub fn has(&self, user: UserId) -> Result<bool> {
-        self.with_container_of(user, |container| {
-            container.is_some_and(|container| container.has(ContainerNumber::of(user).1))
-        })
+        let value = self.value_for(user)?;
+        Ok(is_in(self.container_for(user, &value)?, user))
     }
 
     /// Reads every container.
@@ -156,7 +155,9 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         guard: Guard,
         edit: &'c mut ContainerEdit,
     ) -> Result<Option<Write<'c>>> {
-        if self.has(user)? {
+        let value = self.value_for(user)?;
+        let container = self.container_for(user, &value)?;
+        if is_in(container, user) {
             return Ok(None);
         }
         if let Some(limit) = declared_limit(keyspace, guard, self.key.name())? {
@@ -166,7 +167,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         if marker.ranges > self.marker.ranges {
             edit.set.push([Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]);
         }
-        self.plan_flip(user, guard.settings.backend, edit).map(Some)
+        Ok(Some(self.plan_flip(container, user, guard.settings.backend, edit)))
     }
 
     /// The write that takes `user` off the wall, if they are on it.
@@ -176,25 +177,31 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         backend: Backend,
         edit: &'c mut ContainerEdit,
     ) -> Result<Option<Write<'c>>> {
-        self.has(user)?.then(|| self.plan_flip(user, backend, edit)).transpose()
+        let value = self.value_for(user)?;
+        let container = self.container_for(user, &value)?;
+        Ok(is_in(container, user).then(|| self.plan_flip(container, user, backend, edit)))
     }
 
-    fn plan_flip(self, user: UserId, backend: Backend, edit: &'c mut ContainerEdit) -> Result<Write<'c>> {
+    fn plan_flip(
+        self,
+        container: Option<Container>,
+        user: UserId,
+        backend: Backend,
+        edit: &'c mut ContainerEdit,
+    ) -> Write<'c> {
         let (number, offset) = ContainerNumber::of(user);
-        let value =
-            self.with_container_of(user, |container| packed_wall::flipped(container, offset, backend))?;
         let field = container_field(number);
-        Ok(self.key.plan(match value {
+        self.key.plan(match packed_wall::flipped(container, offset, backend) {
             Some(value) => {
                 edit.set.push([field, Text::new(&value)]);
                 Change::Fields(&edit.set)
             }
             None => Change::RemoveField(edit.removed.insert(field).arg()),
-        }))
+        })
     }
 
-    /// Shows `read` the container that `user` belongs in, if the wall has it.
-    fn with_container_of<T>(&self, user: UserId, read: impl FnOnce(Option<Container>) -> T) -> Result<T> {
+    /// A copy of the container that `user` belongs in, if the wall has it.
+    fn value_for(&self, user: UserId) -> Result<Option<Text>> {
         if user > MAX_ID {
             return Err(wording::too_high_to_pack(user, self.key.name()));
         }
@@ -203,7 +210,12 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         if value.is_some() && number.0 >= self.marker.ranges {
             return Err(self.unreadable(packed_wall::Error::StrayField));
         }
-        Ok(read(value.as_ref().map(|value| self.parse(number, value)).transpose()?))
+        Ok(value)
+    }
+
+    /// Checks that copy.
+    fn container_for<'v>(&self, user: UserId, value: &'v Option<Text>) -> Result<Option<Container<'v>>> {
+        value.as_ref().map(|value| self.parse(ContainerNumber::of(user).0, value)).transpose()
     }
 
     fn parse<'v>(&self, number: ContainerNumber, value: &'v Text) -> Result<Container<'v>> {
@@ -213,4 +225,8 @@ impl<'k, 'c> PackedWall<'k, 'c> {
     fn unreadable(&self, error: packed_wall::Error) -> Error {
         wording::unreadable_wall(self.key.name(), error)
     }
+}
+
+fn is_in(container: Option<Container>, user: UserId) -> bool {
+    container.is_some_and(|container| container.has(ContainerNumber::of(user).1))
 }
