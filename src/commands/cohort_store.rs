@@ -1,12 +1,12 @@
 //! `SIGN.COHORTSTORE`: a scan that finds the users, turns them into a wall, and has the host store that.
 
 use sign_core::cohort::{Answer, Audience, Question};
-use sign_core::formats::packed_wall::{MARKER_FIELD, MAX_ID, Marker};
+use sign_core::formats::packed_wall::{MAX_ID, Marker};
 use sign_core::guard::{Limit, Watermark};
 
 use super::cohort_walls::{CohortWalls, WallsPass};
 use super::guarding::{check_counter_slot, declared_limit, refuse_named};
-use super::packed_wall::{Wall, container_field};
+use super::packed_wall::{Wall, container_field, marker_entry};
 use crate::error::Result;
 use crate::error::advice::Given;
 use crate::error::wording::{self, Growth};
@@ -113,7 +113,7 @@ impl NewWall {
             };
         }
         let marker = audience.highest().map_or(Marker { ranges: 0 }, Marker::up_to);
-        let fields = vec![[Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]];
+        let fields = vec![marker_entry(marker)];
         let containers =
             audience.into_containers().map(|(number, value)| [container_field(number), Text::new(&value)]);
         Self { users, value: Value::Packed(fields, Box::new(containers)) }

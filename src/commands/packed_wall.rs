@@ -60,6 +60,11 @@ fn stored_marker(hash: &Key) -> Option<Text> {
     hash.field(Text::new(MARKER_FIELD).arg())
 }
 
+/// The marker's field with its value.
+pub fn marker_entry(marker: Marker) -> [Text; 2] {
+    [Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]
+}
+
 /// The name of a container's field.
 pub fn container_field(number: ContainerNumber) -> Text {
     Text::new(number.field(&mut itoa::Buffer::new()))
@@ -165,7 +170,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         }
         let marker = Marker::up_to(user);
         if marker.ranges > self.marker.ranges {
-            edit.set.push([Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]);
+            edit.set.push(marker_entry(marker));
         }
         Ok(Some(self.plan_flip(container, user, guard.settings.backend, edit)))
     }
