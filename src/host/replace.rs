@@ -50,7 +50,7 @@ impl Ctx {
         let expire_at = ttl_seconds.map(|seconds| self.lock().expiry_after(seconds)).or(old_expiry);
 
         // SAFETY: the assertion ensures that this is the only handle, and it is open for writing. In each format `s` is a
-        // server string, `l` an i64, and `v` an `argv` and its length, which a slice of `Text` is.
+        // server string, and `v` an `argv` and its length, which a slice of `Text` is.
         // `check_new_value` ensures that a Hash has a field.
         let (class, event) = unsafe {
             let replicate = api!(RedisModule_Replicate);
@@ -81,7 +81,6 @@ impl Ctx {
             };
             if let Some(time) = expire_at {
                 key.expire_at(time);
-                replicate(self.raw, PEXPIREAT.as_ptr(), c"sl".as_ptr(), name.raw(), time);
             }
             event
         };

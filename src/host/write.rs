@@ -165,7 +165,6 @@ impl<'c> Write<'c> {
                     );
                     if let Some(time) = expire_at {
                         key.expire_at(time);
-                        replicate(ctx, PEXPIREAT.as_ptr(), c"sl".as_ptr(), name, time);
                     }
                 }
                 Change::Range { at, bytes } => {
@@ -243,17 +242,26 @@ impl Handle<'_> {
         }
     }
 
+    /// Sets the key's expiry, and propagates that.
+    ///
     /// # Safety
     /// This must be the only handle on the key, as newer servers move a value to give it a TTL, and open for writing.
     pub(super) unsafe fn expire_at(&mut self, time: i64) {
-        // SAFETY: the caller ensures the handle.
+        // SAFETY: the caller ensures the handle. In the format `s` is a server string, and `l` an i64.
         unsafe {
             match raw::RedisModule_SetAbsExpire {
                 Some(set) => set(self.raw, time),
                 // Redis 7.0.0 to 7.0.4 don't export it.
                 None => api!(RedisModule_SetExpire)(self.raw, (time - self.ctx.lock().now_millis()).max(0)),
-            }
-        };
+            };
+            api!(RedisModule_Replicate)(
+                self.ctx.raw,
+                PEXPIREAT.as_ptr(),
+                c"sl".as_ptr(),
+                self.name.raw(),
+                time,
+            );
+        }
     }
 
     /// The value, at least `size` bytes long, for writing in place. Unlike setting it anew, that keeps its TTL.
