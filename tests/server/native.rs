@@ -1,6 +1,6 @@
 //! The guard on native writes.
 
-use crate::support::{Cluster, Server, module_path, node_id, wait_until};
+use crate::support::{Cluster, Server, module_path, start_atomic_migration, wait_until};
 
 const RULE: &str = "sign.guard-rules w:*=1000+0";
 
@@ -194,11 +194,7 @@ fn a_slot_migrates_whole_into_a_stricter_node() {
         (0..).map(|n| format!("{{{n}}}")).find(|tag| writer.run(&format!("EXISTS {tag}")) == "0").unwrap();
     let slot = writer.int(&format!("CLUSTER KEYSLOT {tag}"));
     writer.check(&format!("CONFIG SET rdb-key-save-delay 300000\nSETBIT w:{tag} 0 1\nSET pad{tag} x"));
-    if writer.is_valkey() {
-        writer.check(&format!("CLUSTER MIGRATESLOTS SLOTSRANGE {slot} {slot} NODE {}", node_id(target)));
-    } else {
-        importer.check(&format!("CLUSTER MIGRATION IMPORT {slot} {slot}"));
-    }
+    start_atomic_migration(slot, source, target);
     let before = importer.stat("sign_intercepted_native");
     let mut written = 1;
     wait_until("the slot has moved", || {

@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use crate::cohorts::members;
-use crate::support::{Client, Cluster, Server, is_under_valgrind, node_id, pack, render, wait_until};
+use crate::support::{
+    Client, Cluster, Server, is_under_valgrind, pack, render, start_atomic_migration, wait_until,
+};
 
 const SLOW: &str = "sign.scan-budget-us 10";
 const INPUT: &str = "HSET a{b} sign:wall packed:1:16384\nSIGN.ADD a{b} 7\nSIGN.ADD a{b} 99999999";
@@ -219,11 +221,7 @@ fn a_slot_that_migrates_atomically_has_every_store_that_was_acknowledged() {
     }
     wait_until("a store has ended", || client.int("DBSIZE") > 1);
     let slot = client.int("CLUSTER KEYSLOT {b}");
-    if client.is_valkey() {
-        client.check(&format!("CLUSTER MIGRATESLOTS SLOTSRANGE {slot} {slot} NODE {}", node_id(target)));
-    } else {
-        target.client().check(&format!("CLUSTER MIGRATION IMPORT {slot} {slot}"));
-    }
+    start_atomic_migration(slot, source, target);
     let replies: Vec<_> = storers.iter_mut().map(|storer| render(&storer.receive())).collect();
     assert!(replies.iter().any(|reply| reply.starts_with("(error) TRYAGAIN")), "{replies:?}");
     let mut importer = target.client();

@@ -73,6 +73,16 @@ impl Cluster {
     }
 }
 
+/// Starts to move `slot` atomically, which Redis 7 can't.
+pub fn start_atomic_migration(slot: i64, source: &Server, target: &Server) {
+    let mut exporter = source.client();
+    if exporter.is_valkey() {
+        exporter.check(&format!("CLUSTER MIGRATESLOTS SLOTSRANGE {slot} {slot} NODE {}", node_id(target)));
+    } else {
+        target.client().check(&format!("CLUSTER MIGRATION IMPORT {slot} {slot}"));
+    }
+}
+
 pub struct Migration<'a> {
     cluster: &'a Cluster,
     slot: i64,

@@ -12,7 +12,7 @@ mod server;
 use std::time::{Duration, Instant};
 
 pub use client::{Client, pack, render};
-pub use cluster::{CLUSTER, Cluster, node_id};
+pub use cluster::{CLUSTER, Cluster, node_id, start_atomic_migration};
 pub use replication::ReplicationStream;
 pub use router::Router;
 pub use server::{Server, module_path};
