@@ -37,6 +37,12 @@ impl Date {
         )
     }
 
+    /// The year, the month and the day, as [`Date::from_parts`] takes them.
+    pub fn parts(self) -> (i64, i64, i64) {
+        let date = self.civil();
+        (date.year().into(), date.month().into(), date.day().into())
+    }
+
     #[inline]
     pub(super) fn from_civil(date: civil::Date) -> Option<Self> {
         Self::from_number(date.duration_since(EPOCH).as_secs() / SECONDS_PER_DAY)

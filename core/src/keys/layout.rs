@@ -10,7 +10,7 @@ const MAX_STEPS: u32 = 100_000;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout<'a>(&'a [u8]);
 
-enum Token {
+pub(super) enum Token {
     Literal(u8),
     Star,
     Year,
@@ -19,7 +19,7 @@ enum Token {
 
 /// The first token and the rest; nothing at the end or at an unknown `%`.
 #[inline]
-fn next_token(pattern: &[u8]) -> Option<(Token, &[u8])> {
+pub(super) fn next_token(pattern: &[u8]) -> Option<(Token, &[u8])> {
     Some(match pattern {
         [b'%', b'Y', rest @ ..] => (Token::Year, rest),
         [b'%', b'm', rest @ ..] => (Token::Month(Padding::Padded), rest),

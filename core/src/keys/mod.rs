@@ -11,14 +11,16 @@
 //! assert_eq!(name.name_for(Period::new(2025, None).unwrap()), b"signins:2025:1001");
 //! ```
 //!
-//! [`hash_tag`] finds the part of a name that picks its slot in a cluster.
+//! A [`Template`] goes the other way, from a user and a date to a name. [`hash_tag`] finds the part of a name that picks its slot in a cluster.
 
 pub mod hash_tag;
 mod layout;
 mod period_name;
+mod template;
 
 pub use layout::Layout;
 pub use period_name::PeriodName;
+pub use template::{Dated, Template};
 
 /// Why no period is found in a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

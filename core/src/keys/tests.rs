@@ -1,4 +1,5 @@
 use super::*;
+use crate::calendar::Date;
 use crate::test_text::mutated;
 
 #[test]
@@ -36,4 +37,31 @@ fn periods_share_a_slot_only_under_a_tag_that_leaves_them_out() {
     assert!(!shares("sign:1:2026") && !shares("sign:{}:2026"));
     let month_in_tag = Layout::parse(b"%Y:{%m:*}").unwrap().read(b"2026:{12:7}").unwrap();
     assert!(!month_in_tag.periods_share_a_slot());
+}
+
+#[test]
+fn a_layout_reads_what_a_template_spells() {
+    let (mut rng, mut read) = (fastrand::Rng::with_seed(6), 0);
+    for _ in 0..100_000 {
+        let pattern = mutated(&mut rng, &["s:*%Y%m", "{*}:%Y:%-m", "s?:%Y-%m:*", "%%[*]%Y", "w:%Y%m%d"]);
+        let date = Date::from_number(rng.i64(0..100_000)).unwrap();
+        let Some(template) = Template::parse(&pattern).filter(Template::has_star) else { continue };
+        let name = template.spell(b"ann", date);
+        assert_eq!(template.star_in(&name, date), Some(&b"ann"[..]));
+        if let Ok(found) = Layout::parse(&pattern).and_then(|layout| layout.read(&name)) {
+            assert!(found.period.contains(date), "{name:?} {pattern:?}");
+            read += 1;
+        }
+    }
+    assert!(read > 10_000);
+}
+
+#[test]
+fn a_template_has_each_field_once_and_only_below_the_larger_ones() {
+    let wall = Template::parse(b"w[%Y-%-m-%d/%%").unwrap();
+    assert_eq!(wall.spell(b"", Date::from_parts(2026, 3, 9).unwrap()), b"w[2026-3-09/%");
+    assert_eq!((wall.glob(), wall.dated()), (br"w\[????-*-??/%".to_vec(), Dated::ByDay));
+    for pattern in ["*:*:%Y", "%Y%Y", "%m", "%Y%d", "%Y%m%-m", "%y", "%"] {
+        assert!(Template::parse(pattern.as_bytes()).is_none(), "{pattern}");
+    }
 }
