@@ -11,7 +11,7 @@
 //! | [`number`] | Whole numbers, as people and the server spell them |
 //! | [`bits`] | Counts and runs in a slice of bytes |
 //! | [`calendar`] | Dates, zones, periods and the ways to write a day |
-//! | [`keys`] | The period in a key's name |
+//! | [`keys`] | The period in a key's name, and the name for a period |
 //! | [`formats`] | What is stored, byte for byte |
 //! | [`timeline`] | One user's days |
 //! | [`cohort`] | Many days' users |
@@ -28,10 +28,12 @@ pub mod guard;
 pub mod keys;
 pub mod number;
 mod offset;
+mod quoted;
 pub mod timeline;
 mod user_id;
 
 pub use offset::Offset;
+pub use quoted::Quoted;
 pub use user_id::UserId;
 
 #[cfg(test)]
