@@ -1,6 +1,6 @@
 //! The words for a day, a time or a zone that can't be read.
 
-use sign_core::calendar::{self, DateList, readings_with_year_last};
+use sign_core::calendar::{self, DateList, readings_with_year_last, zones_abbreviated_as};
 
 use super::{Error, Quoted, error};
 
@@ -93,28 +93,4 @@ fn unknown_zone(text: &[u8]) -> Error {
             Quoted(text)
         ),
     }
-}
-
-/// What the common abbreviations stand for. None is accepted: each is shared by several zones, or names only a season.
-fn zones_abbreviated_as(word: &[u8]) -> Option<&'static str> {
-    const ZONES: [(&str, &str); 14] = [
-        ("CST", "Asia/Shanghai (China), America/Chicago (US Central) or America/Havana (Cuba)"),
-        ("CDT", "America/Chicago (US Central) or America/Havana (Cuba)"),
-        ("IST", "Asia/Kolkata (India), Europe/Dublin (Ireland) or Asia/Jerusalem (Israel)"),
-        ("BST", "Europe/London (Britain) or Asia/Dhaka (Bangladesh)"),
-        ("PST", "America/Los_Angeles (US Pacific) or Asia/Manila (the Philippines)"),
-        ("AST", "America/Halifax (Atlantic) or Asia/Riyadh (Arabia)"),
-        ("PDT", "America/Los_Angeles"),
-        ("MDT", "America/Denver"),
-        ("EDT", "America/New_York"),
-        ("CEST", "Europe/Berlin or Europe/Paris"),
-        ("JST", "Asia/Tokyo"),
-        ("KST", "Asia/Seoul"),
-        ("AEST", "Australia/Sydney or Australia/Brisbane"),
-        ("AEDT", "Australia/Sydney"),
-    ];
-    ZONES
-        .iter()
-        .find(|(abbreviation, _)| word.eq_ignore_ascii_case(abbreviation.as_bytes()))
-        .map(|entry| entry.1)
 }

@@ -14,6 +14,7 @@
 //!
 //! A [`Period`] is the year or month that one key holds. [`Weekdays`] and a [`DateList`] are days off.
 
+mod abbreviations;
 mod clock;
 mod cursor;
 mod date;
@@ -28,6 +29,7 @@ mod week;
 mod written;
 mod zone;
 
+pub use abbreviations::zones_abbreviated_as;
 pub use clock::Clock;
 pub use date::Date;
 pub(crate) use date_bits::DateBits;
