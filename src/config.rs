@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use sign_core::bits::Backend;
 use sign_core::calendar::{TimeOfDay, Zone, Zones};
-use sign_core::guard::{Counters, Rules};
+use sign_core::guard::{Counters, DEFAULT_SLACK, Rules};
 
 use crate::error::error;
 use crate::host::{Global, NumberSetting, SCAN_BUDGET, ServerLock, Setting, TextSetting};
@@ -71,7 +71,7 @@ pub static SETTINGS: &[Setting] = &[
 
 static GUARD_SLACK: NumberSetting = NumberSetting {
     name: c"guard-slack",
-    default: 1 << 20,
+    default: DEFAULT_SLACK as i64,
     range: 0..=1 << 32,
     get: |lock| current(lock).guard_slack as i64,
     set: |lock, slack| change(lock, |settings| settings.guard_slack = slack as u64),

@@ -25,7 +25,7 @@ impl Weekday {
 
     /// How many days ago it last was this weekday, on the date `date_number`: 0 to 6.
     #[inline]
-    pub(crate) fn days_before(self, date_number: i64) -> i64 {
+    pub fn days_before(self, date_number: i64) -> i64 {
         (date_number - i64::from(self.0)).rem_euclid(7)
     }
 }

@@ -5,9 +5,9 @@
 
 use std::fmt::{self, Display};
 
-use crate::Offset;
 use crate::calendar::Period;
 use crate::number::{self, OutOfRange};
+use crate::{Offset, UserId};
 
 /// This many rows fill the allocator's size classes for both widths.
 pub const ROWS: usize = 3500;
@@ -25,6 +25,11 @@ impl Row {
         number::within(text, 0..=ROWS as u64 - 1).map(|row| Self(row as u16))
     }
 
+    /// The number of the page that holds `user`, and the user's row in it.
+    pub fn of(user: UserId) -> (u64, Self) {
+        (user.0 / ROWS as u64, Self((user.0 % ROWS as u64) as u16))
+    }
+
     /// The bit of the row's first day, in a page of `period`.
     pub fn first_bit(self, period: Period) -> Offset {
         Offset(u64::from(self.0) * row_bytes(period) as u64 * 8)
@@ -37,7 +42,8 @@ impl Display for Row {
     }
 }
 
-fn row_bytes(period: Period) -> usize {
+/// The size of each row in a page of `period`.
+pub fn row_bytes(period: Period) -> usize {
     if period.days() > 31 { YEAR_ROW_BYTES } else { MONTH_ROW_BYTES }
 }
 

@@ -150,7 +150,12 @@ fn header(day: Date) -> [u8; HEADER_BYTES] {
 
 /// Whether `value` is a lite page of any version. As a bitmap it would give a plausible number.
 pub fn is_any_version(value: &[u8]) -> bool {
-    value.len() == HEADER_BYTES + ROWS && value.starts_with(&MAGIC[..MAGIC.len() - 1])
+    is_start_of_any_version(value, value.len())
+}
+
+/// The same for a value of which only the `start` and the `length` are known.
+pub fn is_start_of_any_version(start: &[u8], length: usize) -> bool {
+    length == HEADER_BYTES + ROWS && start.starts_with(&MAGIC[..MAGIC.len() - 1])
 }
 
 /// A lite page, read in place.

@@ -3,6 +3,9 @@
 use crate::Offset;
 use crate::bits::{Backend, Bits};
 
+/// The slack of a server whose operator has set none.
+pub const DEFAULT_SLACK: u64 = 1 << 20;
+
 /// Past this many bits of length for each set bit, a Set would be smaller than the bitmap.
 const BITS_PER_MEMBER: u64 = 256;
 /// Growth inside one such block is not judged again, so that ascending IDs seldom cost a scan.

@@ -20,7 +20,7 @@ mod limit;
 mod native;
 mod rules;
 
-pub use limit::{Limit, Refusal, Source, judge_learned};
+pub use limit::{DEFAULT_SLACK, Limit, Refusal, Source, judge_learned};
 pub use native::{Extent, Native};
 pub use rules::{Counters, Error, Rule, RuleFault, Rules, Watermark};
 
