@@ -1,0 +1,223 @@
+//! A standalone server or a whole cluster, behind the same few calls.
+//!
+//! A reply is either a value or a [`Refusal`], which is about that call alone. Redirections and passing faults are
+//! retried. A fault that every further call would meet too, such as a full server, ends the job.
+
+mod address;
+mod nodes;
+mod scan;
+
+use std::collections::BTreeMap;
+use std::fmt::{self, Display};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, anyhow, bail};
+use redis::{Arg, Cmd, FromRedisValue, Value, cmd};
+
+use self::address::Address;
+use self::nodes::{Node, Nodes};
+pub use self::scan::Scan;
+use crate::interrupt;
+use crate::options::ServerOptions;
+
+/// The calls of one round trip. The server answers them in a few milliseconds, and other clients get their turns between.
+pub const BATCH: usize = 1000;
+
+const RETRY_FOR: Duration = Duration::from_secs(60);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(5);
+const LONGEST_PAUSE: Duration = Duration::from_millis(200);
+
+const PASSING_FAULTS: [&str; 6] = ["TRYAGAIN", "MOVED", "ASK", "CLUSTERDOWN", "LOADING", "BUSY"];
+const LASTING_FAULTS: [&str; 5] = ["OOM", "READONLY", "MISCONF", "NOREPLICAS", "MASTERDOWN"];
+
+/// The server's error reply to one call.
+#[derive(Debug)]
+pub struct Refusal {
+    pub code: String,
+    pub sentence: String,
+}
+
+impl Display for Refusal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{} {}", self.code, crate::output::printable(self.sentence.as_bytes()))
+    }
+}
+
+impl std::error::Error for Refusal {}
+
+/// The outcome of one call.
+pub type Reply<T> = Result<T, Refusal>;
+
+/// The connection to the server, or those to the nodes of its cluster.
+pub struct Server(Nodes);
+
+impl Server {
+    /// Connects, and finds out whether the server is part of a cluster.
+    pub fn connect(options: &ServerOptions) -> Result<Self> {
+        let mut server = Self(Nodes::new(Address::of(options)?));
+        // No ACL forbids HELLO. Servers before 6.0 lack it, and those tell by refusing CLUSTER.
+        let hello = typed::<Value>(server.retry(cmd("HELLO").arg(2), Place::Node(Node::FIRST))?)?;
+        let is_mode = |(name, _): &(&Value, &Value)| **name == Value::BulkString("mode".into());
+        let mode = hello
+            .ok()
+            .and_then(|hello| String::from_redis_value_ref(hello.as_map_iter()?.find(is_mode)?.1).ok());
+        if mode.as_deref() != Some("standalone") {
+            match typed::<Vec<Value>>(server.retry(cmd("CLUSTER").arg("SLOTS"), Place::Node(Node::FIRST))?)? {
+                Ok(ranges) => server.0.learn_slots(&ranges)?,
+                Err(refusal) if mode.is_some() => {
+                    return Err(refusal).context("can't ask for the cluster's slots");
+                }
+                Err(_) => {}
+            }
+        }
+        Ok(server)
+    }
+
+    pub fn is_cluster(&self) -> bool {
+        self.0.are_a_cluster()
+    }
+
+    /// Sends `calls`, each of which starts with its key, in batches. None may be one that blocks, as a cohort scan does.
+    pub fn pipeline<T: FromRedisValue>(&mut self, calls: &[Cmd]) -> Result<Vec<Reply<T>>> {
+        let mut replies = Vec::with_capacity(calls.len());
+        for batch in calls.chunks(BATCH) {
+            for (call, reply) in batch.iter().zip(self.send_batch(batch)?) {
+                let is_to_retry = reply.as_ref().is_err_and(is_passing);
+                replies.push(typed(if is_to_retry {
+                    self.retry(call, Place::Key(key_of(call)))?
+                } else {
+                    reply
+                })?);
+            }
+        }
+        Ok(replies)
+    }
+
+    /// The same, for calls whose refusal ends the job.
+    pub fn query_all<T: FromRedisValue>(&mut self, calls: impl IntoIterator<Item = Cmd>) -> Result<Vec<T>> {
+        let (mut calls, mut values) = (calls.into_iter().peekable(), Vec::new());
+        while calls.peek().is_some() {
+            let batch: Vec<_> = calls.by_ref().take(BATCH).collect();
+            for reply in self.pipeline(&batch)? {
+                values.push(reply?);
+            }
+        }
+        Ok(values)
+    }
+
+    /// Runs one call that starts with its key, or that any node can answer.
+    pub fn query<T: FromRedisValue>(&mut self, call: &Cmd) -> Result<T> {
+        self.query_at(call, Place::Key(key_of(call)))
+    }
+
+    /// Runs one call where `key` is.
+    pub fn query_beside<T: FromRedisValue>(&mut self, call: &Cmd, key: &[u8]) -> Result<T> {
+        self.query_at(call, Place::Key(key))
+    }
+
+    fn query_at<T: FromRedisValue>(&mut self, call: &Cmd, place: Place) -> Result<T> {
+        Ok(typed(self.retry(call, place)?)??)
+    }
+
+    /// All the nodes get their share before any reply is read, so that they work side by side.
+    fn send_batch(&mut self, batch: &[Cmd]) -> Result<Vec<Reply<Value>>> {
+        interrupt::check()?;
+        let owners: Vec<_> = batch.iter().map(|call| self.0.owner_of(key_of(call))).collect();
+        let mut shares = BTreeMap::<Node, Vec<u8>>::new();
+        batch
+            .iter()
+            .zip(&owners)
+            .for_each(|(call, &owner)| call.write_packed_command(shares.entry(owner).or_default()));
+        shares.iter().try_for_each(|(&node, packed)| self.0.send(node, packed))?;
+        owners.into_iter().map(|owner| self.0.receive(owner).map(reply_of)).collect()
+    }
+
+    /// Sends `call` until it meets no passing fault, following redirections.
+    fn retry(&mut self, call: &Cmd, place: Place) -> Result<Reply<Value>> {
+        let (start, mut pause, packed) = (Instant::now(), Duration::ZERO, call.get_packed_command());
+        loop {
+            interrupt::check()?;
+            let node = match place {
+                Place::Node(node) => node,
+                Place::Key(key) => self.0.owner_of(key),
+            };
+            let mut reply = self.exchange(node, &packed)?;
+            if let Err(Refusal { code, sentence }) = &reply
+                && code == "ASK"
+            {
+                let target = self.0.target_of(sentence)?;
+                self.exchange(target, &cmd("ASKING").get_packed_command())??;
+                reply = self.exchange(target, &packed)?;
+            }
+            let refusal = match reply {
+                Err(refusal) if is_passing(&refusal) => refusal,
+                reply => return Ok(reply),
+            };
+            if start.elapsed() > RETRY_FOR {
+                return Err(refusal).context("the server has refused the same call for a minute");
+            }
+            if let ("MOVED", Place::Key(key)) = (refusal.code.as_str(), place) {
+                let owner = self.0.target_of(&refusal.sentence)?;
+                self.0.move_slot_of(key, owner);
+            }
+            thread::sleep(pause);
+            pause = (pause * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
+        }
+    }
+
+    fn exchange(&mut self, node: Node, packed: &[u8]) -> Result<Reply<Value>> {
+        self.0.send(node, packed)?;
+        self.0.receive(node).map(reply_of)
+    }
+}
+
+/// Where a call goes.
+#[derive(Clone, Copy)]
+enum Place<'a> {
+    Node(Node),
+    Key(&'a [u8]),
+}
+
+/// The error for a job that needs the module.
+pub fn no_module() -> anyhow::Error {
+    anyhow!(
+        "the server doesn't have the sign module, or has an older one; only audit and export work without it"
+    )
+}
+
+fn key_of(call: &Cmd) -> &[u8] {
+    let mut words = call.args_iter().map(|word| if let Arg::Simple(word) = word { word } else { b"" });
+    let has_subcommand = words.next() == Some(b"MEMORY");
+    words.nth(has_subcommand.into()).unwrap_or_default()
+}
+
+fn reply_of(value: Value) -> Reply<Value> {
+    let Value::ServerError(error) = value else { return Ok(value) };
+    Err(Refusal { code: error.code().to_owned(), sentence: error.details().unwrap_or_default().to_owned() })
+}
+
+fn is_passing(refusal: &Refusal) -> bool {
+    PASSING_FAULTS.contains(&refusal.code.as_str())
+}
+
+/// Converts a value, and ends the job on a lasting fault.
+fn typed<T: FromRedisValue>(reply: Reply<Value>) -> Result<Reply<T>> {
+    let refusal = match reply {
+        Ok(value) => {
+            return Ok(Ok(T::from_redis_value(value).context("the server's reply has an unknown form")?));
+        }
+        Err(refusal) => refusal,
+    };
+    match refusal.code.as_str() {
+        "NOAUTH" => bail!("the server needs a password; put it in REDISCLI_AUTH, or in --url"),
+        "ERR"
+            if refusal.sentence.starts_with("unknown command 'SIGN.")
+                || refusal.sentence.starts_with("unknown command `SIGN.") =>
+        {
+            Err(no_module())
+        }
+        code if LASTING_FAULTS.contains(&code) => Err(refusal.into()),
+        _ => Ok(Err(refusal)),
+    }
+}

@@ -1,0 +1,117 @@
+//! The connections, and which of them serves a key. A standalone server is one node that has every slot.
+//!
+//! The cluster client of `redis` would not do: one refused call in a pipeline makes it drop the replies to the rest.
+
+use anyhow::{Context, Result, anyhow};
+use redis::{Connection, FromRedisValue, Value};
+use sign_core::keys::hash_tag;
+
+use super::address::Address;
+
+const SLOTS: usize = 16_384;
+
+/// One of the nodes.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node(usize);
+
+impl Node {
+    /// The one that `--url` names.
+    pub const FIRST: Self = Self(0);
+}
+
+pub struct Nodes {
+    /// Each is connected to when it is first needed.
+    known: Vec<(Address, Option<Connection>)>,
+    /// Empty for a standalone server.
+    owner_of_slot: Vec<Node>,
+}
+
+impl Nodes {
+    pub fn new(first: Address) -> Self {
+        Self { known: vec![(first, None)], owner_of_slot: Vec::new() }
+    }
+
+    pub fn are_a_cluster(&self) -> bool {
+        !self.owner_of_slot.is_empty()
+    }
+
+    /// Takes in the reply of `CLUSTER SLOTS`.
+    pub fn learn_slots(&mut self, ranges: &[Value]) -> Result<()> {
+        self.owner_of_slot.resize(SLOTS, Node::FIRST);
+        for range in ranges {
+            let [first, last, primary] = items_of(range)?;
+            let [host, port] = items_of(primary)?;
+            let host = Option::<String>::from_redis_value_ref(host)?.unwrap_or_default();
+            let node = self.node_at(&host, u16::from_redis_value_ref(port)?);
+            let slots = usize::from_redis_value_ref(first)?..=usize::from_redis_value_ref(last)?;
+            self.owner_of_slot.get_mut(slots).context(UNKNOWN_FORM)?.fill(node);
+        }
+        Ok(())
+    }
+
+    /// The nodes that have slots.
+    pub fn primaries(&self) -> Vec<Node> {
+        let nodes = (0..self.known.len()).map(Node);
+        nodes.filter(|node| !self.are_a_cluster() || self.owner_of_slot.contains(node)).collect()
+    }
+
+    pub fn owner_of(&self, key: &[u8]) -> Node {
+        if self.are_a_cluster() { self.owner_of_slot[slot_of(key)] } else { Node::FIRST }
+    }
+
+    /// The node that a `MOVED` or an `ASK` points to, whose `sentence` is `slot host:port`.
+    pub fn target_of(&mut self, sentence: &str) -> Result<Node> {
+        let address = sentence.split_once(' ').and_then(|(_, address)| address.rsplit_once(':'));
+        let (host, port) = address.context(UNKNOWN_FORM)?;
+        Ok(self.node_at(host, port.parse()?))
+    }
+
+    /// Remembers a `MOVED`.
+    pub fn move_slot_of(&mut self, key: &[u8], owner: Node) {
+        if let Some(slot) = self.owner_of_slot.get_mut(slot_of(key)) {
+            *slot = owner;
+        }
+    }
+
+    fn node_at(&mut self, host: &str, port: u16) -> Node {
+        let address = self.known[0].0.of_neighbour(host, port);
+        Node(self.known.iter().position(|(known, _)| known.place() == address.place()).unwrap_or_else(|| {
+            self.known.push((address, None));
+            self.known.len() - 1
+        }))
+    }
+
+    /// Sends packed calls, without waiting for their replies.
+    pub fn send(&mut self, node: Node, packed: &[u8]) -> Result<()> {
+        self.connection(node)?.send_packed_command(packed).map_err(|error| self.lost(node, error))
+    }
+
+    /// The next reply. An error reply is a value too.
+    pub fn receive(&mut self, node: Node) -> Result<Value> {
+        self.connection(node)?.recv_response().map_err(|error| self.lost(node, error))
+    }
+
+    fn connection(&mut self, node: Node) -> Result<&mut Connection> {
+        match &mut self.known[node.0] {
+            (_, Some(connection)) => Ok(connection),
+            (address, none) => Ok(none.insert(address.connect()?)),
+        }
+    }
+
+    fn lost(&self, node: Node, error: redis::RedisError) -> anyhow::Error {
+        anyhow!(
+            "lost the connection to {}: {error}; the same command can be run again",
+            self.known[node.0].0.place()
+        )
+    }
+}
+
+const UNKNOWN_FORM: &str = "the cluster describes its slots in an unknown form";
+
+fn items_of<const N: usize>(list: &Value) -> Result<&[Value; N]> {
+    list.as_sequence().and_then(<[Value]>::first_chunk).context(UNKNOWN_FORM)
+}
+
+fn slot_of(key: &[u8]) -> usize {
+    usize::from(crc16::State::<crc16::XMODEM>::calculate(hash_tag::hashed_part(key))) % SLOTS
+}
