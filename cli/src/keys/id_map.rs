@@ -1,0 +1,83 @@
+//! The three keys of `SIGN.ID`.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, bail};
+use redis::{Cmd, cmd};
+use sign_core::keys::hash_tag;
+use sign_core::{Quoted, UserId};
+
+use super::User;
+use crate::server::{BATCH, Server};
+
+/// The dense ID of each name, and the way back.
+pub struct IdMap {
+    prefix: String,
+    counter: String,
+    /// The Hash from names to IDs.
+    pub ids: String,
+    /// The Hash from IDs to names.
+    pub names: String,
+}
+
+impl IdMap {
+    pub fn new(prefix: &str) -> Self {
+        let [counter, ids, names] = ["next", "ids", "names"].map(|last| format!("{prefix}:{last}"));
+        Self { prefix: prefix.to_owned(), counter, ids, names }
+    }
+
+    /// Whether `key` is one of the three.
+    pub fn has_key(&self, key: &[u8]) -> bool {
+        [&self.counter, &self.ids, &self.names].iter().any(|own| own.as_bytes() == key)
+    }
+
+    /// Gives each of `users` an ID, which is new if the map has none for the name.
+    pub fn assign(&self, users: &mut [&mut User], server: &mut Server) -> Result<()> {
+        if server.is_cluster() && hash_tag::find(self.prefix.as_bytes()).is_none() {
+            bail!("in a cluster the ID map needs a hash tag, as in --ids '{{{}}}'", self.prefix);
+        }
+        let (mut calls, mut call_of_name) = (Vec::new(), HashMap::new());
+        let mut call_for = |name| {
+            *call_of_name.entry(name).or_insert_with(|| {
+                calls.push(self.call_to_assign(name));
+                calls.len() - 1
+            })
+        };
+        let places: Vec<_> = users.iter().map(|user| call_for(&user.name[..])).collect();
+        let ids: Vec<u64> = server.query_all(calls).context("can't give out IDs")?;
+        users.iter_mut().zip(places).for_each(|(user, at)| user.id = Some(UserId(ids[at])));
+        Ok(())
+    }
+
+    fn call_to_assign(&self, name: &[u8]) -> Cmd {
+        cmd("SIGN.ID").arg(&self.counter).arg(&self.ids).arg(name).arg("REVERSE").arg(&self.names).take()
+    }
+
+    /// Gives each of `users` the ID that the map has, if it has one.
+    pub fn look_up<'u>(
+        &self,
+        users: impl IntoIterator<Item = &'u mut User>,
+        server: &mut Server,
+    ) -> Result<()> {
+        for users in users.into_iter().collect::<Vec<_>>().chunks_mut(BATCH) {
+            let names: Vec<_> = users.iter().map(|user| &user.name).collect();
+            let ids: Vec<Option<u64>> = server.query(cmd("HMGET").arg(&self.ids).arg(names))?;
+            users.iter_mut().zip(ids).for_each(|(user, id)| user.id = id.map(UserId));
+        }
+        Ok(())
+    }
+
+    /// The user of each of `ids`, or why there is none.
+    pub fn users_of(&self, ids: &[UserId], server: &mut Server) -> Result<Vec<Result<User>>> {
+        let mut users = Vec::new();
+        for ids in ids.chunks(BATCH) {
+            let fields: Vec<_> = ids.iter().map(|id| id.0).collect();
+            let names: Vec<Option<Vec<u8>>> = server.query(cmd("HMGET").arg(&self.names).arg(fields))?;
+            users.extend(ids.iter().zip(names).map(|(&id, name)| match name {
+                Some(name) => Ok(User { name, id: Some(id) }),
+                None => bail!("the ID {} has no name in {}", id.0, Quoted(self.names.as_bytes())),
+            }));
+        }
+        Ok(users)
+    }
+}

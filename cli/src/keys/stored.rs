@@ -1,0 +1,195 @@
+//! Reads timelines with native commands alone, so that it works on a server without the module.
+
+use anyhow::{Result, anyhow, bail};
+use indicatif::ProgressBar;
+use redis::cmd;
+use sign_core::calendar::Date;
+use sign_core::formats::{bitmap, history_page, lite_page};
+use sign_core::number::digits;
+use sign_core::{Quoted, UserId};
+
+use super::{Keys, TimelineKey, Timelines, User};
+use crate::dates::Days;
+use crate::log::Log;
+use crate::server::{BATCH, Scan, Server};
+
+/// A value is read only this far, since one wrong offset can make it 512 MB. That is over three centuries of days.
+const TIMELINE_BYTES: usize = 16 << 10;
+/// As many rows as a few batches of plain keys.
+const PAGES_IN_BATCH: usize = 4;
+
+/// One user's bits in one key.
+pub struct StoredTimeline {
+    /// In a page, the name is the ID in decimal.
+    pub user: User,
+    bits: Vec<u8>,
+    days: Days,
+    base: u64,
+}
+
+impl StoredTimeline {
+    /// The signed days among `days`, oldest first.
+    pub fn signed(&self, days: Days) -> impl Iterator<Item = Date> {
+        let days = days.within(self.days);
+        self.date_of_each_bit().flatten().filter(move |&date| days.contains(date))
+    }
+
+    /// None for a bit that lies outside the key's days.
+    fn date_of_each_bit(&self) -> impl Iterator<Item = Option<Date>> {
+        bitmap::offsets(&self.bits).map(|offset| {
+            let number = self.days.first.number() + offset.0 as i64 - self.base as i64;
+            Date::from_number(number).filter(|&date| self.days.contains(date))
+        })
+    }
+}
+
+/// The timelines in `keys`. A key that can't be read, or not all of it, is a problem in the `log`.
+pub fn read_timelines(
+    keys: &[TimelineKey],
+    timelines: &Timelines,
+    server: &mut Server,
+    log: &Log,
+) -> Result<Vec<StoredTimeline>> {
+    let page_period = |key: &TimelineKey| key.period.filter(|_| timelines.are_pages());
+    // One byte more than is expected shows whether there is more.
+    let last_byte = |key| page_period(key).map_or(TIMELINE_BYTES, history_page::page_bytes);
+    let calls: Vec<_> =
+        keys.iter().map(|key| cmd("GETRANGE").arg(&key.name).arg(0).arg(last_byte(key)).take()).collect();
+    let mut stored = Vec::new();
+    for (key, value) in keys.iter().zip(server.pipeline::<Vec<u8>>(&calls)?) {
+        let outcome = match (value, page_period(key)) {
+            (Err(refusal), _) => Err(refusal.into()),
+            (Ok(value), _) if value.is_empty() => Ok(()),
+            (Ok(value), Some(period)) if value.len() != history_page::page_bytes(period) => {
+                Err(anyhow!("it doesn't have a page's size; check --pages and --layout"))
+            }
+            (Ok(value), Some(period)) => {
+                add_rows(key, value.chunks(history_page::row_bytes(period)), &mut stored)
+            }
+            (Ok(value), None) => {
+                let is_cut = value.len() > TIMELINE_BYTES;
+                let size = if is_cut { server.query(cmd("STRLEN").arg(&key.name))? } else { value.len() };
+                add_timeline(key, value, size, timelines.base, &mut stored)
+            }
+        };
+        outcome.unwrap_or_else(|problem| log.problem(format_args!("key {}", Quoted(&key.name)), problem));
+    }
+    Ok(stored)
+}
+
+fn add_rows<'v>(
+    key: &TimelineKey,
+    rows: impl Iterator<Item = &'v [u8]>,
+    stored: &mut Vec<StoredTimeline>,
+) -> Result<()> {
+    let first_id = digits(&key.owner).and_then(|page| page.checked_mul(history_page::ROWS as i64));
+    let Some(first_id) = first_id else { bail!("with --pages, * must stand for a page number") };
+    for (id, row) in (first_id as u64..).zip(rows).filter(|(_, row)| row.iter().any(|&byte| byte != 0)) {
+        stored.push(StoredTimeline {
+            user: User::numbered(UserId(id)),
+            bits: row.to_vec(),
+            days: key.days,
+            base: 0,
+        });
+    }
+    Ok(())
+}
+
+/// `bits` are the start of a value that has `size` bytes.
+fn add_timeline(
+    key: &TimelineKey,
+    bits: Vec<u8>,
+    size: usize,
+    base: u64,
+    stored: &mut Vec<StoredTimeline>,
+) -> Result<()> {
+    if history_page::is_page_size(size) {
+        bail!("it has the size of a history page; give --pages");
+    }
+    if lite_page::is_any_version(&bits) {
+        bail!("it is a lite page, which keeps no days");
+    }
+    let timeline =
+        StoredTimeline { user: User { name: key.owner.clone(), id: None }, bits, days: key.days, base };
+    let has_stray_bit = timeline.date_of_each_bit().any(|date| date.is_none());
+    stored.push(timeline);
+    match size {
+        _ if has_stray_bit => bail!("a bit lies outside its period; check --base"),
+        ..=TIMELINE_BYTES => Ok(()),
+        _ => bail!(
+            "it has {size} bytes, too many for a timeline, and only its start was read; see `sign-cli audit`"
+        ),
+    }
+}
+
+/// Every timeline that has some of a range of days, a batch at a time.
+pub struct TimelineScan<'a> {
+    keys: &'a Keys,
+    timelines: &'a Timelines,
+    days: Days,
+    scan: Scan<'a>,
+    /// Keys that have been found, and not yet read.
+    waiting: Vec<TimelineKey>,
+    progress: ProgressBar,
+    log: &'a Log,
+}
+
+impl<'a> TimelineScan<'a> {
+    pub fn start(keys: &'a Keys, days: Days, server: &mut Server, log: &'a Log) -> Result<Self> {
+        let timelines = keys.timelines()?;
+        let scan = Scan::start(server, timelines.glob(), log)?;
+        Ok(Self {
+            keys,
+            timelines,
+            days,
+            scan,
+            waiting: Vec::new(),
+            progress: log.progress("keys", None),
+            log,
+        })
+    }
+
+    /// Nothing once all have been read. Users of pages have their IDs, and their names if there is an ID map.
+    pub fn next(&mut self, server: &mut Server) -> Result<Option<Vec<StoredTimeline>>> {
+        while self.waiting.is_empty() {
+            let Some(names) = self.scan.next(server)? else {
+                if self.progress.position() == 0 {
+                    self.log.problem("--layout", "no key of that period has such a name");
+                }
+                return Ok(None);
+            };
+            self.waiting = names.iter().filter_map(|name| self.wanted_key(name)).collect();
+            self.progress.inc(self.waiting.len() as u64);
+        }
+        let most = if self.timelines.are_pages() { PAGES_IN_BATCH } else { BATCH };
+        let batch: Vec<_> = self.waiting.drain(..most.min(self.waiting.len())).collect();
+        let stored = read_timelines(&batch, self.timelines, server, self.log)?;
+        self.with_names(stored, server).map(Some)
+    }
+
+    fn wanted_key(&self, name: &[u8]) -> Option<TimelineKey> {
+        if self.keys.ids.as_ref().is_some_and(|ids| ids.has_key(name)) {
+            return None;
+        }
+        match self.timelines.read(name) {
+            Ok(key) => key.filter(|key| key.days.within(self.days).count() > 0),
+            Err(_) if self.keys.walls.as_ref().is_some_and(|walls| walls.may_have(name)) => None,
+            Err(problem) => {
+                self.log.problem(format_args!("key {}", Quoted(name)), problem);
+                None
+            }
+        }
+    }
+
+    fn with_names(&self, stored: Vec<StoredTimeline>, server: &mut Server) -> Result<Vec<StoredTimeline>> {
+        let Some(map) = self.keys.ids.as_ref().filter(|_| self.timelines.are_pages()) else {
+            return Ok(stored);
+        };
+        let ids: Vec<_> = stored.iter().map(|timeline| timeline.user.dense_id()).collect();
+        let named = stored.into_iter().zip(map.users_of(&ids, server)?).filter_map(|(timeline, user)| {
+            let user = user.inspect_err(|problem| self.log.problem("--ids", problem)).ok()?;
+            Some(StoredTimeline { user, ..timeline })
+        });
+        Ok(named.collect())
+    }
+}

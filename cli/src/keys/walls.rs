@@ -1,0 +1,92 @@
+//! The names of the walls.
+
+use std::collections::{BTreeSet, HashSet};
+
+use anyhow::Result;
+use redis::{Cmd, cmd};
+use sign_core::calendar::Date;
+use sign_core::keys::{Dated, Template};
+
+use super::User;
+use crate::dates::Days;
+use crate::log::Log;
+use crate::options::{IdLimit, usage};
+use crate::server::{Scan, Server};
+
+/// What `--walls` says, or one bucket of that.
+#[derive(Clone)]
+pub struct Walls {
+    template: Template,
+    /// What stands for the `*`.
+    bucket: Vec<u8>,
+}
+
+impl Walls {
+    pub fn parse(pattern: &str) -> Result<Self> {
+        let template =
+            Template::parse(pattern.as_bytes()).filter(|template| template.dated() == Dated::ByDay);
+        let template = template
+            .ok_or_else(|| usage!("--walls needs one each of %Y, %m and %d, as in sign:all:%Y%m%d"))?;
+        Ok(Self { template, bucket: Vec::new() })
+    }
+
+    /// The error for a job that needs `--walls`.
+    pub fn not_given() -> anyhow::Error {
+        usage!("give --walls, such as sign:all:%Y%m%d")
+    }
+
+    pub fn has_buckets(&self) -> bool {
+        self.template.has_star()
+    }
+
+    /// The name of the wall for `date`.
+    pub fn name(&self, date: Date) -> Vec<u8> {
+        self.template.spell(&self.bucket, date)
+    }
+
+    /// Whether `name` looks like that of a wall.
+    pub fn may_have(&self, name: &[u8]) -> bool {
+        let is_no_digit = |byte: &&u8| !byte.is_ascii_digit();
+        self.name(Date::MIN).iter().filter(is_no_digit).eq(name.iter().filter(is_no_digit))
+    }
+
+    /// `command wall id`, for the wall of `date`.
+    pub fn call(&self, command: &str, user: &User, date: Date) -> Cmd {
+        let mut call = Cmd::with_capacity(5, 96);
+        call.arg(command).arg(self.name(date)).arg(user.dense_id().0);
+        call
+    }
+
+    /// The call that puts `user` on the wall of `date`. IDs come in any order, so the guard is told the highest.
+    pub fn call_to_add(&self, user: &User, date: Date, limit: IdLimit) -> Cmd {
+        self.call("SIGN.ADD", user, date).arg("WATERMARK").arg(limit.max_id).take()
+    }
+
+    /// Those of `days` that have a wall.
+    pub fn existing(&self, days: Days, server: &mut Server) -> Result<Vec<Date>> {
+        let exist: Vec<bool> =
+            server.query_all(days.iter().map(|date| cmd("EXISTS").arg(self.name(date)).take()))?;
+        Ok(days.iter().zip(exist).filter_map(|(date, exists)| exists.then_some(date)).collect())
+    }
+
+    /// Each bucket that has a wall for some of `days`. Walls without a `*` are one bucket.
+    pub fn buckets(&self, days: Days, server: &mut Server, log: &Log) -> Result<Vec<Self>> {
+        if !self.has_buckets() {
+            return Ok(vec![self.clone()]);
+        }
+        let ends: HashSet<_> = days.iter().map(|date| self.template.around_star(date)).collect();
+        let lengths: BTreeSet<_> = ends.iter().map(|(before, after)| (before.len(), after.len())).collect();
+        let bucket_in = |name: &Vec<u8>| {
+            lengths.iter().find_map(|&(before, after)| {
+                let (before, rest) = name.split_at_checked(before)?;
+                let (bucket, after) = rest.split_at(rest.len().checked_sub(after)?);
+                ends.contains(&(before.to_vec(), after.to_vec())).then(|| bucket.to_vec())
+            })
+        };
+        let (mut scan, mut buckets) = (Scan::start(server, self.template.glob(), log)?, BTreeSet::new());
+        while let Some(names) = scan.next(server)? {
+            buckets.extend(names.iter().filter_map(bucket_in));
+        }
+        Ok(buckets.into_iter().map(|bucket| Self { template: self.template.clone(), bucket }).collect())
+    }
+}
