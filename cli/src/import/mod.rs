@@ -1,0 +1,137 @@
+//! `sign-cli import`: signs the days that a file lists, in constant memory.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `records` | Splits the text into rows and cells |
+//! | `columns` | Finds the header, and the columns to read |
+//! | `user`, `day` | Read one cell each |
+//! | `rows` | Puts those together, and gives check-ins |
+
+mod columns;
+mod day;
+mod records;
+mod rows;
+mod user;
+
+use anyhow::Result;
+use sign_core::Quoted;
+
+use self::rows::{CheckIn, Rows};
+use crate::keys::Keys;
+use crate::log::Log;
+use crate::options::{IdLimit, ImportOptions, Shared};
+use crate::output::counted;
+use crate::server::{BATCH, Server};
+
+pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
+    let keys = Keys::of(&shared.keys)?;
+    let mut rows = Rows::open(options, &shared.clock, &keys, log)?;
+    if options.dry_run {
+        return dry_run(&mut rows, log);
+    }
+    let server = Server::connect(&shared.server)?;
+    let mut signer =
+        Signer { server, keys: &keys, id_limit: options.id_limit, log, new: 0, known: 0, new_on_walls: 0 };
+    let outcome = signer.sign_all(&mut rows);
+    rows.sum_up();
+    if outcome.is_ok() || signer.new + signer.known > 0 {
+        signer.sum_up();
+    }
+    outcome
+}
+
+fn dry_run(rows: &mut Rows, log: &Log) -> Result<()> {
+    let mut batch = rows.next_batch(BATCH)?;
+    for CheckIn { line, user, date } in batch.iter().take(3) {
+        log.say(format_args!("line {line} is read as the user {} on {date}", Quoted(&user.name)));
+    }
+    let mut count = 0;
+    while !batch.is_empty() {
+        count += batch.len() as u64;
+        batch = rows.next_batch(BATCH)?;
+    }
+    rows.sum_up();
+    log.say(format_args!("would import {}; nothing was written", counted(count, "row")));
+    Ok(())
+}
+
+/// Writes check-ins, and counts them.
+struct Signer<'a> {
+    server: Server,
+    keys: &'a Keys,
+    id_limit: IdLimit,
+    log: &'a Log,
+    new: u64,
+    known: u64,
+    new_on_walls: u64,
+}
+
+impl Signer<'_> {
+    fn sign_all(&mut self, rows: &mut Rows) -> Result<()> {
+        loop {
+            let mut batch = rows.next_batch(BATCH)?;
+            if batch.is_empty() {
+                return Ok(());
+            }
+            self.assign_ids(&mut batch)?;
+            let signed = self.sign_timelines(batch)?;
+            self.sign_walls(&signed)?;
+        }
+    }
+
+    fn assign_ids(&mut self, batch: &mut Vec<CheckIn>) -> Result<()> {
+        let Some(ids) = &self.keys.ids else { return Ok(()) };
+        ids.assign(&mut batch.iter_mut().map(|row| &mut row.user).collect::<Vec<_>>(), &mut self.server)?;
+        batch.retain(|row| {
+            self.id_limit.check(&row.user).inspect_err(|problem| self.refuse(row, problem)).is_ok()
+        });
+        Ok(())
+    }
+
+    /// Gives the rows that their timelines now have. Only those go on a wall.
+    fn sign_timelines(&mut self, batch: Vec<CheckIn>) -> Result<Vec<CheckIn>> {
+        let timelines = self.keys.timelines()?;
+        let calls: Vec<_> = batch.iter().map(|row| timelines.call("SIGN.ADD", &row.user, row.date)).collect();
+        let mut signed = Vec::with_capacity(batch.len());
+        for (row, reply) in batch.into_iter().zip(self.server.pipeline::<bool>(&calls)?) {
+            match reply {
+                Ok(true) => self.new += 1,
+                Ok(false) => self.known += 1,
+                Err(refusal) => {
+                    self.refuse(&row, refusal);
+                    continue;
+                }
+            }
+            signed.push(row);
+        }
+        Ok(signed)
+    }
+
+    fn sign_walls(&mut self, batch: &[CheckIn]) -> Result<()> {
+        let Some(walls) = &self.keys.walls else { return Ok(()) };
+        let calls: Vec<_> =
+            batch.iter().map(|row| walls.call_to_add(&row.user, row.date, self.id_limit)).collect();
+        for (row, reply) in batch.iter().zip(self.server.pipeline::<u64>(&calls)?) {
+            match reply {
+                Ok(added) => self.new_on_walls += added,
+                Err(refusal) => {
+                    self.refuse(row, format_args!("its timeline is signed, but not its wall: {refusal}"))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse(&self, row: &CheckIn, problem: impl std::fmt::Display) {
+        let problem =
+            problem.to_string().replace("read it with ROW, and never as a SKIP key", "give --pages");
+        self.log.problem(format_args!("line {}", row.line), problem);
+    }
+
+    fn sum_up(&self) {
+        self.log.say(format_args!("imported {} new rows; {} were there already", self.new, self.known));
+        if self.keys.walls.is_some() {
+            self.log.say(format_args!("set {} on the walls", counted(self.new_on_walls, "new bit")));
+        }
+    }
+}

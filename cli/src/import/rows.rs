@@ -1,0 +1,241 @@
+//! Turns a file into check-ins, and tells of each row that is not one.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read};
+
+use anyhow::{Context, Result, bail};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use sign_core::Quoted;
+use sign_core::calendar::Date;
+
+use super::columns::Columns;
+use super::day::DayReader;
+use super::records::{Record, Records};
+use super::user::{self, Spellings};
+use crate::dates::{Days, latest_today};
+use crate::interrupt;
+use crate::keys::{Keys, User};
+use crate::log::Log;
+use crate::options::{ClockOptions, ImportOptions};
+use crate::output::counted;
+
+/// The header is looked for in so much of the text.
+const HEAD_BYTES: u64 = 1 << 16;
+const MOST_VALUES_NAMED: usize = 5;
+
+/// A row that can be signed.
+pub struct CheckIn {
+    pub line: u64,
+    pub user: User,
+    pub date: Date,
+}
+
+/// The check-ins of a file.
+pub struct Rows<'a> {
+    records: Records<Box<dyn BufRead>>,
+    record: Record,
+    columns: Columns,
+    day_reader: DayReader,
+    wanted_days: Days,
+    /// From the timelines' first day to today.
+    possible_days: Days,
+    spellings: Spellings,
+    passed_over: PassedOver,
+    options: &'a ImportOptions,
+    keys: &'a Keys,
+    log: &'a Log,
+}
+
+/// The rows that the options don't ask for.
+#[derive(Default)]
+struct PassedOver {
+    by_range: u64,
+    by_condition: u64,
+    first_other_values: Vec<String>,
+    is_any_kept_by_condition: bool,
+}
+
+impl<'a> Rows<'a> {
+    /// Opens the file, and says which columns will be read.
+    pub fn open(
+        options: &'a ImportOptions,
+        clock: &ClockOptions,
+        keys: &'a Keys,
+        log: &'a Log,
+    ) -> Result<Self> {
+        let wanted_days = options.range.or(Days::ALL)?;
+        let possible_days = Days { last: latest_today(), ..keys.timelines()?.days() };
+        let (mut text, mut head) = (open_text(options, log)?, Vec::new());
+        text.by_ref().take(HEAD_BYTES).read_to_end(&mut head).with_context(|| cannot_read(options))?;
+        let columns = Columns::find(&head, options)?;
+        log.say(columns.describe());
+        let source: Box<dyn BufRead> =
+            Box::new(BufReader::with_capacity(1 << 16, Cursor::new(head).chain(text)));
+        Ok(Self {
+            records: Records::new(source, columns.dialect),
+            record: Record::default(),
+            columns,
+            day_reader: DayReader::new(clock, options.date_format.as_deref())?,
+            wanted_days,
+            possible_days,
+            spellings: Spellings::default(),
+            passed_over: PassedOver::default(),
+            options,
+            keys,
+            log,
+        })
+    }
+
+    /// Up to `most` check-ins; none at the file's end.
+    pub fn next_batch(&mut self, most: usize) -> Result<Vec<CheckIn>> {
+        let mut batch = Vec::with_capacity(most);
+        while batch.len() < most && self.records.read(&mut self.record)? {
+            interrupt::check()?;
+            match self.check_in() {
+                Ok(check_in) => batch.extend(check_in),
+                Err(problem) => self.log.problem(format_args!("line {}", self.record.first_line), problem),
+            }
+        }
+        Ok(batch)
+    }
+
+    /// None if the current row is not meant to be one.
+    fn check_in(&mut self) -> Result<Option<CheckIn>> {
+        if !self.is_data()? || !self.meets_conditions() {
+            return Ok(None);
+        }
+        let name = self.user_cell()?;
+        let date = self.day_reader.read(&self.record.cell(self.columns.date))?;
+        if !self.wanted_days.contains(date) {
+            self.passed_over.by_range += 1;
+            return Ok(None);
+        }
+        if date < self.possible_days.first {
+            bail!("{date} is before --since");
+        }
+        // A stream may go on past midnight.
+        if date > self.possible_days.last && date > latest_today() {
+            bail!("{date} is in the future");
+        }
+        let user = self.keys.user(name.as_bytes())?;
+        self.options.id_limit.check(&user)?;
+        if !self.keys.names_are_ids() {
+            self.spellings.note(&name);
+        }
+        Ok(Some(CheckIn { line: self.record.first_line, user, date }))
+    }
+
+    /// False for a title, a header, an empty row or a table's border.
+    fn is_data(&self) -> Result<bool> {
+        let Self { record, columns, .. } = self;
+        let is_header =
+            |header: &Record| record.first_line <= header.first_line || record.cells().eq(header.cells());
+        let is_blank = record.cells().all(|cell| cell.bytes().all(|byte| b"-+=:".contains(&byte)));
+        if record.has_stray_quote
+            && columns.header.as_ref().is_none_or(|header| record.last_line > header.last_line)
+        {
+            bail!(
+                "its quotes don't match, so all up to line {} is left out; check the quotes and --backslash",
+                record.last_line
+            );
+        }
+        if is_blank || columns.header.as_ref().is_some_and(is_header) {
+            return Ok(false);
+        }
+        let has_more = (columns.width..record.width()).any(|at| !record.cell(at).is_empty());
+        if record.width() <= columns.user.max(columns.date) || has_more {
+            bail!("it has {}, not {}", counted(record.width() as u64, "cell"), columns.width);
+        }
+        let has_rows_inside = |cell: &str| {
+            cell.lines()
+                .skip(1)
+                .any(|line| line.split(char::from(columns.dialect.delimiter)).count() == columns.width)
+        };
+        if record.last_line > record.first_line && record.cells().any(|cell| has_rows_inside(&cell)) {
+            let Record { first_line, last_line, .. } = record;
+            self.log.warn(format_args!(
+                "quotes make one row of the lines {first_line} to {last_line}, which look like several"
+            ));
+        }
+        Ok(true)
+    }
+
+    fn meets_conditions(&mut self) -> bool {
+        let (passed_over, mut conditions) = (&mut self.passed_over, self.columns.conditions.iter());
+        let Some((at, _)) =
+            conditions.find(|(at, values)| !values.contains(&self.record.cell(*at).to_lowercase()))
+        else {
+            passed_over.is_any_kept_by_condition = true;
+            return true;
+        };
+        passed_over.by_condition += 1;
+        let values = &mut passed_over.first_other_values;
+        if values.len() < MOST_VALUES_NAMED {
+            let value = Quoted(self.record.cell(*at).as_bytes()).to_string();
+            values.extend(Some(value).filter(|value| !values.contains(value)));
+        }
+        false
+    }
+
+    fn user_cell(&self) -> Result<String> {
+        let Self { record, columns, .. } = self;
+        let name = record.cell(columns.user).into_owned();
+        user::check(&name)?;
+        if self.options.backslash.is_none() && name.contains('\\') {
+            bail!("the user has a backslash; give --backslash mysql or --backslash literal");
+        }
+        // Whatever quotes a tab-separated file does so to every cell, or only to one that needs it.
+        let quotes_every_cell = record.is_quoted(columns.date)
+            || columns.header.as_ref().is_some_and(|header| header.is_quoted(columns.user));
+        if columns.dialect.delimiter == b'\t'
+            && record.is_quoted(columns.user)
+            && !quotes_every_cell
+            && !name.contains([',', ';', '"'])
+        {
+            let name = format!("\"{name}\"");
+            self.log.warn(format_args!(
+                "the quotes of {} are taken as part of the name, as mysql --batch means them",
+                Quoted(name.as_bytes())
+            ));
+            return Ok(name);
+        }
+        Ok(name)
+    }
+
+    /// Says what was passed over, and what may have been misunderstood.
+    pub fn sum_up(&self) {
+        let PassedOver { by_range, by_condition, ref first_other_values, is_any_kept_by_condition } =
+            self.passed_over;
+        if by_range > 0 {
+            self.log.say(format_args!("--from and --to left out {}", counted(by_range, "row")));
+        }
+        let values = first_other_values.join(", ");
+        if by_condition > 0 && is_any_kept_by_condition {
+            self.log.say(format_args!(
+                "--where left out {}, with values such as {values}",
+                counted(by_condition, "row")
+            ));
+        } else if by_condition > 0 {
+            self.log.problem("--where", format_args!("no row has that; they have values such as {values}"));
+        }
+        self.spellings.warn(self.log);
+    }
+}
+
+/// The file as UTF-8. Bytes that don't fit the encoding stay as they are, or become U+FFFD.
+fn open_text(options: &ImportOptions, log: &Log) -> Result<impl Read + use<>> {
+    let (bytes, size): (Box<dyn Read>, _) = if options.file.as_os_str() == "-" {
+        (Box::new(io::stdin()), None)
+    } else {
+        let file = File::open(&options.file).with_context(|| cannot_read(options))?;
+        let size = Some(file.metadata()?.len()).filter(|&size| size > 0);
+        (Box::new(file), size)
+    };
+    let bytes = log.progress(if size.is_some() { "importing" } else { "bytes" }, size).wrap_read(bytes);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    Ok(decoder.encoding(options.encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(bytes))
+}
+
+fn cannot_read(options: &ImportOptions) -> String {
+    format!("can't read {}", options.file.display())
+}
