@@ -1,0 +1,214 @@
+//! `sign-cli report`: actives, retention, days active and streaks, from the walls of a range.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `asked` | Asks the module for the numbers of one bucket |
+//! | `fetched` | Counts them here, for walls that no call can take together |
+//! | `digest` | Boils the numbers down for people |
+//! | `text`, `html`, `charts` | Show them |
+
+mod asked;
+mod charts;
+mod digest;
+mod fetched;
+mod html;
+mod text;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail};
+use serde::{Serialize, Serializer};
+use sign_core::Quoted;
+use sign_core::calendar::{Date, Period};
+
+use crate::dates::{Days, clock_of_server, days_since_monday, shifted, today};
+use crate::keys::Walls;
+use crate::log::Log;
+use crate::options::{ReportFormat, ReportOptions, Shared, Unit, usage};
+use crate::output::{self, counted};
+use crate::server::Server;
+
+/// The range without `--from`, and the longest window of actives.
+const MONTH: i64 = 30;
+/// The days up to each date whose actives are counted.
+const WINDOWS: [i64; 3] = [1, 7, MONTH];
+/// A retention table grows with the square of its rows. This is three years by day, or twenty by week.
+const MOST_UNITS: usize = 1100;
+const MOST_GAPS_NAMED: usize = 40;
+
+/// All the numbers, and the JSON.
+#[derive(Serialize)]
+pub struct Report {
+    walls: String,
+    #[serde(serialize_with = "as_text")]
+    from: Date,
+    #[serde(serialize_with = "as_text")]
+    to: Date,
+    by: &'static str,
+    days: Vec<Day>,
+    retention: Vec<Cohort>,
+    /// The users with exactly 1, 2 and so on days in the range.
+    days_active: Vec<u64>,
+    /// The users whose run up to the last day is exactly so long, within the range.
+    streaks: Vec<u64>,
+    at_risk: u64,
+    /// The days of the range that have no wall.
+    missing: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Day {
+    #[serde(serialize_with = "as_text")]
+    date: Date,
+    active: u64,
+    active_7: u64,
+    active_30: u64,
+}
+
+/// The users of one day, week or month.
+#[derive(Serialize)]
+struct Cohort {
+    #[serde(serialize_with = "as_text")]
+    start: Date,
+    /// Their number, then those of them who are active in each later unit.
+    retained: Vec<u64>,
+}
+
+fn as_text<S: Serializer>(date: &Date, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_str(date)
+}
+
+pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
+    let pattern = shared.keys.walls.as_deref().ok_or_else(Walls::not_given)?;
+    let walls = Walls::parse(pattern)?;
+    let mut server = Server::connect(&shared.server)?;
+    let last = match options.range.to {
+        Some(last) => last,
+        None => today(&clock_of_server(&shared.clock, &mut server)?),
+    };
+    let days = options.range.or(Days::up_to(last, MONTH))?;
+    let units = whole_units(days, options.by);
+    if units.len() > MOST_UNITS {
+        return Err(usage!(
+            "the range has over {MOST_UNITS} rows of retention; shorten it, or give a longer unit to --by"
+        ));
+    }
+
+    let mut report = Report::empty(pattern, days, options.by, &units);
+    let buckets = walls.buckets(report.days_read(), &mut server, log)?;
+    let mut existing = BTreeSet::new();
+    for bucket in &buckets {
+        existing.extend(bucket.existing(report.days_read(), &mut server)?);
+    }
+    if existing.range(days.first..).next().is_none() {
+        bail!(
+            "no day from {days} has a wall named like {}; check --walls, --from and --to",
+            Quoted(pattern.as_bytes())
+        );
+    }
+    report.note_missing_walls(&existing, log);
+
+    // No user is in two buckets, so their numbers add up.
+    let progress = log.progress("counting", Some(0));
+    for bucket in &buckets {
+        let obstacle = asked::obstacle(&report, bucket, &server);
+        obstacle.inspect(|why| {
+            log.warn(format_args!("{why}, so the walls are fetched and counted here, which is slower"))
+        });
+        let add_to = if obstacle.is_none() { asked::add_to } else { fetched::add_to };
+        add_to(&mut report, &units, bucket, &mut server, &progress).context("can't count the walls")?;
+    }
+    log.end_progress();
+    match options.format {
+        ReportFormat::Json => output::print_json(&report),
+        ReportFormat::Text => output::print(&text::of(&report)?),
+        ReportFormat::Html => output::print(&html::of(&report)?),
+    }
+}
+
+impl Report {
+    fn empty(pattern: &str, days: Days, by: Unit, units: &[Days]) -> Self {
+        let cohort = |(index, unit): (usize, &Days)| Cohort {
+            start: unit.first,
+            retained: vec![0; units.len() - index],
+        };
+        Self {
+            walls: pattern.to_owned(),
+            from: days.first,
+            to: days.last,
+            by: match by {
+                Unit::Day => "day",
+                Unit::Week => "week",
+                Unit::Month => "month",
+            },
+            days: days.iter().map(|date| Day { date, active: 0, active_7: 0, active_30: 0 }).collect(),
+            retention: units.iter().enumerate().map(cohort).collect(),
+            days_active: vec![0; days.count()],
+            streaks: vec![0; days.count()],
+            at_risk: 0,
+            missing: Vec::new(),
+        }
+    }
+
+    fn range(&self) -> Days {
+        Days { first: self.from, last: self.to }
+    }
+
+    /// The actives of the first days look back past the range.
+    fn days_read(&self) -> Days {
+        Days { first: shifted(self.from, 1 - MONTH), last: self.to }
+    }
+
+    fn note_missing_walls(&mut self, existing: &BTreeSet<Date>, log: &Log) {
+        let missing = self.days_read().iter().filter(|date| !existing.contains(date));
+        let (before, within): (Vec<_>, Vec<_>) = missing.partition(|&date| date < self.from);
+        if !within.is_empty() {
+            log.warn(format_args!(
+                "{} without a wall, taken as empty: {}",
+                counted(within.len() as u64, "day"),
+                listed(&within)
+            ));
+        }
+        if !before.is_empty() {
+            log.warn(format_args!(
+                "the first 7-day and 30-day actives look back to days without a wall: {}",
+                listed(&before)
+            ));
+        }
+        self.missing = within.iter().map(Date::to_string).collect();
+    }
+}
+
+impl Day {
+    /// Adds the users of each of [`WINDOWS`].
+    fn add(&mut self, [active, active_7, active_30]: [u64; 3]) {
+        self.active += active;
+        self.active_7 += active_7;
+        self.active_30 += active_30;
+    }
+}
+
+/// The calendar days, weeks or months that lie wholly in `days`.
+fn whole_units(days: Days, unit: Unit) -> Vec<Days> {
+    let starting_on = |date: Date| match unit {
+        Unit::Day => Some(Days { first: date, last: date }),
+        Unit::Week => Date::from_number(date.number() + 6)
+            .filter(|_| days_since_monday(date) == 0)
+            .map(|last| Days { first: date, last }),
+        Unit::Month => Some(Days::from(Period::month_of(date))).filter(|month| month.first == date),
+    };
+    days.iter().filter_map(starting_on).filter(|unit| unit.last <= days.last).collect()
+}
+
+/// Each date, or the ends of a longer gap.
+fn listed(dates: &[Date]) -> String {
+    let in_words = |gap: &[Date]| match *gap {
+        [first, _, _, .., last] => vec![Days { first, last }.to_string()],
+        _ => gap.iter().map(Date::to_string).collect(),
+    };
+    let gaps: Vec<_> = dates.chunk_by(|one, next| next.days_since(*one) == 1).flat_map(in_words).collect();
+    match gaps.split_at_checked(MOST_GAPS_NAMED) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => gaps.join(", "),
+    }
+}
