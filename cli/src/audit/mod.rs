@@ -1,0 +1,94 @@
+//! `sign-cli audit`: what bitmaps a server has, and what the module would do for them. It only reads, with native commands.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `survey` | Measures each String, without a call that takes long |
+//! | `shape`, `tally`, `groups` | Sort the keys by the shape of their names, and keep a few numbers for each shape |
+//! | `reading` | Works out which parts of a shape are the date and the user |
+//! | `finding` | What to tell of each shape: its options, sparse keys, TTLs, savings and guard rule |
+//! | `text` | Tells it |
+
+mod finding;
+mod groups;
+mod reading;
+mod shape;
+mod survey;
+mod tally;
+mod text;
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use serde::Serialize;
+use sign_core::guard::{Counters, Rules};
+
+use self::finding::Finding;
+use self::groups::Groups;
+use crate::log::Log;
+use crate::options::{AuditOptions, Format, Shared};
+use crate::output;
+use crate::server::{Scan, Server};
+
+/// All that was found, and the JSON.
+#[derive(Serialize)]
+struct Audit {
+    /// The keys that were looked at, of any type.
+    keys: u64,
+    /// False if a glob or `--sample` left keys out.
+    is_complete: bool,
+    /// Those of another type, and Strings that hold text.
+    other_keys: u64,
+    /// The largest first.
+    shapes: Vec<Finding>,
+    /// A value for `sign.guard-rules`.
+    guard_rules: String,
+}
+
+pub fn run(shared: &Shared, options: &AuditOptions, log: &Log) -> Result<()> {
+    let mut server = Server::connect(&shared.server)?;
+    let mut scan = Scan::start(&mut server, options.glob.clone().into(), log)?;
+    let (mut groups, progress, mut is_complete) =
+        (Groups::new(), log.progress("keys", None), options.glob == "*");
+    while let Some(mut names) = scan.next(&mut server)? {
+        let wanted = options.sample.map_or(usize::MAX, |sample| (sample - progress.position()) as usize);
+        let is_enough = names.len() > wanted;
+        names.truncate(wanted);
+        progress.inc(names.len() as u64);
+        for key in survey::measure(names, &mut server, log)? {
+            groups.add(key)?;
+        }
+        if is_enough {
+            is_complete = false;
+            break;
+        }
+    }
+    log.end_progress();
+
+    let mut shapes: Vec<_> = groups.bitmaps().map(|(shape, tally)| Finding::of(&shape, tally)).collect();
+    shapes.sort_by(|one, other| (other.bytes, &one.shape).cmp(&(one.bytes, &other.shape)));
+    let (keys, bitmaps) = (progress.position(), shapes.iter().map(|shape| shape.keys).sum::<u64>());
+    let audit = Audit {
+        keys,
+        is_complete,
+        other_keys: keys - bitmaps,
+        guard_rules: guard_rules(&shapes, log),
+        shapes,
+    };
+    match options.format {
+        Format::Json => output::print_json(&audit),
+        Format::Text => output::print(&text::of(&audit)?),
+    }
+}
+
+/// The first rule that matches counts. With the most generous first, no key gets a lower limit than its own shape's.
+fn guard_rules(shapes: &[Finding], log: &Log) -> String {
+    let is_valid = |shape: &&Finding| Rules::parse(shape.rule.as_bytes(), Counters::Refused).is_ok();
+    let mut shapes: Vec<_> = shapes.iter().filter(is_valid).collect();
+    shapes.sort_by_key(|shape| Reverse(shape.highest_offset));
+    if shapes.len() > Rules::MAX {
+        log.warn(format_args!("there may be only {} guard rules, so some shapes have none", Rules::MAX));
+    }
+    let mut rules: Vec<_> = shapes.iter().take(Rules::MAX).map(|shape| shape.rule.as_str()).collect();
+    rules.dedup();
+    rules.join(" ")
+}

@@ -1,0 +1,126 @@
+//! Measures Strings. A value may have 512 MB, so it is never fetched or counted in one call.
+
+use anyhow::Result;
+use redis::{FromRedisValue, Value, cmd};
+use sign_core::Quoted;
+use sign_core::bits::{Backend, Bits};
+use sign_core::formats::lite_page;
+
+use crate::log::Log;
+use crate::server::{Reply, Server};
+
+/// Eleven years of days, so that nearly every timeline is read whole.
+const HEAD_BYTES: usize = 512;
+/// One round trip counts the bits of so many bytes, which takes the server under a millisecond.
+const COUNTED_AT_ONCE: u64 = 1 << 20;
+/// How values start that are binary, but no bitmaps: a HyperLogLog, a Java object, gzip and zstd.
+const OTHER_FORMATS: [&[u8]; 4] = [b"HYLL", b"\xac\xed\x00\x05", b"\x1f\x8b\x08\x00", b"\x28\xb5\x2f\xfd"];
+
+/// One String.
+pub struct Key {
+    pub name: Vec<u8>,
+    /// The start of its value.
+    pub head: Vec<u8>,
+    /// Whether that looks like text, a number or a known format. A short bitmap may, by chance.
+    pub is_text: bool,
+    /// The length of the value; for text, of the head.
+    pub length: u64,
+    pub bits_set: u64,
+    /// What it takes on the server, with its name.
+    pub memory: u64,
+    pub ttl_seconds: Option<u64>,
+}
+
+impl Key {
+    pub fn is_lite_page(&self) -> bool {
+        lite_page::is_start_of_any_version(&self.head, self.length as usize)
+    }
+}
+
+/// The Strings among `names`.
+pub fn measure(names: Vec<Vec<u8>>, server: &mut Server, log: &Log) -> Result<Vec<Key>> {
+    let calls_for = |name: &Vec<u8>| {
+        let head = cmd("GETRANGE").arg(name).arg(0).arg(HEAD_BYTES - 1).take();
+        [head, cmd("MEMORY").arg("USAGE").arg(name).take(), cmd("TTL").arg(name).take()]
+    };
+    let mut replies =
+        server.pipeline::<Value>(&names.iter().flat_map(calls_for).collect::<Vec<_>>())?.into_iter();
+    let mut keys = Vec::new();
+    for name in names {
+        let [head, memory, ttl] = std::array::from_fn(|_| replies.next().expect("each call has a reply"));
+        match head.map(Vec::<u8>::from_redis_value) {
+            Ok(Ok(head)) if !head.is_empty() => keys.push(Key {
+                name,
+                is_text: is_text(&head),
+                length: head.len() as u64,
+                bits_set: Bits::all(&head).count(Backend::best()),
+                // Some services forbid MEMORY USAGE. The length then stands in.
+                memory: number_in(memory).unwrap_or(0),
+                ttl_seconds: number_in(ttl),
+                head,
+            }),
+            Err(refusal) if refusal.code != "WRONGTYPE" => {
+                log.problem(format_args!("key {}", Quoted(&name)), refusal)
+            }
+            _ => {}
+        }
+    }
+    measure_rest(&mut keys, server)?;
+    keys.iter_mut().for_each(|key| key.memory = key.memory.max(key.length));
+    Ok(keys)
+}
+
+fn number_in(reply: Reply<Value>) -> Option<u64> {
+    match reply {
+        Ok(Value::Int(number)) => number.try_into().ok(),
+        _ => None,
+    }
+}
+
+/// Gives the bitmaps that go on past their head their whole length, and all their bits.
+fn measure_rest(keys: &mut [Key], server: &mut Server) -> Result<()> {
+    let mut long: Vec<_> =
+        keys.iter_mut().filter(|key| key.head.len() == HEAD_BYTES && !key.is_text).collect();
+    let lengths = server
+        .pipeline::<u64>(&long.iter().map(|key| cmd("STRLEN").arg(&key.name).take()).collect::<Vec<_>>())?;
+    // A key that has changed its type meanwhile keeps the numbers of its head.
+    long.iter_mut().zip(lengths).for_each(|(key, length)| key.length = length.unwrap_or(0).max(key.length));
+
+    let (mut calls, mut owners, mut bytes_in_calls) = (Vec::new(), Vec::new(), 0);
+    for index in 0..long.len() {
+        for start in (HEAD_BYTES as u64..long[index].length).step_by(COUNTED_AT_ONCE as usize) {
+            let end = long[index].length.min(start + COUNTED_AT_ONCE);
+            calls.push(cmd("BITCOUNT").arg(&long[index].name).arg(start).arg(end - 1).take());
+            owners.push(index);
+            bytes_in_calls += end - start;
+            if bytes_in_calls >= COUNTED_AT_ONCE {
+                add_counts(&mut calls, &mut owners, &mut long, server)?;
+                bytes_in_calls = 0;
+            }
+        }
+    }
+    add_counts(&mut calls, &mut owners, &mut long, server)
+}
+
+/// Runs the `BITCOUNT`s so far, each of which is for the key at that place of `owners`.
+fn add_counts(
+    calls: &mut Vec<redis::Cmd>,
+    owners: &mut Vec<usize>,
+    keys: &mut [&mut Key],
+    server: &mut Server,
+) -> Result<()> {
+    for (owner, count) in owners.drain(..).zip(server.pipeline::<u64>(&std::mem::take(calls))?) {
+        keys[owner].bits_set += count.unwrap_or(0);
+    }
+    Ok(())
+}
+
+fn is_text(head: &[u8]) -> bool {
+    // The head may end in the middle of a character.
+    let is_utf_8 = str::from_utf8(head)
+        .map_or_else(|error| error.error_len().is_none() && head.len() == HEAD_BYTES, |_| true);
+    let is_printable =
+        is_utf_8 && head.iter().all(|byte| !byte.is_ascii_control() || b"\t\r\n".contains(byte));
+    let is_long_enough = head.len() >= 3 || head.iter().all(u8::is_ascii_digit);
+    (is_printable && is_long_enough) || OTHER_FORMATS.iter().any(|start| head.starts_with(start))
+}
