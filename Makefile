@@ -9,11 +9,13 @@ BENCH_SERVERS ?= $(REDIS_SERVER) redis-server=8.8.0
 SUFFIX := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
 TARGET_DIR := $(abspath $(or $(CARGO_TARGET_DIR),target))
 SIGN_MODULE := $(TARGET_DIR)/release/libredis_sign.$(SUFFIX)
-export REDIS_SERVER SIGN_MODULE
+SIGN_CLI := $(TARGET_DIR)/release/sign-cli
+export REDIS_SERVER SIGN_MODULE SIGN_CLI
 
 PACKAGE = redis-sign-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell rustc -vV | sed -n 's/^host: //p')
 MODULE_DIR = $(PREFIX)/lib/redis/modules
-DOC_DIR = $(DESTDIR)$(PREFIX)/share/doc/redis-sign
+SHARE_DIR = $(DESTDIR)$(PREFIX)/share
+DOC_DIR = $(SHARE_DIR)/doc/redis-sign
 VENV := $(abspath target/venv)
 
 .PHONY: help build demo run test test-all test-compat test-examples test-package soak valgrind fuzz lint bench dist \
@@ -22,15 +24,15 @@ VENV := $(abspath target/venv)
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-14s %s\n", $$1, $$2 }'
 
-build: ## Build the module into target/release
+build: ## Build the module and sign-cli into target/release
 	@scripts/setup.sh compiler libclang
 	cargo build --release --locked
 
 server:
 	@scripts/setup.sh compiler libclang server
 
-demo: server build ## Show the main commands on a throw-away server
-	@scripts/demo.sh
+demo: server build ## Show the main commands, a heat map and a report on a throw-away server
+	@scripts/demo.sh '$(TARGET_DIR)/demo-report.html'
 
 run: server build ## Run a server with the module on loopback, at PORT, until Ctrl-C
 	$(REDIS_SERVER) --bind 127.0.0.1 --port $(PORT) --save '' --loadmodule '$(SIGN_MODULE)'
@@ -57,11 +59,11 @@ example-tools:
 	'$(VENV)/bin/pip' install --quiet --disable-pip-version-check -r examples/requirements.txt -r examples/requirements-lint.txt
 	cd examples && npm ci --silent
 
-test-examples: server build example-tools ## Run the client examples, and the archiving tool with MariaDB
-	@scripts/setup.sh mariadb
+test-examples: server build example-tools ## Run the client examples, and sign-cli with MariaDB and Chromium
+	@scripts/setup.sh mariadb chromium
 	PATH='$(VENV)/bin':"$$PATH" cargo test --locked --test server -- --ignored ::examples_
 
-test-package: server dist ## Load the archive, and an install from a clone of the last commit
+test-package: server dist ## Try the archive, and both ways to install from a clone of the last commit
 	scripts/check-package.sh dist/$(PACKAGE).tar.gz
 
 soak: server build ## Repeat the faults 20 times, and run ten million random commands
@@ -90,14 +92,17 @@ lint: example-tools ## Check formatting and run the linters
 
 bench: server build ## Measure speed and memory; SECTIONS picks some
 	@scripts/setup.sh $(if $(filter instructions,$(or $(SECTIONS),instructions)),valgrind)
-	set -e; for name in $(BENCH_SERVERS); do \
+	$(if $(filter tool-%,$(or $(SECTIONS),tool-)),scripts/setup.sh time venv && scripts/first-tool.sh '$(TARGET_DIR)/first-tool')
+	set -e; export FIRST_TOOL='$(TARGET_DIR)/first-tool'; for name in $(BENCH_SERVERS); do \
 	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo bench --locked --quiet --bench bench -- $(SECTIONS); \
 	done
 
-dist: build ## Pack the module, a sample configuration and the docs into dist/
+dist: build ## Pack the module, sign-cli, a sample configuration and the docs into dist/
 	@scripts/setup.sh shasum
 	rm -rf dist/$(PACKAGE) && mkdir -p dist/$(PACKAGE)
-	install -m 755 '$(SIGN_MODULE)' dist/$(PACKAGE)
+	install -m 755 '$(SIGN_MODULE)' '$(SIGN_CLI)' dist/$(PACKAGE)
+	mkdir dist/$(PACKAGE)/completions
+	set -e; for shell in bash fish zsh; do '$(SIGN_CLI)' completions $$shell >dist/$(PACKAGE)/completions/sign-cli.$$shell; done
 	tar -cf - --exclude node_modules --exclude __pycache__ redis-sign.conf README*.md LICENSE docs examples | tar -xf - -C dist/$(PACKAGE)
 	cd dist && tar -czf $(PACKAGE).tar.gz $(PACKAGE) && rm -r $(PACKAGE)
 	cd dist && shasum -a 256 $(PACKAGE).tar.gz >$(PACKAGE).tar.gz.sha256
@@ -106,5 +111,11 @@ dist: build ## Pack the module, a sample configuration and the docs into dist/
 install: $(if $(shell command -v cargo),build) ## Install under DESTDIR and PREFIX
 	install -d '$(DESTDIR)$(MODULE_DIR)' '$(DOC_DIR)'
 	install -m 755 '$(SIGN_MODULE)' '$(DESTDIR)$(MODULE_DIR)'
+	install -d '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 '$(SIGN_CLI)' '$(DESTDIR)$(PREFIX)/bin'
+	install -d '$(SHARE_DIR)/bash-completion/completions' '$(SHARE_DIR)/fish/vendor_completions.d' '$(SHARE_DIR)/zsh/site-functions'
+	'$(SIGN_CLI)' completions bash >'$(SHARE_DIR)/bash-completion/completions/sign-cli'
+	'$(SIGN_CLI)' completions fish >'$(SHARE_DIR)/fish/vendor_completions.d/sign-cli.fish'
+	'$(SIGN_CLI)' completions zsh >'$(SHARE_DIR)/zsh/site-functions/_sign-cli'
 	install -m 644 README.md LICENSE '$(DOC_DIR)'
 	sed 's|^loadmodule .*|loadmodule "$(MODULE_DIR)/libredis_sign.$(SUFFIX)"|' redis-sign.conf >'$(DOC_DIR)/redis-sign.conf'

@@ -13,6 +13,7 @@ is_present() {
       ;;
     server) has "${REDIS_SERVER:-redis-server}" ;;
     venv) python3 -c 'import ensurepip' 2>/dev/null ;;
+    time) [ -x /usr/bin/time ] ;;
     mariadb) has mariadb-install-db ;;
     *) has "$1" ;;
   esac
