@@ -1,10 +1,11 @@
 //! Runs the examples in the docs. In a `redis` block a line that starts with `> ` is a command, and the lines
-//! after it are its reply, where `...` stands for any text. A `lua` block is loaded as a function library.
+//! after it are its reply, where `...` stands for any text. A `console` block is the same for a shell,
+//! with `$ ` and both output streams. A `lua` block is loaded as a function library.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::{Client, Server};
+use crate::support::Server;
 
 fn pages() -> Vec<PathBuf> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -22,12 +23,13 @@ fn matches(expected: &str, reply: &str) -> bool {
 }
 
 /// Returns the number of commands run.
-fn run_block(client: &mut Client, page: &Path, block: &str) -> usize {
-    let exchanges: Vec<_> = block.split("\n> ").skip(1).collect();
+fn run_block(page: &Path, block: &str, prompt: &str, mut run: impl FnMut(&str) -> String) -> usize {
+    let block = block.replace("\\\n", "");
+    let exchanges: Vec<_> = block.split(prompt).skip(1).collect();
     for exchange in &exchanges {
-        let (command, expected) = exchange.split_once('\n').expect("a command without a reply");
+        let (command, expected) = exchange.split_once('\n').unwrap_or((exchange, ""));
         let expected = in_one_line(expected);
-        let reply = in_one_line(&client.run(command));
+        let reply = in_one_line(&run(command));
         assert!(
             matches(&expected, &reply),
             "{page:?}: {command}\n  expected: {expected}\n       got: {reply}"
@@ -47,7 +49,11 @@ fn every_example_gives_the_reply_shown() {
                 let reply = client.run_raw(&[b"FUNCTION", b"LOAD", library.as_bytes()]);
                 assert!(!reply.starts_with("(error)"), "{page:?}: {reply}");
             } else if block.starts_with("redis\n") {
-                commands += run_block(&mut client, &page, block);
+                commands += run_block(&page, block, "\n> ", |command| client.run(command));
+            } else if block.starts_with("console\n") {
+                commands += run_block(&page, block, "\n$ ", |command| {
+                    server.shell(&format!("exec 2>&1; {command}")).out
+                });
             }
         }
     }
@@ -68,7 +74,8 @@ fn the_design_quotes_code_and_paths_that_exist() {
         let source = fs::read_to_string(root.join(file)).unwrap();
         assert!(in_one_line(&source).contains(&in_one_line(code)), "{file} no longer has:\n{code}");
     }
-    let is_path = |text: &&str| ["src/", "core/", "tests/"].iter().any(|folder| text.starts_with(folder));
+    let is_path =
+        |text: &&str| ["src/", "cli/", "core/", "tests/"].iter().any(|folder| text.starts_with(folder));
     for path in page.split('`').filter(is_path) {
         assert!(root.join(path).exists(), "{path} is gone");
     }

@@ -121,7 +121,7 @@ fn cards_and_freezes_are_conserved_in_any_order_of_calls_and_expiries() {
         .matches('F')
         .count();
     assert!(
-        frozen > 20 && stock + frozen as i64 == totals.iter().map(|total| total.0).sum(),
+        frozen > 20 && stock + frozen as i64 == totals.iter().map(|total| total.0).sum::<i64>(),
         "{stock} {frozen}"
     );
     let months: Vec<_> = totals.iter().flat_map(|total| &total.2).collect();

@@ -4,7 +4,6 @@
 mod support;
 
 mod advice;
-mod archive;
 mod checkin;
 mod claim;
 mod clear;
@@ -39,4 +38,5 @@ mod stores_disturbed;
 mod subscriber;
 mod threads;
 mod timelines;
+mod tool;
 mod workload;

@@ -8,6 +8,7 @@ pub mod random_calls;
 mod replication;
 mod router;
 mod server;
+mod shell;
 
 use std::time::{Duration, Instant};
 
@@ -15,7 +16,8 @@ pub use client::{Client, pack, render};
 pub use cluster::{CLUSTER, Cluster, node_id, start_atomic_migration};
 pub use replication::ReplicationStream;
 pub use router::Router;
-pub use server::{Server, module_path};
+pub use server::{Server, module_path, tool_path};
+pub use shell::Outcome;
 pub use sign_model as model;
 
 /// `quick`, or `long` under `make soak`.

@@ -12,18 +12,25 @@ use super::{Client, wait_until};
 /// The release build of the module: `SIGN_MODULE`, or else one made now.
 pub fn module_path() -> &'static str {
     static PATH: LazyLock<String> = LazyLock::new(|| {
-        env::var("SIGN_MODULE").unwrap_or_else(|_| {
-            assert!(
-                Command::new(env!("CARGO"))
-                    .args(["build", "--release", "--quiet"])
-                    .status()
-                    .unwrap()
-                    .success()
-            );
-            format!("{}/../release/libredis_sign{}", env!("CARGO_TARGET_TMPDIR"), env::consts::DLL_SUFFIX)
-        })
+        env::var("SIGN_MODULE")
+            .unwrap_or_else(|_| build("redis-sign", &format!("libredis_sign{}", env::consts::DLL_SUFFIX)))
     });
     &PATH
+}
+
+/// The release build of the tool: `SIGN_CLI`, or else one made now.
+pub fn tool_path() -> &'static str {
+    static PATH: LazyLock<String> =
+        LazyLock::new(|| env::var("SIGN_CLI").unwrap_or_else(|_| build("sign-cli", "sign-cli")));
+    &PATH
+}
+
+/// Builds `package`, and gives the path of its `file`.
+fn build(package: &str, file: &str) -> String {
+    let status =
+        Command::new(env!("CARGO")).args(["build", "--release", "--quiet", "--package", package]).status();
+    assert!(status.unwrap().success());
+    format!("{}/../release/{file}", env!("CARGO_TARGET_TMPDIR"))
 }
 
 /// Ports come from below the kernel's range for outgoing connections, which would otherwise race for them.
@@ -39,6 +46,8 @@ fn free_port() -> u16 {
 pub struct Server {
     pub port: u16,
     pub bus_port: u16,
+    /// Open only if the configuration has a `tls-cert-file`.
+    pub tls_port: u16,
     dir: tempfile::TempDir,
     /// The command line that the server runs under, if any.
     wrapper: String,
@@ -69,6 +78,7 @@ impl Server {
         let mut server = Self {
             port: free_port(),
             bus_port: free_port(),
+            tls_port: free_port(),
             dir: tempfile::tempdir().unwrap(),
             wrapper: wrapper.into(),
             process: None,
@@ -81,7 +91,8 @@ impl Server {
     /// Replaces the configuration file.
     pub fn configure(&self, config: &str) {
         let config = config
-            .replace("cluster-enabled yes", &format!("cluster-enabled yes\ncluster-port {}", self.bus_port));
+            .replace("cluster-enabled yes", &format!("cluster-enabled yes\ncluster-port {}", self.bus_port))
+            .replace("tls-cert-file", &format!("tls-port {}\ntls-cert-file", self.tls_port));
         let common = "bind 127.0.0.1\nsave \"\"\nrepl-diskless-sync-delay 0";
         // Servers before 7.0 don't know these, and are started only to see the load fail.
         let commands = if config.contains("# before 7.0") {

@@ -1,11 +1,11 @@
-//! The archiving tool, with a real MariaDB and the commands that its page shows.
+//! The commands for MariaDB that the tool's page shows, and `sign_archive.py`, which stands in front of the tool.
 
 use std::collections::BTreeSet;
 use std::process::{Child, Command, Stdio};
 use std::{env, fs};
 
 use crate::support::model::{MONTHS, day, iso, random_days};
-use crate::support::{Cluster, Server, wait_until};
+use crate::support::{Cluster, Outcome, Server, wait_until};
 
 /// Runs a script in the server's folder. Gives whether it succeeded, and what it printed on each stream.
 fn shell(server: &Server, script: &str) -> (bool, String, String) {
@@ -13,11 +13,9 @@ fn shell(server: &Server, script: &str) -> (bool, String, String) {
         format!("{}/examples/archive:{}:/usr/sbin", env!("CARGO_MANIFEST_DIR"), env::var("PATH").unwrap());
     let client =
         "mariadb() { command mariadb --no-defaults --socket=\"$PWD/sql.sock\" --database=test \"$@\"; }";
-    let mut bash = Command::new("bash");
-    bash.args(["-eo", "pipefail", "-c", &format!("{client}\n{script}")]).current_dir(server.path(""));
-    let output = bash.env("PATH", path).env("URL", server.url()).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    (output.status.success(), out, err)
+    let Outcome { status, out, err } =
+        server.bash(&format!("{client}\n{script}")).env("PATH", path).output().unwrap().into();
+    (status == 0, out, err)
 }
 
 #[track_caller]
@@ -74,9 +72,10 @@ fn examples_round_trip_from_a_cluster_through_mariadb() {
     }
     let node = &cluster.nodes[0];
     let _database = MariaDb::start_beside(node);
-    let page: Vec<_> = include_str!("../../docs/archiving.md")
+    let page: Vec<_> = include_str!("../../../docs/tool.md")
         .split("```")
         .filter_map(|block| block.strip_prefix("sh\n"))
+        .filter(|block| block.contains("mariadb"))
         .collect();
     let rows = expected.len();
     assert!(succeed(node, &page.concat()).contains(&format!("imported {rows} new rows; 0 were")));
@@ -111,6 +110,7 @@ fn examples_import_files_as_people_save_them() {
         (b"n,who,at\n1,7,1740758400\n", "--user-column 2 --date-column 3 --date-format %s --tz +08:00"),
         ("7,2025/3/1 下午3:00\n7,20250301083000\n".as_bytes(), ""),
         (&utf_16, "--encoding utf-16"),
+        (b"user,date,note\n7,2025-03-01,caf\x82\n", "--enc cp437"),
     ] {
         fs::write(server.path("in"), file).unwrap();
         for layout in ["--layout 's:*:%Y'", "--layout 'page:*:%Y%m' --pages"] {
@@ -163,5 +163,23 @@ fn examples_report_each_bad_row_by_its_line() {
     ] {
         let (is_success, _, errors) = shell(&server, script);
         assert!(!is_success && errors.contains(words), "{script}: {errors}");
+    }
+}
+
+#[test]
+#[ignore = "needs Python; `make test-examples` runs it"]
+fn examples_take_urls_and_ids_as_before() {
+    let server = Server::start("unixsocket socket");
+    let mut client = server.client();
+    client.check("ACL SETUSER ops on >p@ss ~* +@all\nCONFIG SET requirepass p@ss\nSELECT 3");
+    let host = format!("127.0.0.1:{}", server.port);
+    for url in [
+        format!("redis://ops:p%40ss@{host}/3"),
+        format!("redis://{host}?db=3&password=p%40ss&socket_timeout=5"),
+        format!("unix://:p%40ss@{}?db=3", server.path("socket").display()),
+    ] {
+        let import = format!("sign_archive.py import --url '{url}' --layout 'p:*:%Y' --pages -");
+        succeed(&server, &format!("echo 999999999,2025-03-01 | {import}"));
+        client.check("DEL p:285714:2025 => 1");
     }
 }

@@ -1,0 +1,287 @@
+//! Files as people, Windows, spreadsheets and databases save them.
+
+use std::fs;
+
+use super::{WALLS, export, set_of, tool};
+use crate::support::{Outcome, Server};
+
+const YEARS: &str = "--layout 's:*:%Y'";
+
+/// Imports `file` into an empty server.
+fn import(server: &Server, file: impl AsRef<[u8]>, options: &str) -> Outcome {
+    server.client().check("FLUSHALL");
+    fs::write(server.path("in"), file).unwrap();
+    tool(server, &format!("import {YEARS} {options} in"))
+}
+
+fn utf_16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(bytes_of).collect()
+}
+
+#[test]
+fn each_form_of_file_gives_the_same_check_in() {
+    let server = Server::start("");
+    let text = |file: &str, options| (file.as_bytes().to_vec(), options);
+    for (file, options) in [
+        text("7,2025-03-01", ""),
+        text("\u{feff}User ID;Name;Sign date\r\n;;\r\n7;\"Lee; Ann\";2025/3/1 8:05\r\n", ""),
+        text("Report,2025-04-01\nsep=,\n\ndate, uid\n20250301, 7 \ndate,uid\n", ""),
+        text("用户ID,签到时间\n7,2025-03-01 08:30:00\n", ""),
+        text("id,user_id,created_at\r1,7,2025-03-01\r", ""),
+        text("created_at,sign_date,user_id\n2025-03-09,2025-03-01,7\n", ""),
+        text("user, note, date\n\"7\", \"one, two\nthree \"\"x\"\"\", \"2025-03-01\"\n", ""),
+        text("\"user\"\t\"date\"\n\"7\"\t2025-03-01\n", ""),
+        text("+---+---+\n| user | date |\n+---+---+\n| 7 | 2025-03-01 |\n+---+---+\n", ""),
+        text("user,date\n\u{a0}7\u{3000},2025-03-01,,\n", ""),
+        text("id\twho\tat\n1\t7\t2025-03-01\n", "--user-column who --date-column at"),
+        text("n,who,at\n1,7,2025-03-01\n", "--user-column 2 --date-column 3"),
+        text("a\\,b\\\nc,\\N,7,2025-03-01\n", "--backslash mysql --user-column 3 --date-column 4"),
+        (utf_16("用户\t日期\r\n7\t2025年3月1日\r\n", u16::to_le_bytes), ""),
+        (utf_16("user,date\n7,2025-03-01", u16::to_be_bytes), "--encoding utf-16"),
+        (
+            b"\xd3\xc3\xbb\xa7,\xc8\xd5\xc6\xda\n7,2025\xc4\xea3\xd4\xc21\xc8\xd5\n".to_vec(),
+            "--encoding gb18030",
+        ),
+    ] {
+        import(&server, &file, options).expect(0, &["imported 1 new rows"]);
+        assert_eq!(export(&server, YEARS), set_of("7,2025-03-01"), "{}", file.escape_ascii());
+    }
+}
+
+#[test]
+fn each_form_of_date_gives_the_same_day() {
+    let server = Server::start("");
+    for (options, cells) in [
+        (
+            "",
+            "2025/3/1 星期六|2025-03-01 (Sat)|2025年3月1日星期六|2025/3/1(土) 8:05|2025.03.01|20250301|20250301233000",
+        ),
+        (
+            "",
+            "2025/3/1 下午3:00|2025-03-01 11:59 PM|2025年3月1日 8时5分|20250301T083000|2025-03-01 23:59:59,999",
+        ),
+        ("--day-start 04:00", "2025-03-02 03:59|2025/3/2 12:30 AM|2025/3/1 下午3:00|2025-03-01"),
+        ("--tz -07:00", "1740812400|1740898799|1740898799999|1740898799.5|1740812400000000"),
+        ("--tz -07:00 --date-format %s", "1740812400|1740898799999"),
+        (
+            "--tz GMT+8",
+            "2025-02-28T16:00:00Z|2025-03-01T08:30:00+08:00[Asia/Shanghai]|2025-03-01 08:30:00 +0800 CST",
+        ),
+        (
+            "--tz Asia/Shanghai",
+            "2025-02-28 16:30:00 UTC|Fri, 28 Feb 2025 20:30:00 -0500|2025-02-28 16:00:00+00",
+        ),
+        ("--date-format %d/%m/%Y", "01/03/2025|1/3/2025"),
+        ("--date-format '%m/%d/%y %I:%M %p' --day-start 04:00", "3/1/25 3:00 PM|3/2/25 3:00 AM"),
+        (
+            "--date-format '%d %b %Y %H:%M%z' --tz UTC",
+            "28 Feb 2025 20:00-0500|28 Feb 2025 20:00-05:00|1 Mar 2025 00:00Z",
+        ),
+    ] {
+        let rows: String =
+            cells.split('|').enumerate().map(|(user, cell)| format!("{user};{cell}\n")).collect();
+        import(&server, format!("user;date\n{rows}"), options).expect(0, &[]);
+        let expected = (0..cells.split('|').count()).map(|user| format!("{user},2025-03-01")).collect();
+        assert_eq!(export(&server, YEARS), expected, "{cells}");
+    }
+}
+
+#[test]
+fn a_bad_row_is_named_by_its_line_and_its_cause_and_the_rest_is_imported() {
+    let server = Server::start("");
+    for (row, options, cause) in [
+        (&b"1,2025-02-30"[..], "", "no such day"),
+        (b"1,03/04/2025", "", "2025-03-04 or 2025-04-03"),
+        (b"1,2025-03-01 08:30:00 CST", "--tz UTC", "America/Chicago"),
+        (b"1,9000-01-01", "", "future"),
+        (b"1,TODAY", "", "is not a date"),
+        (b"1,5", "", "is not a date"),
+        (b"1,2025-03-011", "", "is not a date"),
+        (b"1,2025-03-01 99:99", "", "is not a date"),
+        (b"1,", "", "the date is missing"),
+        (b"1,2025-03-01T23:00:00Z", "", "--tz"),
+        (b"1,1740812400", "", "--tz"),
+        (b"1,45717", "", "spreadsheet's serial date"),
+        (b"1,45717.35", "", "spreadsheet's serial date"),
+        (b"1,1.74081E+12", "", "spreadsheet"),
+        (b"\\N,2025-03-01", "", "missing"),
+        (b"#REF!,2025-03-01", "", "missing"),
+        (b"1.2E+15,2025-03-01", "", "spreadsheet"),
+        (b"\"1,001\",2025-03-01", "", "spreadsheet"),
+        (b"1.000,2025-03-01", "", "spreadsheet"),
+        (b"Jos\xe9,2025-03-01", "", "--encoding"),
+        (b"a\x1b[2Jb,2025-03-01", "", r"'a\u{1b}[2Jb' has an invisible"),
+        (b"a\\b,2025-03-01", "", "--backslash"),
+        (b"1,001,2025-03-01", "", "3 cells"),
+        (b"\"1\"2,2025-03-01", "", "quotes"),
+        (b"\"1,2025-03-01\n2,2025-03-01", "", "all up to line 4"),
+        (b"1,2025-03-01,\"5 inch\n2,2025-03-01,\"x\"", "", "all up to line 4"),
+    ] {
+        let outcome = import(&server, [b"user,date\n7,2025-03-01\n", row].concat(), options);
+        outcome.expect(1, &["line 3: ", cause, "imported 1 new rows"]);
+        assert_eq!(export(&server, YEARS), set_of("7,2025-03-01"));
+    }
+    for (cell, cause) in [("45717", "serial date"), ("20250301", "leave out --date-format")] {
+        import(&server, format!("user,date\n1,{cell}"), "--date-format %s --tz UTC").expect(1, &[cause]);
+        server.client().check("DBSIZE => 0");
+    }
+}
+
+#[test]
+fn a_file_that_is_not_understood_changes_nothing() {
+    let server = Server::start("");
+    for (file, options, cause) in [
+        ("\n \n", "", "empty"),
+        ("who,when,what\nann,2025-03-01,x\n", "", "among 'who', 'when', 'what'"),
+        ("user,uid,date\n1,2,2025-03-01\n", "", "'user' and 'uid' could each be meant"),
+        ("7 2025-03-01\n", "", "no commas"),
+        ("user,date\n7,2025-03-01\n", "--where state=on", "which has 'user', 'date'"),
+        ("user,date,status\n7,2025-03-01,yes\n", "--where status=1", "such as 'yes'"),
+    ] {
+        import(&server, file, options).expect(1, &[cause]);
+        server.client().check("DBSIZE => 0");
+    }
+    tool(&server, &format!("import {YEARS} missing.csv")).expect(1, &["can't read missing.csv"]);
+}
+
+#[test]
+fn where_keeps_rows_and_the_summary_names_what_is_ignored() {
+    let server = Server::start("");
+    let file = "user,date,status,site\n1,2025-03-01,Present,a\n2,2025-03-01,Absent,a\n3,2025-03-02,present,b\n4,2025-03-01,Late,a\n";
+    import(&server, file, "")
+        .expect(0, &["the user is 'user', and the date is 'date'; ignored: 'status', 'site'"]);
+    for (options, users, summary) in [
+        (
+            "--where status=Present",
+            "1,2025-03-01 3,2025-03-02",
+            "left out 2 rows, with values such as 'Absent', 'Late'",
+        ),
+        (
+            "--where status=Present --where status=Late --where 4=a",
+            "1,2025-03-01 4,2025-03-01",
+            "reads 'status', 'site'",
+        ),
+        ("--from 2025-03-02", "3,2025-03-02", "left out 3 rows"),
+    ] {
+        import(&server, file, options).expect(0, &[summary]);
+        assert_eq!(export(&server, YEARS), set_of(users));
+    }
+}
+
+#[test]
+fn quotes_in_the_output_of_mysql_are_part_of_the_name() {
+    let server = Server::start("");
+    let file = "user\tdate\n\"bob\"\t2025-03-01\nbob\t2025-03-01\n";
+    for options in ["", "--backslash mysql"] {
+        import(&server, file, options).expect(0, &["imported 2 new rows"]);
+        server.client().check("EXISTS 's:\"bob\":2025' s:bob:2025 => 2");
+    }
+    import(&server, "user\tdate\n\"a\t2025-03-01\nd\\\\n\t2025-03-01\n", "--backslash mysql").expect(0, &[]);
+    server.client().check(r#"EXISTS 's:"a:2025' 's:d\n:2025' => 2"#);
+    // A spreadsheet quotes only what needs it.
+    import(&server, "user\tdate\n\"Lee, Ann\"\t2025-03-01\n\"\"\"bob\"\"\"\t2025-03-01\n", "").expect(0, &[]);
+    server.client().check("EXISTS 's:Lee, Ann:2025' 's:\"bob\":2025' => 2");
+    import(&server, "user,date,note\n1,2025-03-01,\"5\n2,2025-03-01,6\"\n", "").expect(0, &["lines 2 to 3"]);
+}
+
+#[test]
+fn spellings_of_a_number_are_one_user_only_as_a_dense_id() {
+    let (server, file) = (Server::start(""), "7,2025-03-01\n007,2025-03-02\n7.0,2025-03-03\n");
+    import(&server, file, "").expect(0, &["'7' and '007'", "'7.0' and '7' were taken as different users"]);
+    assert_eq!(export(&server, YEARS), set_of("7,2025-03-01 007,2025-03-02 7.0,2025-03-03"));
+    for options in ["--pages", WALLS] {
+        assert!(!import(&server, file, options).expect(0, &[]).err.contains("warning"));
+        assert_eq!(
+            export(&server, &format!("{YEARS} {options}")),
+            set_of("7,2025-03-01 7,2025-03-02 7,2025-03-03")
+        );
+    }
+    assert!(!import(&server, "007,2025-03-01\n123,2025-03-01", "").expect(0, &[]).err.contains("warning"));
+}
+
+#[test]
+fn phone_numbers_need_an_id_map() {
+    let (server, file) = (Server::start(""), "13800138000,2025-03-01\n+4915112345678,2025-03-01\n");
+    for options in ["--pages", WALLS] {
+        let errors = import(&server, file, options).expect(1, &["problems: 2"]).err;
+        assert_eq!(errors.matches("give --ids").count(), 2, "{errors}");
+        server.client().check("DBSIZE => 0");
+        import(&server, file, &format!("{options} --ids uid")).expect(0, &[]);
+        assert_eq!(export(&server, &format!("{YEARS} {options} --ids uid")), set_of(file));
+        server
+            .client()
+            .check("GET uid:next => 2\nHGET uid:ids 13800138000 => 1\nHGET uid:names 1 => 13800138000");
+    }
+    server
+        .client()
+        .check("EXISTS s:13800138000:2025 => 1\nSIGN.MEMBERS 0 1 w:{all}:20250301 ANY => [0, [1, 2]]");
+    import(&server, "100000001,2025-03-01", "--pages").expect(1, &["--max-id"]);
+    import(&server, "100000001,2025-03-01", &format!("{WALLS} --max-id 200000000")).expect(0, &[]);
+    server.client().check("GETBIT w:{all}:20250301 100000001 => 1");
+}
+
+#[test]
+fn a_fault_that_repeats_is_shown_five_times_and_then_counted() {
+    let server = Server::start("");
+    let rows: String = (0..81_966).map(|row| format!("u{row},{}/03/2025\n", row % 28 + 1)).collect();
+    let errors =
+        import(&server, format!("user,date\n{rows}NULL,2025-03-01\n"), "").expect(1, &["line 81968: "]).err;
+    assert!(errors.contains("and 81961 more like line 2: ") && errors.lines().count() == 10, "{errors}");
+}
+
+#[test]
+fn a_row_that_the_server_refuses_is_not_put_on_a_wall() {
+    let server = Server::start("");
+    server.client().check("LPUSH s:1:2025 x\nSIGN.ADD s:3:2025 2025-01-01 ROW 0");
+    let script =
+        format!("printf '1,2025-03-01\\n2,2025-03-01\\n3,2025-03-01' | sign-cli import {YEARS} {WALLS} -");
+    server
+        .shell(&script)
+        .expect(1, &["line 1: WRONGTYPE", "line 3: ", "give --pages", "imported 1 new rows"]);
+    server.client().check("SIGN.MEMBERS 0 1 w:{all}:20250301 ANY => [0, [2]]\nCONFIG SET maxmemory 1");
+    server.shell(&script).expect(1, &["stopped: OOM"]);
+}
+
+#[test]
+fn a_dry_run_finds_the_bad_rows_and_writes_nothing() {
+    let server = Server::start("");
+    let outcome = import(&server, "ann,2025/3/1\nbob,2025-02-30\n", &format!("{WALLS} --ids uid --dry-run"));
+    outcome.expect(1, &["line 1 is read as the user 'ann' on 2025-03-01", "line 2: ", "would import 1 row"]);
+    server.client().check("DBSIZE => 0");
+}
+
+#[test]
+fn no_text_makes_the_reader_panic_or_hang() {
+    let (server, mut rng) = (Server::start(""), fastrand::Rng::with_seed(23));
+    let pieces = [
+        "7",
+        "2025-03-01",
+        "20250301",
+        "1740812400",
+        ",",
+        ",",
+        "\t",
+        "\"",
+        "\\",
+        "\n",
+        "\n",
+        "\r",
+        " ",
+        "年",
+        "T",
+        ":",
+        ".",
+        "下午",
+        "\0",
+    ];
+    for options in ["", "--backslash mysql --tz UTC", "--date-format %Y%m%d%z", "--pages"] {
+        for header in ["user,date\n", "user\tdate\n"] {
+            let rows: String = (0..60_000).map(|_| pieces[rng.usize(..pieces.len())]).collect();
+            import(&server, format!("{header}{rows}"), &format!("{options} --dry-run"))
+                .expect(1, &["would import"]);
+        }
+    }
+    import(&server, format!("user,date\n\"{}", "7,2025-03-01\n".repeat(100_000)), "")
+        .expect(1, &["quotes", "imported 1 new"]);
+    import(&server, format!("user,date\n{}", "7".repeat(2 << 20)), "").expect(1, &["line 2 has over 1 MB"]);
+}

@@ -1,0 +1,53 @@
+//! Shell scripts beside a server, in which `sign-cli` is the tool, aimed at that server.
+
+use std::process::{Command, Output};
+
+use super::{Server, tool_path};
+
+/// How a program ended.
+#[derive(Debug)]
+pub struct Outcome {
+    /// -1 if a signal ended it.
+    pub status: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Outcome {
+    fn from(output: Output) -> Self {
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        assert!(!err.contains("panicked"), "{err}");
+        Self { status: output.status.code().unwrap_or(-1), out, err }
+    }
+}
+
+impl Outcome {
+    /// Checks the exit status, and that standard error has each of `phrases`.
+    #[track_caller]
+    pub fn expect(self, status: i32, phrases: &[&str]) -> Self {
+        assert!(
+            self.status == status && phrases.iter().all(|phrase| self.err.contains(phrase)),
+            "expected {status} and {phrases:?}, got {self:#?}"
+        );
+        self
+    }
+}
+
+impl Server {
+    /// `bash`, ready to run `script` in the server's folder. `$URL` is the server's.
+    pub fn bash(&self, script: &str) -> Command {
+        let tool = r#"sign-cli() { "$SIGN_CLI" --url "$URL" "$@"; }"#;
+        let mut bash = Command::new("bash");
+        bash.args(["-eo", "pipefail", "-c", &format!("{tool}\n{script}")]).current_dir(self.path(""));
+        bash.env("SIGN_CLI", tool_path())
+            .env("URL", self.url())
+            .env_remove("REDISCLI_AUTH")
+            .env_remove("CLICOLOR_FORCE");
+        bash
+    }
+
+    pub fn shell(&self, script: &str) -> Outcome {
+        self.bash(script).output().unwrap().into()
+    }
+}
