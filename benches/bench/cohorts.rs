@@ -24,16 +24,24 @@ pub fn ask(question: &str) -> String {
 }
 
 /// With `realistic`, one user in 64 is there every day and the rest one day in 8. Otherwise bits are random.
-pub fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
-    let (server, mut rng) = (Server::start(FIRST_CORE), fastrand::Rng::with_seed(4));
-    let mut client = server.client();
-    let mut one_in_two_to = |power: usize| (0..power).fold(u64::MAX, |word, _| word & rng.u64(..));
+pub fn walls_of(bytes: usize, realistic: bool) -> impl Iterator<Item = Vec<u8>> {
+    let mut rng = fastrand::Rng::with_seed(4);
+    let mut one_in_two_to = move |power: usize| (0..power).fold(u64::MAX, |word, _| word & rng.u64(..));
     let loyal: Vec<_> = (0..bytes / 8).map(|_| if realistic { one_in_two_to(6) } else { 0 }).collect();
-    for wall in 0..WALLS {
+    std::iter::repeat_with(move || {
         let words =
             loyal.iter().map(|loyal| (loyal | one_in_two_to(if realistic { 3 } else { 1 })).to_ne_bytes());
-        client.set(&format!("w{wall}"), words.collect::<Vec<_>>().as_flattened());
-    }
+        words.collect::<Vec<_>>().into_flattened()
+    })
+}
+
+/// A server with the first of those walls.
+pub fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
+    let server = Server::start(FIRST_CORE);
+    let mut client = server.client();
+    (0..WALLS)
+        .zip(walls_of(bytes, realistic))
+        .for_each(|(wall, bits)| client.set(&format!("w{wall}"), &bits));
     (server, client)
 }
 

@@ -20,6 +20,7 @@ mod pages;
 mod report;
 mod rules;
 mod stores;
+mod tool;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("offsets", offsets::calls),
@@ -46,6 +47,10 @@ const SECTIONS: &[(&str, fn())] = &[
     ("pages", pages::calls),
     ("memory", pages::memory),
     ("lite-billion", pages::lite_billion),
+    ("tool-import", tool::import_and_export),
+    ("tool-memory", tool::memory),
+    ("tool-report", tool::report),
+    ("tool-audit", tool::audit),
 ];
 
 fn main() {

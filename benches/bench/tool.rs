@@ -1,0 +1,211 @@
+//! `sign-cli`, timed as a whole program beside the Python tool of the first release and beside `redis-cli`.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::process::Stdio;
+use std::time::Instant;
+
+use crate::cohorts::{BYTES_OF_100_MILLION, walls_of};
+use crate::cores::FIRST_CORE;
+use crate::report::{Target::*, median, milliseconds, row};
+use crate::support::model::{Day, day, iso};
+use crate::support::{Outcome, Server};
+
+const ROWS: u64 = 5_000_000;
+/// `make bench` puts it there.
+const PYTHON: &str = "$FIRST_TOOL/venv/bin/python $FIRST_TOOL/examples/archive/sign_archive.py";
+const REDIS_CLI: &str = "redis-cli -u $URL";
+
+/// The time of a script that must succeed.
+fn seconds(server: &Server, script: &str) -> f64 {
+    let start = Instant::now();
+    server.shell(script).expect(0, &[]);
+    start.elapsed().as_secs_f64()
+}
+
+/// The medians of three turns each.
+fn in_turns(mut figure: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) -> (f64, f64) {
+    let (figures, baselines) = (0..3).map(|_| (figure(), baseline())).unzip();
+    (median(figures), median(baselines))
+}
+
+/// A kind of file, and the keys that it goes to.
+#[derive(Clone, Copy)]
+enum Table {
+    /// `user,date`: 100,000 numbered users with 50 days each, in year keys.
+    Plain,
+    /// Quoted UUIDs, instants in a zone, further columns and CRLF: 500,000 users with 10 days each, in month keys.
+    Dump,
+}
+
+impl Table {
+    fn layout(self) -> &'static str {
+        match self {
+            Self::Plain => "sign:{*}:%Y",
+            Self::Dump => "sign:{*}:%Y%m",
+        }
+    }
+
+    fn import_options(self) -> String {
+        let reading = match self {
+            Self::Plain => "",
+            Self::Dump => "--date-column created_at --tz Asia/Shanghai",
+        };
+        format!("--url $URL --layout '{}' {reading}", self.layout())
+    }
+
+    /// The rows come day by day, as a table has them. With more of them there are more users.
+    fn check_ins(self, rows: u64) -> impl Iterator<Item = (String, Day)> {
+        let (first, users) = (day("2025-01-01"), rows / if matches!(self, Self::Plain) { 50 } else { 10 });
+        (0..rows).map(move |row| match (self, row % users, (row / users) as Day) {
+            (Self::Plain, user, nth) => (user.to_string(), first + 7 * nth),
+            (Self::Dump, user, nth) => (uuid(user), first + 6 * nth),
+        })
+    }
+
+    fn write(self, rows: u64, file: impl Write) {
+        let mut file = BufWriter::new(file);
+        let header =
+            if matches!(self, Self::Plain) { "user,date\n" } else { "id,user_id,created_at,source\r\n" };
+        file.write_all(header.as_bytes()).unwrap();
+        for (id, (user, day)) in self.check_ins(rows).enumerate() {
+            match self {
+                Self::Plain => writeln!(file, "{user},{}", iso(day)),
+                Self::Dump => write!(
+                    file,
+                    "{id},\"{user}\",{}T16:{:02}:{:02}Z,\"app, iOS\"\r\n",
+                    iso(day - 1),
+                    id / 60 % 60,
+                    id % 60
+                ),
+            }
+            .unwrap();
+        }
+    }
+
+    /// The commands that the tool sends for those rows.
+    fn write_commands(self, file: File) {
+        let mut file = BufWriter::new(file);
+        for (user, day) in self.check_ins(ROWS) {
+            let date = iso(day);
+            let key = self.layout().replace('*', &user).replace("%Y", &date[..4]).replace("%m", &date[5..7]);
+            file.write_all(
+                &redis::cmd("SIGN.ADD").arg(&[&key, &date, "LAYOUT", self.layout()]).get_packed_command(),
+            )
+            .unwrap();
+        }
+    }
+}
+
+fn uuid(user: u64) -> String {
+    let hex = format!("{:032x}", fastrand::Rng::with_seed(user).u128(..));
+    [&hex[..8], &hex[8..12], &hex[12..16], &hex[16..20], &hex[20..]].join("-")
+}
+
+pub fn import_and_export() {
+    for (name, table) in [("plain", Table::Plain), ("a dump", Table::Dump)] {
+        let server = Server::start("");
+        table.write(ROWS, File::create(server.path("in.csv")).unwrap());
+        table.write_commands(File::create(server.path("in.resp")).unwrap());
+        let digests = std::cell::RefCell::new(Vec::new());
+        let into_empty_server = |script: String| {
+            server.client().check("FLUSHALL");
+            let time = seconds(&server, &script);
+            digests.borrow_mut().push(server.client().run("DEBUG DIGEST"));
+            time
+        };
+        let (time, piped) = in_turns(
+            || into_empty_server(format!("$SIGN_CLI import {} in.csv", table.import_options())),
+            || into_empty_server(format!("{REDIS_CLI} --pipe <in.resp")),
+        );
+        let python = into_empty_server(format!("{PYTHON} import {} in.csv", table.import_options()));
+        assert!(digests.borrow().windows(2).all(|pair| pair[0] == pair[1]));
+        row(&format!("Import, {name}"), time, "s", ("Python", python), TimesLess(5.0));
+        row("The same", time, "s", ("`redis-cli --pipe`", piped), AtMost(2.0));
+
+        let export = |program: &str, file: &str| {
+            seconds(
+                &server,
+                &format!("{program} export --url $URL --layout '{}' 2025 >{file}", table.layout()),
+            )
+        };
+        let time = median((0..3).map(|_| export("$SIGN_CLI", "ours.csv")).collect());
+        row(&format!("Export, {name}"), time, "s", ("Python", export(PYTHON, "theirs.csv")), TimesLess(5.0));
+        seconds(
+            &server,
+            &format!("[ $(wc -l <ours.csv) = {} ] && cmp <(sort ours.csv) <(sort theirs.csv)", ROWS + 1),
+        );
+    }
+}
+
+/// The peak resident memory of the tool, in MB, while `feed` writes to its input.
+fn peak_memory(server: &Server, arguments: &str, feed: impl FnOnce(&mut dyn Write)) -> f64 {
+    let mut bash =
+        server.bash(&format!("/usr/bin/time -f %M -o peak $SIGN_CLI {arguments} >/dev/null; cat peak"));
+    let mut child = bash.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    feed(&mut child.stdin.take().unwrap());
+    let kibibytes = Outcome::from(child.wait_with_output().unwrap()).expect(0, &[]).out;
+    kibibytes.trim().parse::<f64>().unwrap() * 1024.0 / 1e6
+}
+
+pub fn memory() {
+    let [few, many] = [ROWS, 10 * ROWS].map(|rows| {
+        let (server, table) = (Server::start(""), Table::Dump);
+        let import = peak_memory(&server, &format!("import {} -", table.import_options()), |input| {
+            table.write(rows, input)
+        });
+        let export =
+            peak_memory(&server, &format!("export --url $URL --layout '{}'", table.layout()), |_| {});
+        [import, export, peak_memory(&server, "audit --url $URL", |_| {})]
+    });
+    for ((job, few), many) in ["Import", "Export", "Audit"].into_iter().zip(few).zip(many) {
+        row(&format!("{job}, 50 million rows"), many, "MB", ("5 million", few), FigureAtMost(64.0));
+    }
+}
+
+pub fn report() {
+    let server = Server::start(FIRST_CORE);
+    let (mut client, last) = (server.client(), day("2025-03-31"));
+    let name = |day: Day| format!("w:{}", iso(day).replace('-', ""));
+    let in_range: Vec<_> = (last - 89..=last).map(name).collect();
+    let mut walls = walls_of(BYTES_OF_100_MILLION, true);
+    in_range.iter().for_each(|wall| client.set(wall, &walls.next().unwrap()));
+
+    let measure = |what: &str, by: &str| {
+        let (mut client, any) = (server.client(), format!("SIGN.COHORT 90 {} ANY", in_range.join(" ")));
+        let report = format!(
+            "sign-cli report --walls w:%Y%m%d --from {} --to {} --by {by} --format html",
+            iso(last - 89),
+            iso(last)
+        );
+        let (time, baseline) =
+            in_turns(|| seconds(&server, &report) * 1e3, || milliseconds(7, || client.check(&any)));
+        row(what, time, "ms", ("`SIGN.COHORT ... ANY`", baseline), AtMost(40.0));
+    };
+    measure("Report on 90 walls", "week");
+    (last - 118..last - 89).for_each(|day| client.set(&name(day), &walls.next().unwrap()));
+    measure("With 29 earlier walls for the 30-day actives", "week");
+    measure("The same, `--by month`", "month");
+    measure("The same, `--by day`", "day");
+}
+
+pub fn audit() {
+    for (what, user) in [("numbered users", (|user| user.to_string()) as fn(u64) -> String), ("UUIDs", uuid)]
+    {
+        let server = Server::without_module("");
+        let (mut client, mut rng) = (server.client(), fastrand::Rng::with_seed(7));
+        let sign = |number| format!("SETBIT sign:{{{}}}:2025 {} 1", user(number), rng.u32(..365));
+        client.run_all((0..1_000_000).map(sign));
+        let (time, baseline) = in_turns(
+            || seconds(&server, "sign-cli audit | grep 'sign:{\\*}:%Y  timelines: 1,000,000 keys'"),
+            || seconds(&server, &format!("{REDIS_CLI} --memkeys >/dev/null")),
+        );
+        row(
+            &format!("Audit of a million keys, {what}"),
+            time,
+            "s",
+            ("`redis-cli --memkeys`", baseline),
+            AtMost(3.0),
+        );
+    }
+}
