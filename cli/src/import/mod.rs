@@ -68,15 +68,15 @@ struct Signer<'a> {
 
 impl Signer<'_> {
     fn sign_all(&mut self, rows: &mut Rows) -> Result<()> {
-        loop {
-            let mut batch = rows.next_batch(BATCH)?;
-            if batch.is_empty() {
-                return Ok(());
-            }
+        let mut batch = rows.next_batch(BATCH)?;
+        while !batch.is_empty() {
             self.assign_ids(&mut batch)?;
-            let signed = self.sign_timelines(batch)?;
+            let mut next = Ok(Vec::new());
+            let signed = self.sign_timelines(batch, || next = rows.next_batch(BATCH))?;
             self.sign_walls(&signed)?;
+            batch = next?;
         }
+        Ok(())
     }
 
     fn assign_ids(&mut self, batch: &mut Vec<CheckIn>) -> Result<()> {
@@ -89,11 +89,11 @@ impl Signer<'_> {
     }
 
     /// Gives the rows that their timelines now have. Only those go on a wall.
-    fn sign_timelines(&mut self, batch: Vec<CheckIn>) -> Result<Vec<CheckIn>> {
+    fn sign_timelines(&mut self, batch: Vec<CheckIn>, meanwhile: impl FnOnce()) -> Result<Vec<CheckIn>> {
         let timelines = self.keys.timelines()?;
         let calls: Vec<_> = batch.iter().map(|row| timelines.call("SIGN.ADD", &row.user, row.date)).collect();
         let mut signed = Vec::with_capacity(batch.len());
-        for (row, reply) in batch.into_iter().zip(self.server.pipeline::<bool>(&calls)?) {
+        for (row, reply) in batch.into_iter().zip(self.server.run_batch::<bool>(&calls, meanwhile)?) {
             match reply {
                 Ok(true) => self.new += 1,
                 Ok(false) => self.known += 1,

@@ -82,16 +82,31 @@ impl Server {
     pub fn pipeline<T: FromRedisValue>(&mut self, calls: &[Cmd]) -> Result<Vec<Reply<T>>> {
         let mut replies = Vec::with_capacity(calls.len());
         for batch in calls.chunks(BATCH) {
-            for (call, reply) in batch.iter().zip(self.send_batch(batch)?) {
-                let is_to_retry = reply.as_ref().is_err_and(is_passing);
-                replies.push(typed(if is_to_retry {
-                    self.retry(call, Place::Key(key_of(call)))?
-                } else {
-                    reply
-                })?);
-            }
+            replies.extend(self.run_batch(batch, || ())?);
         }
         Ok(replies)
+    }
+
+    /// The same for one batch, with work of our own to do `meanwhile`, as the server does its.
+    pub fn run_batch<T: FromRedisValue>(
+        &mut self,
+        batch: &[Cmd],
+        meanwhile: impl FnOnce(),
+    ) -> Result<Vec<Reply<T>>> {
+        interrupt::check()?;
+        let owners: Vec<_> = batch.iter().map(|call| self.0.owner_of(key_of(call))).collect();
+        let mut shares = BTreeMap::<Node, Vec<u8>>::new();
+        for (call, &owner) in batch.iter().zip(&owners) {
+            call.write_packed_command(shares.entry(owner).or_default());
+        }
+        shares.iter().try_for_each(|(&node, packed)| self.0.send(node, packed))?;
+        meanwhile();
+        let values = owners.into_iter().map(|owner| self.0.receive(owner)).collect::<Result<Vec<_>>>()?;
+        let settle = |(call, value)| match reply_of(value) {
+            Err(refusal) if is_passing(&refusal) => typed(self.retry(call, Place::Key(key_of(call)))?),
+            reply => typed(reply),
+        };
+        batch.iter().zip(values).map(settle).collect()
     }
 
     /// The same, for calls whose refusal ends the job.
@@ -118,19 +133,6 @@ impl Server {
 
     fn query_at<T: FromRedisValue>(&mut self, call: &Cmd, place: Place) -> Result<T> {
         Ok(typed(self.retry(call, place)?)??)
-    }
-
-    /// All the nodes get their share before any reply is read, so that they work side by side.
-    fn send_batch(&mut self, batch: &[Cmd]) -> Result<Vec<Reply<Value>>> {
-        interrupt::check()?;
-        let owners: Vec<_> = batch.iter().map(|call| self.0.owner_of(key_of(call))).collect();
-        let mut shares = BTreeMap::<Node, Vec<u8>>::new();
-        batch
-            .iter()
-            .zip(&owners)
-            .for_each(|(call, &owner)| call.write_packed_command(shares.entry(owner).or_default()));
-        shares.iter().try_for_each(|(&node, packed)| self.0.send(node, packed))?;
-        owners.into_iter().map(|owner| self.0.receive(owner).map(reply_of)).collect()
     }
 
     /// Sends `call` until it meets no passing fault, following redirections.
