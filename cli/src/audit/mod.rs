@@ -20,7 +20,8 @@ use std::cmp::Reverse;
 
 use anyhow::Result;
 use serde::Serialize;
-use sign_core::guard::{Counters, Rules};
+use sign_core::Quoted;
+use sign_core::guard::{Counters, DEFAULT_SLACK, Rules};
 
 use self::finding::Finding;
 use self::groups::Groups;
@@ -36,7 +37,7 @@ struct Audit {
     keys: u64,
     /// False if a glob or `--sample` left keys out.
     is_complete: bool,
-    /// Those of another type, and Strings that hold text.
+    /// Those that are no bitmaps.
     other_keys: u64,
     /// The largest first.
     shapes: Vec<Finding>,
@@ -90,5 +91,17 @@ fn guard_rules(shapes: &[Finding], log: &Log) -> String {
     }
     let mut rules: Vec<_> = shapes.iter().take(Rules::MAX).map(|shape| shape.rule.as_str()).collect();
     rules.dedup();
-    rules.join(" ")
+    let rules = rules.join(" ");
+    let parsed =
+        Rules::parse(rules.as_bytes(), Counters::Refused).expect("each is valid, and they are not too many");
+    for key in shapes.iter().flat_map(|shape| &shape.sparse) {
+        let limit = parsed.first_match(key.key.as_bytes()).map(|rule| rule.limit(DEFAULT_SLACK));
+        if limit.is_none_or(|limit| key.bytes <= limit.highest().bytes_needed()) {
+            log.warn(format_args!(
+                "the rules pass the sparse key {}, as its name is like that of a longer one",
+                Quoted(key.key.as_bytes())
+            ));
+        }
+    }
+    rules
 }

@@ -1,10 +1,11 @@
 //! Measures Strings. A value may have 512 MB, so it is never fetched or counted in one call.
 
 use anyhow::Result;
-use redis::{FromRedisValue, Value, cmd};
+use redis::{Cmd, Value, cmd};
 use sign_core::Quoted;
 use sign_core::bits::{Backend, Bits};
 use sign_core::formats::lite_page;
+use sign_core::formats::packed_wall::{MARKER_FIELD, Marker, RANGE_BYTES};
 
 use crate::log::Log;
 use crate::server::{Reply, Server};
@@ -16,7 +17,8 @@ const COUNTED_AT_ONCE: u64 = 1 << 20;
 /// How values start that are binary, but no bitmaps: a HyperLogLog, a Java object, gzip and zstd.
 const OTHER_FORMATS: [&[u8]; 4] = [b"HYLL", b"\xac\xed\x00\x05", b"\x1f\x8b\x08\x00", b"\x28\xb5\x2f\xfd"];
 
-/// One String.
+/// One String, or a packed wall.
+#[derive(Default)]
 pub struct Key {
     pub name: Vec<u8>,
     /// The start of its value.
@@ -26,47 +28,78 @@ pub struct Key {
     /// The length of the value; for text, of the head.
     pub length: u64,
     pub bits_set: u64,
-    /// What it takes on the server, with its name.
-    pub memory: u64,
+    pub is_packed: bool,
+    /// What it takes on the server, with its name; none where `MEMORY USAGE` is forbidden.
+    pub memory: Option<u64>,
     pub ttl_seconds: Option<u64>,
 }
 
 impl Key {
+    fn of_string(name: Vec<u8>, head: Vec<u8>) -> Option<Self> {
+        let (length, bits_set) = (head.len() as u64, Bits::all(&head).count(Backend::best()));
+        (length > 0).then(|| Self {
+            name,
+            is_text: is_text(&head),
+            head,
+            length,
+            bits_set,
+            ..Self::default()
+        })
+    }
+
+    /// It is as long as its IDs reach, which the guard's rule must allow. Its users are not counted.
+    fn of_packed_wall(name: Vec<u8>, marker: &[u8]) -> Option<Self> {
+        let length = (Marker::parse(marker).ok()?.ranges * RANGE_BYTES) as u64;
+        Some(Self { name, is_packed: true, length, ..Self::default() })
+    }
+
     pub fn is_lite_page(&self) -> bool {
         lite_page::is_start_of_any_version(&self.head, self.length as usize)
     }
 }
 
-/// The Strings among `names`.
+/// The Strings and the packed walls among `names`.
 pub fn measure(names: Vec<Vec<u8>>, server: &mut Server, log: &Log) -> Result<Vec<Key>> {
-    let calls_for = |name: &Vec<u8>| {
-        let head = cmd("GETRANGE").arg(name).arg(0).arg(HEAD_BYTES - 1).take();
-        [head, cmd("MEMORY").arg("USAGE").arg(name).take(), cmd("TTL").arg(name).take()]
-    };
-    let mut replies =
-        server.pipeline::<Value>(&names.iter().flat_map(calls_for).collect::<Vec<_>>())?.into_iter();
-    let mut keys = Vec::new();
-    for name in names {
-        let [head, memory, ttl] = std::array::from_fn(|_| replies.next().expect("each call has a reply"));
-        match head.map(Vec::<u8>::from_redis_value) {
-            Ok(Ok(head)) if !head.is_empty() => keys.push(Key {
-                name,
-                is_text: is_text(&head),
-                length: head.len() as u64,
-                bits_set: Bits::all(&head).count(Backend::best()),
-                // Some services forbid MEMORY USAGE. The length then stands in.
-                memory: number_in(memory).unwrap_or(0),
-                ttl_seconds: number_in(ttl),
-                head,
-            }),
-            Err(refusal) if refusal.code != "WRONGTYPE" => {
-                log.problem(format_args!("key {}", Quoted(&name)), refusal)
+    let calls: Vec<_> = names.iter().map(|name| cmd("TYPE").arg(name).take()).collect();
+    let (mut calls_for_more, mut candidates) = (Vec::new(), Vec::new());
+    for (name, kind) in names.into_iter().zip(server.pipeline::<String>(&calls)?) {
+        let is_hash = match kind.as_deref() {
+            Ok("string") => false,
+            Ok("hash") => true,
+            Ok(_) => continue,
+            Err(refusal) => {
+                log.problem(format_args!("key {}", Quoted(&name)), refusal);
+                continue;
             }
-            _ => {}
-        }
+        };
+        let head = if is_hash {
+            cmd("HGET").arg(&name).arg(MARKER_FIELD).take()
+        } else {
+            cmd("GETRANGE").arg(&name).arg(0).arg(HEAD_BYTES - 1).take()
+        };
+        calls_for_more.extend([
+            head,
+            cmd("MEMORY").arg("USAGE").arg(&name).take(),
+            cmd("TTL").arg(&name).take(),
+        ]);
+        candidates.push((name, is_hash));
+    }
+
+    let (mut replies, mut keys) = (server.pipeline::<Value>(&calls_for_more)?.into_iter(), Vec::new());
+    for (name, is_hash) in candidates {
+        let [head, memory, ttl] = std::array::from_fn(|_| replies.next().expect("each call has a reply"));
+        let key = match head {
+            Ok(Value::BulkString(marker)) if is_hash => Key::of_packed_wall(name, &marker),
+            Ok(Value::BulkString(head)) => Key::of_string(name, head),
+            Ok(_) => None,
+            Err(refusal) => {
+                log.problem(format_args!("key {}", Quoted(&name)), refusal);
+                None
+            }
+        };
+        keys.extend(key.map(|key| Key { memory: number_in(memory), ttl_seconds: number_in(ttl), ..key }));
     }
     measure_rest(&mut keys, server)?;
-    keys.iter_mut().for_each(|key| key.memory = key.memory.max(key.length));
     Ok(keys)
 }
 
@@ -104,7 +137,7 @@ fn measure_rest(keys: &mut [Key], server: &mut Server) -> Result<()> {
 
 /// Runs the `BITCOUNT`s so far, each of which is for the key at that place of `owners`.
 fn add_counts(
-    calls: &mut Vec<redis::Cmd>,
+    calls: &mut Vec<Cmd>,
     owners: &mut Vec<usize>,
     keys: &mut [&mut Key],
     server: &mut Server,

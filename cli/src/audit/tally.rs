@@ -70,10 +70,11 @@ impl Tally {
         let as_months = fit(months_in(&numbers).map(Period::days).max(), a_month);
         let is_page = as_years.pages + as_months.pages > 0 || key.is_lite_page();
         let watermark = Limit::learned_for(key.length as usize, key.bits_set, 0).watermark.max(CENTURY);
-        let is_thin = key.length > Offset(watermark).bytes_needed() && !is_page;
+        let is_thin = key.length > Offset(watermark).bytes_needed() && !is_page && !key.is_packed;
+        let memory = key.memory.unwrap_or(key.length);
         let mut tally = Self {
             keys: 1,
-            memory: key.memory,
+            memory,
             numbers,
             as_years,
             as_months,
@@ -83,9 +84,9 @@ impl Tally {
             ttls: key.ttl_seconds.map(|seconds| (seconds, seconds)),
             thin: Vec::new(),
             longest_dense: if is_thin { 0 } else { key.length },
-            saved_by_packing: key.memory.saturating_sub(packed_memory(&key)),
+            saved_by_packing: if key.is_packed { 0 } else { memory.saturating_sub(packed_memory(&key)) },
         };
-        let Key { name, length, bits_set, memory, .. } = key;
+        let Key { name, length, bits_set, .. } = key;
         tally.thin.extend(is_thin.then_some(ThinKey { name, length, bits_set, memory }));
         tally
     }

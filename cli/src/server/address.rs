@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow};
 use redis::{
     Client, ClientTlsConfig, Connection, ConnectionAddr, ConnectionInfo, IntoConnectionInfo, ProtocolVersion,
-    TlsCertificates,
+    TlsCertificates, cmd,
 };
 
 use crate::options::{ServerOptions, usage};
@@ -85,17 +85,22 @@ impl Address {
             Some(certificates) => Client::build_with_tls(self.info.clone(), certificates.clone()),
             None => Client::open(self.info.clone()),
         };
-        client.and_then(|client| client.get_connection_with_timeout(CONNECT_WITHIN)).map_err(|error| {
-            let advice = match (error.to_string(), &self.certificates) {
-                (words, _) if words.contains("UnknownIssuer") => "; give --cacert",
-                (words, _) if words.contains("CertificateRequired") => "; give --cert and --key",
-                (_, None) if error.is_connection_dropped() && !error.is_connection_refusal() => {
-                    "; for TLS write rediss://"
-                }
-                _ => "",
-            };
-            anyhow!("can't connect to {}: {error}{advice}", self.place())
-        })
+        let mut connection = client
+            .and_then(|client| client.get_connection_with_timeout(CONNECT_WITHIN))
+            .map_err(|error| {
+                let advice = match (error.to_string(), &self.certificates) {
+                    (words, _) if words.contains("UnknownIssuer") => "; give --cacert",
+                    (words, _) if words.contains("CertificateRequired") => "; give --cert and --key",
+                    (_, None) if error.is_connection_dropped() && !error.is_connection_refusal() => {
+                        "; for TLS write rediss://"
+                    }
+                    _ => "",
+                };
+                anyhow!("can't connect to {}: {error}{advice}", self.place())
+            })?;
+        // Reading every key would make them all look recently used. Servers before 7.2 refuse this.
+        _ = cmd("CLIENT").arg("NO-TOUCH").arg("ON").exec(&mut connection);
+        Ok(connection)
     }
 }
 

@@ -152,3 +152,25 @@ fn a_name_cannot_steer_the_terminal_or_break_the_rules() {
     let guarded = Server::start(text.lines().last().unwrap());
     assert!(guarded.client().run_raw(&[b"SETBIT", name.as_bytes(), b"40000", b"1"]).contains("SPARSE"));
 }
+
+#[test]
+fn packed_walls_show_that_a_thin_one_is_not_sparse() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check("SETBIT w:20250301 50000000 1\nSETBIT w:20250302 50000000 1");
+    assert_eq!(json(&server, "audit")["shapes"][0]["sparse"].as_array().unwrap().len(), 2);
+    client.check("SIGN.COHORTSTORE w:20250301 1 w:20250301 ANY PACKED");
+    let walls = &json(&server, "audit")["shapes"][0];
+    assert!(walls["keys"] == 2 && walls["sparse"] == json!([]), "{walls}");
+}
+
+#[test]
+fn an_audit_causes_no_error_and_makes_no_key_look_used() {
+    let server = Server::without_module("maxmemory-policy allkeys-lfu\nlfu-log-factor 0\nlfu-decay-time 0");
+    let mut client = server.client();
+    client.check("SETBIT s:1:2025 0 1\nHSET hash a b\nLPUSH list a");
+    let uses = client.int("OBJECT FREQ s:1:2025");
+    assert_eq!(json(&server, "audit")["other_keys"], 2);
+    assert_eq!(client.info("errorstat_WRONGTYPE"), "");
+    assert_eq!(client.int("OBJECT FREQ s:1:2025") > uses, client.is_redis_7_0());
+}

@@ -43,8 +43,7 @@ fn a_password_comes_from_the_url_or_the_environment_and_is_never_printed() {
     let server = Server::start("");
     let mut client = server.client();
     // This user can send no command that stalls a server, or that isn't needed.
-    let allowed =
-        "+scan +getrange +strlen +bitcount +memory|usage +ttl +exists +hmget +hdel +unlink +info +select";
+    let allowed = "+scan +type +hget +getrange +strlen +bitcount +memory|usage +ttl +exists +hmget +hdel +unlink +info +select";
     client.check(&format!("ACL SETUSER ops on >s3cr/et ~* {allowed} +sign.add +sign.get +sign.del +sign.id +sign.stats +sign.calendar +sign.cohort +sign.members +sign.retention +sign.histogram"));
     client.check("CONFIG SET requirepass s3cret");
     let port = server.port;
