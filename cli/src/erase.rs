@@ -103,10 +103,11 @@ impl Plan<'_> {
         for (name, _) in names.iter().zip(exist).filter(|(_, exists)| *exists) {
             let key = timelines.read(name).and_then(|key| key.context("--layout doesn't fit it"));
             let key = key.with_context(|| format!("key {}", Quoted(name)))?;
-            let (days, problems) = (key.days, self.log.problems());
-            let stored = read_timelines(&[key], timelines, &mut self.server, self.log)?;
-            if stored.is_empty() && self.log.problems() > problems {
-                bail!("{} is not what the options say", Quoted(name));
+            let (days, mut fault) = (key.days, None);
+            let stored = read_timelines(&[key], timelines, &mut self.server, |_, found| fault = Some(found))?;
+            // A timeline with a stray bit is still the user's, but a page among plain keys is not.
+            if let Some(fault) = fault.filter(|_| stored.is_empty()) {
+                return Err(fault).context(format!("key {}", Quoted(name)));
             }
             let own =
                 stored.iter().find(|timeline| !timelines.are_pages() || timeline.user.id == self.user.id);

@@ -43,12 +43,12 @@ impl StoredTimeline {
     }
 }
 
-/// The timelines in `keys`. A key that can't be read, or not all of it, is a problem in the `log`.
+/// The timelines in `keys`. A key that can't be read, or not all of it, is given to `on_fault`.
 pub fn read_timelines(
     keys: &[TimelineKey],
     timelines: &Timelines,
     server: &mut Server,
-    log: &Log,
+    mut on_fault: impl FnMut(&TimelineKey, anyhow::Error),
 ) -> Result<Vec<StoredTimeline>> {
     let page_period = |key: &TimelineKey| key.period.filter(|_| timelines.are_pages());
     // One byte more than is expected shows whether there is more.
@@ -72,7 +72,7 @@ pub fn read_timelines(
                 add_timeline(key, value, size, timelines.base, &mut stored)
             }
         };
-        outcome.unwrap_or_else(|problem| log.problem(format_args!("key {}", Quoted(&key.name)), problem));
+        outcome.unwrap_or_else(|fault| on_fault(key, fault));
     }
     Ok(stored)
 }
@@ -163,7 +163,9 @@ impl<'a> TimelineScan<'a> {
         }
         let most = if self.timelines.are_pages() { PAGES_IN_BATCH } else { BATCH };
         let batch: Vec<_> = self.waiting.drain(..most.min(self.waiting.len())).collect();
-        let stored = read_timelines(&batch, self.timelines, server, self.log)?;
+        let tell =
+            |key: &TimelineKey, fault| self.log.problem(format_args!("key {}", Quoted(&key.name)), fault);
+        let stored = read_timelines(&batch, self.timelines, server, tell)?;
         self.with_names(stored, server).map(Some)
     }
 

@@ -51,7 +51,7 @@ fn claims_and_ledgers_go_whole_or_by_the_row() {
              SIGN.CLAIM {key} {records} 1 2025-03-01 EVERY AS gold PER WEEK {row} => 1"
         ));
     }
-    client.check("HSET own cards 2\nHSET map ann 1\nSET text x");
+    client.check("SETBIT s:7:2025 20000 1\nHSET own cards 2\nHSET map ann 1\nSET text x");
     let before = client.run("DEBUG DIGEST");
     for (options, cause) in [
         ("--layout 's:*:%Y' --also own --also page 7", "give --pages"),
