@@ -17,7 +17,7 @@ const FAULTS: [(&str, &str); 4] = [
     ("\u{fffd}", "doesn't fit the encoding; give --encoding, such as gb18030"),
     ("[\x00-\x1f\x7f\u{200b}\u{feff}]", "has an invisible character; check the quoting and --encoding"),
     (
-        r#"^(?:\d+[.,]\d+|\d(?:[.,]\d+)?[Ee]\+\d+|\d{1,3}(?:[,'\s]\d{3})+(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+,\d+|['=].*\d"?)$"#,
+        r#"^(?:\d+[.,]\d+|\d(?:[.,]\d+)?[Ee]\+\d+|\d{1,3}(?:[,'\s]\d{3})+(?:[.,]\d+)?|\d{1,3}(?:\.\d{3})+(?:,\d+)?|['=].*\d"?)$"#,
         "was formatted by a spreadsheet; save the column as text",
     ),
 ];
