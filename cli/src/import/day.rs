@@ -23,6 +23,14 @@ static YEAR_FIRST: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
+/// `1 Mar 2025`, `01-MAR-2025` or `Saturday, March 1, 2025`, then anything. Git and `date` put the time before the year.
+static MONTH_BY_NAME: LazyLock<Regex> = LazyLock::new(|| {
+    let pattern = r"(?ix) ^ (?: (?: mon | tue | wed | thu | fri | sat | sun ) [a-z]* ,? \s+ )?
+        (?: (?<day> [0-9]{1,2} ) [-\s] (?<month> [a-z]{3,9} ) | (?<mm> [a-z]{3,9} ) \s+ (?<dd> [0-9]{1,2} ) ) ,? [-\s]
+        (?: (?<time> [0-9]{1,2} : [0-9:]+ ) \s )? (?<year> [0-9]{4} ) (?<rest> [,\s] .* )? $";
+    Regex::new(pattern).expect("a valid pattern")
+});
+
 /// Puts the cells of the date column on days.
 pub struct DayReader {
     clock: Clock,
@@ -88,21 +96,21 @@ fn unformatted(text: &str) -> Result<WrittenDay> {
         }
         _ => from_a_spreadsheet(text).unwrap_or_else(|| {
             anyhow!(
-                "{} is not a date with the year first and a valid time; give --date-format, such as %d/%m/%Y",
+                "{} is not a date with the year first or the month by name, and a valid time; give --date-format, such as %d/%m/%Y",
                 quoted(text)
             )
         }),
     })
 }
 
-/// `text` as `2025-03-01` or `2025-03-01 15:00:00+08:00`, if it has the year first.
+/// `text` as `2025-03-01` or `2025-03-01 15:00:00+08:00`, if it can be read in only one way.
 fn respelled(text: &str) -> Option<String> {
     match (whole_digits(text), text.len()) {
         (Some(8), 8) => return Some(spelled_date(text.parse().ok()?)?.to_string()),
         (Some(14), 14) => return respelled(&format!("{} {}", &text[..8], &text[8..])),
         _ => {}
     }
-    let parts = YEAR_FIRST.captures(text)?;
+    let Some(parts) = YEAR_FIRST.captures(text) else { return respelled(&with_month_as_number(text)?) };
     let part = |name| parts.name(name).map(|part| part.as_str());
     let date = format!("{}-{}-{}", part("year")?, part("month").or(part("mm"))?, part("day").or(part("dd"))?);
     let Some(hour) = part("hour") else { return Some(date) };
@@ -115,6 +123,22 @@ fn respelled(text: &str) -> Option<String> {
         };
     let [minute, second] = ["minute", "second"].map(|name| part(name).unwrap_or("0"));
     Some(format!("{date} {hour}:{minute:0>2}:{second:0>2}{}", part("zone")?))
+}
+
+/// `text` with the year first, if it names its month.
+fn with_month_as_number(text: &str) -> Option<String> {
+    let parts = MONTH_BY_NAME.captures(text)?;
+    let part = |name| parts.name(name).map(|part| part.as_str());
+    let name = part("month").or(part("mm"))?;
+    let month =
+        BrokenDownTime::parse("%B", name).or_else(|_| BrokenDownTime::parse("%b", name)).ok()?.month()?;
+    let time = part("time").map(|time| format!(" {time}")).unwrap_or_default();
+    Some(format!(
+        "{}-{month}-{}{time}{}",
+        part("year")?,
+        part("day").or(part("dd"))?,
+        part("rest").unwrap_or_default()
+    ))
 }
 
 /// The number of digits before the decimal mark, if `text` is a number.

@@ -100,7 +100,7 @@ fn triangle(report: &Report) -> Table {
 fn histogram(title: &str, users_by_days: &[u64]) -> Table {
     let mut table = table([title, "Users", "Share", ""]);
     for bar in bars(users_by_days) {
-        let drawn = Cell::new("█".repeat((bar.length * BAR_WIDTH).ceil() as usize));
+        let drawn = Cell::new("▇".repeat((bar.length * BAR_WIDTH).ceil() as usize));
         let drawn = drawn.set_alignment(CellAlignment::Left).fg(Color::AnsiValue(33));
         table.add_row([
             Cell::new(bar.label),
