@@ -1,5 +1,6 @@
 //! `sign-cli`, timed as a whole program beside the Python tool of the first release and beside `redis-cli`.
 
+use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::process::Stdio;
@@ -30,10 +31,12 @@ fn in_turns(mut figure: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) 
 }
 
 /// A kind of file, and the keys that it goes to.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 enum Table {
     /// `user,date`: 100,000 numbered users with 50 days each, in year keys.
     Plain,
+    /// The same, and on walls, which the Python tool can't write.
+    PlainWithWalls,
     /// Quoted UUIDs, instants in a zone, further columns and CRLF: 500,000 users with 10 days each, in month keys.
     Dump,
 }
@@ -41,7 +44,7 @@ enum Table {
 impl Table {
     fn layout(self) -> &'static str {
         match self {
-            Self::Plain => "sign:{*}:%Y",
+            Self::Plain | Self::PlainWithWalls => "sign:{*}:%Y",
             Self::Dump => "sign:{*}:%Y%m",
         }
     }
@@ -49,6 +52,7 @@ impl Table {
     fn import_options(self) -> String {
         let reading = match self {
             Self::Plain => "",
+            Self::PlainWithWalls => "--walls w:%Y-%m-%d",
             Self::Dump => "--date-column created_at --tz Asia/Shanghai",
         };
         format!("--url $URL --layout '{}' {reading}", self.layout())
@@ -56,21 +60,20 @@ impl Table {
 
     /// The rows come day by day, as a table has them. With more of them there are more users.
     fn check_ins(self, rows: u64) -> impl Iterator<Item = (String, Day)> {
-        let (first, users) = (day("2025-01-01"), rows / if matches!(self, Self::Plain) { 50 } else { 10 });
+        let (first, users) = (day("2025-01-01"), rows / if self != Self::Dump { 50 } else { 10 });
         (0..rows).map(move |row| match (self, row % users, (row / users) as Day) {
-            (Self::Plain, user, nth) => (user.to_string(), first + 7 * nth),
+            (Self::Plain | Self::PlainWithWalls, user, nth) => (user.to_string(), first + 7 * nth),
             (Self::Dump, user, nth) => (uuid(user), first + 6 * nth),
         })
     }
 
     fn write(self, rows: u64, file: impl Write) {
         let mut file = BufWriter::new(file);
-        let header =
-            if matches!(self, Self::Plain) { "user,date\n" } else { "id,user_id,created_at,source\r\n" };
+        let header = if self != Self::Dump { "user,date\n" } else { "id,user_id,created_at,source\r\n" };
         file.write_all(header.as_bytes()).unwrap();
         for (id, (user, day)) in self.check_ins(rows).enumerate() {
             match self {
-                Self::Plain => writeln!(file, "{user},{}", iso(day)),
+                Self::Plain | Self::PlainWithWalls => writeln!(file, "{user},{}", iso(day)),
                 Self::Dump => write!(
                     file,
                     "{id},\"{user}\",{}T16:{:02}:{:02}Z,\"app, iOS\"\r\n",
@@ -86,13 +89,16 @@ impl Table {
     /// The commands that the tool sends for those rows.
     fn write_commands(self, file: File) {
         let mut file = BufWriter::new(file);
+        let mut add = |words: [&str; 4]| {
+            file.write_all(&redis::cmd("SIGN.ADD").arg(&words).get_packed_command()).unwrap()
+        };
         for (user, day) in self.check_ins(ROWS) {
             let date = iso(day);
             let key = self.layout().replace('*', &user).replace("%Y", &date[..4]).replace("%m", &date[5..7]);
-            file.write_all(
-                &redis::cmd("SIGN.ADD").arg(&[&key, &date, "LAYOUT", self.layout()]).get_packed_command(),
-            )
-            .unwrap();
+            add([&key, &date, "LAYOUT", self.layout()]);
+            if self == Self::PlainWithWalls {
+                add([&format!("w:{date}"), &user, "WATERMARK", "100000000"]);
+            }
         }
     }
 }
@@ -103,25 +109,29 @@ fn uuid(user: u64) -> String {
 }
 
 pub fn import_and_export() {
-    for (name, table) in [("plain", Table::Plain), ("a dump", Table::Dump)] {
+    for (name, table) in
+        [("plain", Table::Plain), ("a dump", Table::Dump), ("with walls", Table::PlainWithWalls)]
+    {
         let server = Server::start("");
         table.write(ROWS, File::create(server.path("in.csv")).unwrap());
         table.write_commands(File::create(server.path("in.resp")).unwrap());
-        let digests = std::cell::RefCell::new(Vec::new());
+        let digest = OnceCell::new();
         let into_empty_server = |script: String| {
             server.client().check("FLUSHALL");
-            let time = seconds(&server, &script);
-            digests.borrow_mut().push(server.client().run("DEBUG DIGEST"));
+            let (time, written) = (seconds(&server, &script), server.client().run("DEBUG DIGEST"));
+            assert_eq!(*digest.get_or_init(|| written.clone()), written, "{script}");
             time
         };
         let (time, piped) = in_turns(
             || into_empty_server(format!("$SIGN_CLI import {} in.csv", table.import_options())),
             || into_empty_server(format!("{REDIS_CLI} --pipe <in.resp")),
         );
+        row(&format!("Import, {name}"), time, "s", ("`redis-cli --pipe`", piped), AtMost(2.0));
+        if table == Table::PlainWithWalls {
+            continue;
+        }
         let python = into_empty_server(format!("{PYTHON} import {} in.csv", table.import_options()));
-        assert!(digests.borrow().windows(2).all(|pair| pair[0] == pair[1]));
-        row(&format!("Import, {name}"), time, "s", ("Python", python), TimesLess(5.0));
-        row("The same", time, "s", ("`redis-cli --pipe`", piped), AtMost(2.0));
+        row("The same", time, "s", ("Python", python), TimesLess(5.0));
 
         let export = |program: &str, file: &str| {
             seconds(
