@@ -159,6 +159,12 @@ impl<'a> TimelineScan<'a> {
                 return Ok(None);
             };
             self.waiting = names.iter().filter_map(|name| self.wanted_key(name)).collect();
+            for key in self.waiting.iter().filter(|key| self.timelines.is_doubtful(key)) {
+                let (key, user) = (Quoted(&key.name), Quoted(&key.owner));
+                self.log.warn(format_args!(
+                    "{key} is taken for a timeline of the user {user}; if it is none, make --layout narrower"
+                ));
+            }
             self.progress.inc(self.waiting.len() as u64);
         }
         let most = if self.timelines.are_pages() { PAGES_IN_BATCH } else { BATCH };

@@ -42,7 +42,9 @@ pub struct TimelineKey {
 impl Timelines {
     /// None without `--layout`.
     pub fn of(options: &KeyOptions) -> Result<Option<Self>> {
-        let Some(pattern) = options.layout.clone() else { return Ok(None) };
+        let Some(pattern) = options.layout.clone() else {
+            return if options.pages { Err(usage!("--pages needs --layout")) } else { Ok(None) };
+        };
         let template = Template::parse(pattern.as_bytes()).filter(Template::has_star);
         let storage = match (template.as_ref().map(Template::dated), options.since) {
             _ if options.pages && (options.since.is_some() || options.base != 0) => {
@@ -126,6 +128,11 @@ impl Timelines {
     /// Adds those clauses to `call`.
     pub fn add_clauses(&self, user: &User, call: &mut Cmd) {
         self.clauses(user).for_each(|(keyword, value)| _ = call.arg(keyword).arg(&*value));
+    }
+
+    /// Whether `key` may be of another family, whose names only have one more part, as `sign:count:7:2026` has.
+    pub fn is_doubtful(&self, key: &TimelineKey) -> bool {
+        key.owner.contains(&b':') && !self.pattern.contains("{*}")
     }
 
     /// Reads a key's name as the module would. None if it doesn't fit the layout.

@@ -62,6 +62,8 @@ fn a_key_that_does_not_fit_is_named_and_the_rest_is_exported() {
         assert_eq!(outcome.out, "user,date\n7,2025-03-01\n");
     }
     tool(&server, "export --layout 's:*:%Y%m' --pages").expect(1, &["a page's size"]);
+    server.client().check("FLUSHALL\nSET s:count:7:202503 12");
+    tool(&server, "export --layout 's:*:%Y%m'").expect(0, &["a timeline of the user 'count:7'"]);
     tool(&server, "export --layout 'typo:*:%Y' 2025").expect(1, &["no key"]);
     server.client().check("FLUSHALL\nSIGN.ADD s:7 2025-03-01 SINCE 2025-01-01\nSETBIT s:all:20250301 7 1");
     let outcome =
