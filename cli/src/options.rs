@@ -340,6 +340,9 @@ pub struct EraseOptions {
     pub also: Vec<String>,
     #[command(flatten)]
     pub range: RangeOptions,
+    /// Leave the user in the ID map, for a further run on other keys
+    #[arg(long)]
+    pub keep_id: bool,
     /// Do it. Without this, only list what would be done
     #[arg(long)]
     pub yes: bool,

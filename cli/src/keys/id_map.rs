@@ -31,6 +31,11 @@ impl IdMap {
         [&self.counter, &self.ids, &self.names].iter().any(|own| own.as_bytes() == key)
     }
 
+    /// Whether an ID has ever been given.
+    pub fn exists(&self, server: &mut Server) -> Result<bool> {
+        server.query(cmd("EXISTS").arg(&self.counter))
+    }
+
     /// Gives each of `users` an ID, which is new if the map has none for the name.
     pub fn assign(&self, users: &mut [&mut User], server: &mut Server) -> Result<()> {
         if server.is_cluster() && hash_tag::find(self.prefix.as_bytes()).is_none() {

@@ -89,9 +89,12 @@ impl Keys {
         Ok(User::numbered(UserId(id as u64)))
     }
 
-    /// The same, with the ID that the map has, if any.
+    /// The user of a command line, with the ID that the map has, if any.
     pub fn look_up(&self, name: &[u8], server: &mut Server) -> Result<User> {
         let mut users = [self.user(name)?];
+        if users[0].name != name {
+            return Err(usage!("{} is no plain dense ID; write it as one, or give --ids", Quoted(name)));
+        }
         if let Some(ids) = &self.ids {
             ids.look_up(&mut users, server)?;
         }

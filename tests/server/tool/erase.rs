@@ -1,6 +1,6 @@
 //! Erasing one user, and nobody else.
 
-use super::{LAYOUTS, WALLS, export, import, random_check_ins, rows, tool};
+use super::{LAYOUTS, WALLS, export, import, random_check_ins, rows, set_of, tool};
 use crate::support::Server;
 
 #[test]
@@ -51,20 +51,44 @@ fn claims_and_ledgers_go_whole_or_by_the_row() {
              SIGN.CLAIM {key} {records} 1 2025-03-01 EVERY AS gold PER WEEK {row} => 1"
         ));
     }
-    client.check("SETBIT s:7:2025 20000 1\nHSET own cards 2\nHSET map ann 1\nSET text x");
+    client.check(
+        "SETBIT s:7:2025 20000 1\nHSET ledger:70 cards 1\nHSET own cards 2\nHSET map ann 1\nSET text x",
+    );
     let before = client.run("DEBUG DIGEST");
     for (options, cause) in [
         ("--layout 's:*:%Y' --also own --also page 7", "give --pages"),
         ("--layout 's:*:%Y' --also map 7", "field 'ann'"),
         ("--layout 's:*:%Y' --also text 7", "it is a string"),
         ("--layout 'p:*:%Y' 0", "give --pages"),
+        ("--layout 's:*:%Y' --walls typo:%Y%m%d 7", "check --walls"),
+        ("--layout 's:*:%Y' --ids typo 7", "no ID map"),
+        ("--layout 's:*:%Y' --also ledger:70 7", "another's"),
+        ("--layout 'p:*:%Y' --pages --also ledger:70 7", "in page 0"),
     ] {
         tool(&server, &format!("erase --yes {options}")).expect(1, &["nothing was changed", cause]);
         assert_eq!(client.run("DEBUG DIGEST"), before);
     }
+    tool(&server, "erase --yes --layout 's:*:%Y' --walls w:%Y%m%d 007").expect(2, &["no plain dense ID"]);
     tool(&server, "erase --yes --layout 's:*:%Y' --also own --also typo 7").expect(0, &["no key 'typo'"]);
     tool(&server, "erase --yes --layout 'p:*:%Y' --pages --also page 7").expect(0, &[]);
     client.check("EXISTS own s:7:2025 => 0\nSIGN.COUNT p:0:2025 ROW 7 => 0\nSIGN.COUNT p:0:2025 ROW 70 => 1");
     let fields = client.fields("page");
     assert!(fields.len() == 4 && fields.keys().all(|field| field.starts_with("70:")), "{fields:?}");
+}
+
+#[test]
+fn the_id_can_be_kept_for_a_run_on_another_layout() {
+    let server = Server::start("");
+    for layout in ["s", "skip"] {
+        let import = format!(
+            "printf '2,2025-03-01\\n1,2025-03-02' | sign-cli import --layout {layout}:*:%Y --pages --ids uid -"
+        );
+        server.shell(&import).expect(0, &[]);
+    }
+    for (layout, keep) in [("s", "--keep-id"), ("skip", "")] {
+        let options = format!("--layout {layout}:*:%Y --pages --ids uid");
+        tool(&server, &format!("erase {options} {keep} --yes 2")).expect(0, &["erased"]);
+        assert_eq!(export(&server, &options), set_of("1,2025-03-02"));
+    }
+    server.client().check("HKEYS uid:ids => [1]");
 }

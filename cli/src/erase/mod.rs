@@ -3,10 +3,12 @@
 //! All is looked at before anything is written, so a key that can't be handled changes nothing. The ID map comes last,
 //! so an erasure that was cut off can be run again.
 
-use anyhow::{Context, Result, bail};
+mod further;
+
+use anyhow::{Context, Result, bail, ensure};
 use redis::{Cmd, Value, cmd};
-use regex::bytes::Regex;
 use sign_core::Quoted;
+use sign_core::calendar::Date;
 use sign_core::formats::history_page::Row;
 
 use crate::dates::Days;
@@ -14,11 +16,7 @@ use crate::keys::{IdMap, Keys, Timelines, User, Walls, read_timelines};
 use crate::log::Log;
 use crate::options::{EraseOptions, Shared, usage};
 use crate::output::{self, counted, printable};
-use crate::server::{BATCH, Server};
-
-/// The name of a field of a ledger or of claims, without its row.
-const RECORD_NAME: &str =
-    r"(?s-u)^(?:cards|freezes|makeups|gift|(?:week:|month:)?[0-9]+(?::every|:count)?(?::as:.*)?)$";
+use crate::server::Server;
 
 /// One write, and what it does.
 struct Step {
@@ -35,7 +33,7 @@ pub fn run(shared: &Shared, options: &EraseOptions, log: &Log) -> Result<()> {
     let mut server = Server::connect(&shared.server)?;
     let user = keys.look_up(options.user.as_encoded_bytes(), &mut server)?;
     let mut plan = Plan { server, keys: &keys, user, allowed_days, steps: Vec::new(), log };
-    plan.add_all(&options.also).context("nothing was changed")?;
+    plan.add_all(options).context("nothing was changed")?;
 
     let Plan { mut server, user, steps, .. } = plan;
     for Step { call, key, words } in &steps {
@@ -65,19 +63,25 @@ struct Plan<'a> {
 }
 
 impl Plan<'_> {
-    fn add_all(&mut self, further_keys: &[String]) -> Result<()> {
-        // A name that has no ID is on no wall, and in no page.
+    fn add_all(&mut self, options: &EraseOptions) -> Result<()> {
+        if let Some(ids) = self.keys.ids.as_ref().filter(|_| self.user.id.is_none()) {
+            ensure!(ids.exists(&mut self.server)?, "--ids names no ID map");
+            self.log.warn("the ID map lacks the user, so no wall or page was looked at");
+        }
         let has_place = self.user.id.is_some() || !self.keys.are_pages();
         if let Some(timelines) = self.keys.timelines.as_ref().filter(|_| has_place) {
             self.add_timelines(timelines)?;
+            if self.steps.is_empty() {
+                self.log.warn("no timeline with such a name has the user; check --layout");
+            }
         }
         if let Some(walls) = self.keys.walls.as_ref().filter(|_| self.user.id.is_some()) {
             self.add_walls(walls)?;
         }
-        for key in further_keys {
+        for key in &options.also {
             self.add_further(key.as_bytes()).with_context(|| format!("--also {}", Quoted(key.as_bytes())))?;
         }
-        if let Some(ids) = &self.keys.ids {
+        if let Some(ids) = self.keys.ids.as_ref().filter(|_| !options.keep_id) {
             self.add_id_map(ids);
         }
         Ok(())
@@ -87,7 +91,7 @@ impl Plan<'_> {
         self.steps.push(Step { call: call.take(), key: key.to_vec(), words });
     }
 
-    fn check_allowed(&self, mut dates: impl Iterator<Item = sign_core::calendar::Date>) -> Result<()> {
+    fn check_allowed(&self, mut dates: impl Iterator<Item = Date>) -> Result<()> {
         match dates.find(|&date| !self.allowed_days.contains(date)) {
             Some(date) => bail!(
                 "a user is erased whole, and this one has {date}, outside the range; leave out --from and --to"
@@ -132,6 +136,8 @@ impl Plan<'_> {
 
     fn add_walls(&mut self, walls: &Walls) -> Result<()> {
         let dates = walls.existing(Days::until_ten_years_ahead(), &mut self.server)?;
+        // Once the ID is forgotten, walls that a typo has hidden can't be cleared any more.
+        ensure!(!dates.is_empty(), "no wall has such a name; check --walls");
         let calls = dates.iter().map(|&date| walls.call("SIGN.GET", &self.user, date));
         let is_on: Vec<bool> = self.server.query_all(calls).context("can't read a wall")?;
         let dates: Vec<_> =
@@ -142,87 +148,6 @@ impl Plan<'_> {
             self.add(&mut walls.call("SIGN.DEL", &self.user, date), &walls.name(date), words);
         }
         Ok(())
-    }
-
-    fn add_further(&mut self, key: &[u8]) -> Result<()> {
-        match self.server.query::<String>(cmd("TYPE").arg(key))?.as_str() {
-            "none" => self.log.warn(format_args!("there is no key {}", Quoted(key))),
-            "zset" => self.add_board(key)?,
-            "hash" if self.keys.are_pages() => self.add_row_of_records(key)?,
-            "hash" => self.add_own_records(key)?,
-            other => bail!("it is a {other}, but claims and ledgers are Hashes, and boards are Sorted Sets"),
-        }
-        Ok(())
-    }
-
-    fn add_board(&mut self, key: &[u8]) -> Result<()> {
-        let mut has = |member: &[u8]| {
-            anyhow::Ok(self.server.query::<Option<f64>>(cmd("ZSCORE").arg(key).arg(member))?.is_some())
-        };
-        if has(&self.user.name)? {
-            let words = format!("remove the member {}", Quoted(&self.user.name));
-            self.add(cmd("ZREM").arg(key).arg(&self.user.name), key, words);
-        } else if let Some(id) = self.user.id
-            && has(id.0.to_string().as_bytes())?
-        {
-            self.log.warn(format_args!(
-                "{} lacks the user's name but has their ID, {}; if that is them, ZREM it",
-                Quoted(key),
-                id.0
-            ));
-        }
-        Ok(())
-    }
-
-    /// The claims or the ledger of a page, whose fields start with their row.
-    fn add_row_of_records(&mut self, key: &[u8]) -> Result<()> {
-        let Some(id) = self.user.id else { return Ok(()) };
-        let (row, mut own_fields) = (Row::of(id).1, Vec::new());
-        self.for_each_field(key, &format!("{row}:*"), |field, _| {
-            own_fields.push(field);
-            Ok(())
-        })?;
-        if !own_fields.is_empty() {
-            let words = format!("delete {} of row {row}", counted(own_fields.len() as u64, "field"));
-            self.add(cmd("HDEL").arg(key).arg(own_fields), key, words);
-        }
-        Ok(())
-    }
-
-    /// A Hash is deleted only if all that it holds is one user's.
-    fn add_own_records(&mut self, key: &[u8]) -> Result<()> {
-        let (record_name, mut fields) = (Regex::new(RECORD_NAME)?, 0);
-        self.for_each_field(key, "*", |field, value| {
-            if !record_name.is_match(&field) || !(field == b"cards" || value.starts_with(b"1:")) {
-                bail!(
-                    "its field {} is no part of one user's claims or ledger; for a page's, give --pages",
-                    Quoted(&field)
-                );
-            }
-            fields += 1;
-            Ok(())
-        })?;
-        self.add(cmd("UNLINK").arg(key), key, format!("delete it, with {}", counted(fields, "field")));
-        Ok(())
-    }
-
-    fn for_each_field(
-        &mut self,
-        key: &[u8],
-        glob: &str,
-        mut visit: impl FnMut(Vec<u8>, Vec<u8>) -> Result<()>,
-    ) -> Result<()> {
-        let mut cursor = 0;
-        loop {
-            let fields: Vec<(Vec<u8>, Vec<u8>)>;
-            (cursor, fields) = self.server.query(
-                cmd("HSCAN").arg(key).arg::<u64>(cursor).arg("MATCH").arg(glob).arg("COUNT").arg(BATCH),
-            )?;
-            fields.into_iter().try_for_each(|(field, value)| visit(field, value))?;
-            if cursor == 0 {
-                return Ok(());
-            }
-        }
     }
 
     /// The counter stays, so the ID is never given again.
