@@ -45,6 +45,9 @@ impl Columns {
             rows.iter().find_map(|(dialect, row)| Self::by_titles(*dialect, row, options).transpose());
         let without = || rows.iter().find_map(|(dialect, row)| Self::by_position(*dialect, row, options));
         let mut columns = with_titles.transpose()?.or_else(without).ok_or_else(|| not_found(&rows))?;
+        if columns.user.max(columns.date) >= columns.width {
+            bail!("the file has only the columns {}", columns.names(0..columns.width));
+        }
         if columns.user == columns.date {
             bail!("the user and the date can't both be in column {}", columns.name(columns.user));
         }
@@ -71,7 +74,14 @@ impl Columns {
         }
         let user = place(row, options.user_column.as_ref(), USER_TITLES)?;
         let date = place(row, options.date_column.as_ref(), DATE_TITLES)?;
-        Ok(user.zip(date).map(|places| Self::new(dialect, row, places, Some(row))))
+        let Some((user, date)) = user.zip(date) else { return Ok(None) };
+        // Two people may share a name, so an ID beside it may be the real user.
+        let is_a_name = options.user_column.is_none() && ["name", "姓名"].contains(&&*plain(&row.cell(user)));
+        if let Some(id) = row.cells().position(|title| is_a_name && ["id", "编号"].contains(&&*plain(&title)))
+        {
+            return Err(could_each_be_meant(row, [id, user]));
+        }
+        Ok(Some(Self::new(dialect, row, (user, date), Some(row))))
     }
 
     /// The columns that the options give by number, or else the two of a row that has no more.
@@ -81,7 +91,12 @@ impl Columns {
                 let is_header = !row.cell(date).contains(|character: char| character.is_ascii_digit());
                 Some(Self::new(dialect, row, (user, date), is_header.then_some(row)))
             }
-            (None, None) if row.width() == 2 && looks_like_a_date(&row.cell(1)) => {
+            // A comma may also stand before the fraction of a second.
+            (None, None)
+                if row.width() == 2
+                    && looks_like_a_date(&row.cell(1))
+                    && !row.cell(0).contains(['\t', ';']) =>
+            {
                 Some(Self::new(dialect, row, (0, 1), None))
             }
             _ => None,
@@ -174,12 +189,16 @@ fn place(header: &Record, given: Option<&Column>, usual: &[&[&str]]) -> Result<O
             .unwrap_or_default(),
     };
     if let [one, other, ..] = places[..] {
-        let [one, other] = [one, other].map(|at| Quoted(header.cell(at).as_bytes()).to_string());
-        bail!(
-            "the columns {one} and {other} could each be meant; give --user-column or --date-column, by name or number"
-        );
+        return Err(could_each_be_meant(header, [one, other]));
     }
     Ok(places.first().copied())
+}
+
+fn could_each_be_meant(header: &Record, places: [usize; 2]) -> anyhow::Error {
+    let [one, other] = places.map(|at| Quoted(header.cell(at).as_bytes()).to_string());
+    anyhow!(
+        "the columns {one} and {other} could each be meant; give --user-column or --date-column, by name or number"
+    )
 }
 
 /// `User ID` and `user_id` are the same title.

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 
 use anyhow::{Result, anyhow, bail};
 use jiff::fmt::strtime::BrokenDownTime;
+use jiff::tz::Offset;
 use regex::Regex;
 use sign_core::Quoted;
 use sign_core::calendar::{self, AskedDay, Clock, Date, WrittenDay, spelled_date, zones_abbreviated_as};
@@ -54,7 +55,7 @@ impl DayReader {
         let written = match self.format.as_deref() {
             _ if text.is_empty() => bail!("the date is missing"),
             Some("%s") => unix_time(text).ok_or_else(|| no_unix_time(text))?,
-            Some(format) => formatted(text, format)?,
+            Some(format) => formatted(text, format, self.has_zone)?,
             None => unformatted(text)?,
         };
         if matches!(written, WrittenDay::Instant(_)) && !self.has_zone {
@@ -182,28 +183,29 @@ fn from_a_spreadsheet(text: &str) -> Option<anyhow::Error> {
     })
 }
 
-fn formatted(text: &str, format: &str) -> Result<WrittenDay> {
-    // In C and Python `%z` takes each way to write an offset.
-    let with_other_offset = |offset| BrokenDownTime::parse(format.replace("%z", offset), text);
-    let parts = BrokenDownTime::parse(format, text).or_else(|_| with_other_offset("%:::z")).or_else(|_| {
-        with_other_offset("Z").map(|mut parts| {
-            parts.set_offset(Some(jiff::tz::Offset::UTC));
-            parts
-        })
-    });
-    let day = parts.ok().and_then(|parts| {
-        let time = parts
-            .hour()
-            .and_then(|_| parts.to_time().ok())
-            .map(|time| format!(" {time}"))
-            .unwrap_or_default();
-        let offset =
-            parts.offset().filter(|_| !time.is_empty()).map(|offset| offset.to_string()).unwrap_or_default();
-        WrittenDay::parse(format!("{}{time}{offset}", parts.to_date().ok()?).as_bytes()).ok()
+/// Reads `text` by a format of `strptime`. If that has no offset, `takes_utc` lets a final `Z` or `UTC` mean what it says.
+fn formatted(text: &str, format: &str, takes_utc: bool) -> Result<WrittenDay> {
+    // In C and Python `%z` takes each way to write an offset, and `%Z` a name.
+    let spellings = [("%z", "%:::z"), ("%z", "Z"), ("%Z", "UTC"), ("%Z", "GMT")];
+    let respelled = |(field, spelling)| BrokenDownTime::parse(format.replace(field, spelling), text).ok();
+    let parts =
+        BrokenDownTime::parse(format, text).ok().or_else(|| spellings.into_iter().find_map(respelled));
+    let is_utc =
+        (takes_utc || format.contains("%z")) && ["Z", "UTC", "GMT"].iter().any(|name| text.ends_with(name));
+    let day = parts.and_then(|parts| {
+        let mut spelled = parts.to_date().ok()?.to_string();
+        if let Some(time) = parts.hour().and_then(|_| parts.to_time().ok()) {
+            let offset = parts.offset().or(is_utc.then_some(Offset::UTC));
+            spelled += &format!(" {time}{}", offset.map(|offset| offset.to_string()).unwrap_or_default());
+        }
+        WrittenDay::parse(spelled.as_bytes()).ok()
     });
     day.ok_or_else(|| {
         from_a_spreadsheet(text).unwrap_or_else(|| {
-            anyhow!("{} is not a date of the form {format}; write %H:%M:%S for a time", quoted(text))
+            anyhow!(
+                "{} is not a date of the form {format}, which must cover any time and zone too",
+                quoted(text)
+            )
         })
     })
 }

@@ -2,9 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
+use std::sync::LazyLock;
 
 use anyhow::{Context, Result, bail};
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use regex::Regex;
 use sign_core::Quoted;
 use sign_core::calendar::Date;
 
@@ -41,6 +43,7 @@ pub struct Rows<'a> {
     possible_days: Days,
     spellings: Spellings,
     passed_over: PassedOver,
+    has_dated_title: bool,
     options: &'a ImportOptions,
     keys: &'a Keys,
     log: &'a Log,
@@ -80,6 +83,7 @@ impl<'a> Rows<'a> {
             possible_days,
             spellings: Spellings::default(),
             passed_over: PassedOver::default(),
+            has_dated_title: false,
             options,
             keys,
             log,
@@ -101,7 +105,7 @@ impl<'a> Rows<'a> {
 
     /// None if the current row is not meant to be one.
     fn check_in(&mut self) -> Result<Option<CheckIn>> {
-        if !self.is_data()? || !self.meets_conditions() {
+        if self.is_title() || !self.is_data()? || !self.meets_conditions() {
             return Ok(None);
         }
         let name = self.user_cell()?;
@@ -125,21 +129,42 @@ impl<'a> Rows<'a> {
         Ok(Some(CheckIn { line: self.record.first_line, user, date }))
     }
 
-    /// False for a title, a header, an empty row or a table's border.
+    /// Whether the row lies above the header. One such may well have a date, but several are likely check-ins.
+    fn is_title(&mut self) -> bool {
+        let Self { record, columns, .. } = self;
+        let is_title = columns.header.as_ref().is_some_and(|header| record.last_line < header.first_line);
+        if is_title
+            && record.width() == columns.width
+            && self.day_reader.read(&record.cell(columns.date)).is_ok()
+        {
+            let (line, words) =
+                (record.first_line, "is skipped as a title, but looks like a check-in; put the header first");
+            match std::mem::replace(&mut self.has_dated_title, true) {
+                false => self.log.warn(format_args!("line {line} {words}")),
+                true => self.log.problem(format_args!("line {line}"), format_args!("it {words}")),
+            }
+        }
+        is_title
+    }
+
+    /// False for a header, an empty row, or the border or the footer of a database's table.
     fn is_data(&self) -> Result<bool> {
         let Self { record, columns, .. } = self;
+        static FOOTER: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(r"^(?:\(\d+ rows?\)|\d+ rows? in set.*)$").expect("a valid pattern"));
         let is_header =
-            |header: &Record| record.first_line <= header.first_line || record.cells().eq(header.cells());
-        let is_blank = record.cells().all(|cell| cell.bytes().all(|byte| b"-+=:".contains(&byte)));
-        if record.has_stray_quote
-            && columns.header.as_ref().is_none_or(|header| record.last_line > header.last_line)
-        {
+            |header: &Record| record.first_line == header.first_line || record.cells().eq(header.cells());
+        if columns.header.as_ref().is_some_and(is_header) {
+            return Ok(false);
+        }
+        if record.has_stray_quote {
             bail!(
                 "its quotes don't match, so all up to line {} is left out; check the quotes and --backslash",
                 record.last_line
             );
         }
-        if is_blank || columns.header.as_ref().is_some_and(is_header) {
+        let is_blank = record.cells().all(|cell| cell.bytes().all(|byte| b"-+=:".contains(&byte)));
+        if is_blank || (record.width() == 1 && FOOTER.is_match(&record.cell(0))) {
             return Ok(false);
         }
         let has_more = (columns.width..record.width()).any(|at| !record.cell(at).is_empty());

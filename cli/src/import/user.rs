@@ -9,7 +9,11 @@ use sign_core::Quoted;
 use crate::log::Log;
 
 /// Each pattern, and what is wrong with a cell that matches it.
-const FAULTS: [(&str, &str); 4] = [
+const FAULTS: [(&str, &str); 5] = [
+    (
+        r"^(?:19|20)\d\d[-/](?:0?\d|1[0-2])[-/][0-3]?\d(?:[ T].*)?$",
+        "is a date; give --user-column and --date-column",
+    ),
     (
         r"(?i)^(?:|-|\\N|[(<]?(?:null|none|NaN|n/a|undefined)[>)]?|<NA>|#N/A|#[A-Z/0]+[!?])$",
         "is missing, or stands for a missing value",

@@ -24,6 +24,8 @@ fn each_form_of_file_gives_the_same_check_in() {
     let text = |file: &str, options| (file.as_bytes().to_vec(), options);
     for (file, options) in [
         text("7,2025-03-01", ""),
+        text("7\t2025-03-01 10:00:00,123456", ""),
+        text(" user_id |    date\n---------+------------\n       7 | 2025-03-01\n(1 row)\n", ""),
         text("\u{feff}User ID;Name;Sign date\r\n;;\r\n7;\"Lee; Ann\";2025/3/1 8:05\r\n", ""),
         text("Report,2025-04-01\nsep=,\n\ndate, uid\n20250301, 7 \ndate,uid\n", ""),
         text("用户ID,签到时间\n7,2025-03-01 08:30:00\n", ""),
@@ -73,6 +75,8 @@ fn each_form_of_date_gives_the_same_day() {
             "--tz Asia/Shanghai",
             "2025-02-28 16:30:00 UTC|Fri, 28 Feb 2025 20:30:00 -0500|2025-02-28 16:00:00+00",
         ),
+        ("--date-format %Y-%m-%dT%H:%M:%SZ --tz +08:00", "2025-02-28T23:00:00Z"),
+        ("--date-format '%d/%m/%Y %H:%M %Z'", "01/03/2025 23:00 UTC"),
         ("--date-format %d/%m/%Y", "01/03/2025|1/3/2025"),
         ("--date-format '%m/%d/%y %I:%M %p' --day-start 04:00", "3/1/25 3:00 PM|3/2/25 3:00 AM"),
         (
@@ -107,6 +111,7 @@ fn a_bad_row_is_named_by_its_line_and_its_cause_and_the_rest_is_imported() {
         (b"1,45717.35", "", "spreadsheet's serial date"),
         (b"1,1.74081E+12", "", "spreadsheet"),
         (b"\\N,2025-03-01", "", "missing"),
+        (b"2025-03-01,20230101", "", "is a date"),
         (b"#REF!,2025-03-01", "", "missing"),
         (b"1.2E+15,2025-03-01", "", "spreadsheet"),
         (b"\"1,001\",2025-03-01", "", "spreadsheet"),
@@ -136,6 +141,9 @@ fn a_file_that_is_not_understood_changes_nothing() {
         ("\n \n", "", "empty"),
         ("who,when,what\nann,2025-03-01,x\n", "", "among 'who', 'when', 'what'"),
         ("user,uid,date\n1,2,2025-03-01\n", "", "'user' and 'uid' could each be meant"),
+        ("id,name,date\n1,Li Wei,2025-03-01\n", "", "'id' and 'name' could each be meant"),
+        ("user,date\n7,2025-03-01\n", "--user-column 5", "only the columns 'user', 'date'"),
+        ("ann,2025-03-01\nbob,2025-03-01\nuser,date\n", "", "line 2: it is skipped as a title"),
         ("7 2025-03-01\n", "", "no commas"),
         ("user,date\n7,2025-03-01\n", "--where state=on", "which has 'user', 'date'"),
         ("user,date,status\n7,2025-03-01,yes\n", "--where status=1", "such as 'yes'"),
