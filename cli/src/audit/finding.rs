@@ -14,8 +14,8 @@ use super::shape::Shape;
 use super::tally::{CENTURY, Fit, Tally};
 use crate::output::counted;
 
-/// If so many keys have bit 1 and none has bit 0, that is no chance.
-const KEYS_THAT_PROVE_BASE_1: u64 = 20;
+/// If so many keys have bit 1 and none has bit 0, that is seldom chance.
+const KEYS_THAT_SUGGEST_BASE_1: u64 = 20;
 
 #[derive(Serialize, Clone, Copy, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
@@ -38,7 +38,7 @@ pub struct Finding {
     pub layout: Option<String>,
     pub base: Option<u8>,
     pub walls: Option<String>,
-    /// Why one of those can't be told.
+    /// Why one of those can't be told, or is not certain.
     pub why: Option<String>,
     /// The keys that `rule` would have stopped, the largest first.
     pub sparse: Vec<SparseKey>,
@@ -47,7 +47,7 @@ pub struct Finding {
     /// Estimates in bytes; none if nothing would be saved.
     pub saved_by_pages: Option<u64>,
     pub saved_by_packing: Option<u64>,
-    pub rule: String,
+    pub rule: Option<String>,
     #[serde(skip)]
     pub highest_offset: u64,
     /// Whether pages would first need an ID map.
@@ -74,10 +74,17 @@ impl Finding {
         let reading = Reading::of(shape, &tally);
         let (kind, fault) = kind_of(&reading, &tally);
         let is_timeline = matches!(kind, Kind::Timelines | Kind::Pages);
-        let base = match kind {
-            Kind::Timelines => Some(base_of(&tally, fit_of(&reading, &tally))),
-            Kind::Pages => Some(Ok(0)),
-            _ => None,
+        let (base, doubt_of_base) = match kind {
+            Kind::Timelines => base_of(&tally, fit_of(&reading, &tally)),
+            _ => ((kind == Kind::Pages).then_some(0), None),
+        };
+        let padding = "no month or day below 10 was seen; if those have no leading zero, write %-m or %-d";
+        let doubts: Vec<_> = match fault {
+            Some(fault) => vec![format!("can't tell the options: {fault}")],
+            None => doubt_of_base
+                .into_iter()
+                .chain(reading.lacks_a_low_number().then(|| padding.into()))
+                .collect(),
         };
         let pattern = Some(reading.pattern()).filter(|_| fault.is_none());
         let (limit, highest_offset) = limit_for(kind, &tally);
@@ -93,9 +100,9 @@ impl Finding {
             keys: tally.keys,
             bytes: tally.memory,
             layout: pattern.clone().filter(|_| is_timeline),
-            base: base.clone().and_then(Result::ok),
+            base,
             walls: pattern.filter(|_| kind == Kind::Walls),
-            why: fault.map(str::to_owned).or(base.and_then(Result::err)),
+            why: Some(doubts.join(". Also, ")).filter(|why| !why.is_empty()),
             sparse: sparse
                 .iter()
                 .map(|key| SparseKey {
@@ -112,7 +119,7 @@ impl Finding {
             saved_by_pages: positive((tally.memory - sparse_memory).saturating_sub(as_pages))
                 .filter(|_| kind == Kind::Timelines),
             saved_by_packing: positive(tally.saved_by_packing).filter(|_| kind == Kind::Walls),
-            rule: format!("{}={limit}", reading.glob()),
+            rule: reading.has_a_word().then(|| format!("{}={limit}", reading.glob())),
             highest_offset,
             lacks_dense_ids,
         }
@@ -153,20 +160,29 @@ fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
 }
 
 /// Bit 0 is only signed with `--base 0`, and the bit after the period's last day only with `--base 1`.
-fn base_of(tally: &Tally, fit: Fit) -> Result<u8, String> {
+/// Gives the base, and any doubt about it.
+fn base_of(tally: &Tally, fit: Fit) -> (Option<u8>, Option<String>) {
+    let advice = "look at a user whose days you know";
     match (tally.with_bit[0], fit.one_past_the_end) {
-        (0, 0) if tally.with_bit[1] >= KEYS_THAT_PROVE_BASE_1 => Ok(1),
-        (0, 0) => {
-            Err("no key has bit 0, or the bit after its period's end; look at a user whose days you know"
-                .into())
+        (0, 0) if tally.with_bit[1] >= KEYS_THAT_SUGGEST_BASE_1 => {
+            let why = "many keys have bit 1 and none bit 0, but the first day may have been a holiday";
+            (Some(1), Some(format!("the base is a guess: {why}; {advice}")))
         }
-        (_, 0) => Ok(0),
-        (0, _) => Ok(1),
-        (first, past) => Err(format!(
-            "{} with bit 0, and {} with the bit after the period's end, so both bases seem to be in use",
-            counted(first, "key"),
-            counted(past, "key")
-        )),
+        (0, 0) => (
+            None,
+            Some(format!("can't tell --base: no key has bit 0, or the bit after its period's end; {advice}")),
+        ),
+        (_, 0) => (Some(0), None),
+        (0, _) => (Some(1), None),
+        (first, past) => {
+            let [first, past] = [first, past].map(|keys| counted(keys, "key"));
+            (
+                None,
+                Some(format!(
+                    "both bases seem to be in use: {first} with bit 0, and {past} with the bit after the period's end"
+                )),
+            )
+        }
     }
 }
 

@@ -9,13 +9,15 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
 
-use super::shape::{Part, Shape, Spells, as_name, has_date, is_numeric, split};
+use super::shape::{Part, Shape, Spells, as_name, has_date, is_numeric, separator_of, split};
 use super::survey::Key;
 use super::tally::Tally;
 use crate::dates::latest_today;
 
 /// With so many shapes, names are merged to make room.
 const MOST_SHAPES: usize = 10_000;
+/// Segments past this are not tried as names, which bounds the time that a long name takes.
+const MOST_PLACES: usize = 16;
 /// So many different words in one place are names, wherever that is.
 const MANY_WORDS: usize = 20;
 /// For each bitmap that doesn't look like text, so many more may.
@@ -35,7 +37,7 @@ impl Groups {
 
     pub fn add(&mut self, key: Key) -> Result<()> {
         let ((segments, numbers), is_text) = (split(&key.name, &self.years), key.is_text);
-        self.insert(Shape { segments, is_text }, Tally::of(key, numbers));
+        self.insert(Shape { segments, separator: separator_of(&key.name), is_text }, Tally::of(key, numbers));
         if self.tallies.len() > MOST_SHAPES {
             self.merge_names();
             if self.tallies.len() > MOST_SHAPES / 2 {
@@ -66,17 +68,12 @@ impl Groups {
 
     /// Merges shapes that differ in one segment, if they are many, or if nothing else in them can be the user.
     fn merge_names(&mut self) {
-        for place in 0..self.tallies.keys().map(|shape| shape.segments.len()).max().unwrap_or(0) {
-            let mut families: HashMap<Shape, Vec<Shape>> = HashMap::new();
-            let may_be_name = |segment: &Vec<Part>| !(is_numeric(segment) && has_date(segment));
-            for shape in
-                self.tallies.keys().filter(|shape| shape.segments.get(place).is_some_and(may_be_name))
-            {
-                let mut family = shape.clone();
-                family.segments[place] = as_name(&shape.segments[place]);
-                families.entry(family).or_default().push(shape.clone());
-            }
-            for (family, members) in families {
+        let places = 0..self.tallies.keys().map(|shape| shape.segments.len()).max().unwrap_or(0);
+        let mut places: Vec<_> = places.take(MOST_PLACES).rev().collect();
+        // In `app:skip:ann` the user is the word that has more others beside it.
+        places.sort_by_cached_key(|&place| Reverse(self.families(place).values().map(Vec::len).max()));
+        for place in places {
+            for (family, members) in self.families(place) {
                 let lacks_user =
                     |member: &Shape| !is_told_apart_elsewhere(member, &self.tallies[member], place);
                 let is_user = place > 0 && members.len() > 1 && members.iter().all(lacks_user);
@@ -90,6 +87,18 @@ impl Groups {
                 }
             }
         }
+    }
+
+    /// The shapes that would become one if their segment at `place` were a name.
+    fn families(&self, place: usize) -> HashMap<Shape, Vec<Shape>> {
+        let mut families: HashMap<_, Vec<_>> = HashMap::new();
+        let may_be_name = |segment: &Vec<Part>| !(is_numeric(segment) && has_date(segment));
+        for shape in self.tallies.keys().filter(|shape| shape.segments.get(place).is_some_and(may_be_name)) {
+            let mut family = shape.clone();
+            family.segments[place] = as_name(&shape.segments[place]);
+            families.entry(family).or_default().push(shape.clone());
+        }
+        families
     }
 
     /// Merges each shape into a likelier one that covers it.
@@ -140,6 +149,6 @@ fn covers(shape: &Shape, other: &Shape) -> bool {
     let segment_covers = |(ours, theirs): (&Vec<Part>, &Vec<Part>)| {
         *ours == as_name(theirs) || (ours.len() == theirs.len() && ours.iter().zip(theirs).all(part_covers))
     };
-    shape.segments.len() == other.segments.len()
+    (shape.separator, shape.segments.len()) == (other.separator, other.segments.len())
         && shape.segments.iter().zip(&other.segments).all(segment_covers)
 }

@@ -83,14 +83,16 @@ pub fn run(shared: &Shared, options: &AuditOptions, log: &Log) -> Result<()> {
 
 /// The first rule that matches counts. With the most generous first, no key gets a lower limit than its own shape's.
 fn guard_rules(shapes: &[Finding], log: &Log) -> String {
-    let is_valid = |shape: &&Finding| Rules::parse(shape.rule.as_bytes(), Counters::Refused).is_ok();
-    let mut shapes: Vec<_> = shapes.iter().filter(is_valid).collect();
-    shapes.sort_by_key(|shape| Reverse(shape.highest_offset));
-    if shapes.len() > Rules::MAX {
-        log.warn(format_args!("there may be only {} guard rules, so some shapes have none", Rules::MAX));
-    }
-    let mut rules: Vec<_> = shapes.iter().take(Rules::MAX).map(|shape| shape.rule.as_str()).collect();
+    let is_valid = |rule: &&str| Rules::parse(rule.as_bytes(), Counters::Refused).is_ok();
+    let mut by_limit: Vec<_> = shapes.iter().collect();
+    by_limit.sort_by_key(|shape| Reverse(shape.highest_offset));
+    let mut rules: Vec<_> =
+        by_limit.iter().filter_map(|shape| shape.rule.as_deref().filter(is_valid)).collect();
     rules.dedup();
+    if rules.len() > Rules::MAX {
+        log.warn(format_args!("there may be only {} guard rules, so some shapes have none", Rules::MAX));
+        rules.truncate(Rules::MAX);
+    }
     let rules = rules.join(" ");
     let parsed =
         Rules::parse(rules.as_bytes(), Counters::Refused).expect("each is valid, and they are not too many");
@@ -98,7 +100,7 @@ fn guard_rules(shapes: &[Finding], log: &Log) -> String {
         let limit = parsed.first_match(key.key.as_bytes()).map(|rule| rule.limit(DEFAULT_SLACK));
         if limit.is_none_or(|limit| key.bytes <= limit.highest().bytes_needed()) {
             log.warn(format_args!(
-                "the rules pass the sparse key {}, as its name is like that of a longer one",
+                "no rule can tell the sparse key {} from others by its name",
                 Quoted(key.key.as_bytes())
             ));
         }

@@ -20,6 +20,7 @@ enum Piece<'a> {
 /// A shape with its date and its `*`.
 pub struct Reading<'a> {
     pieces: Vec<Piece<'a>>,
+    separator: u8,
     pub dated: Dated,
     /// Why the date's place is a guess, if it is.
     pub doubt: Option<&'static str>,
@@ -30,7 +31,7 @@ impl<'a> Reading<'a> {
         let mut pieces = Vec::new();
         for (index, (segment, numbers)) in shape.segments.iter().zip(&tally.numbers).enumerate() {
             let mut numbers = numbers.iter();
-            pieces.extend((index > 0).then(|| Piece::Text(b":".into())));
+            pieces.extend((index > 0).then(|| Piece::Text(vec![shape.separator])));
             pieces.extend(segment.iter().map(|part| match part {
                 Part::Text(text) => Piece::Text(text.clone()),
                 Part::Number(spells) => {
@@ -39,7 +40,7 @@ impl<'a> Reading<'a> {
                 Part::Name => Piece::Star(None),
             }));
         }
-        let mut reading = Self { pieces, dated: Dated::Not, doubt: None };
+        let mut reading = Self { pieces, separator: shape.separator, dated: Dated::Not, doubt: None };
         reading.find_date(tally);
         reading.find_stars();
         reading
@@ -65,6 +66,9 @@ impl<'a> Reading<'a> {
         };
         (self.pieces[at], self.dated) = (Piece::Field(field, numbers), dated);
         match dated {
+            Dated::ByDay if self.numbers().any(|(_, spells, _)| spells == Spells::YearAndMonth) => {
+                self.doubt = Some("two parts of the names look like dates");
+            }
             Dated::ByYear => self.find_month_after(at, tally),
             Dated::ByMonth => self.find_day_after(at, tally),
             _ => {}
@@ -101,7 +105,7 @@ impl<'a> Reading<'a> {
     /// In `sign:2026:9` the last part may as well be a user.
     fn find_month_after(&mut self, year_at: usize, tally: &Tally) {
         let Some((separator, month)) = self.small_number_after(year_at, 12) else { return };
-        let is_written_as_month = separator != b":" || month.has_leading_zero;
+        let is_written_as_month = separator != [self.separator] || month.has_leading_zero;
         let has_day = self.small_number_after(year_at + 2, 31).is_some();
         let has_user =
             self.numbers().count() > 1 || self.pieces.iter().any(|piece| matches!(piece, Piece::Star(_)));
@@ -122,7 +126,7 @@ impl<'a> Reading<'a> {
     /// In `sign:202612:7` too the last part may be a user, but then the values are short.
     fn find_day_after(&mut self, month_at: usize, tally: &Tally) {
         let Some((separator, day)) = self.small_number_after(month_at, 31) else { return };
-        if day.least > 0 && (separator != b":" || day.has_leading_zero || !fits_a_month(tally)) {
+        if day.least > 0 && (separator != [self.separator] || day.has_leading_zero || !fits_a_month(tally)) {
             self.pieces[month_at + 2] = Piece::Field(if day.has_one_digit { "%-d" } else { "%d" }, day);
             self.dated = Dated::ByDay;
         }
@@ -148,6 +152,20 @@ impl<'a> Reading<'a> {
             Piece::Star(numbers) => Some(*numbers),
             _ => None,
         })
+    }
+
+    /// Whether a month or a day was only seen with two digits, so that it may or may not be padded.
+    pub fn lacks_a_low_number(&self) -> bool {
+        self.pieces
+            .iter()
+            .any(|piece| matches!(piece, Piece::Field("%m" | "%d", numbers) if numbers.least >= 10))
+    }
+
+    /// Whether the names have a fixed word. A rule for any others would catch keys of every kind.
+    pub fn has_a_word(&self) -> bool {
+        self.pieces
+            .iter()
+            .any(|piece| matches!(piece, Piece::Text(text) if !text.iter().all(u8::is_ascii_punctuation)))
     }
 
     /// About how many years or months the names span.

@@ -26,12 +26,13 @@ pub enum Part {
     Name,
 }
 
-/// What stands between two colons.
+/// What stands between two separators.
 pub type Segment = Vec<Part>;
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape {
     pub segments: Vec<Segment>,
+    pub separator: u8,
     /// Keys that hold text are kept apart from those that don't.
     pub is_text: bool,
 }
@@ -90,6 +91,11 @@ impl Numbers {
     }
 }
 
+/// What divides `name`: a colon, as in most names, or else another mark that it has.
+pub fn separator_of(name: &[u8]) -> u8 {
+    b":/|_".iter().copied().find(|mark| name.contains(mark)).unwrap_or(b':')
+}
+
 /// The segments of `name`, and the numbers in each. Only one of `years` is taken for a year.
 pub fn split(name: &[u8], years: &RangeInclusive<i64>) -> (Vec<Segment>, Vec<Vec<Numbers>>) {
     let split_segment = |text: &[u8]| {
@@ -106,7 +112,8 @@ pub fn split(name: &[u8], years: &RangeInclusive<i64>) -> (Vec<Segment>, Vec<Vec
         let is_hash = numbers.len() >= NUMBERS_IN_A_HASH && text.len() >= SHORTEST_HASH;
         if is_hash { (as_name(&parts), Vec::new()) } else { (parts, numbers) }
     };
-    name.split(|&byte| byte == b':').map(split_segment).unzip()
+    let separator = separator_of(name);
+    name.split(|&byte| byte == separator).map(split_segment).unzip()
 }
 
 /// A segment that stands for any text, but keeps the braces of a hash tag around `segment`.

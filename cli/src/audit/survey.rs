@@ -154,6 +154,6 @@ fn is_text(head: &[u8]) -> bool {
         .map_or_else(|error| error.error_len().is_none() && head.len() == HEAD_BYTES, |_| true);
     let is_printable =
         is_utf_8 && head.iter().all(|byte| !byte.is_ascii_control() || b"\t\r\n".contains(byte));
-    let is_long_enough = head.len() >= 3 || head.iter().all(u8::is_ascii_digit);
+    let is_long_enough = head.len() >= 3 || head.iter().all(u8::is_ascii_digit) || head == b"OK";
     (is_printable && is_long_enough) || OTHER_FORMATS.iter().any(|start| head.starts_with(start))
 }

@@ -58,8 +58,7 @@ fn add_finding(text: &mut String, finding: &Finding) -> fmt::Result {
         line("Options", options)?;
     }
     if let Some(why) = &finding.why {
-        let what = if finding.layout.is_some() { "--base" } else { "the options" };
-        line("Unclear", format!("can't tell {what}: {why}"))?;
+        line("Unclear", why.clone())?;
     }
     if !finding.sparse.is_empty() {
         let bytes = HumanBytes(finding.sparse.iter().map(|key| key.bytes).sum());

@@ -29,7 +29,10 @@ fn the_options_that_fit_are_found_or_said_to_be_unknown() {
         (30, "bit('sign:'..(2000 + n)..':2025', 0)", timelines("sign:*:%Y", json!(0))),
         (300, "bit('sign:'..(202400 + n)..':2025', n + 65)", timelines("sign:*:%Y", json!(1))),
         (300, "bit('user:sign:'..n..':202502', n % 28 + 1)", timelines("user:sign:*:%Y%m", json!(1))),
-        (30, "bit('v2:s:'..n..':202502', 1)", timelines("v2:s:*:%Y%m", json!(1))),
+        (30, "bit('v2:s:'..n..':202502', 0)", timelines("v2:s:*:%Y%m", json!(0))),
+        (26, "bit('s_'..string.char(96 + n)..'x_202503', 0)", timelines("s_*_%Y%m", json!(0))),
+        (29, "bit('s_202612_'..n, 0)", timelines("s_%Y%m_*", json!(0))),
+        (28, "bit(('s:202301%02d:202503'):format(n), 0)", json!({"walls": null})),
         (30, "bit('s:'..n..':202502', 5)", timelines("s:*:%Y%m", Value::Null)),
         (30, "bit('s:'..n..':202502', n % 2 * 28)", timelines("s:*:%Y%m", Value::Null)),
         (30, "bit('s:'..n..':2025:'..(n % 12 + 1), 0)", timelines("s:*:%Y:%-m", json!(0))),
@@ -62,6 +65,26 @@ fn the_options_that_fit_are_found_or_said_to_be_unknown() {
             !shapes[0]["walls"].is_null() || !(shapes[0]["layout"].is_null() || shapes[0]["base"].is_null());
         assert_eq!(shapes[0]["why"].is_null(), is_clear, "{write}: {:#}", shapes[0]);
     }
+}
+
+#[test]
+fn a_guess_is_called_one_and_families_of_names_stay_apart() {
+    let server = Server::without_module("");
+    for (write, doubt) in
+        [("bit('s:'..n..':2025', 1)", "guess"), ("bit('s:'..n..':2025:'..(n % 2 + 11), 0)", "%-m")]
+    {
+        let shape = &shapes_after(&server, &format!("for n = 1, 30 do {write} end"))[0];
+        assert!(shape["layout"].is_string() && shape["why"].as_str().unwrap().contains(doubt), "{shape}");
+    }
+    for users in [3, 26] {
+        let write = "bit('app:sign:'..string.char(96 + n)..':202503', 0) bit('app:skip:'..string.char(96 + n)..':202503', 0)";
+        let shapes = shapes_after(&server, &format!("for n = 1, {users} do {write} end"));
+        assert_eq!(
+            shapes.iter().map(|shape| &shape["layout"]).collect::<Vec<_>>(),
+            ["app:sign:*:%Y%m", "app:skip:*:%Y%m"]
+        );
+    }
+    assert!(shapes_after(&server, "for n = 1, 26 do bit(string.char(96 + n), 0) end")[0]["rule"].is_null());
 }
 
 const APPLICATION: &str = "
