@@ -147,6 +147,23 @@ fn redirections_and_tryagain_are_retried_while_a_slot_moves() {
 }
 
 #[test]
+fn an_export_fails_if_a_slot_moves_under_it_and_a_lost_server_stops_an_import() {
+    let mut cluster = Cluster::start("");
+    import(&cluster.nodes[0], LAYOUTS[0], &random_check_ins(12, 0..300, "2025-01-01", "2025-12-31"));
+    // It can't end before its output is read, which is more than a pipe holds.
+    let export = spawn(&cluster.nodes[0], &format!("export {}", LAYOUTS[0]));
+    wait_until("the export reads", || {
+        cluster.nodes.iter().any(|node| !node.client().info("cmdstat_getrange").is_empty())
+    });
+    cluster.migrate_slot_of("{7}").finish();
+    outcome_of(export).expect(1, &["slots moved during the scan"]);
+
+    save(&cluster.nodes[0], &random_check_ins(13, 0..30, "2025-01-01", "2025-01-31"));
+    cluster.nodes[1].kill();
+    tool(&cluster.nodes[0], &format!("import {} in.csv", LAYOUTS[0])).expect(1, &["stopped: can't connect"]);
+}
+
+#[test]
 fn ctrl_c_stops_an_import_that_works_or_waits() {
     let server = Server::start("");
     for (rows, summary) in [(usize::MAX, "new rows"), (10_000, "")] {
