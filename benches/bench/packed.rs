@@ -13,7 +13,7 @@ use crate::support::Server;
 const USERS: u32 = 8 * BYTES_OF_100_MILLION as u32;
 
 /// Each user is on it by chance, `one_in` so many.
-fn random_wall(rng: &mut fastrand::Rng, one_in: u32) -> (RoaringBitmap, Vec<u8>) {
+pub fn random_wall(rng: &mut fastrand::Rng, one_in: u32) -> (RoaringBitmap, Vec<u8>) {
     let mut ids: Vec<_> = (0..USERS / one_in).map(|_| rng.u32(..USERS)).collect();
     ids.sort_unstable();
     let wall = RoaringBitmap::from_iter(ids);

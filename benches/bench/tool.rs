@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use crate::cohorts::{BYTES_OF_100_MILLION, walls_of};
 use crate::cores::FIRST_CORE;
+use crate::packed::random_wall;
 use crate::report::{Target::*, median, milliseconds, row};
 use crate::support::model::{Day, day, iso};
 use crate::support::{Outcome, Server};
@@ -197,6 +198,12 @@ pub fn report() {
     measure("With 29 earlier walls for the 30-day actives", "week");
     measure("The same, `--by month`", "month");
     measure("The same, `--by day`", "day");
+    let mut rng = fastrand::Rng::with_seed(8);
+    for wall in (last - 118..=last).map(name) {
+        client.set(&wall, &random_wall(&mut rng, 100).1);
+        client.check(&format!("SIGN.COHORTSTORE {wall} 1 {wall} ANY PACKED"));
+    }
+    measure("By week, on packed walls with 1 user in 100", "week");
 }
 
 pub fn audit() {
