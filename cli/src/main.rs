@@ -71,8 +71,10 @@ fn run(CommandLine { shared, job }: &CommandLine, log: &Log) -> Result<()> {
         Job::Export(options) => export::run(shared, options, log),
         Job::Show(options) => show::run(shared, options, log),
         Job::Report(options) => report::run(shared, options, log),
-        Job::Walls(WallsJob::Build { range, id_limit }) => walls::build(shared, range, *id_limit, log),
-        Job::Walls(WallsJob::Check { range, spreadsheet }) => walls::check(shared, range, *spreadsheet, log),
+        Job::Walls(WallsJob::Build { range, id_limit }) => walls::build::run(shared, range, *id_limit, log),
+        Job::Walls(WallsJob::Check { range, spreadsheet }) => {
+            walls::check::run(shared, range, *spreadsheet, log)
+        }
         Job::Erase(options) => erase::run(shared, options, log),
         Job::Completions { shell } => print_completions(*shell),
     }

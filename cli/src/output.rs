@@ -1,11 +1,13 @@
 //! Standard output: JSON, CSV, tables and numbers for people.
 
+use std::borrow::Cow;
 use std::io::{self, IsTerminal, StdoutLock, Write};
 
 use anyhow::Result;
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::HumanCount;
 use serde::Serialize;
+use sign_core::Quoted;
 
 use crate::log::Log;
 
@@ -46,6 +48,21 @@ impl Rows {
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.0.flush()?)
     }
+}
+
+/// A user's cell. A database needs the name as it is, but a spreadsheet would run one that starts like a formula.
+pub fn cell_for<'n>(name: &'n [u8], is_for_spreadsheet: bool, log: &Log) -> Cow<'n, [u8]> {
+    let is_formula = name.trim_ascii_start().first().is_some_and(|first| b"=+-@".contains(first));
+    if is_formula && is_for_spreadsheet {
+        return [b"'", name].concat().into();
+    }
+    if is_formula {
+        log.warn(format_args!(
+            "a spreadsheet would run the user {} as a formula; give --spreadsheet before you open this in one",
+            Quoted(name)
+        ));
+    }
+    name.into()
 }
 
 /// A table without borders. All columns but the first are aligned for numbers.

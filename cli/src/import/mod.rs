@@ -23,6 +23,7 @@ use crate::options::{IdLimit, ImportOptions, Shared};
 use crate::output::counted;
 use crate::server::{BATCH, Server};
 
+/// Imports the file, and says how far it got even if it is stopped.
 pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
     let keys = Keys::of(&shared.keys)?;
     let mut rows = Rows::open(options, &shared.clock, &keys, log)?;
@@ -81,7 +82,7 @@ impl Signer<'_> {
 
     fn assign_ids(&mut self, batch: &mut Vec<CheckIn>) -> Result<()> {
         let Some(ids) = &self.keys.ids else { return Ok(()) };
-        ids.assign(&mut batch.iter_mut().map(|row| &mut row.user).collect::<Vec<_>>(), &mut self.server)?;
+        ids.assign(batch.iter_mut().map(|row| &mut row.user), &mut self.server)?;
         batch.retain(|row| {
             self.id_limit.check(&row.user).inspect_err(|problem| self.refuse(row, problem)).is_ok()
         });

@@ -21,6 +21,7 @@ pub struct IdMap {
 }
 
 impl IdMap {
+    /// `prefix` is that of `--ids`.
     pub fn new(prefix: &str) -> Self {
         let [counter, ids, names] = ["next", "ids", "names"].map(|last| format!("{prefix}:{last}"));
         Self { prefix: prefix.to_owned(), counter, ids, names }
@@ -37,10 +38,15 @@ impl IdMap {
     }
 
     /// Gives each of `users` an ID, which is new if the map has none for the name.
-    pub fn assign(&self, users: &mut [&mut User], server: &mut Server) -> Result<()> {
+    pub fn assign<'u>(
+        &self,
+        users: impl IntoIterator<Item = &'u mut User>,
+        server: &mut Server,
+    ) -> Result<()> {
         if server.is_cluster() && hash_tag::find(self.prefix.as_bytes()).is_none() {
             bail!("in a cluster the ID map needs a hash tag, as in --ids '{{{}}}'", self.prefix);
         }
+        let mut users: Vec<_> = users.into_iter().collect();
         let (mut calls, mut call_of_name) = (Vec::new(), HashMap::new());
         let mut call_for = |name| {
             *call_of_name.entry(name).or_insert_with(|| {

@@ -1,56 +1,23 @@
-//! `sign-cli walls`: makes the walls from the timelines, or lists where the two disagree.
+//! `sign-cli walls check`: lists each day that a wall or a timeline lacks though the other has it.
 
 use anyhow::Result;
 use redis::{Cmd, cmd};
 use sign_core::calendar::Date;
-use sign_core::number::canonical;
 use sign_core::{Quoted, UserId};
 
+use super::{batches_of_days, with_numbers_as_ids};
 use crate::dates::Days;
-use crate::export::cell_for;
-use crate::keys::{Keys, StoredTimeline, TimelineScan, User, not_an_id};
+use crate::keys::{Keys, TimelineScan, User};
 use crate::log::Log;
-use crate::options::{IdLimit, RangeOptions, Shared};
-use crate::output::{Rows, counted};
+use crate::options::{RangeOptions, Shared};
+use crate::output::{Rows, cell_for, counted};
 use crate::server::{BATCH, Server};
 
-/// `sign-cli walls build`
-pub fn build(shared: &Shared, range: &RangeOptions, id_limit: IdLimit, log: &Log) -> Result<()> {
+/// Goes through the timelines, and then through the walls.
+pub fn run(shared: &Shared, range: &RangeOptions, is_for_spreadsheet: bool, log: &Log) -> Result<()> {
     let (keys, days) = (Keys::of(&shared.keys)?, range.or(Days::ALL)?);
-    let (walls, _) = (keys.walls()?, keys.timelines()?);
-    let mut server = Server::connect(&shared.server)?;
-    let (mut scan, mut new, mut known) = (TimelineScan::start(&keys, days, &mut server, log)?, 0, 0);
-    while let Some(timelines) = scan.next(&mut server)? {
-        let mut timelines = with_numbers_as_ids(timelines, &keys, days, log);
-        if let Some(ids) = keys.ids.as_ref().filter(|_| !keys.are_pages()) {
-            ids.assign(
-                &mut timelines.iter_mut().map(|timeline| &mut timeline.user).collect::<Vec<_>>(),
-                &mut server,
-            )?;
-        }
-        let is_dense =
-            |user: &User| id_limit.check(user).inspect_err(|problem| log.problem("--walls", problem)).is_ok();
-        timelines.retain(|timeline| is_dense(&timeline.user));
-        for batch in batches_of_days(&timelines, days) {
-            let calls: Vec<_> =
-                batch.iter().map(|&(user, date)| walls.call_to_add(user, date, id_limit)).collect();
-            for (&(_, date), reply) in batch.iter().zip(server.pipeline::<bool>(&calls)?) {
-                match reply {
-                    Ok(true) => new += 1,
-                    Ok(false) => known += 1,
-                    Err(refusal) => log.problem(format_args!("wall {}", Quoted(&walls.name(date))), refusal),
-                }
-            }
-        }
-    }
-    log.say(format_args!("set {} on the walls; {known} were there already", counted(new, "new bit")));
-    Ok(())
-}
-
-/// `sign-cli walls check`
-pub fn check(shared: &Shared, range: &RangeOptions, is_for_spreadsheet: bool, log: &Log) -> Result<()> {
-    let (keys, days) = (Keys::of(&shared.keys)?, range.or(Days::ALL)?);
-    _ = (keys.walls()?, keys.timelines()?);
+    // A missing option is reported before any connection is made.
+    keys.walls().and(keys.timelines())?;
     let server = Server::connect(&shared.server)?;
     let rows = Rows::new(&["user", "date", "missing_from"], log)?;
     let mut check = Check { server, keys: &keys, days, rows, is_for_spreadsheet, log };
@@ -168,34 +135,4 @@ impl Check<'_> {
             place.as_bytes(),
         ])
     }
-}
-
-/// Those of `timelines` that have some of `days`. Without an ID map, each user's name is taken for the ID.
-fn with_numbers_as_ids(
-    mut timelines: Vec<StoredTimeline>,
-    keys: &Keys,
-    days: Days,
-    log: &Log,
-) -> Vec<StoredTimeline> {
-    timelines.retain(|timeline| timeline.signed(days).next().is_some());
-    if keys.names_are_ids() {
-        timelines.retain_mut(|StoredTimeline { user, .. }| {
-            // `007` would not do, since the wall's bit 7 leads back to another key.
-            user.id = canonical(&user.name).and_then(|id| id.try_into().ok()).map(UserId);
-            if user.id.is_none() {
-                log.problem("--walls", not_an_id(&user.name));
-            }
-            user.id.is_some()
-        });
-    }
-    timelines
-}
-
-/// Each signed day among `days` with its user, a batch at a time.
-fn batches_of_days(timelines: &[StoredTimeline], days: Days) -> impl Iterator<Item = Vec<(&User, Date)>> {
-    let mut signed =
-        timelines.iter().flat_map(move |timeline| timeline.signed(days).map(|date| (&timeline.user, date)));
-    std::iter::from_fn(move || {
-        Some(signed.by_ref().take(BATCH).collect::<Vec<_>>()).filter(|batch| !batch.is_empty())
-    })
 }
