@@ -1,39 +1,22 @@
 //! `sign-cli show`: one user's card, and a heat map of their days.
 
+mod card;
 mod heat_map;
 
-use std::fmt::Write;
-
 use anyhow::{Context, Result, bail};
-use console::style;
-use jiff::Timestamp;
 use redis::{Cmd, FromRedisValue, Value, cmd};
-use serde::Serialize;
-use serde_json::{Map, Value as Json};
+use serde_json::Value as Json;
 use sign_core::Quoted;
 
+use self::card::Card;
 use crate::dates::{Days, clock_of_server, today, year_of};
 use crate::keys::{Keys, Timelines, User};
 use crate::log::Log;
 use crate::options::{ClockOptions, Format, Shared, ShowOptions};
-use crate::output::{self, counted, printable};
+use crate::output;
 use crate::server::Server;
 
-/// All that is shown, and the JSON.
-#[derive(Serialize)]
-struct Card {
-    user: String,
-    id: Option<u64>,
-    key: String,
-    from: String,
-    to: String,
-    /// The reply of `SIGN.STATS`.
-    #[serde(flatten)]
-    stats: Map<String, Json>,
-    /// The reply of `SIGN.CALENDAR`.
-    calendar: String,
-}
-
+/// Asks the module for the card and the calendar, and prints both.
 pub fn run(shared: &Shared, options: &ShowOptions, log: &Log) -> Result<()> {
     let keys = Keys::of(&shared.keys)?;
     let timelines = keys.timelines()?;
@@ -71,7 +54,8 @@ pub fn run(shared: &Shared, options: &ShowOptions, log: &Log) -> Result<()> {
         Format::Json => output::print_json(&card),
         Format::Text => {
             let heat_map = heat_map::draw(days, card.calendar.as_bytes());
-            output::print(&format!("{}\n{heat_map}", card.in_words(&clauses)?))
+            let words = card.in_words(&clauses.unit(), clauses.place_of("GRACE").is_some())?;
+            output::print(&format!("{words}\n{heat_map}"))
         }
     }
 }
@@ -103,20 +87,16 @@ impl Clauses<'_> {
         let clock = [("TZ", self.clock.tz.clone()), ("DAYSTART", self.clock.day_start.clone())];
         let clock = clock.into_iter().filter_map(|(keyword, value)| Some((keyword, value?.into())));
         // The module refuses a clause that stands twice, and an application's list may well have these.
-        for (keyword, value) in self
-            .timelines
-            .clauses(self.user)
-            .chain(clock)
-            .filter(|(keyword, _)| self.place_of(keyword).is_none())
-        {
+        let own = self.timelines.clauses(self.user).chain(clock);
+        for (keyword, value) in own.filter(|(keyword, _)| self.place_of(keyword).is_none()) {
             call.arg(keyword).arg(&*value);
         }
-        let expiry_at = self.place_of("EXPIRY");
-        self.given
-            .iter()
-            .enumerate()
-            .filter(|(at, _)| Some(*at) != expiry_at)
-            .for_each(|(_, word)| _ = call.arg(word));
+        // `SIGN.STATS` always gets this one, and `SIGN.CALENDAR` would refuse it.
+        let mut given = self.given.to_vec();
+        if let Some(at) = self.place_of("EXPIRY") {
+            given.remove(at);
+        }
+        call.arg(given);
     }
 
     /// What a streak is counted in.
@@ -131,56 +111,5 @@ fn json_of(value: Value) -> Json {
     match value {
         Value::Int(number) => number.into(),
         other => String::from_redis_value(other).ok().into(),
-    }
-}
-
-impl Card {
-    fn number(&self, field: &str) -> Option<u64> {
-        self.stats.get(field)?.as_u64()
-    }
-
-    fn text(&self, field: &str) -> Option<&str> {
-        self.stats.get(field)?.as_str()
-    }
-
-    fn in_words(&self, clauses: &Clauses) -> Result<String> {
-        let (unit, count) = (clauses.unit(), |field, thing: &str| Some(counted(self.number(field)?, thing)));
-        let span = |first, last| Some(format!(", from {} to {}", self.text(first)?, self.text(last)?));
-        let is_signed = self.number("signed") == Some(1);
-        let streak_note = match self.text("streak_start") {
-            Some(start) => format!(", since {start}"),
-            None if clauses.place_of("GRACE").is_none() => {
-                " (with -- GRACE, one that ended the day before would count)".into()
-            }
-            None => String::new(),
-        };
-        let ends = self.number("expires_at").and_then(|second| Timestamp::from_second(second as i64).ok());
-        let lines = [
-            (self.to.as_str(), Some(if is_signed { "signed" } else { "not signed" }.to_owned())),
-            ("Streak", count("streak", &unit).map(|length| length + &streak_note)),
-            (
-                "Streak ends",
-                ends.map(|time| time.strftime("%Y-%m-%d %H:%M UTC, unless it is continued").to_string()),
-            ),
-            ("Progress", count("progress", "day").map(|days| format!("{days} in this {unit}"))),
-            ("Signed", count("count", "day").map(|days| days + &span("first", "last").unwrap_or_default())),
-            (
-                "Longest run",
-                count("maxrun", &unit)
-                    .map(|run| run + &span("maxrun_start", "maxrun_end").unwrap_or_default()),
-            ),
-            (
-                "In stock",
-                count("freezes", "freeze")
-                    .zip(count("cards", "make-up card"))
-                    .map(|(a, b)| format!("{a}, {b}")),
-            ),
-        ];
-        let title = format!("User {}, {} to {}", printable(&clauses.user.name), self.from, self.to);
-        let mut words = format!("{}\n\n", style(title).bold());
-        for (label, value) in lines.iter().filter_map(|(label, value)| Some((label, value.as_ref()?))) {
-            writeln!(words, "  {label:<13}{value}")?;
-        }
-        Ok(words)
     }
 }
