@@ -1,7 +1,7 @@
 //! Measures Strings. A value may have 512 MB, so it is never fetched or counted in one call.
 
 use anyhow::Result;
-use redis::{Cmd, Value, cmd};
+use redis::{Value, cmd};
 use sign_core::Quoted;
 use sign_core::bits::{Backend, Bits};
 use sign_core::formats::lite_page;
@@ -53,6 +53,7 @@ impl Key {
         Some(Self { name, is_packed: true, length, ..Self::default() })
     }
 
+    /// Whether it has the size and the header of one.
     pub fn is_lite_page(&self) -> bool {
         lite_page::is_start_of_any_version(&self.head, self.length as usize)
     }
@@ -119,31 +120,19 @@ fn measure_rest(keys: &mut [Key], server: &mut Server) -> Result<()> {
     // A key that has changed its type meanwhile keeps the numbers of its head.
     long.iter_mut().zip(lengths).for_each(|(key, length)| key.length = length.unwrap_or(0).max(key.length));
 
-    let (mut calls, mut owners, mut bytes_in_calls) = (Vec::new(), Vec::new(), 0);
-    for index in 0..long.len() {
-        for start in (HEAD_BYTES as u64..long[index].length).step_by(COUNTED_AT_ONCE as usize) {
-            let end = long[index].length.min(start + COUNTED_AT_ONCE);
-            calls.push(cmd("BITCOUNT").arg(&long[index].name).arg(start).arg(end - 1).take());
-            owners.push(index);
-            bytes_in_calls += end - start;
-            if bytes_in_calls >= COUNTED_AT_ONCE {
-                add_counts(&mut calls, &mut owners, &mut long, server)?;
-                bytes_in_calls = 0;
-            }
-        }
-    }
-    add_counts(&mut calls, &mut owners, &mut long, server)
-}
-
-/// Runs the `BITCOUNT`s so far, each of which is for the key at that place of `owners`.
-fn add_counts(
-    calls: &mut Vec<Cmd>,
-    owners: &mut Vec<usize>,
-    keys: &mut [&mut Key],
-    server: &mut Server,
-) -> Result<()> {
-    for (owner, count) in owners.drain(..).zip(server.pipeline::<u64>(&std::mem::take(calls))?) {
-        keys[owner].bits_set += count.unwrap_or(0);
+    let pieces_of = |(index, key): (usize, &&mut Key)| {
+        let length = key.length;
+        let starts = (HEAD_BYTES as u64..length).step_by(COUNTED_AT_ONCE as usize);
+        starts.map(move |start| (index, start, length.min(start + COUNTED_AT_ONCE)))
+    };
+    let pieces: Vec<_> = long.iter().enumerate().flat_map(pieces_of).collect();
+    let longest_piece = pieces.iter().map(|(_, start, end)| end - start).max().unwrap_or(1);
+    for batch in pieces.chunks((COUNTED_AT_ONCE / longest_piece) as usize) {
+        let count = |&(index, start, end): &(usize, u64, u64)| {
+            cmd("BITCOUNT").arg(&long[index].name).arg(start).arg(end - 1).take()
+        };
+        let counts = server.pipeline::<u64>(&batch.iter().map(count).collect::<Vec<_>>())?;
+        batch.iter().zip(counts).for_each(|(&(index, ..), count)| long[index].bits_set += count.unwrap_or(0));
     }
     Ok(())
 }
