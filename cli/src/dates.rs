@@ -40,10 +40,12 @@ impl Days {
         Self { first: shifted(last, 1 - count), last }
     }
 
+    /// The number of days; 0 if the range runs backwards.
     pub fn count(self) -> usize {
         (self.last.days_since(self.first) + 1).max(0) as usize
     }
 
+    /// Whether `date` is one of the days.
     pub fn contains(self, date: Date) -> bool {
         (self.first..=self.last).contains(&date)
     }

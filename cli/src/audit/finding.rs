@@ -17,6 +17,7 @@ use crate::output::counted;
 /// If so many keys have bit 1 and none has bit 0, that is seldom chance.
 const KEYS_THAT_SUGGEST_BASE_1: u64 = 20;
 
+/// What the keys of a shape are.
 #[derive(Serialize, Clone, Copy, PartialEq, Eq)]
 #[serde(rename_all = "snake_case")]
 pub enum Kind {
@@ -27,6 +28,7 @@ pub enum Kind {
     Unknown,
 }
 
+/// One shape, as the JSON has it.
 #[derive(Serialize)]
 pub struct Finding {
     pub shape: String,
@@ -55,6 +57,7 @@ pub struct Finding {
     pub lacks_dense_ids: bool,
 }
 
+/// A key that is far longer than its bits need.
 #[derive(Serialize)]
 pub struct SparseKey {
     pub key: String,
@@ -62,6 +65,7 @@ pub struct SparseKey {
     pub bits_set: u64,
 }
 
+/// The keys of a shape that expire, and how soon.
 #[derive(Serialize)]
 pub struct Ttls {
     pub keys: u64,
@@ -70,6 +74,7 @@ pub struct Ttls {
 }
 
 impl Finding {
+    /// Judges the keys of `shape` by their `tally`.
     pub fn of(shape: &Shape, tally: Tally) -> Self {
         let reading = Reading::of(shape, &tally);
         let (kind, fault) = kind_of(&reading, &tally);

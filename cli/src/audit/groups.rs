@@ -25,16 +25,19 @@ const TEXTS_BY_CHANCE: u64 = 3;
 /// Earlier numbers are more likely users than years.
 const FIRST_YEAR: i64 = 1990;
 
+/// The keys so far, as a tally for each shape.
 pub struct Groups {
     tallies: HashMap<Shape, Tally>,
     years: RangeInclusive<i64>,
 }
 
 impl Groups {
+    /// No keys yet.
     pub fn new() -> Self {
         Self { tallies: HashMap::new(), years: FIRST_YEAR..=latest_today().parts().0 + 1 }
     }
 
+    /// Fails if the names have too many shapes to tell of.
     pub fn add(&mut self, key: Key) -> Result<()> {
         let ((segments, numbers), is_text) = (split(&key.name, &self.years), key.is_text);
         self.insert(Shape { segments, separator: separator_of(&key.name), is_text }, Tally::of(key, numbers));
@@ -128,8 +131,8 @@ impl Groups {
 /// Whether some segment other than the one at `place` is a user, or a wall's day.
 fn is_told_apart_elsewhere(shape: &Shape, tally: &Tally, place: usize) -> bool {
     let mut follows_year = false;
-    let segments = shape.segments.iter().zip(&tally.numbers).enumerate().filter(|(at, _)| *at != place);
-    segments.into_iter().any(|(_, (segment, numbers))| {
+    let mut segments = shape.segments.iter().zip(&tally.numbers).enumerate().filter(|(at, _)| *at != place);
+    segments.any(|(_, (segment, numbers))| {
         let mut numbers = numbers.iter();
         segment.iter().any(|part| {
             let Part::Number(spells) = *part else { return *part == Part::Name };

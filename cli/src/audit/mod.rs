@@ -45,6 +45,7 @@ struct Audit {
     guard_rules: String,
 }
 
+/// Scans the keys, and prints what was found.
 pub fn run(shared: &Shared, options: &AuditOptions, log: &Log) -> Result<()> {
     let mut server = Server::connect(&shared.server)?;
     let mut scan = Scan::start(&mut server, options.glob.clone().into(), log)?;

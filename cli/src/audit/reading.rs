@@ -27,6 +27,7 @@ pub struct Reading<'a> {
 }
 
 impl<'a> Reading<'a> {
+    /// The `tally` has the ranges of the numbers, and the sizes of the values.
     pub fn of(shape: &Shape, tally: &'a Tally) -> Self {
         let mut pieces = Vec::new();
         for (index, (segment, numbers)) in shape.segments.iter().zip(&tally.numbers).enumerate() {

@@ -18,6 +18,7 @@ pub enum Spells {
     Date,
 }
 
+/// A run of digits in a name, or a run of anything else.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     Text(Vec<u8>),
@@ -29,6 +30,7 @@ pub enum Part {
 /// What stands between two separators.
 pub type Segment = Vec<Part>;
 
+/// What the names of one family of keys have in common.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Shape {
     pub segments: Vec<Segment>,
@@ -78,10 +80,12 @@ impl Numbers {
         }
     }
 
+    /// Whether they are not all the same. One too long to read is taken to vary.
     pub fn vary(&self) -> bool {
         self.least != self.most || self.most == i64::MAX
     }
 
+    /// Takes in those of further names.
     pub fn merge(&mut self, other: &Self) {
         (self.least, self.most) = (self.least.min(other.least), self.most.max(other.most));
         self.has_leading_zero |= other.has_leading_zero;

@@ -31,6 +31,7 @@ pub struct Fit {
     pub one_past_the_end: u64,
 }
 
+/// The sums over some keys.
 #[derive(Default)]
 pub struct Tally {
     pub keys: u64,

@@ -13,6 +13,7 @@ use crate::output::counted;
 const MOST_SHAPES: usize = 30;
 const MOST_SPARSE_KEYS: usize = 5;
 
+/// A paragraph for each shape. The last line is for `redis.conf`.
 pub fn of(audit: &Audit) -> Result<String, fmt::Error> {
     let (mut text, bitmaps) = (String::new(), audit.keys - audit.other_keys);
     let (keys, shapes) = (counted(audit.keys, "key"), counted(audit.shapes.len() as u64, "shape"));

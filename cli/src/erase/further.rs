@@ -16,6 +16,7 @@ const RECORD_NAME: &str =
     r"(?s-u)^(?:cards|freezes|makeups|gift|(?:week:|month:)?[0-9]+(?::every|:count)?(?::as:.*)?)$";
 
 impl Plan<'_> {
+    /// Plans what the type of `key` calls for, or refuses a key that may hold other users' data.
     pub(super) fn add_further(&mut self, key: &[u8]) -> Result<()> {
         match self.server.query::<String>(cmd("TYPE").arg(key))?.as_str() {
             "none" => self.log.warn(format_args!("there is no key {}", Quoted(key))),

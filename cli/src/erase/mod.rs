@@ -25,6 +25,7 @@ struct Step {
     words: String,
 }
 
+/// Lists each change, and with `--yes` makes it.
 pub fn run(shared: &Shared, options: &EraseOptions, log: &Log) -> Result<()> {
     let (keys, allowed_days) = (Keys::of(&shared.keys)?, options.range.or(Days::ALL)?);
     if keys.timelines.is_none() && keys.walls.is_none() && options.also.is_empty() {

@@ -40,6 +40,7 @@ pub struct DayReader {
 }
 
 impl DayReader {
+    /// `format` is that of `--date-format`.
     pub fn new(options: &ClockOptions, format: Option<&str>) -> Result<Self> {
         let zone = options.tz.as_deref().map(parse_zone).transpose()?;
         let day_start = options.day_start.as_deref().map(parse_day_start).transpose()?.unwrap_or_default();

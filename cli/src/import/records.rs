@@ -61,10 +61,12 @@ impl Record {
         }
     }
 
+    /// Each cell, as [`Record::cell`] gives it.
     pub fn cells(&self) -> impl Iterator<Item = Cow<'_, str>> {
         (0..self.width()).map(|at| self.cell(at))
     }
 
+    /// Whether the file has that cell in quotes.
     pub fn is_quoted(&self, at: usize) -> bool {
         self.cells.get(at).is_some_and(|cell| cell.is_quoted)
     }
@@ -81,6 +83,7 @@ pub struct Records<Source> {
 }
 
 impl<Source: BufRead> Records<Source> {
+    /// Starts at line 1.
     pub fn new(source: Source, dialect: Dialect) -> Self {
         let mut parser = ReaderBuilder::new();
         parser.delimiter(dialect.delimiter).quoting(dialect.has_quotes).terminator(Terminator::Any(b'\n'));

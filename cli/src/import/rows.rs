@@ -139,10 +139,12 @@ impl<'a> Rows<'a> {
         {
             let (line, words) =
                 (record.first_line, "is skipped as a title, but looks like a check-in; put the header first");
-            match std::mem::replace(&mut self.has_dated_title, true) {
-                false => self.log.warn(format_args!("line {line} {words}")),
-                true => self.log.problem(format_args!("line {line}"), format_args!("it {words}")),
+            if self.has_dated_title {
+                self.log.problem(format_args!("line {line}"), format_args!("it {words}"));
+            } else {
+                self.log.warn(format_args!("line {line} {words}"));
             }
+            self.has_dated_title = true;
         }
         is_title
     }

@@ -57,6 +57,7 @@ pub struct Spellings {
 }
 
 impl Spellings {
+    /// Takes in one row's user.
     pub fn note(&mut self, name: &str) {
         if is_number(name) {
             if self.shortest.as_ref().is_none_or(|shortest| name.len() < shortest.len()) {

@@ -70,6 +70,7 @@ impl Keys {
         self.walls.as_ref().ok_or_else(Walls::not_given)
     }
 
+    /// Whether there are timelines, and they are history pages.
     pub fn are_pages(&self) -> bool {
         self.timelines.as_ref().is_some_and(Timelines::are_pages)
     }

@@ -135,6 +135,7 @@ pub struct TimelineScan<'a> {
 }
 
 impl<'a> TimelineScan<'a> {
+    /// Keys that have none of `days` are not read.
     pub fn start(keys: &'a Keys, days: Days, server: &mut Server, log: &'a Log) -> Result<Self> {
         let timelines = keys.timelines()?;
         let scan = Scan::start(server, timelines.glob(), log)?;

@@ -69,6 +69,7 @@ impl Timelines {
         Ok(template.map(|template| Self { pattern, template, storage, base: options.base }))
     }
 
+    /// Whether they are history pages.
     pub fn are_pages(&self) -> bool {
         self.storage == Storage::Pages
     }

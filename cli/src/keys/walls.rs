@@ -22,6 +22,7 @@ pub struct Walls {
 }
 
 impl Walls {
+    /// Checks the pattern of `--walls`.
     pub fn parse(pattern: &str) -> Result<Self> {
         let template =
             Template::parse(pattern.as_bytes()).filter(|template| template.dated() == Dated::ByDay);
@@ -35,6 +36,7 @@ impl Walls {
         usage!("give --walls, such as sign:all:%Y%m%d")
     }
 
+    /// Whether the pattern has a `*`.
     pub fn has_buckets(&self) -> bool {
         self.template.has_star()
     }

@@ -27,6 +27,7 @@ pub struct Hint {
     pub words: String,
 }
 
+/// Lines over evenly spaced points.
 pub struct LineChart {
     pub x_title: String,
     pub y_title: &'static str,
@@ -38,9 +39,11 @@ pub struct LineChart {
 }
 
 impl LineChart {
+    /// A line for each window of days.
     pub fn of_actives(days: &[Day]) -> Self {
-        let step = round_step(days.iter().map(|day| day.active_30).max().unwrap_or(0));
-        let top = days.iter().map(|day| day.active_30).max().unwrap_or(0).next_multiple_of(step).max(step);
+        let most = days.iter().map(|day| day.active_30).max().unwrap_or(0);
+        let step = round_step(most);
+        let top = most.next_multiple_of(step).max(step);
         let line = |users: fn(&Day) -> u64| points(days.iter().map(|day| users(day) as f64 / top as f64));
         let hint = |day: &Day| {
             let [one, seven, thirty] = [day.active, day.active_7, day.active_30].map(HumanCount);
@@ -62,6 +65,7 @@ impl LineChart {
         }
     }
 
+    /// The average of the rows of the triangle.
     pub fn of_retention(report: &Report) -> Self {
         let shares = report.average_retention();
         let x_tick = |later| Tick { at: along(later, shares.len()), label: later.to_string() };
@@ -97,6 +101,7 @@ pub struct Triangle {
     pub cells: Vec<Square>,
 }
 
+/// One cell of the triangle.
 pub struct Square {
     pub x: f64,
     pub y: f64,
@@ -181,8 +186,8 @@ fn hints(words: impl ExactSizeIterator<Item = String>) -> Vec<Hint> {
 
 /// The least of 1, 2, 5, 10, 20 and so on that reaches `most` in a few steps.
 fn round_step(most: u64) -> u64 {
-    let steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
-    steps.into_iter().find(|step| most < step * (MOST_TICKS as u64 + 1)).unwrap_or(most)
+    let mut steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
+    steps.find(|step| most < step * (MOST_TICKS as u64 + 1)).unwrap_or(most)
 }
 
 /// `2500000` as `2.5M`.

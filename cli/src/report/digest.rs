@@ -25,6 +25,7 @@ pub struct Bar {
 }
 
 impl Report {
+    /// The numbers that come first.
     pub(super) fn headlines(&self) -> [Headline; 4] {
         let sum_of_days: u64 = self.days.iter().map(|day| day.active).sum();
         [
@@ -59,6 +60,7 @@ impl Report {
 }
 
 impl Cohort {
+    /// The number of its users.
     pub(super) fn size(&self) -> u64 {
         self.retained[0]
     }
@@ -77,6 +79,7 @@ pub struct Scale {
 }
 
 impl Scale {
+    /// The narrowest scale that has every share of `cohorts`.
     pub(super) fn of(cohorts: &[Cohort]) -> Self {
         let tenths = || cohorts.iter().flat_map(Cohort::shares).map(|share| share * 10.0);
         let darkest = tenths().fold(1.0, f64::max).ceil();

@@ -20,6 +20,7 @@ struct Page<'a> {
     streaks: Vec<Bar>,
 }
 
+/// The whole file.
 pub fn of(report: &Report) -> Result<String> {
     let page = Page {
         report,

@@ -78,6 +78,7 @@ fn as_text<S: Serializer>(date: &Date, serializer: S) -> Result<S::Ok, S::Error>
     serializer.collect_str(date)
 }
 
+/// Counts each bucket, and prints the sums.
 pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
     let pattern = shared.keys.walls.as_deref().ok_or_else(Walls::not_given)?;
     let walls = Walls::parse(pattern)?;

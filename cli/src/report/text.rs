@@ -20,6 +20,7 @@ const BAR_WIDTH: f64 = 30.0;
 const SHADES: [(char, u8, u8); 5] =
     [(' ', 195, 16), ('░', 153, 16), ('▒', 75, 16), ('▓', 26, 231), ('█', 19, 231)];
 
+/// The headlines, then a table for each part.
 pub fn of(report: &Report) -> Result<String> {
     let mut text = format!(
         "{}\n\n",

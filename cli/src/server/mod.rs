@@ -74,6 +74,7 @@ impl Server {
         Ok(server)
     }
 
+    /// Whether the keys of one call must share a slot.
     pub fn is_cluster(&self) -> bool {
         self.0.are_a_cluster()
     }

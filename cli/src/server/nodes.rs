@@ -19,6 +19,7 @@ impl Node {
     pub const FIRST: Self = Self(0);
 }
 
+/// Every node that has been heard of.
 pub struct Nodes {
     /// Each is connected to when it is first needed.
     known: Vec<(Address, Option<Connection>)>,
@@ -27,10 +28,12 @@ pub struct Nodes {
 }
 
 impl Nodes {
+    /// A standalone server, until it learns of slots.
     pub fn new(first: Address) -> Self {
         Self { known: vec![(first, None)], owner_of_slot: Vec::new() }
     }
 
+    /// Whether slots have been learned.
     pub fn are_a_cluster(&self) -> bool {
         !self.owner_of_slot.is_empty()
     }
@@ -55,6 +58,7 @@ impl Nodes {
         nodes.filter(|node| !self.are_a_cluster() || self.owner_of_slot.contains(node)).collect()
     }
 
+    /// The node that was last known to serve `key`.
     pub fn owner_of(&self, key: &[u8]) -> Node {
         if self.are_a_cluster() { self.owner_of_slot[slot_of(key)] } else { Node::FIRST }
     }

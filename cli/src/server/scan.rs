@@ -18,6 +18,7 @@ pub struct Scan<'a> {
 }
 
 impl<'a> Scan<'a> {
+    /// Notes which node has which slots, to tell at the end whether they moved.
     pub fn start(server: &mut Server, glob: Vec<u8>, log: &'a Log) -> Result<Self> {
         let primaries = server.0.primaries();
         let slots = slots_of(&primaries, server)?;
