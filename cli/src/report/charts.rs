@@ -92,8 +92,8 @@ pub struct Triangle {
     pub y_title: String,
     /// In pixels.
     pub height: usize,
-    /// The width and the height of a cell.
-    pub cell_size: f64,
+    /// The number of rows, and of columns.
+    pub side: usize,
     pub has_numbers: bool,
     pub scale: Scale,
     pub x_ticks: Vec<Tick>,
@@ -103,6 +103,10 @@ pub struct Triangle {
 
 /// One cell of the triangle.
 pub struct Square {
+    /// Whole numbers, since rounded ones would leave seams between the cells.
+    pub column: usize,
+    pub row: usize,
+    /// Its middle.
     pub x: f64,
     pub y: f64,
     /// From 0 to 1.
@@ -118,9 +122,12 @@ impl Triangle {
             [report.retention.len().saturating_sub(MOST_COHORTS + 1)..report.retention.len() - 1];
         let (size, scale, has_numbers) =
             (100.0 / cohorts.len() as f64, Scale::of(cohorts), cohorts.len() <= MOST_NUMBERED_COHORTS);
+        let middle = |index: usize| (index as f64 + 0.5) * size;
         let square = |row: usize, cohort: &Cohort, (column, share): (usize, f64)| Square {
-            x: column as f64 * size,
-            y: row as f64 * size,
+            column,
+            row,
+            x: middle(column),
+            y: middle(row),
             shade: scale.shade(share),
             label: percent(share),
             words: format!(
@@ -135,14 +142,13 @@ impl Triangle {
             .iter()
             .enumerate()
             .flat_map(|(row, cohort)| cohort.shares().enumerate().map(move |cell| square(row, cohort, cell)));
-        let middle = |index: usize| (index as f64 + 0.5) * size;
         let x_step = if has_numbers { 1 } else { round_step(cohorts.len() as u64) as usize };
         let rows = cohorts.iter().enumerate().step_by(cohorts.len().div_ceil(MOST_NUMBERED_COHORTS));
         Self {
             x_title: later_title(report),
             y_title: format!("The {} from", report.by),
             height: 30 * cohorts.len().min(MOST_NUMBERED_COHORTS),
-            cell_size: size,
+            side: cohorts.len(),
             has_numbers,
             scale,
             x_ticks: (1..=cohorts.len())
