@@ -12,7 +12,7 @@ use sign_core::calendar::{
 };
 use sign_core::number::digits;
 
-use crate::options::ClockOptions;
+use crate::options::{ClockOptions, RangeOptions};
 use crate::server::{Server, no_module};
 
 /// The months' names, as charts label them.
@@ -89,7 +89,7 @@ pub fn year_of(date: Date) -> Period {
 }
 
 /// Today's date on `clock`, by this machine's time.
-pub fn today(clock: &Clock) -> Date {
+fn today(clock: &Clock) -> Date {
     let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     clock.date_at(now as i64).unwrap_or(Date::MIN)
 }
@@ -99,17 +99,19 @@ pub fn latest_today() -> Date {
     today(&Clock::EARLIEST)
 }
 
-/// The clock of the options, with the module's own settings for what they leave out.
-pub fn clock_of_server(options: &ClockOptions, server: &mut Server) -> Result<Clock> {
+/// `--to`, or else today. The module's own settings stand in for what `clock` leaves out.
+pub fn last_day(range: &RangeOptions, clock: &ClockOptions, server: &mut Server) -> Result<Date> {
+    if let Some(last) = range.to {
+        return Ok(last);
+    }
     // A user who may not run INFO can give both options.
-    let mut setting = |given: &Option<String>, field: &str| -> Result<String> {
-        match given {
-            Some(given) => Ok(given.clone()),
-            None => server.query::<InfoDict>(cmd("INFO").arg("sign"))?.get(field).ok_or_else(no_module),
-        }
+    let is_whole = clock.tz.is_some() && clock.day_start.is_some();
+    let info: Option<InfoDict> = if is_whole { None } else { Some(server.query(cmd("INFO").arg("sign"))?) };
+    let setting = |given: &Option<String>, field| {
+        given.clone().or_else(|| info.as_ref()?.get(field)).ok_or_else(no_module)
     };
-    let zone = parse_zone(&setting(&options.tz, "sign_timezone")?)?;
-    Ok(Clock { zone, day_start: parse_day_start(&setting(&options.day_start, "sign_day_start")?)? })
+    let zone = parse_zone(&setting(&clock.tz, "sign_timezone")?)?;
+    Ok(today(&Clock { zone, day_start: parse_day_start(&setting(&clock.day_start, "sign_day_start")?)? }))
 }
 
 /// Reads a zone as the `TZ` clause does.

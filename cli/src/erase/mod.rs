@@ -103,9 +103,7 @@ impl Plan<'_> {
 
     fn add_timelines(&mut self, timelines: &Timelines) -> Result<()> {
         let names = timelines.names(&self.user, Days::until_ten_years_ahead());
-        let exist: Vec<bool> =
-            self.server.query_all(names.iter().map(|name| cmd("EXISTS").arg(name).take()))?;
-        for (name, _) in names.iter().zip(exist).filter(|(_, exists)| *exists) {
+        for name in &self.server.existing(names, Vec::clone)? {
             let key = timelines.read(name).and_then(|key| key.context("--layout doesn't fit it"));
             let key = key.with_context(|| format!("key {}", Quoted(name)))?;
             let (days, mut fault) = (key.days, None);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use anyhow::Result;
-use redis::{Cmd, cmd};
+use redis::Cmd;
 use sign_core::calendar::Date;
 use sign_core::keys::{Dated, Template};
 
@@ -66,9 +66,7 @@ impl Walls {
 
     /// Those of `days` that have a wall.
     pub fn existing(&self, days: Days, server: &mut Server) -> Result<Vec<Date>> {
-        let exist: Vec<bool> =
-            server.query_all(days.iter().map(|date| cmd("EXISTS").arg(self.name(date)).take()))?;
-        Ok(days.iter().zip(exist).filter_map(|(date, exists)| exists.then_some(date)).collect())
+        server.existing(days.iter().collect(), |&date| self.name(date))
     }
 
     /// Each bucket that has a wall for some of `days`. Walls without a `*` are one bucket.

@@ -24,22 +24,16 @@ pub fn obstacle(report: &Report, walls: &Walls, server: &Server) -> Option<&'sta
     (report.days.len() > MOST_WALLS).then_some("the range has over 1,024 days")
 }
 
-/// `units` are the days of each row of retention.
-pub fn add_to(
-    report: &mut Report,
-    units: &[Days],
-    walls: &Walls,
-    server: &mut Server,
-    progress: &ProgressBar,
-) -> Result<()> {
+/// Adds the numbers of `walls` to those in `report`.
+pub fn add_to(report: &mut Report, walls: &Walls, server: &mut Server, progress: &ProgressBar) -> Result<()> {
     let (days, mut bucket) = (report.range(), Bucket { walls, server });
-    progress.inc_length((days.count() + units.len()) as u64);
+    progress.inc_length((days.count() + report.units.len()) as u64);
     for days in report.days.chunks_mut(DAYS_IN_CALL) {
         bucket.add_actives(days)?;
         progress.inc(days.len() as u64);
     }
     for (index, cohort) in report.retention.iter_mut().enumerate() {
-        add_each(&mut cohort.retained, bucket.retention(&units[index..])?);
+        add_each(&mut cohort.retained, bucket.retention(&report.units[index..])?);
         progress.inc(1);
     }
     add_each(&mut report.days_active, bucket.ask("SIGN.HISTOGRAM", &[days], ("BY", "DAYS"))?);

@@ -17,23 +17,23 @@ use crate::server::Server;
 /// 1 MB in one round trip.
 const WALLS_IN_BATCH: usize = 128;
 
-/// `units` are the days of each row of retention.
+/// Adds the numbers of `walls` to those in `report`. `dates` are those that have a wall, oldest first.
 pub fn add_to(
     report: &mut Report,
-    units: &[Days],
     walls: &Walls,
+    dates: &[Date],
     server: &mut Server,
     progress: &ProgressBar,
 ) -> Result<()> {
     let mut stored = Vec::new();
-    for date in walls.existing(report.days_read(), server)? {
+    for &date in dates {
         stored.push(Wall::measure(walls.name(date), date, server)?);
     }
     let ranges = stored.iter().map(|wall| wall.ranges).max().unwrap_or(0);
     progress.inc_length(ranges as u64);
     for range in (0..ranges).map(ContainerNumber) {
         stored.retain(|wall| wall.ranges > range.0);
-        let mut tally = Tally::new(report.range(), units);
+        let mut tally = Tally::new(report.range(), report.units.clone());
         for batch in stored.chunks(WALLS_IN_BATCH) {
             let values: Vec<Option<Vec<u8>>> =
                 server.query_all(batch.iter().map(|wall| wall.call_to_fetch(range)))?;
@@ -57,9 +57,9 @@ struct User {
 }
 
 /// What the walls so far say of one range of IDs.
-struct Tally<'a> {
+struct Tally {
     days: Days,
-    units: &'a [Days],
+    units: Vec<Days>,
     users: Vec<User>,
     /// For each of [`WINDOWS`] and each day, by how many users it has grown since the day before.
     growth: [Vec<i64>; 3],
@@ -67,15 +67,15 @@ struct Tally<'a> {
     cohorts: Vec<Vec<u64>>,
 }
 
-impl<'a> Tally<'a> {
-    fn new(days: Days, units: &'a [Days]) -> Self {
+impl Tally {
+    fn new(days: Days, units: Vec<Days>) -> Self {
         let users = vec![User { days_in_range: 0, last_day: i64::MIN, run: 0 }; RANGE_BYTES * 8];
         Self {
             days,
-            units,
             users,
             growth: WINDOWS.map(|_| vec![0; days.count() + 1]),
             cohorts: vec![Vec::new(); units.len()],
+            units,
         }
     }
 

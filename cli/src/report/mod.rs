@@ -21,7 +21,7 @@ use serde::{Serialize, Serializer};
 use sign_core::Quoted;
 use sign_core::calendar::{Date, Period};
 
-use crate::dates::{Days, clock_of_server, days_since_monday, shifted, today};
+use crate::dates::{Days, days_since_monday, last_day, shifted};
 use crate::keys::Walls;
 use crate::log::Log;
 use crate::options::{ReportFormat, ReportOptions, Shared, Unit, usage};
@@ -47,6 +47,9 @@ pub struct Report {
     by: &'static str,
     days: Vec<Day>,
     retention: Vec<Cohort>,
+    /// The days of each row of `retention`.
+    #[serde(skip)]
+    units: Vec<Days>,
     /// The users with exactly 1, 2 and so on days in the range.
     days_active: Vec<u64>,
     /// The users whose run up to the last day is exactly so long, within the range.
@@ -83,10 +86,7 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
     let pattern = shared.keys.walls.as_deref().ok_or_else(Walls::not_given)?;
     let walls = Walls::parse(pattern)?;
     let mut server = Server::connect(&shared.server)?;
-    let last = match options.range.to {
-        Some(last) => last,
-        None => today(&clock_of_server(&shared.clock, &mut server)?),
-    };
+    let last = last_day(&options.range, &shared.clock, &mut server)?;
     let days = options.range.or(Days::up_to(last, MONTH))?;
     let units = whole_units(days, options.by);
     if units.len() > MOST_UNITS {
@@ -95,12 +95,13 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
         ));
     }
 
-    let mut report = Report::empty(pattern, days, options.by, &units);
-    let buckets = walls.buckets(report.days_read(), &mut server, log)?;
-    let mut existing = BTreeSet::new();
-    for bucket in &buckets {
-        existing.extend(bucket.existing(report.days_read(), &mut server)?);
+    let mut report = Report::empty(pattern, days, options.by, units);
+    let mut buckets = Vec::new();
+    for bucket in walls.buckets(report.days_read(), &mut server, log)? {
+        let dates = bucket.existing(report.days_read(), &mut server)?;
+        buckets.push((bucket, dates));
     }
+    let existing: BTreeSet<_> = buckets.iter().flat_map(|(_, dates)| dates).copied().collect();
     if existing.range(days.first..).next().is_none() {
         bail!(
             "no day from {days} has a wall named like {}; check --walls, --from and --to",
@@ -111,13 +112,15 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
 
     // No user is in two buckets, so their numbers add up.
     let progress = log.progress("counting", Some(0));
-    for bucket in &buckets {
-        let obstacle = asked::obstacle(&report, bucket, &server);
-        obstacle.inspect(|why| {
-            log.warn(format_args!("{why}, so the walls are fetched and counted here, which is slower"))
-        });
-        let add_to = if obstacle.is_none() { asked::add_to } else { fetched::add_to };
-        add_to(&mut report, &units, bucket, &mut server, &progress).context("can't count the walls")?;
+    for (bucket, dates) in &buckets {
+        let counted = match asked::obstacle(&report, bucket, &server) {
+            None => asked::add_to(&mut report, bucket, &mut server, &progress),
+            Some(why) => {
+                log.warn(format_args!("{why}, so the walls are fetched and counted here, which is slower"));
+                fetched::add_to(&mut report, bucket, dates, &mut server, &progress)
+            }
+        };
+        counted.context("can't count the walls")?;
     }
     log.end_progress();
     match options.format {
@@ -128,7 +131,7 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
 }
 
 impl Report {
-    fn empty(pattern: &str, days: Days, by: Unit, units: &[Days]) -> Self {
+    fn empty(pattern: &str, days: Days, by: Unit, units: Vec<Days>) -> Self {
         let cohort = |(index, unit): (usize, &Days)| Cohort {
             start: unit.first,
             retained: vec![0; units.len() - index],
@@ -144,6 +147,7 @@ impl Report {
             },
             days: days.iter().map(|date| Day { date, active: 0, active_7: 0, active_30: 0 }).collect(),
             retention: units.iter().enumerate().map(cohort).collect(),
+            units,
             days_active: vec![0; days.count()],
             streaks: vec![0; days.count()],
             at_risk: 0,

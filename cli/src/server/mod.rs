@@ -110,16 +110,23 @@ impl Server {
         batch.iter().zip(values).map(settle).collect()
     }
 
-    /// The same, for calls whose refusal ends the job.
+    /// As [`Server::pipeline`], for calls whose refusal ends the job.
     pub fn query_all<T: FromRedisValue>(&mut self, calls: impl IntoIterator<Item = Cmd>) -> Result<Vec<T>> {
         let (mut calls, mut values) = (calls.into_iter().peekable(), Vec::new());
         while calls.peek().is_some() {
             let batch: Vec<_> = calls.by_ref().take(BATCH).collect();
-            for reply in self.pipeline(&batch)? {
+            for reply in self.run_batch(&batch, || ())? {
                 values.push(reply?);
             }
         }
         Ok(values)
+    }
+
+    /// Those of `items` whose key exists.
+    pub fn existing<T>(&mut self, items: Vec<T>, key_of: impl Fn(&T) -> Vec<u8>) -> Result<Vec<T>> {
+        let exist: Vec<bool> =
+            self.query_all(items.iter().map(|item| cmd("EXISTS").arg(key_of(item)).take()))?;
+        Ok(items.into_iter().zip(exist).filter_map(|(item, exists)| exists.then_some(item)).collect())
     }
 
     /// Runs one call that starts with its key, or that any node can answer.

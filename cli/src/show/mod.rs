@@ -9,7 +9,7 @@ use serde_json::Value as Json;
 use sign_core::Quoted;
 
 use self::card::Card;
-use crate::dates::{Days, clock_of_server, today, year_of};
+use crate::dates::{Days, last_day, year_of};
 use crate::keys::{Keys, Timelines, User};
 use crate::log::Log;
 use crate::options::{ClockOptions, Format, Shared, ShowOptions};
@@ -26,10 +26,7 @@ pub fn run(shared: &Shared, options: &ShowOptions, log: &Log) -> Result<()> {
         bail!("the ID map has no user {}", Quoted(&user.name));
     }
     let clauses = Clauses { timelines, user: &user, clock: &shared.clock, given: &options.clauses };
-    let last = match options.range.to {
-        Some(last) => last,
-        None => today(&clock_of_server(&clauses.clock_in_force(), &mut server)?),
-    };
+    let last = last_day(&options.range, &clauses.clock_in_force(), &mut server)?;
     let days = options.range.or(Days { first: year_of(last).first(), last })?;
 
     let key = timelines.name(&user, days.last);
