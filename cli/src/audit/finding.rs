@@ -91,7 +91,8 @@ impl Finding {
                 .chain(reading.lacks_a_low_number().then(|| padding.into()))
                 .collect(),
         };
-        let pattern = Some(reading.pattern()).filter(|_| fault.is_none());
+        let shape = reading.pattern();
+        let pattern = fault.is_none().then(|| shape.clone());
         let (limit, highest_offset) = limit_for(kind, &tally);
         let mut sparse: Vec<_> =
             tally.thin.iter().filter(|key| key.length > Offset(highest_offset).bytes_needed()).collect();
@@ -100,7 +101,7 @@ impl Finding {
         let (as_pages, lacks_dense_ids) = memory_as_pages(&reading, &tally);
         let positive = |saved: u64| Some(saved).filter(|&saved| saved > 0);
         Self {
-            shape: reading.pattern(),
+            shape,
             kind,
             keys: tally.keys,
             bytes: tally.memory,

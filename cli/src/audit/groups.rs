@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 
 use anyhow::{Result, ensure};
 
-use super::shape::{Part, Shape, Spells, as_name, has_date, is_numeric, separator_of, split};
+use super::shape::{Part, Shape, Spells, as_name, has_date, is_numeric, split};
 use super::survey::Key;
 use super::tally::Tally;
 use crate::dates::latest_today;
@@ -39,8 +39,8 @@ impl Groups {
 
     /// Fails if the names have too many shapes to tell of.
     pub fn add(&mut self, key: Key) -> Result<()> {
-        let ((segments, numbers), is_text) = (split(&key.name, &self.years), key.is_text);
-        self.insert(Shape { segments, separator: separator_of(&key.name), is_text }, Tally::of(key, numbers));
+        let (shape, numbers) = split(&key.name, key.is_text, &self.years);
+        self.insert(shape, Tally::of(key, numbers));
         if self.tallies.len() > MOST_SHAPES {
             self.merge_names();
             if self.tallies.len() > MOST_SHAPES / 2 {

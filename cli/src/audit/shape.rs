@@ -96,12 +96,12 @@ impl Numbers {
 }
 
 /// What divides `name`: a colon, as in most names, or else another mark that it has.
-pub fn separator_of(name: &[u8]) -> u8 {
+fn separator_of(name: &[u8]) -> u8 {
     b":/|_".iter().copied().find(|mark| name.contains(mark)).unwrap_or(b':')
 }
 
-/// The segments of `name`, and the numbers in each. Only one of `years` is taken for a year.
-pub fn split(name: &[u8], years: &RangeInclusive<i64>) -> (Vec<Segment>, Vec<Vec<Numbers>>) {
+/// The shape of `name`, and the numbers in each of its segments. Only one of `years` is taken for a year.
+pub fn split(name: &[u8], is_text: bool, years: &RangeInclusive<i64>) -> (Shape, Vec<Vec<Numbers>>) {
     let split_segment = |text: &[u8]| {
         let (mut parts, mut numbers) = (Vec::new(), Vec::new());
         for run in text.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()) {
@@ -117,7 +117,8 @@ pub fn split(name: &[u8], years: &RangeInclusive<i64>) -> (Vec<Segment>, Vec<Vec
         if is_hash { (as_name(&parts), Vec::new()) } else { (parts, numbers) }
     };
     let separator = separator_of(name);
-    name.split(|&byte| byte == separator).map(split_segment).unzip()
+    let (segments, numbers) = name.split(|&byte| byte == separator).map(split_segment).unzip();
+    (Shape { segments, separator, is_text }, numbers)
 }
 
 /// A segment that stands for any text, but keeps the braces of a hash tag around `segment`.

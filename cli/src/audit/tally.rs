@@ -21,7 +21,7 @@ pub struct ThinKey {
 }
 
 /// How the keys would fare as timelines of years, or of months.
-#[derive(Default, Clone, Copy)]
+#[derive(Clone, Copy)]
 pub struct Fit {
     /// Those that are no longer than the period.
     pub short_enough: u64,
@@ -32,7 +32,6 @@ pub struct Fit {
 }
 
 /// The sums over some keys.
-#[derive(Default)]
 pub struct Tally {
     pub keys: u64,
     pub memory: u64,

@@ -21,7 +21,7 @@ use crate::keys::Keys;
 use crate::log::Log;
 use crate::options::{IdLimit, ImportOptions, Shared};
 use crate::output::counted;
-use crate::server::{BATCH, Server};
+use crate::server::Server;
 
 /// Imports the file, and says how far it got even if it is stopped.
 pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
@@ -42,14 +42,14 @@ pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
 }
 
 fn dry_run(rows: &mut Rows, log: &Log) -> Result<()> {
-    let mut batch = rows.next_batch(BATCH)?;
+    let mut batch = rows.next_batch()?;
     for CheckIn { line, user, date } in batch.iter().take(3) {
         log.say(format_args!("line {line} is read as the user {} on {date}", Quoted(&user.name)));
     }
     let mut count = 0;
     while !batch.is_empty() {
         count += batch.len() as u64;
-        batch = rows.next_batch(BATCH)?;
+        batch = rows.next_batch()?;
     }
     rows.sum_up();
     log.say(format_args!("would import {}; nothing was written", counted(count, "row")));
@@ -69,11 +69,11 @@ struct Signer<'a> {
 
 impl Signer<'_> {
     fn sign_all(&mut self, rows: &mut Rows) -> Result<()> {
-        let mut batch = rows.next_batch(BATCH)?;
+        let mut batch = rows.next_batch()?;
         while !batch.is_empty() {
             self.assign_ids(&mut batch)?;
             let mut next = Ok(Vec::new());
-            let signed = self.sign_timelines(batch, || next = rows.next_batch(BATCH))?;
+            let signed = self.sign_timelines(batch, || next = rows.next_batch())?;
             self.sign_walls(&signed)?;
             batch = next?;
         }

@@ -20,6 +20,7 @@ use crate::keys::{Keys, User};
 use crate::log::Log;
 use crate::options::{ClockOptions, ImportOptions};
 use crate::output::counted;
+use crate::server::BATCH;
 
 /// The header is looked for in so much of the text.
 const HEAD_BYTES: u64 = 1 << 16;
@@ -90,10 +91,10 @@ impl<'a> Rows<'a> {
         })
     }
 
-    /// Up to `most` check-ins; none at the file's end.
-    pub fn next_batch(&mut self, most: usize) -> Result<Vec<CheckIn>> {
-        let mut batch = Vec::with_capacity(most);
-        while batch.len() < most && self.records.read(&mut self.record)? {
+    /// The check-ins for one round trip; none at the file's end.
+    pub fn next_batch(&mut self) -> Result<Vec<CheckIn>> {
+        let mut batch = Vec::with_capacity(BATCH);
+        while batch.len() < BATCH && self.records.read(&mut self.record)? {
             interrupt::check()?;
             match self.check_in() {
                 Ok(check_in) => batch.extend(check_in),

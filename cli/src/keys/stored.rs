@@ -30,7 +30,6 @@ pub struct StoredTimeline {
 impl StoredTimeline {
     /// The signed days among `days`, oldest first.
     pub fn signed(&self, days: Days) -> impl Iterator<Item = Date> {
-        let days = days.within(self.days);
         self.date_of_each_bit().flatten().filter(move |&date| days.contains(date))
     }
 

@@ -11,7 +11,8 @@
 //! assert_eq!(name.name_for(Period::new(2025, None).unwrap()), b"signins:2025:1001");
 //! ```
 //!
-//! A [`Template`] goes the other way, from a user and a date to a name. [`hash_tag`] finds the part of a name that picks its slot in a cluster.
+//! A [`Template`] goes the other way, from a user and a date to a name.
+//! [`hash_tag`] finds the part of a name that picks its slot in a cluster.
 
 pub mod hash_tag;
 mod layout;
