@@ -59,7 +59,16 @@ pub fn milliseconds(runs: usize, mut work: impl FnMut()) -> f64 {
 }
 
 /// The median of what each of two measurements gives. They take turns, so that the machine's moods hit both alike.
-pub fn paired(mut figure: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) -> (f64, f64) {
-    let (figures, baselines) = (0..21).map(|_| (figure(), baseline())).unzip();
+pub fn paired(figure: impl FnMut() -> f64, baseline: impl FnMut() -> f64) -> (f64, f64) {
+    in_turns(21, figure, baseline)
+}
+
+/// The same with fewer `turns`, for measurements that take seconds.
+pub fn in_turns(
+    turns: usize,
+    mut figure: impl FnMut() -> f64,
+    mut baseline: impl FnMut() -> f64,
+) -> (f64, f64) {
+    let (figures, baselines) = (0..turns).map(|_| (figure(), baseline())).unzip();
     (median(figures), median(baselines))
 }

@@ -3,32 +3,23 @@
 use std::cell::OnceCell;
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::process::Stdio;
-use std::time::Instant;
 
 use crate::cohorts::{BYTES_OF_100_MILLION, walls_of};
 use crate::cores::FIRST_CORE;
 use crate::packed::random_wall;
-use crate::report::{Target::*, median, milliseconds, row};
+use crate::report::{Target::*, in_turns, median, milliseconds, row};
 use crate::support::model::{Day, day, iso};
 use crate::support::{Outcome, Server};
 
 const ROWS: u64 = 5_000_000;
+const TURNS: usize = 3;
 /// `make bench` puts it there.
 const PYTHON: &str = "$FIRST_TOOL/venv/bin/python $FIRST_TOOL/examples/archive/sign_archive.py";
 const REDIS_CLI: &str = "redis-cli -u $URL";
 
 /// The time of a script that must succeed.
 fn seconds(server: &Server, script: &str) -> f64 {
-    let start = Instant::now();
-    server.shell(script).expect(0, &[]);
-    start.elapsed().as_secs_f64()
-}
-
-/// The medians of three turns each.
-fn in_turns(mut figure: impl FnMut() -> f64, mut baseline: impl FnMut() -> f64) -> (f64, f64) {
-    let (figures, baselines) = (0..3).map(|_| (figure(), baseline())).unzip();
-    (median(figures), median(baselines))
+    milliseconds(1, || _ = server.shell(script).expect(0, &[])) / 1e3
 }
 
 /// A kind of file, and the keys that it goes to.
@@ -124,6 +115,7 @@ pub fn import_and_export() {
             time
         };
         let (time, piped) = in_turns(
+            TURNS,
             || into_empty_server(format!("$SIGN_CLI import {} in.csv", table.import_options())),
             || into_empty_server(format!("{REDIS_CLI} --pipe <in.resp")),
         );
@@ -140,7 +132,7 @@ pub fn import_and_export() {
                 &format!("{program} export --url $URL --layout '{}' 2025 >{file}", table.layout()),
             )
         };
-        let time = median((0..3).map(|_| export("$SIGN_CLI", "ours.csv")).collect());
+        let time = median((0..TURNS).map(|_| export("$SIGN_CLI", "ours.csv")).collect());
         row(&format!("Export, {name}"), time, "s", ("Python", export(PYTHON, "theirs.csv")), TimesLess(5.0));
         seconds(
             &server,
@@ -151,11 +143,10 @@ pub fn import_and_export() {
 
 /// The peak resident memory of the tool, in MB, while `feed` writes to its input.
 fn peak_memory(server: &Server, arguments: &str, feed: impl FnOnce(&mut dyn Write)) -> f64 {
-    let mut bash =
-        server.bash(&format!("/usr/bin/time -f %M -o peak $SIGN_CLI {arguments} >/dev/null; cat peak"));
-    let mut child = bash.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        server.spawn(&format!("/usr/bin/time -f %M -o peak $SIGN_CLI {arguments} >/dev/null; cat peak"));
     feed(&mut child.stdin.take().unwrap());
-    let kibibytes = Outcome::from(child.wait_with_output().unwrap()).expect(0, &[]).out;
+    let kibibytes = Outcome::of(child).expect(0, &[]).out;
     kibibytes.trim().parse::<f64>().unwrap() * 1024.0 / 1e6
 }
 
@@ -190,7 +181,7 @@ pub fn report() {
             iso(last)
         );
         let (time, baseline) =
-            in_turns(|| seconds(&server, &report) * 1e3, || milliseconds(7, || client.check(&any)));
+            in_turns(TURNS, || seconds(&server, &report) * 1e3, || milliseconds(7, || client.check(&any)));
         row(what, time, "ms", ("`SIGN.COHORT ... ANY`", baseline), AtMost(40.0));
     };
     measure("Report on 90 walls", "week");
@@ -214,6 +205,7 @@ pub fn audit() {
         let sign = |number| format!("SETBIT sign:{{{}}}:2025 {} 1", user(number), rng.u32(..365));
         client.run_all((0..1_000_000).map(sign));
         let (time, baseline) = in_turns(
+            TURNS,
             || seconds(&server, "sign-cli audit | grep 'sign:{\\*}:%Y  timelines: 1,000,000 keys'"),
             || seconds(&server, &format!("{REDIS_CLI} --memkeys >/dev/null")),
         );

@@ -27,7 +27,9 @@ fn run_block(page: &Path, block: &str, prompt: &str, mut run: impl FnMut(&str) -
     let block = block.replace("\\\n", "");
     let exchanges: Vec<_> = block.split(prompt).skip(1).collect();
     for exchange in &exchanges {
-        let (command, expected) = exchange.split_once('\n').unwrap_or((exchange, ""));
+        // Only a shell's command may print nothing.
+        let silent = prompt.contains('$').then_some((*exchange, ""));
+        let (command, expected) = exchange.split_once('\n').or(silent).expect("a command without a reply");
         let expected = in_one_line(expected);
         let reply = in_one_line(&run(command));
         assert!(

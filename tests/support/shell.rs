@@ -1,6 +1,6 @@
 //! Shell scripts beside a server, in which `sign-cli` is the tool, aimed at that server.
 
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 
 use super::{Server, tool_path};
 
@@ -15,14 +15,18 @@ pub struct Outcome {
 
 impl From<Output> for Outcome {
     fn from(output: Output) -> Self {
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         assert!(!err.contains("panicked"), "{err}");
         Self { status: output.status.code().unwrap_or(-1), out, err }
     }
 }
 
 impl Outcome {
+    /// Waits for `child` to end.
+    pub fn of(child: Child) -> Self {
+        child.wait_with_output().unwrap().into()
+    }
+
     /// Checks the exit status, and that standard error has each of `phrases`.
     #[track_caller]
     pub fn expect(self, status: i32, phrases: &[&str]) -> Self {
@@ -45,6 +49,11 @@ impl Server {
             .env_remove("REDISCLI_AUTH")
             .env_remove("CLICOLOR_FORCE");
         bash
+    }
+
+    /// Starts `script`, with a pipe on each of its streams.
+    pub fn spawn(&self, script: &str) -> Child {
+        self.bash(script).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
     pub fn shell(&self, script: &str) -> Outcome {

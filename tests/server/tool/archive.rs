@@ -27,7 +27,7 @@ fn succeed(server: &Server, script: &str) -> String {
 
 fn export(server: &Server, arguments: &str) -> BTreeSet<String> {
     let rows = succeed(server, &format!("sign_archive.py export --url $URL {arguments} 2>/dev/null"));
-    rows.lines().skip(1).map(str::to_owned).collect()
+    super::lines_of(&rows)
 }
 
 struct MariaDb(Child);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command};
 use std::{fs, thread};
 
 use rcgen::{BasicConstraints, CertificateParams, IsCa, Issuer, KeyPair};
@@ -118,12 +118,7 @@ fn a_cluster_is_found_from_any_node_with_tls_and_a_password_too() {
 
 /// Starts the tool itself, so that a signal to the child reaches it.
 fn spawn(server: &Server, arguments: &str) -> Child {
-    let mut bash = server.bash(&format!("exec \"$SIGN_CLI\" --url $URL {arguments}"));
-    bash.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-fn outcome_of(child: Child) -> Outcome {
-    child.wait_with_output().unwrap().into()
+    server.spawn(&format!("exec \"$SIGN_CLI\" --url $URL {arguments}"))
 }
 
 #[test]
@@ -142,7 +137,7 @@ fn redirections_and_tryagain_are_retried_while_a_slot_moves() {
     let has_refused = |node: &Server| !node.client().info("errorstat_TRYAGAIN").is_empty();
     wait_until("the report is told to try again", || cluster.nodes.iter().any(has_refused));
     migration.finish();
-    let report = serde_json::from_str(&outcome_of(report).expect(0, &[]).out).unwrap();
+    let report = serde_json::from_str(&Outcome::of(report).expect(0, &[]).out).unwrap();
     assert_holds(&report, &expected_report(&check_ins, day("2025-03-01"), day("2025-03-31"), "week"));
 }
 
@@ -156,7 +151,7 @@ fn an_export_fails_if_a_slot_moves_under_it_and_a_lost_server_stops_an_import() 
         cluster.nodes.iter().any(|node| !node.client().info("cmdstat_getrange").is_empty())
     });
     cluster.migrate_slot_of("{7}").finish();
-    outcome_of(export).expect(1, &["slots moved during the scan"]);
+    Outcome::of(export).expect(1, &["slots moved during the scan"]);
 
     save(&cluster.nodes[0], &random_check_ins(13, 0..30, "2025-01-01", "2025-01-31"));
     cluster.nodes[1].kill();
@@ -177,7 +172,7 @@ fn ctrl_c_stops_an_import_that_works_or_waits() {
         });
         wait_until("rows arrive", || server.client().int("DBSIZE") >= 5000);
         assert!(Command::new("kill").args(["-INT", &import.id().to_string()]).status().unwrap().success());
-        outcome_of(import).expect(1, &["stopped: interrupted", summary]);
+        Outcome::of(import).expect(1, &["stopped: interrupted", summary]);
         drop(feeder.join().unwrap());
     }
 }

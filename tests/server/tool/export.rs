@@ -49,16 +49,15 @@ fn keys_that_an_application_wrote_with_setbit_are_read() {
 #[test]
 fn a_key_that_does_not_fit_is_named_and_the_rest_is_exported() {
     let server = Server::start("");
-    for (write, options, cause) in [
-        ("LPUSH s:1:202503 x", "", "key 's:1:202503': WRONGTYPE"),
-        ("SETBIT s:1:202503 31 1", "", "check --base"),
-        ("SETBIT s:1:202503 20250301 1", "", "only its start was read"),
-        ("SIGN.ADD s:1:202503 2025-03-02 ROW 5", "", "give --pages"),
-        ("SIGN.LITEADD s:1:202503 5", "", "lite page"),
+    for (write, cause) in [
+        ("LPUSH s:1:202503 x", "key 's:1:202503': WRONGTYPE"),
+        ("SETBIT s:1:202503 31 1", "check --base"),
+        ("SETBIT s:1:202503 20250301 1", "only its start was read"),
+        ("SIGN.ADD s:1:202503 2025-03-02 ROW 5", "give --pages"),
+        ("SIGN.LITEADD s:1:202503 5", "lite page"),
     ] {
         server.client().check(&format!("FLUSHALL\nSIGN.ADD s:7:202503 2025-03-01\n{write}"));
-        let outcome =
-            tool(&server, &format!("export --layout 's:*:%Y%m' {options} 2025")).expect(1, &[cause]);
+        let outcome = tool(&server, "export --layout 's:*:%Y%m' 2025").expect(1, &[cause]);
         assert_eq!(outcome.out, "user,date\n7,2025-03-01\n");
     }
     tool(&server, "export --layout 's:*:%Y%m' --pages").expect(1, &["a page's size"]);
