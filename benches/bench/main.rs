@@ -13,6 +13,7 @@ mod dates;
 mod guard;
 mod instructions;
 mod ledger;
+mod load;
 mod long_values;
 mod offsets;
 mod packed;
@@ -33,7 +34,8 @@ const SECTIONS: &[(&str, fn())] = &[
     ("guard", guard::costs),
     ("guard-names", guard::long_names),
     ("checkin", checkin::calls),
-    ("checkin-load", || cores::on_second_core(checkin::load)),
+    ("checkin-load", || cores::on_second_core(load::latency)),
+    ("checkin-rate", || cores::on_second_core(load::highest_rate)),
     ("ledger", ledger::calls),
     ("ledger-return", ledger::returns),
     ("ledger-memory", ledger::memory),

@@ -1,9 +1,9 @@
 //! The memory that each layout takes, and the speed of pages.
 
-use crate::cpu::{CALLS, Case, nanoseconds};
+use crate::cpu::{CALLS, Case, emptied, empty_row, nanoseconds};
 use crate::report::{Target, Target::*, row};
 use crate::support::model::{History, day, iso};
-use crate::support::{Client, Server};
+use crate::support::{Client, Server, load_empty_module};
 use sign_core::formats::{history_page, lite_page};
 
 /// What `load` adds to a new server: `used_memory` and RSS, in bytes.
@@ -38,6 +38,14 @@ pub fn memory() {
     );
     per_user("Twelve month keys", 100_000, 100_000, &month_keys, Unbounded);
     per_user("A year key", 1_000_000, 1_000_000, year_key, Unbounded);
+    for (what, years) in [("A key for life, after a year", 1), ("A key for life, for each of five years", 5)]
+    {
+        // A value gets spare room when it grows, so it has to grow as it would in use: by each new byte.
+        let for_life = format!(
+            "for day = 0, {years} * 365 - 1, 8 do redis.call('SIGN.ADD', 'sign:' .. 100000000 + n, day) end"
+        );
+        per_user(what, 100_000 * years, 100_000, &for_life, Unbounded);
+    }
     let rows = history_page::ROWS;
     let year_page = &format!(
         "redis.call('SIGN.ADD', 'page:' .. math.floor(n / {rows}) .. ':2025', '2025-12-31', 'ROW', n % {rows})"
@@ -92,7 +100,7 @@ pub fn lite_billion() {
 
 pub fn calls() {
     const PAGES: usize = 100;
-    let server = Server::start("");
+    let server = Server::start(&load_empty_module());
     let first = day("2025-01-01");
     let user = |n: usize| n * 37 % history_page::ROWS;
     let fill = |template: &str, n: usize| {
@@ -102,19 +110,25 @@ pub fn calls() {
     let setup = ["SIGN.LITEADD lite:PAGE USER 2025-01-01", "SIGN.ADD page:PAGE:2025 DATE ROW USER"];
     server.client().run_all(setup.iter().flat_map(|template| (0..CALLS).map(|n| fill(template, n))));
     let case = |template: &str| Case::new(&server, |n| fill(template, n));
-    let [getbit, same_bit, liteget, streak, setbit, ageing] = nanoseconds([
+    let (liteget, streak) =
+        ("SIGN.LITEGET lite:PAGE USER 2025-01-02 GRACE", "SIGN.STREAK page:PAGE:2025 DATE ROW USER");
+    let [getbit, same_bit, liteget, empty_liteget, streak, empty_streak, setbit, ageing] = nanoseconds([
         case("GETBIT page:PAGE:2025 USER"),
         Case::new(&server, |n| {
             fill(&format!("GETBIT page:PAGE:2025 {}", user(n) * 46 * 8 + 1 + n / PAGES), n)
         }),
-        case("SIGN.LITEGET lite:PAGE USER 2025-01-02 GRACE"),
-        case("SIGN.STREAK page:PAGE:2025 DATE ROW USER"),
+        case(liteget),
+        case(&emptied(liteget)),
+        case(streak),
+        case(&emptied(streak)),
         case("SETBIT wall:PAGE USER 1"),
         case("SIGN.LITEADD aged:PAGE USER DATE")
             .after(PAGES, |n| fill("DEL aged:PAGE\nSIGN.LITEADD aged:PAGE 0 2025-01-01", n)),
     ]);
     row("LITEGET", liteget, "ns", ("GETBIT", getbit), AtMost(1.8));
+    empty_row(empty_liteget, ("GETBIT", getbit));
     row("STREAK date ROW", streak, "ns", ("GETBIT", getbit), AtMost(1.8));
+    empty_row(empty_streak, ("GETBIT", getbit));
     row("STREAK date ROW", streak, "ns", ("GETBIT of that bit", same_bit), Unbounded);
     row("A lite page's first write of a day", ageing, "ns", ("SETBIT", setbit), AtMost(15.0));
 }

@@ -9,6 +9,7 @@ pub enum Target {
     /// The baseline is at least this many times the figure.
     TimesLess(f64),
     FigureAtMost(f64),
+    FigureAtLeast(f64),
     Unbounded,
 }
 
@@ -33,6 +34,9 @@ pub fn row(what: &str, figure: f64, unit: &str, (baseline_name, baseline): (&str
         ),
         Target::FigureAtMost(bound) => {
             (format!("{ratio:.2}x"), format!("at most {bound} {unit}: {}", verdict(figure <= bound)))
+        }
+        Target::FigureAtLeast(bound) => {
+            (format!("{ratio:.2}x"), format!("at least {bound} {unit}: {}", verdict(figure >= bound)))
         }
         Target::Unbounded => (format!("{ratio:.2}x"), String::new()),
     };

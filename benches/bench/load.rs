@@ -1,0 +1,124 @@
+//! Check-ins of ten million users, offered at a steady rate.
+
+use std::time::{Duration, Instant};
+
+use crate::checkin::{CHECKIN, fill};
+use crate::cores::FIRST_CORE;
+use crate::report::{Target::*, median, row};
+use crate::support::{Client, Server, at_once, pack, render};
+
+const USERS: usize = 10_000_000;
+const CLIENTS: usize = 8;
+const DEPTH: usize = 25;
+const P99_TARGET_MS: f64 = 10.0;
+
+const SETBIT: &str = "SETBIT KEY DAY 1";
+
+fn with_a_wall() -> String {
+    CHECKIN.replace(" RANK board:DAY ID", "")
+}
+
+/// A server whose users have all signed up to some day, and none after it.
+struct Site {
+    server: Server,
+    next_day: usize,
+}
+
+impl Site {
+    fn new() -> Self {
+        let server = Server::start(FIRST_CORE);
+        let mut client = server.client();
+        let mut for_each_key = |body: &str| {
+            for first in (0..USERS).step_by(1_000_000) {
+                client.eval(&format!(
+                    "for user = {first}, {first} + 999999 do local key = 'sign:' .. user .. ':2025' {body} end"
+                ));
+            }
+        };
+        for_each_key(
+            "redis.call('SETRANGE', key, 0, string.char(math.random(0, 255)):rep(25) .. ('\\0'):rep(21))",
+        );
+        // A keyspace that has just been filled is still rehashing, and each look-up moves that on.
+        for_each_key("redis.call('EXISTS', key)");
+        client.check(&format!("DBSIZE => {USERS}"));
+        assert!(!client.run("DEBUG HTSTATS 0").contains("rehashing target"));
+        Self { server, next_day: 200 }
+    }
+
+    /// Offers `rate` calls a second for different users, on a new day. Gives the 99th percentile in milliseconds from
+    /// the time a pipeline was due, so that a stall also counts against those behind it.
+    fn p99(&mut self, template: &str, rate: usize, seconds: usize) -> f64 {
+        let day = self.next_day;
+        self.next_day += 1;
+        let call = fill(template, "sign:USER:2025", "USER", day);
+        let batch = |number: usize| -> Vec<u8> {
+            let users = (number * DEPTH..(number + 1) * DEPTH).map(|n| n * 7_368_787 % USERS);
+            users.flat_map(|user| pack(&call.replace("USER", &user.to_string()))).collect()
+        };
+        let batches: Vec<_> = (0..rate * seconds / DEPTH).map(batch).collect();
+        let start = Instant::now() + Duration::from_millis(200);
+        let play = |index: usize, client: &mut Client| -> Vec<f64> {
+            let play_one = |number: usize| {
+                let due = start + Duration::from_secs_f64((number * DEPTH) as f64 / rate as f64);
+                std::thread::sleep(due.saturating_duration_since(Instant::now()));
+                client.send(&batches[number]);
+                let last = (0..DEPTH).map(|_| client.receive()).last();
+                let latency = due.elapsed().as_secs_f64() * 1e3;
+                let reply = render(&last.unwrap());
+                assert!(reply.len() == 1 || reply.contains("added: 1"), "{reply}");
+                latency
+            };
+            (index..batches.len()).step_by(CLIENTS).map(play_one).collect()
+        };
+        let mut latencies = at_once(&self.server, CLIENTS, play).concat();
+
+        let on_wall = if template.contains("WALL") { rate * seconds } else { 0 };
+        self.server.client().check(&format!("BITCOUNT wall:{day} => {on_wall}\nDEL wall:{day} board:{day}"));
+        latencies.sort_by(f64::total_cmp);
+        latencies[latencies.len() * 99 / 100]
+    }
+
+    /// The highest rate, to 12,500 a second, at which two runs of three keep the target.
+    fn highest_rate(&mut self, template: &str) -> f64 {
+        const STEP: usize = 12_500;
+        let (mut kept, mut missed) = (0, 64);
+        while missed - kept > 1 {
+            let steps = (kept + missed) / 2;
+            let mut keeps = || self.p99(template, steps * STEP, 3) < P99_TARGET_MS;
+            let (first, second) = (keeps(), keeps());
+            let is_kept = if first == second { first } else { keeps() };
+            if is_kept { kept = steps } else { missed = steps }
+        }
+        (kept * STEP) as f64
+    }
+}
+
+pub fn latency() {
+    const RUNS: usize = 10;
+    let mut site = Site::new();
+    let loads = [
+        ("SETBIT", SETBIT, Unbounded),
+        ("a wall", &with_a_wall(), FigureAtMost(P99_TARGET_MS)),
+        ("a wall and a board", CHECKIN, FigureAtMost(P99_TARGET_MS)),
+        ("the board's ZADD alone", "ZADD board:DAY GT 1 ID", Unbounded),
+    ];
+    let mut p99s = loads.map(|_| Vec::new());
+    for _ in 0..RUNS {
+        for ((_, template, _), p99s) in loads.iter().zip(&mut p99s) {
+            p99s.push(site.p99(template, 100_000, 10));
+        }
+    }
+    p99s.iter_mut().for_each(|p99s| p99s.sort_by(f64::total_cmp));
+    let (plain, ninth) = (&p99s[0], RUNS - 2);
+    for ((what, _, target), p99s) in loads.iter().zip(&p99s).skip(1) {
+        let usual = ("SETBIT", median(plain.clone()));
+        row(&format!("p99 with {what}, the median run"), median(p99s.clone()), "ms", usual, Unbounded);
+        row("The same, the ninth best of ten", p99s[ninth], "ms", ("SETBIT", plain[ninth]), *target);
+    }
+}
+
+pub fn highest_rate() {
+    let mut site = Site::new();
+    let (plain, ours) = (site.highest_rate(SETBIT), site.highest_rate(&with_a_wall()));
+    row("Check-ins a second with a wall", ours, "/s", ("SETBIT", plain), FigureAtLeast(300_000.0));
+}
