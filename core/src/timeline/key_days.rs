@@ -3,7 +3,7 @@
 use super::error::{Error, WrongValue};
 use super::position::{Position, Span};
 use crate::Offset;
-use crate::bits::Bits;
+use crate::bits::{self, Bits};
 use crate::calendar::{AskedDay, Date, Day};
 use crate::formats::history_page::{Row, page_bytes};
 use crate::formats::{bitmap, lite_page};
@@ -231,6 +231,16 @@ impl<'a> KeyDays<'a> {
     #[inline]
     pub fn is_signed(&self, value: &[u8], position: Position) -> bool {
         self.bit(position).is_some_and(|bit| bitmap::get(value, bit))
+    }
+
+    /// The signed days in a row that end on `end`, if that is quick to tell: the missed day before them is in this key
+    /// too, and at most 63 days back. That holds for most streaks.
+    #[inline(always)]
+    pub(super) fn run_inside(&self, value: &[u8], end: Position) -> Option<u64> {
+        let earlier_days = self.span.contains(end).then(|| (end - self.span.first) as u64)?;
+        let read_before = earlier_days.min(63);
+        let word = bits::word_at(value, self.first_bit + earlier_days - read_before) >> (63 - read_before);
+        Some(u64::from(word.trailing_ones())).filter(|&run| run <= read_before)
     }
 
     /// The last day that `value` has.

@@ -88,22 +88,28 @@ impl<'a> StoredDays<'a> {
         Self { days, value, other_period: None, name_buffer: Vec::new() }
     }
 
+    /// The value of the timeline's own key; empty if that is missing.
+    #[inline(always)]
+    pub(super) fn own_value(&self) -> &'a [u8] {
+        self.value.unwrap_or_default()
+    }
+
     /// Whether the timeline's own key has the day at `position`.
     #[inline(always)]
     pub(super) fn own_key_has(&self, position: Position) -> bool {
-        self.days.is_signed(self.value.unwrap_or_default(), position)
+        self.days.is_signed(self.own_value(), position)
     }
 
     /// The days of `span` that can be set. There are none past the value's end, unless other keys follow.
     pub(super) fn stored_part(&self, span: Span) -> Span {
         span.within(match self.days.name_of_other_periods() {
             Some(_) => Span::ALL_DATES,
-            None => self.days.stored_span(self.value.unwrap_or_default()),
+            None => self.days.stored_span(self.own_value()),
         })
     }
 
     pub(super) fn own_bits(&self) -> PeriodBits<'a> {
-        let (value, exists) = (self.value.unwrap_or_default(), self.value.is_some());
+        let (value, exists) = (self.own_value(), self.value.is_some());
         PeriodBits { span: self.days.span(), first_bit: self.days.first_bit(), value, exists }
     }
 

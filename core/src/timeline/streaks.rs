@@ -54,6 +54,10 @@ impl<K: OtherKeys> Timeline<'_, K> {
             Mark::Missed if before.missed_since >= gap => return Ok(0),
             Mark::Missed => (earlier, before.missed_since + 1),
         };
+        // Most check-ins are for today, and have no later days to walk through.
+        if self.is_plain() && self.signed.days.span().contains(day + 1) && !self.signed.own_key_has(day + 1) {
+            return Ok(length);
+        }
         let mut later = self.signed.stored_part(Span { first: interval.last + 1, last: Position::MAX });
         // A pause without an end would otherwise be followed through every period that there is.
         if let Some(excused_until) = self.excuses.dates.last()

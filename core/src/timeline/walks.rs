@@ -51,7 +51,29 @@ pub(super) struct Sequel {
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Walks back from `end` to the first break. Later days count for nothing.
+    #[inline(always)]
     pub(super) fn run_ending_on(&mut self, end: Position) -> Result<Streak, K::Error> {
+        match self.is_plain().then(|| self.signed.days.run_inside(self.signed.own_value(), end)).flatten() {
+            Some(count) => {
+                let broken_at = end - count as i64;
+                Ok(Streak {
+                    days: SignedDays { count, first: broken_at + 1, last: end },
+                    broken_at,
+                    missed_since: 0,
+                })
+            }
+            None => self.walk_back_by_backend(end),
+        }
+    }
+
+    /// Whether a run is just signed days in a row.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        self.rules == RunRules::PLAIN && self.excuses.are_none()
+    }
+
+    #[inline(never)]
+    fn walk_back_by_backend(&mut self, end: Position) -> Result<Streak, K::Error> {
         self.backend.run(
             #[inline(always)]
             // The same walk twice, so that the usual call gets code from which the compiler has dropped the rules.
