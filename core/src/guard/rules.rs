@@ -53,6 +53,9 @@ pub enum Watermark<Name> {
 impl<Name> Watermark<Name> {
     /// Reads a number, or else takes `text` for a counter's key, which `name` gives.
     pub fn parse(text: &[u8], name: Name) -> Result<Self, OutOfRange<'_>> {
+        if let Some(number) = number::digits(text) {
+            return Ok(Self::Number(number as u64));
+        }
         // A mistyped number must not be taken for a missing counter, which means 0.
         let is_made_of = |bytes: &[u8]| text.iter().all(|byte| bytes.contains(byte));
         let starts_with_digit = text.first().is_some_and(u8::is_ascii_digit);
