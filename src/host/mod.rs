@@ -24,7 +24,7 @@
 //! | `context`, `server`, `product`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `keyspace`, `reach` | Reading keys |
-//! | `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
+//! | `numeral`, `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
 //! | `losses`, `scanned`, `late_write`, `job`, `scan` | Long reads that yield to other clients, and the write that may end one |
 //! | `movable`, `command`, `register` | The way in for a command |
 //! | `filter`, `settings`, `info` | The other callbacks |
@@ -50,6 +50,7 @@ mod lock;
 mod log;
 mod losses;
 mod movable;
+mod numeral;
 mod product;
 mod reach;
 mod register;

@@ -9,6 +9,7 @@ use sign_core::formats::bitmap;
 
 use super::api::{OK, api};
 use super::key::{Handle, Key, Kind, READ_AND_WRITE};
+use super::numeral::Numeral;
 use super::text::{Arg, Text};
 
 const SETBIT: &CStr = c"SETBIT";
@@ -132,37 +133,25 @@ impl<'c> Write<'c> {
         let Self { mut key, change } = self;
         let (command, class, event) = change.native();
         let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
-        // Given as text, a number costs the server one allocation instead of two.
-        let mut buffer = itoa::Buffer::new();
-        // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
-        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
-        // `v` an `argv` and its length, which a slice of `Text` is.
+        let lock = key.ctx.lock();
+        let numeral = |number: u64| Numeral::of(number, lock);
+        // SAFETY: the caller ensures what the key's methods need. `Ctx`, `Arg` and `Numeral` ensure the other pointers.
+        // Each format names the arguments after it: `s` a server string, `l` an i64, `b` bytes and a length, `v` an
+        // `argv` and its length, which a slice of `Text` is.
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match change {
                 Change::Bit { offset, on, expire_at, whole_size } => {
+                    let propagate = |offset: u64, on: bool| {
+                        let (offset, bit) = (numeral(offset), numeral(on.into()));
+                        replicate(ctx, command, c"sss".as_ptr(), name, offset.raw(), bit.raw());
+                    };
                     if let Some(size) = whole_size.filter(|&size| key.len() < size as usize) {
                         key.grown_to(size as usize);
-                        replicate(
-                            ctx,
-                            command,
-                            c"slc".as_ptr(),
-                            name,
-                            i64::from(size) * 8 - 1,
-                            c"0".as_ptr(),
-                        );
+                        propagate(u64::from(size) * 8 - 1, false);
                     }
                     bitmap::set(key.grown_to(offset.bytes_needed() as usize), offset, on);
-                    let (digits, bit) = (buffer.format(offset.0), if on { c"1" } else { c"0" });
-                    replicate(
-                        ctx,
-                        command,
-                        c"sbc".as_ptr(),
-                        name,
-                        digits.as_ptr(),
-                        digits.len(),
-                        bit.as_ptr(),
-                    );
+                    propagate(offset.0, on);
                     if let Some(time) = expire_at {
                         key.expire_at(time);
                     }
@@ -172,6 +161,7 @@ impl<'c> Write<'c> {
                     replicate(ctx, command, c"slb".as_ptr(), name, at as i64, bytes.as_ptr(), bytes.len());
                 }
                 Change::Increment { to } => {
+                    let mut buffer = itoa::Buffer::new();
                     let digits = buffer.format(to).as_bytes();
                     key.grown_to(digits.len()).copy_from_slice(digits);
                     replicate(ctx, command, c"s".as_ptr(), name);
@@ -193,16 +183,8 @@ impl<'c> Write<'c> {
                 }
                 Change::Score { member, score, old } => {
                     key.set_score(member, old, score as f64);
-                    let digits = buffer.format(score);
-                    replicate(
-                        ctx,
-                        command,
-                        c"sbs".as_ptr(),
-                        name,
-                        digits.as_ptr(),
-                        digits.len(),
-                        member.raw(),
-                    );
+                    let score = numeral(score);
+                    replicate(ctx, command, c"sss".as_ptr(), name, score.raw(), member.raw());
                 }
             }
         }
