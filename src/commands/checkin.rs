@@ -8,8 +8,9 @@ use super::history::{History, Reads};
 use super::ledger::{Ledger, NewFields};
 use super::packed_wall::ContainerEdit;
 use super::signing::Signing;
+use super::timeline_key::show_day;
 use crate::error::Result;
-use crate::host::{Keyspace, Reply};
+use crate::host::{Keyspace, Reply, Small};
 use crate::request::{Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
 
 struct CheckinRequest<'a> {
@@ -40,7 +41,7 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let ledger = Ledger::open(&signing.timeline)?;
 
     // Other periods can refuse, so the answer is worked out before the write.
-    let (added, day) = (signing.is_new(), signing.timeline.show(Some(signing.day)));
+    let (added, day) = (signing.is_new(), show_day(signing.timeline.days.day(signing.day)));
     let (streak, score) = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
@@ -55,7 +56,7 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let on_ledger = ledger.and_then(|ledger| ledger.plan(&new_fields));
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 
-    Ok(Reply::Map(vec![("added", added.into()), ("day", day), ("streak", streak.into())]))
+    Ok(Reply::Three(&["added", "day", "streak"], [Small::Int(added.into()), day, Small::Int(streak as i64)]))
 }
 
 /// Spends freezes on the days before the one that is signed. A day that is not over may still be signed itself, so with

@@ -4,7 +4,7 @@ use sign_core::calendar::Date;
 use sign_core::formats::lite_page::{LitePage, Row};
 
 use crate::error::{Quoted, Result, error, wording};
-use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small};
 use crate::request::{Call, CallClock, Clause};
 
 struct LiteRequest<'a> {
@@ -47,7 +47,11 @@ pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         keyspace.commit([Some(write)])?;
     }
     let numbers = [patch.is_some().into(), standing.streak, standing.has_30.into()];
-    Ok(Reply::Numbers(&["added", "streak", "has30"], numbers))
+    Ok(Reply::Three(&["added", "streak", "has30"], numbers.map(small)))
+}
+
+fn small(number: u8) -> Small {
+    Small::Int(number.into())
 }
 
 /// `SIGN.LITEGET key row [day]`
@@ -58,7 +62,7 @@ pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let is_alive = standing.is_signed() || (request.grace && standing.days_since == Some(1));
     let numbers =
         [standing.is_signed().into(), if is_alive { standing.streak } else { 0 }, standing.has_30.into()];
-    Ok(Reply::Numbers(&["signed", "streak", "has30"], numbers))
+    Ok(Reply::Three(&["signed", "streak", "has30"], numbers.map(small)))
 }
 
 /// `SIGN.LITEDEL key row`

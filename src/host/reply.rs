@@ -22,8 +22,8 @@ pub enum Reply {
     Triples(Vec<[Small; 3]>),
     /// Named fields. The server flattens them for RESP2.
     Map(Vec<(&'static str, Reply)>),
-    /// A map that needs no allocation: three names, and a small number for each.
-    Numbers(&'static [&'static str; 3], [u8; 3]),
+    /// A map that needs no allocation: three names, and the value of each.
+    Three(&'static [&'static str; 3], [Small; 3]),
 }
 
 /// An item that owns no memory, so a list of them is freed without a look at each.
@@ -85,6 +85,10 @@ impl Ctx {
             let string = |bytes: &[u8]| {
                 api!(RedisModule_ReplyWithStringBuffer)(ctx, bytes.as_ptr().cast(), bytes.len())
             };
+            let small = |item: &Small| match item {
+                Small::Int(number) => self.send_integer(*number),
+                Small::Text(bytes) => _ = string(bytes),
+            };
             match reply {
                 Reply::Nil => _ = api!(RedisModule_ReplyWithNull)(ctx),
                 Reply::Int(number) => self.send_integer(*number),
@@ -98,10 +102,7 @@ impl Ctx {
                     api!(RedisModule_ReplyWithArray)(ctx, rows.len() as c_long);
                     for row in rows {
                         api!(RedisModule_ReplyWithArray)(ctx, row.len() as c_long);
-                        row.iter().for_each(|item| match item {
-                            Small::Int(number) => self.send_integer(*number),
-                            Small::Text(bytes) => _ = string(bytes),
-                        });
+                        row.iter().for_each(small);
                     }
                 }
                 Reply::Map(fields) => {
@@ -111,11 +112,11 @@ impl Ctx {
                         self.send(value);
                     }
                 }
-                Reply::Numbers(names, numbers) => {
+                Reply::Three(names, values) => {
                     api!(RedisModule_ReplyWithMap)(ctx, names.len() as c_long);
-                    for (name, &number) in names.iter().zip(numbers) {
+                    for (name, value) in names.iter().zip(values) {
                         string(name.as_bytes());
-                        self.send_integer(number.into());
+                        small(value);
                     }
                 }
             }
