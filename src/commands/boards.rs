@@ -87,12 +87,19 @@ impl<'a> Boards<'a> {
             Some(_) => signing.plan(Guard { watermark: None, ..guard }, Given::DayOffset)?,
             None => signing.plan(guard, Given::Offset)?,
         };
-        let on_wall = self.wall.map_or(Ok(None), |wall| plan_wall(keyspace, wall, guard, edit))?;
-        let on_board = self.rank.map_or(Ok(None), |rank| plan_rank(keyspace, rank, score))?;
+        let on_wall = match self.wall {
+            Some(wall) => plan_wall(keyspace, wall, guard, edit)?,
+            None => None,
+        };
+        let on_board = match self.rank {
+            Some(rank) => plan_rank(keyspace, rank, score)?,
+            None => None,
+        };
         Ok([on_timeline, on_wall, on_board])
     }
 }
 
+#[inline(always)]
 fn plan_wall<'c>(
     keyspace: &Keyspace<'c>,
     wall: WallClause<'c>,
@@ -119,6 +126,7 @@ fn plan_wall<'c>(
 }
 
 /// A score is never lowered.
+#[inline(always)]
 fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: RankClause<'c>, score: u64) -> Result<Option<Write<'c>>> {
     let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
     let old = key.score(rank.member);

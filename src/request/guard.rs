@@ -19,7 +19,7 @@ pub struct Guard<'a> {
 
 impl<'a> Guard<'a> {
     /// Reads `WATERMARK`.
-    #[inline]
+    #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let watermark = call.arg(Clause::Watermark).map(|arg| Watermark::parse(arg.bytes(), arg)).transpose();
         let watermark = watermark.map_err(|error| wording::bad_number("WATERMARK", &error))?;

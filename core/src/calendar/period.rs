@@ -16,7 +16,7 @@ pub struct Period {
 
 impl Period {
     /// That month, or without one the whole year; none if it doesn't exist or lies outside 1970 to 9999.
-    #[inline]
+    #[inline(always)]
     pub fn new(year: i64, month: Option<i64>) -> Option<Self> {
         let first = civil::Date::new(year.try_into().ok()?, month.unwrap_or(1).try_into().ok()?, 1).ok()?;
         Some(Self {

@@ -46,16 +46,21 @@ impl TimeOfDay {
 
 impl WrittenDay {
     /// Reads any of the forms, keywords in any case.
-    #[inline]
+    #[inline(always)]
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
-        digits(text).map_or_else(|| Self::parse_other(text), |offset| Ok(Self::Offset(Offset(offset as u64))))
+        if let Some(date) = Date::from_iso(text) {
+            Ok(Self::Date(date))
+        } else if let Some(offset) = digits(text) {
+            Ok(Self::Offset(Offset(offset as u64)))
+        } else if text.eq_ignore_ascii_case(b"TODAY") {
+            Ok(Self::Today)
+        } else {
+            Self::parse_other(text)
+        }
     }
 
     fn parse_other(text: &[u8]) -> Result<Self, Error<'_>> {
-        if let Some(date) = Date::from_iso(text) {
-            return Ok(Self::Date(date));
-        }
-        let named = [("TODAY", Self::Today), ("YESTERDAY", Self::Yesterday), ("LAST", Self::Last)];
+        let named = [("YESTERDAY", Self::Yesterday), ("LAST", Self::Last)];
         if let Some((_, day)) = named.iter().find(|(name, _)| text.eq_ignore_ascii_case(name.as_bytes())) {
             return Ok(*day);
         }

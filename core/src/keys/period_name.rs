@@ -39,7 +39,7 @@ pub struct PeriodName<'a> {
 
 impl<'a> PeriodName<'a> {
     /// Nothing unless the fields spell a real period.
-    #[inline]
+    #[inline(always)]
     pub(super) fn new(name: &'a [u8], year_at: usize, month: Option<MonthField>) -> Option<Self> {
         let number = |at: usize, len: usize| digits(name.get(at..at + len)?);
         let month_number = match month {
@@ -50,7 +50,7 @@ impl<'a> PeriodName<'a> {
     }
 
     /// Reads `:2026`, `:202612`, `:2026-12`, `:2026:12` or `:2026/12` at the end of `name`.
-    #[inline]
+    #[inline(always)]
     pub fn from_suffix(name: &'a [u8]) -> Option<Self> {
         let len = name.iter().rev().take(7).take_while(|byte| byte.is_ascii_digit()).count();
         let at = name.len() - len;

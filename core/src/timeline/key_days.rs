@@ -124,6 +124,7 @@ impl<'a> KeyDays<'a> {
     }
 
     /// Refuses any lite page, a history page that is read as one timeline, and the reverse.
+    #[inline(always)]
     pub fn check(&self, value: &[u8]) -> Result<(), WrongValue> {
         let is_page = self.page_bytes > 0 && value.len() == self.page_bytes;
         match self.row {
@@ -140,6 +141,7 @@ impl<'a> KeyDays<'a> {
     ///
     /// # Panics
     /// If the day is a date, and the timeline is read by offsets.
+    #[inline(always)]
     pub fn position(&self, day: Day) -> Result<Position, Error<'a>> {
         let position = self.position_anywhere(day);
         match (&self.name, day) {
@@ -211,11 +213,13 @@ impl<'a> KeyDays<'a> {
     }
 
     /// The bit of the value that holds `position`, if any does.
+    #[inline(always)]
     pub fn bit(&self, position: Position) -> Option<Offset> {
         self.span.contains(position).then(|| Offset((position - self.span.first) as u64 + self.first_bit))
     }
 
     /// The position and the bit of a day that is to be signed, which the key must be able to hold.
+    #[inline(always)]
     pub fn place_to_sign(&self, day: Day) -> Result<(Position, Offset), Error<'a>> {
         let position = self.position(day)?;
         match (self.bit(position), day) {
