@@ -112,12 +112,11 @@ impl Ctx {
         Ok(())
     }
 
-    /// Tells `WATCH`, client-side caches and subscribers of a change.
+    /// Tells subscribers of a change.
     pub(super) fn announce(&self, &Event { name, class, event, sets_expiry }: &Event) {
         // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         unsafe {
             let notify = api!(RedisModule_NotifyKeyspaceEvent);
-            api!(RedisModule_SignalModifiedKey)(self.raw, name.raw());
             notify(self.raw, class, event.as_ptr(), name.raw());
             if sets_expiry {
                 notify(self.raw, raw::REDISMODULE_NOTIFY_GENERIC, c"expire".as_ptr(), name.raw());

@@ -8,6 +8,7 @@ use redis_module::raw;
 use super::api::{OK, api, has_quiet_lookups};
 use super::context::Ctx;
 use super::lock::ServerLock;
+use super::options;
 use super::text::{Arg, Text};
 use crate::error::{Error, Quoted, Result, error};
 
@@ -81,6 +82,12 @@ impl Handle<'_> {
     pub fn len(&self) -> usize {
         // SAFETY: `Handle` ensures an open handle or null, which this function reads as empty.
         unsafe { api!(RedisModule_ValueLength)(self.raw) }
+    }
+
+    /// Closes a key that has been changed, and tells `WATCH` and client-side caches. `SignalModifiedKey` would do that
+    /// too, but on Redis 8 it looks the key up again.
+    pub fn close_changed(self) {
+        options::while_closing_signals(self.ctx, || drop(self));
     }
 }
 

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use redis_module::raw;
 
-use super::api::{FAILED, OK, api};
+use super::api::{FAILED, OK};
 use super::barrier::{self, barrier};
 use super::command::{Command, EntryPoint};
 use super::context::Ctx;
@@ -12,7 +12,7 @@ use super::filter::{self, Filter};
 use super::info::Info;
 use super::lock::ServerLock;
 use super::settings::Setting;
-use super::{acl, log, losses, numeral, server};
+use super::{acl, log, losses, numeral, options, server};
 use crate::error::{Result, error};
 
 /// What a module gives the host.
@@ -79,7 +79,7 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     numeral::prepare(ctx.lock());
     acl::find_database_aware_check(ctx);
     server::note_cluster_mode(ctx);
-    ctx.declare_options();
+    options::declare(ctx);
     ctx.note_renamed_commands();
     ctx.choose_who_finds_keys();
 
@@ -129,15 +129,5 @@ impl Ctx {
         outcome
             .inspect_err(|error| self.warn(&format!("{failure}: {}", error.sentence())))
             .map_or(FAILED, |()| OK)
-    }
-
-    fn declare_options(&self) {
-        // Without these last two the server turns off features that only a module with data of its own could hinder.
-        const VALKEY_ATOMIC_SLOT_MIGRATION: u32 = 1 << 5;
-        let options = raw::REDISMODULE_OPTION_NO_IMPLICIT_SIGNAL_MODIFIED
-            | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD
-            | self.valkey_must_obey().map_or(0, |_| VALKEY_ATOMIC_SLOT_MIGRATION);
-        // SAFETY: `Ctx` ensures a valid context and the lock.
-        unsafe { api!(RedisModule_SetModuleOptions)(self.raw, options as c_int) }
     }
 }

@@ -21,7 +21,7 @@
 //! | Files | Job |
 //! |---|---|
 //! | `api`, `log`, `barrier`, `lock`, `text`, `spec` | The raw functions, the panic barrier, and plain types |
-//! | `context`, `server`, `product`, `reply` | What any callback can ask or do |
+//! | `context`, `options`, `server`, `product`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `keyspace`, `reach` | Reading keys |
 //! | `numeral`, `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
@@ -51,6 +51,7 @@ mod log;
 mod losses;
 mod movable;
 mod numeral;
+mod options;
 mod product;
 mod reach;
 mod register;

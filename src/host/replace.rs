@@ -84,7 +84,7 @@ impl Ctx {
             }
             event
         };
-        drop(key);
+        key.close_changed();
 
         if existed && class == raw::REDISMODULE_NOTIFY_HASH {
             self.announce(&Event {

@@ -188,7 +188,9 @@ impl<'c> Write<'c> {
                 }
             }
         }
-        Event { name: key.name, class, event, sets_expiry: change.sets_expiry() }
+        let name = key.name;
+        key.close_changed();
+        Event { name, class, event, sets_expiry: change.sets_expiry() }
     }
 }
 
