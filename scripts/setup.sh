@@ -15,11 +15,13 @@ is_present() {
     venv) python3 -c 'import ensurepip' 2>/dev/null ;;
     time) [ -x /usr/bin/time ] ;;
     mariadb) has mariadb-install-db ;;
+    phpredis) has php && php -r 'exit(extension_loaded("redis") ? 0 : 1);' ;;
+    aarch64-libc) [ -e /usr/aarch64-linux-gnu/lib/libc.so ] ;;
     *) has "$1" ;;
   esac
 }
 
-debian_package() {
+debian_packages() {
   case $1 in
     compiler) echo build-essential ;;
     libclang) echo libclang-dev ;;
@@ -28,6 +30,15 @@ debian_package() {
     venv) echo python3-venv ;;
     mariadb) echo mariadb-server ;;
     shasum) echo perl ;;
+    phpredis) echo php-cli php-redis ;;
+    phpcs) echo php-codesniffer ;;
+    javac) echo default-jdk-headless ;;
+    mvn) echo maven ;;
+    go) echo golang-go ;;
+    promtool) echo prometheus ;;
+    qemu-aarch64) echo qemu-user ;;
+    aarch64-linux-gnu-gcc) echo gcc-aarch64-linux-gnu ;;
+    aarch64-libc) echo libc6-dev-arm64-cross ;;
     *) echo "$1" ;;
   esac
 }
@@ -39,7 +50,8 @@ for need in "$@"; do
     echo "REDIS_SERVER is '$REDIS_SERVER', which is not a program." >&2
     exit 1
   fi
-  packages+=("$(debian_package "$need")")
+  read -ra more <<<"$(debian_packages "$need")"
+  packages+=("${more[@]}")
 done
 [ ${#packages[@]} -gt 0 ] || exit 0
 

@@ -1,38 +1,48 @@
-// A check-in and a reward with Node's redis package. Usage: node checkin.js URL [--cluster]
+// A check-in, a card, a make-up and a reward with node-redis. Usage: node checkin.js URL [--cluster]
 import { randomUUID } from "node:crypto";
 import { createClient, createCluster, ErrorReply } from "redis";
 
-const ZONE = "Asia/Shanghai";
-const url = process.argv[2];
+const [DAYS, LEDGER] = ["sign:{1001}", "ledger:{1001}"];
+// The clauses that every call about this habit ends with.
+const HABIT = ["SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER];
 
-const cluster = process.argv.includes("--cluster") ? createCluster({ rootNodes: [{ url }], RESP: 3 }) : undefined;
-const single = createClient({ url, RESP: 3 });
-const client = cluster ?? single;
+// With RESP3 a map arrives as an object.
+const url = process.argv[2];
+const client = process.argv.includes("--cluster")
+  ? createCluster({ rootNodes: [{ url }], RESP: 3 })
+  : createClient({ url, RESP: 3 });
 await client.connect();
 
-/**
- * A cluster client is told which key to route by.
- * @type {(key: string, ...args: string[]) => Promise<any>}
- */
-const send = (key, ...args) => (cluster ? cluster.sendCommand(key, false, args) : single.sendCommand(args));
+/** @type {(command: string, key: string, ...words: string[]) => Promise<any>} */
+function call(command, key, ...words) {
+  const args = [command, key, ...words, ...HABIT];
+  // A cluster client is told which key to route by.
+  return "masters" in client ? client.sendCommand(key, false, args) : client.sendCommand(args);
+}
 
-// One reading of the clock gives both the day and the key names, so they agree at midnight.
-const today = new Date().toLocaleDateString("sv-SE", { timeZone: ZONE });
-const timeline = `sign:{b7}:1001:${today.slice(0, 4)}`;
-const wall = `sign:{b7}:all:${today.replaceAll("-", "")}`;
+/** @param {number} days */
+async function claim(days) {
+  const reply = await call("SIGN.CLAIM", DAYS, LEDGER, String(days), "TOKEN", randomUUID());
+  if (reply === null) return "not earned";
+  return reply === 0 ? "claimed before" : "granted";
+}
 
-const reply = await send(timeline, "SIGN.CHECKIN", timeline, today, "TZ", ZONE, "WALL", wall, "1001", "WATERMARK", "1000000");
-console.log(`added ${reply.added}, streak ${reply.streak}`);
+const checkin = await call("SIGN.CHECKIN", DAYS);
+console.log(`check-in: added ${checkin.added}, streak ${checkin.streak}`);
 
-const claim = await send(timeline, "SIGN.CLAIM", timeline, "claims:{b7}:1001", "1", today, "TOKEN", randomUUID());
-console.log("reward", claim === 1 || claim === 2 ? "granted" : "not granted");
+const card = await call("SIGN.STATS", DAYS);
+console.log(`card: signed ${card.signed}, ${card.count} in all`);
 
-console.log("active", String(await send(wall, "SIGN.COHORT", "1", wall, "ANY")));
+const makeup = await call("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", "7");
+console.log(`make-up: ${makeup.status}, streak ${makeup.streak}`);
+
+console.log(`2-day reward: ${await claim(2)}`);
+console.log(`30-day reward: ${await claim(30)}`);
 
 try {
-  await send(wall, "SIGN.ADD", wall, "2492506210");
+  await call("SIGN.ADD", DAYS, "2492506210");
 } catch (error) {
   if (!(error instanceof ErrorReply)) throw error;
-  console.log("refused", error.message.split(" ")[0]);
+  console.log(`a hashed ID as a day: ${error.message.split(" ")[0]}`);
 }
 await client.close();

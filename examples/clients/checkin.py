@@ -1,32 +1,44 @@
-"""A check-in and a reward with redis-py. Usage: checkin.py URL [--cluster]"""
+"""A check-in, a card, a make-up and a reward with redis-py. Usage: checkin.py URL [--cluster]"""
 
 import sys
 import uuid
-from datetime import datetime
-from zoneinfo import ZoneInfo
+from typing import Any
 
 from redis import Redis, RedisCluster, ResponseError
 
-ZONE = "Asia/Shanghai"
+DAYS, LEDGER = "sign:{1001}", "ledger:{1001}"
+# The clauses that every call about this habit ends with.
+HABIT = ["SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER]
 
+# With RESP3 a map arrives as a dict. The cluster client learns from the server where each command has its keys.
 connect = RedisCluster.from_url if "--cluster" in sys.argv else Redis.from_url
 client = connect(sys.argv[1], protocol=3, decode_responses=True)
 
-# One reading of the clock gives both the day and the key names, so they agree at midnight.
-today = datetime.now(ZoneInfo(ZONE)).date()
-timeline, wall = f"sign:{{b7}}:1001:{today:%Y}", f"sign:{{b7}}:all:{today:%Y%m%d}"
 
-reply = client.execute_command(
-    "SIGN.CHECKIN", timeline, str(today), "TZ", ZONE, "WALL", wall, 1001, "WATERMARK", 1_000_000
-)
-print(f"added {reply['added']}, streak {reply['streak']}")
+def call(command: str, key: str, *words: str | int) -> Any:
+    return client.execute_command(command, key, *words, *HABIT)
 
-claim = client.execute_command("SIGN.CLAIM", timeline, "claims:{b7}:1001", 1, str(today), "TOKEN", str(uuid.uuid4()))
-print("reward", "granted" if claim in (1, 2) else "not granted")
 
-print("active", client.execute_command("SIGN.COHORT", 1, wall, "ANY"))
+def claim(days: int) -> str:
+    reply = call("SIGN.CLAIM", DAYS, LEDGER, days, "TOKEN", str(uuid.uuid4()))
+    if reply is None:
+        return "not earned"
+    return "claimed before" if reply == 0 else "granted"
+
+
+checkin = call("SIGN.CHECKIN", DAYS)
+print(f"check-in: added {checkin['added']}, streak {checkin['streak']}")
+
+card = call("SIGN.STATS", DAYS)
+print(f"card: signed {card['signed']}, {card['count']} in all")
+
+makeup = call("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", 7)
+print(f"make-up: {makeup['status']}, streak {makeup['streak']}")
+
+print(f"2-day reward: {claim(2)}")
+print(f"30-day reward: {claim(30)}")
 
 try:
-    client.execute_command("SIGN.ADD", wall, 2492506210)
+    call("SIGN.ADD", DAYS, 2492506210)
 except ResponseError as error:
-    print("refused", str(error).split()[0])
+    print(f"a hashed ID as a day: {str(error).split()[0]}")

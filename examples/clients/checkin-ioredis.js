@@ -1,0 +1,56 @@
+// A check-in, a card, a make-up and a reward with ioredis. Usage: node checkin-ioredis.js URL [--cluster]
+import { randomUUID } from "node:crypto";
+import { Cluster, Command, Redis } from "ioredis";
+
+// Write any prefix into the names: the option keyPrefix passes over the keys of commands that ioredis doesn't know.
+const [DAYS, LEDGER] = ["sign:{1001}", "ledger:{1001}"];
+// The clauses that every call about this habit ends with.
+const HABIT = ["SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER];
+
+const url = process.argv[2];
+const client = process.argv.includes("--cluster") ? new Cluster([url]) : new Redis(url);
+
+/** @type {(command: string, key: string, ...words: string[]) => Promise<any>} */
+async function send(command, key, ...words) {
+  const request = new Command(command, [key, ...words, ...HABIT], { replyEncoding: "utf8" });
+  // Without this, as with client.call(), a cluster client would pick a node at random.
+  request.getKeys = () => [key];
+  return client.sendCommand(request);
+}
+
+/**
+ * A map arrives as a list of names and values.
+ * @type {(command: string, key: string, ...words: string[]) => Promise<Record<string, unknown>>}
+ */
+async function sendForMap(command, key, ...words) {
+  /** @type {unknown[]} */
+  const list = await send(command, key, ...words);
+  return Object.fromEntries(list.flatMap((item, at) => (at % 2 === 0 ? [[item, list[at + 1]]] : [])));
+}
+
+/** @param {number} days */
+async function claim(days) {
+  const reply = await send("SIGN.CLAIM", DAYS, LEDGER, String(days), "TOKEN", randomUUID());
+  if (reply === null) return "not earned";
+  return reply === 0 ? "claimed before" : "granted";
+}
+
+const checkin = await sendForMap("SIGN.CHECKIN", DAYS);
+console.log(`check-in: added ${checkin.added}, streak ${checkin.streak}`);
+
+const card = await sendForMap("SIGN.STATS", DAYS);
+console.log(`card: signed ${card.signed}, ${card.count} in all`);
+
+const makeup = await sendForMap("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", "7");
+console.log(`make-up: ${makeup.status}, streak ${makeup.streak}`);
+
+console.log(`2-day reward: ${await claim(2)}`);
+console.log(`30-day reward: ${await claim(30)}`);
+
+try {
+  await send("SIGN.ADD", DAYS, "2492506210");
+} catch (error) {
+  if (!(error instanceof Error && error.name === "ReplyError")) throw error;
+  console.log(`a hashed ID as a day: ${error.message.split(" ")[0]}`);
+}
+await client.quit();

@@ -1,0 +1,74 @@
+<?php
+
+// A check-in, a card, a make-up and a reward with phpredis. Usage: php checkin.php URL [--cluster]
+
+declare(strict_types=1);
+
+const DAYS = 'sign:{1001}';
+const LEDGER = 'ledger:{1001}';
+// The clauses that every call about this habit ends with.
+const HABIT = ['SINCE', '2026-01-01', 'TZ', 'Asia/Shanghai', 'GRACE', 'LEDGER', LEDGER];
+
+function call(Redis|RedisCluster $client, string $command, string $key, string|int ...$words): mixed
+{
+    $client->clearLastError();
+    // A cluster client is first told which key to route by.
+    /** @var int|string|list<mixed>|false|null $reply */
+    $reply = $client instanceof RedisCluster
+        ? $client->rawCommand($key, $command, $key, ...$words, ...HABIT)
+        : $client->rawCommand($command, $key, ...$words, ...HABIT);
+    // Both nil and an error may come as false.
+    $error = $client->getLastError();
+    if ($error !== null) {
+        throw new RedisException($error);
+    }
+    return $reply === false ? null : $reply;
+}
+
+/**
+ * A map arrives as a list of names and values.
+ *
+ * @return array<string, int|string|false|null>
+ */
+function callForMap(Redis|RedisCluster $client, string $command, string $key, string|int ...$words): array
+{
+    /** @var list<int|string|false|null> $list */
+    $list = call($client, $command, $key, ...$words);
+    /** @var array<string, int|string|false|null> */
+    return array_column(array_chunk($list, 2), 1, 0);
+}
+
+function claim(Redis|RedisCluster $client, int $days): string
+{
+    return match (call($client, 'SIGN.CLAIM', DAYS, LEDGER, $days, 'TOKEN', bin2hex(random_bytes(16)))) {
+        null => 'not earned',
+        0 => 'claimed before',
+        default => 'granted',
+    };
+}
+
+[$host, $port] = [(string) parse_url($argv[1], PHP_URL_HOST), (int) parse_url($argv[1], PHP_URL_PORT)];
+if (in_array('--cluster', $argv, strict: true)) {
+    $client = new RedisCluster(null, ["$host:$port"]);
+} else {
+    $client = new Redis();
+    $client->connect($host, $port);
+}
+
+$checkin = callForMap($client, 'SIGN.CHECKIN', DAYS);
+printf("check-in: added %d, streak %d\n", $checkin['added'], $checkin['streak']);
+
+$card = callForMap($client, 'SIGN.STATS', DAYS);
+printf("card: signed %d, %d in all\n", $card['signed'], $card['count']);
+
+$makeup = callForMap($client, 'SIGN.MAKEUP', DAYS, 'YESTERDAY', 'WITHIN', 7);
+printf("make-up: %s, streak %d\n", $makeup['status'], $makeup['streak']);
+
+printf("2-day reward: %s\n", claim($client, 2));
+printf("30-day reward: %s\n", claim($client, 30));
+
+try {
+    call($client, 'SIGN.ADD', DAYS, 2492506210);
+} catch (RedisException $error) {
+    printf("a hashed ID as a day: %s\n", explode(' ', $error->getMessage())[0]);
+}

@@ -1,0 +1,74 @@
+// A check-in, a card, a make-up and a reward with go-redis. Usage: go run . URL [--cluster]
+package main
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/redis/go-redis/v9"
+)
+
+const days, ledger = "sign:{1001}", "ledger:{1001}"
+
+// The clauses that every call about this habit ends with.
+var habit = []any{"SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", ledger}
+
+type app struct{ client redis.UniversalClient }
+
+// A cluster client routes by the first argument. For another, see Cmd.SetFirstKeyPos.
+func (a app) call(ctx context.Context, words ...any) *redis.Cmd {
+	return a.client.Do(ctx, slices.Concat(words, habit)...)
+}
+
+// With RESP3, which is the default, a map arrives as a map of int64, string and nil values.
+func (a app) callForMap(ctx context.Context, words ...any) map[any]any {
+	reply, err := a.call(ctx, words...).Result()
+	if err != nil {
+		log.Fatal(err)
+	}
+	return reply.(map[any]any)
+}
+
+func (a app) claim(ctx context.Context, streak int) string {
+	reply, err := a.call(ctx, "SIGN.CLAIM", days, ledger, streak, "TOKEN", rand.Text()).Int()
+	switch {
+	case errors.Is(err, redis.Nil):
+		return "not earned"
+	case err != nil:
+		log.Fatal(err)
+	case reply == 0:
+		return "claimed before"
+	}
+	return "granted"
+}
+
+func main() {
+	ctx := context.Background()
+	a := app{redis.NewUniversalClient(&redis.UniversalOptions{
+		Addrs:         []string{strings.TrimPrefix(os.Args[1], "redis://")},
+		IsClusterMode: slices.Contains(os.Args, "--cluster"),
+	})}
+
+	checkin := a.callForMap(ctx, "SIGN.CHECKIN", days)
+	fmt.Printf("check-in: added %d, streak %d\n", checkin["added"], checkin["streak"])
+
+	card := a.callForMap(ctx, "SIGN.STATS", days)
+	fmt.Printf("card: signed %d, %d in all\n", card["signed"], card["count"])
+
+	makeup := a.callForMap(ctx, "SIGN.MAKEUP", days, "YESTERDAY", "WITHIN", 7)
+	fmt.Printf("make-up: %s, streak %d\n", makeup["status"], makeup["streak"])
+
+	fmt.Println("2-day reward:", a.claim(ctx, 2))
+	fmt.Println("30-day reward:", a.claim(ctx, 30))
+
+	var refusal redis.Error
+	if err := a.call(ctx, "SIGN.ADD", days, 2492506210).Err(); errors.As(err, &refusal) {
+		fmt.Println("a hashed ID as a day:", strings.Fields(refusal.Error())[0])
+	}
+}

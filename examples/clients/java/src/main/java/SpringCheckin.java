@@ -1,0 +1,112 @@
+import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.codec.StringCodec;
+import io.lettuce.core.output.CommandOutput;
+import io.lettuce.core.output.IntegerOutput;
+import io.lettuce.core.output.ObjectOutput;
+import java.net.URI;
+import java.nio.charset.StandardCharsets;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.springframework.dao.DataAccessException;
+import org.springframework.data.redis.connection.DecoratedRedisConnection;
+import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.lettuce.LettuceConnection;
+import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
+import org.springframework.data.redis.core.StringRedisTemplate;
+
+/** A check-in, a card, a make-up and a reward with Spring Data Redis on Lettuce. */
+public class SpringCheckin {
+  private static final String DAYS = "sign:{1001}";
+  private static final String LEDGER = "ledger:{1001}";
+  // The clauses that every call about this habit ends with.
+  private static final List<String> HABIT =
+      List.of("SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER);
+
+  // A plain RedisTemplate would write key names as serialized Java objects.
+  private final StringRedisTemplate template;
+
+  SpringCheckin(StringRedisTemplate template) {
+    this.template = template;
+  }
+
+  // A cluster routes by the first word, which is a key.
+  private Object call(CommandOutput<?, ?, ?> output, String command, String... words) {
+    byte[][] args =
+        Stream.concat(Stream.of(words), HABIT.stream())
+            .map(word -> word.getBytes(StandardCharsets.UTF_8))
+            .toArray(byte[][]::new);
+    // Spring's own execute() expects a string from a command that it doesn't know, and fails on
+    // anything else. Only the Lettuce connection behind it can be told how to decode the reply.
+    boolean exposeConnection = true;
+    return template.execute(
+        connection -> lettuce(connection).execute(command, output, args), exposeConnection);
+  }
+
+  // In Spring Boot 3 the template wraps the connection.
+  private static LettuceConnection lettuce(RedisConnection connection) {
+    return connection instanceof DecoratedRedisConnection wrapper
+        ? lettuce(wrapper.getDelegate())
+        : (LettuceConnection) connection;
+  }
+
+  // A map arrives as one with RESP3, which Lettuce speaks by default.
+  private Map<?, ?> callForMap(String command, String... words) {
+    return (Map<?, ?>) call(new ObjectOutput<>(StringCodec.UTF8), command, words);
+  }
+
+  private Long callForNumber(String command, String... words) {
+    return (Long) call(new IntegerOutput<>(StringCodec.UTF8), command, words);
+  }
+
+  private String claim(int days) {
+    String token = UUID.randomUUID().toString();
+    Long reply = callForNumber("SIGN.CLAIM", DAYS, LEDGER, Integer.toString(days), "TOKEN", token);
+    if (reply == null) {
+      return "not earned";
+    }
+    return reply == 0 ? "claimed before" : "granted";
+  }
+
+  private void run() {
+    var checkin = callForMap("SIGN.CHECKIN", DAYS);
+    System.out.printf(
+        "check-in: added %s, streak %s%n", checkin.get("added"), checkin.get("streak"));
+
+    var card = callForMap("SIGN.STATS", DAYS);
+    System.out.printf("card: signed %s, %s in all%n", card.get("signed"), card.get("count"));
+
+    var makeup = callForMap("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", "7");
+    System.out.printf("make-up: %s, streak %s%n", makeup.get("status"), makeup.get("streak"));
+
+    System.out.println("2-day reward: " + claim(2));
+    System.out.println("30-day reward: " + claim(30));
+
+    try {
+      callForNumber("SIGN.ADD", DAYS, "2492506210");
+    } catch (DataAccessException error) {
+      if (!(error.getCause() instanceof RedisCommandExecutionException refusal)) {
+        throw error;
+      }
+      System.out.println("a hashed ID as a day: " + refusal.getMessage().split(" ")[0]);
+    }
+  }
+
+  /** Takes a URL, and for a cluster --cluster. Under Spring Boot, inject the template instead. */
+  public static void main(String[] args) {
+    URI url = URI.create(args[0]);
+    var nodes = List.of(url.getAuthority());
+    var factory =
+        List.of(args).contains("--cluster")
+            ? new LettuceConnectionFactory(new RedisClusterConfiguration(nodes))
+            : new LettuceConnectionFactory(url.getHost(), url.getPort());
+    factory.start();
+    try {
+      new SpringCheckin(new StringRedisTemplate(factory)).run();
+    } finally {
+      factory.destroy();
+    }
+  }
+}
