@@ -23,6 +23,7 @@ mod ledger_keys;
 mod lists;
 mod lite;
 mod loading;
+mod monitoring;
 mod native;
 mod neighbours;
 mod nightly;
