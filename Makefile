@@ -8,21 +8,22 @@ BENCH_SERVERS ?= $(REDIS_SERVER) redis-server=8.8.0
 
 SUFFIX := $(if $(filter Darwin,$(shell uname -s)),dylib,so)
 TARGET_DIR := $(abspath $(or $(CARGO_TARGET_DIR),target))
-SIGN_MODULE := $(TARGET_DIR)/release/libredis_sign.$(SUFFIX)
-SIGN_CLI := $(TARGET_DIR)/release/sign-cli
+BUILT := $(TARGET_DIR)/release
+SIGN_MODULE := $(BUILT)/libredis_sign.$(SUFFIX)
+SIGN_CLI := $(BUILT)/sign-cli
 export REDIS_SERVER SIGN_MODULE SIGN_CLI
 
-PACKAGE = redis-sign-$(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)-$(shell rustc -vV | sed -n 's/^host: //p')
+VERSION = $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 MODULE_DIR = $(PREFIX)/lib/redis/modules
 SHARE_DIR = $(DESTDIR)$(PREFIX)/share
 DOC_DIR = $(SHARE_DIR)/doc/redis-sign
 VENV := $(abspath target/venv)
 
-.PHONY: help build demo run test test-all test-compat test-examples test-package soak valgrind fuzz lint bench dist \
-  install server example-tools
+.PHONY: help build demo run test test-all test-compat test-examples test-package test-aarch64 soak valgrind fuzz lint \
+  bench dist install install-files server example-tools
 
 help: ## List these targets
-	@sed -n 's/^\([a-z-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-14s %s\n", $$1, $$2 }'
+	@sed -n 's/^\([a-z0-9-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-14s %s\n", $$1, $$2 }'
 
 build: ## Build the module and sign-cli into target/release
 	@scripts/setup.sh compiler libclang
@@ -54,19 +55,24 @@ test-compat: server build ## Compare this build with each commit in tests/releas
 	done
 
 example-tools:
-	@scripts/setup.sh venv npm
+	@scripts/setup.sh venv npm go javac mvn phpredis
 	python3 -m venv '$(VENV)'
 	'$(VENV)/bin/pip' install --quiet --disable-pip-version-check -r examples/requirements.txt -r examples/requirements-lint.txt
 	cd examples && npm ci --silent
+	cd examples/clients/java && mvn --quiet --batch-mode compile dependency:copy-dependencies && \
+	  mvn --quiet --batch-mode dependency:copy-dependencies -Dspring-boot.version=3.5.7 -DoutputDirectory=target/boot-3
 
-test-examples: server build example-tools ## Run the client examples, and sign-cli with MariaDB and Chromium
-	@scripts/setup.sh mariadb chromium
+test-examples: server build example-tools ## Run the client examples, the alerts, and sign-cli with MariaDB and Chromium
+	@scripts/setup.sh mariadb chromium prometheus-redis-exporter promtool
 	PATH='$(VENV)/bin':"$$PATH" cargo test --locked --test server -- --ignored ::examples_
 
-test-package: server dist ## Try the archive, and both ways to install from a clone of the last commit
-	scripts/check-package.sh dist/$(PACKAGE).tar.gz
+test-package: server dist ## Try the archive, the Debian package, and both ways to install from a clone of the last commit
+	packaging/check.sh dist/redis-sign-$(VERSION)-*.tar.gz dist/redis-sign_$(VERSION)_*.deb
 
-soak: server build ## Repeat the faults 20 times, and run ten million random commands
+test-aarch64: ## Run the core's tests for 64-bit ARM under emulation (needs micromamba)
+	scripts/test-aarch64.sh '$(TARGET_DIR)'
+
+soak: server build ## Repeat the faults 20 times, and run 100 million random commands
 	SOAK=1 cargo test --locked --test server -- --nocapture faults:: fuzz::
 
 valgrind: server build ## Run the server tests under valgrind, except those that use a million IDs
@@ -76,19 +82,26 @@ valgrind: server build ## Run the server tests under valgrind, except those that
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs cargo-fuzz)
 	set -e; for target in $$(cargo fuzz list); do \
-	  cargo fuzz run --sanitizer none $$target -- -max_total_time=$(FUZZ_SECONDS) -dict=fuzz/words.dict -timeout=2; \
+	  cargo fuzz run --sanitizer none $$target -- -max_total_time=$(FUZZ_SECONDS) -dict=fuzz/words.dict -timeout=2 \
+	    -close_fd_mask=2; \
 	done
 
 lint: example-tools ## Check formatting and run the linters
-	@scripts/setup.sh compiler libclang shellcheck luacheck
+	@scripts/setup.sh compiler libclang shellcheck luacheck phpcs promtool
 	set -e; PATH=$$(scripts/rust-linters.sh); for crate in . fuzz; do \
 	  (cd $$crate; cargo fmt --all --check; cargo clippy --locked --workspace --all-targets -- -D warnings); \
 	done
-	shellcheck scripts/*.sh examples/*.sh .ci/run
-	luacheck --quiet --std lua51 --read-globals redis bit -- benches
+	shellcheck scripts/*.sh packaging/*.sh packaging/prerm examples/*.sh .ci/run
+	luacheck --quiet --std lua51 --read-globals redis bit -- benches examples/monitoring
+	promtool check rules examples/monitoring/alerts.yml
 	cd examples && '$(VENV)/bin/ruff' check --no-cache . && '$(VENV)/bin/ruff' format --no-cache --check .
-	cd examples && '$(VENV)/bin/mypy' --strict --allow-untyped-calls --cache-dir '$(VENV)/mypy' archive clients
+	cd examples && '$(VENV)/bin/mypy' --strict --allow-untyped-calls --cache-dir '$(VENV)/mypy' archive clients page
 	cd examples && npm run --silent lint
+	cd examples/clients/go && go vet . && ! gofmt -l . | grep .
+	cd examples/clients/java && mvn --quiet --batch-mode checkstyle:check
+	phpcs --standard=PSR12 --exclude=PSR1.Files.SideEffects examples/clients/checkin.php
+	scripts/mago.sh --workspace examples --php-version 8.2 analyze --minimum-fail-level warning \
+	  clients/checkin.php phpredis.stub.php
 
 bench: server build ## Measure speed and memory; SECTIONS picks some
 	@scripts/setup.sh $(if $(filter instructions,$(or $(SECTIONS),instructions)),valgrind)
@@ -97,18 +110,14 @@ bench: server build ## Measure speed and memory; SECTIONS picks some
 	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo bench --locked --quiet --bench bench -- $(SECTIONS); \
 	done
 
-dist: build ## Pack the module, sign-cli, a sample configuration and the docs into dist/
-	@scripts/setup.sh shasum
-	rm -rf dist/$(PACKAGE) && mkdir -p dist/$(PACKAGE)
-	install -m 755 '$(SIGN_MODULE)' '$(SIGN_CLI)' dist/$(PACKAGE)
-	mkdir dist/$(PACKAGE)/completions
-	set -e; for shell in bash fish zsh; do '$(SIGN_CLI)' completions $$shell >dist/$(PACKAGE)/completions/sign-cli.$$shell; done
-	tar -cf - --exclude node_modules --exclude __pycache__ redis-sign.conf README*.md LICENSE docs examples | tar -xf - -C dist/$(PACKAGE)
-	cd dist && tar -czf $(PACKAGE).tar.gz $(PACKAGE) && rm -r $(PACKAGE)
-	cd dist && shasum -a 256 $(PACKAGE).tar.gz >$(PACKAGE).tar.gz.sha256
+dist: ## Pack the module, sign-cli, a sample configuration and the docs into dist/, as an archive and a .deb
+	packaging/dist.sh '$(TARGET_DIR)'
 
 # Root seldom has cargo, and then installs what `make build` left.
 install: $(if $(shell command -v cargo),build) ## Install under DESTDIR and PREFIX
+	@$(MAKE) --no-print-directory install-files
+
+install-files:
 	install -d '$(DESTDIR)$(MODULE_DIR)' '$(DOC_DIR)'
 	install -m 755 '$(SIGN_MODULE)' '$(DESTDIR)$(MODULE_DIR)'
 	install -d '$(DESTDIR)$(PREFIX)/bin'

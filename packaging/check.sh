@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Outside the checkout, the archive in dist/ and an install from a fresh clone must each load and answer, and so
-# must the tool as `cargo install` builds it.
+# Tries each way to install, outside the checkout: the archive $1, also on the oldest glibc, the Debian package $2,
+# `make install` from a fresh clone, and `cargo install`.
 set -euo pipefail
 
-archive=$1
+archive=$1 deb=$2
 dir=$(mktemp -d)
 trap 'rm -rf "$dir"' EXIT
 # shellcheck source=scripts/throwaway.sh
-source "$(dirname "$0")/throwaway.sh"
+source scripts/throwaway.sh
 
 # Starts a server from the sample configuration $1, with every setting in it switched on, and the module $2.
 # The tool $3 must then find what was signed.
@@ -21,13 +21,55 @@ answers() (
   echo "$2 and $3 load and answer"
 )
 
-(cd "$(dirname "$archive")" && shasum -a 256 -c "$(basename "$archive").sha256")
+for file in "$archive" "$deb"; do
+  (cd "$(dirname "$file")" && shasum -a 256 -c "$(basename "$file").sha256")
+done
+
 tar -xzf "$archive" -C "$dir"
 unpacked=$dir/$(basename "$archive" .tar.gz)
 [ -s "$unpacked/README.md" ]
 [ -s "$unpacked/LICENSE" ]
 [ -s "$unpacked/completions/sign-cli.bash" ]
 answers "$unpacked/redis-sign.conf" "$unpacked"/libredis_sign.* "$unpacked/sign-cli"
+
+# Makes a program $dir/$1 that runs $2 with the loader and the libraries of glibc 2.28, and of this system none.
+on_old_glibc() {
+  local glibc libraries
+  glibc=$(echo "$(scripts/conda.sh sysroot_linux-64=2.28)"/*/sysroot/lib64)
+  libraries=$glibc:$(dirname "$2")/../lib
+  printf '#!/bin/sh\nexec "%s/ld-2.28.so" --inhibit-cache --library-path "%s" "%s" "$@"\n' "$glibc" "$libraries" "$2" >"$dir/$1"
+  chmod +x "$dir/$1"
+}
+# conda-forge's server is built for such a system, and Debian's is not.
+on_old_glibc old-server "$(scripts/server.sh redis-server=8.8.0)"
+on_old_glibc old-tool "$unpacked/sign-cli"
+REDIS_SERVER=$dir/old-server answers "$unpacked/redis-sign.conf" "$unpacked"/libredis_sign.* "$dir/old-tool"
+
+# dpkg gets a root of its own, with this system's libc as the one package, and a server that is set up already.
+root=$dir/debian
+mkdir -p "$root/var/lib/dpkg" "$root/etc/redis"
+dpkg --status libc6 | grep -v '^Conffiles:\|^ /etc' >"$root/var/lib/dpkg/status"
+echo 'loadmodule /usr/lib/redis/modules/libredis_sign.so' | tee "$dir/configured" >"$root/etc/redis/redis.conf"
+private_dpkg() {
+  PATH=$PATH:/usr/sbin:/sbin dpkg --root="$root" --log="$dir/dpkg.log" --force-not-root --force-script-chrootless "$@"
+}
+private_dpkg --install "$deb"
+sample=$root/usr/share/doc/redis-sign/redis-sign.conf
+module=$root$(sed -n 's/^loadmodule "\(.*\)"/\1/p' "$sample")
+answers "$sample" "$module" "$root/usr/bin/sign-cli"
+for completions in bash-completion/completions/sign-cli fish/vendor_completions.d/sign-cli.fish zsh/vendor-completions/_sign-cli; do
+  [ -s "$root/usr/share/$completions" ]
+done
+(
+  start_server --loadmodule "$module"
+  private_dpkg --install "$deb"
+  private_dpkg --remove redis-sign 2>"$dir/warnings"
+  [ "$(cli SIGN.ADD s:7:2024 2024-12-31)" = 1 ]
+  echo "A running server outlives an upgrade and the removal"
+)
+grep -q "redis.conf loads the sign module" "$dir/warnings"
+[ "$(find "$root" -type f -not -path "$root/var/lib/dpkg/*")" = "$root/etc/redis/redis.conf" ]
+cmp "$dir/configured" "$root/etc/redis/redis.conf"
 
 git clone --quiet "file://$PWD" "$dir/clone"
 env -u MAKEFLAGS -u CARGO_TARGET_DIR make -C "$dir/clone" install DESTDIR="$dir/root" PREFIX=/opt/sign

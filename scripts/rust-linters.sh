@@ -9,5 +9,5 @@ if has_both || { command -v rustup >/dev/null && rustup component add clippy rus
   exit
 fi
 # Clippy works only with the compiler that it was built with, so a whole toolchain goes first on the PATH.
-prefix=$("$(dirname "$0")/conda.sh" rust=1.95 cargo-clippy)
+prefix=$("$(dirname "$0")/conda.sh" rust=1.95)
 echo "$prefix/bin:$PATH"

@@ -6,7 +6,7 @@ if [[ $1 != *=* ]]; then
   echo "$1"
   exit
 fi
-if ! prefix=$("$(dirname "$0")/conda.sh" "$1" "${1%%=*}"); then
+if ! prefix=$("$(dirname "$0")/conda.sh" "$1"); then
   echo "You can name servers of your own in REDIS_SERVER, OTHER_SERVERS and BENCH_SERVERS." >&2
   exit 1
 fi
