@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 use regex::RegexSet;
 use sign_core::Quoted;
 
+use crate::keys::without_zero_fraction;
 use crate::log::Log;
 
 /// Each pattern, and what is wrong with a cell that matches it.
@@ -30,7 +31,7 @@ const FAULTS: [(&str, &str); 5] = [
 pub fn check(name: &str) -> Result<()> {
     static PATTERNS: LazyLock<RegexSet> =
         LazyLock::new(|| RegexSet::new(FAULTS.map(|(pattern, _)| pattern)).expect("valid patterns"));
-    if is_number(name) || without_zero_fraction(name).is_some() || !PATTERNS.is_match(name) {
+    if is_number(name) || without_zero_fraction(name.as_bytes()).is_some() || !PATTERNS.is_match(name) {
         return Ok(());
     }
     let (_, fault) = FAULTS[PATTERNS.matches(name).iter().next().expect("one has matched")];
@@ -39,13 +40,6 @@ pub fn check(name: &str) -> Result<()> {
 
 fn is_number(name: &str) -> bool {
     !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_digit())
-}
-
-/// `7` for `7.0`. A longer number would have lost digits as a float, and `1.000` may be a thousand.
-fn without_zero_fraction(name: &str) -> Option<&str> {
-    name.strip_suffix(".0")
-        .or_else(|| name.strip_suffix(".00"))
-        .filter(|whole| is_number(whole) && whole.len() <= 15)
 }
 
 /// Notices numbers that are spelled in several ways, without keeping the users.
@@ -68,7 +62,7 @@ impl Spellings {
             if name.starts_with('0') && is_longest {
                 self.longest_with_leading_zero = Some(name.to_owned());
             }
-        } else if self.with_fraction.is_none() && without_zero_fraction(name).is_some() {
+        } else if self.with_fraction.is_none() && without_zero_fraction(name.as_bytes()).is_some() {
             self.with_fraction = Some(name.to_owned());
         }
     }
@@ -83,9 +77,12 @@ impl Spellings {
                  zeros were taken as different users"
             ));
         }
-        if let Some((name, whole)) =
-            self.with_fraction.as_deref().and_then(|name| Some((name, without_zero_fraction(name)?)))
+        if let Some((name, whole)) = self
+            .with_fraction
+            .as_deref()
+            .and_then(|name| Some((name, without_zero_fraction(name.as_bytes())?)))
         {
+            let whole = whole.escape_ascii();
             log.warn(format_args!(
                 "'{name}' and '{whole}' were taken as different users, and so were any others like them"
             ));

@@ -85,8 +85,7 @@ impl Keys {
         if !self.names_are_ids() {
             return Ok(User { name: name.to_vec(), id: None });
         }
-        let whole = name.strip_suffix(b".0").or_else(|| name.strip_suffix(b".00")).unwrap_or(name);
-        let id = digits(whole).ok_or_else(|| not_an_id(name))?;
+        let id = digits(without_zero_fraction(name).unwrap_or(name)).ok_or_else(|| not_an_id(name))?;
         Ok(User::numbered(UserId(id as u64)))
     }
 
@@ -125,4 +124,10 @@ impl IdLimit {
             _ => Ok(()),
         }
     }
+}
+
+/// `7` for `7.0`. A longer number would have lost digits as a float, and `1.000` may be a thousand.
+pub fn without_zero_fraction(name: &[u8]) -> Option<&[u8]> {
+    let whole = name.strip_suffix(b".0").or_else(|| name.strip_suffix(b".00"))?;
+    (whole.len() <= 15 && digits(whole).is_some()).then_some(whole)
 }
