@@ -1,12 +1,25 @@
-//! Periods in key names, with and without a pattern.
+//! Periods in key names, with and without a pattern, and the patterns that spell names.
 #![no_main]
 
-use sign_core::keys::{Layout, PeriodName};
+use sign_core::calendar::Date;
+use sign_core::keys::{Layout, PeriodName, Template};
+
+/// Whatever a pattern spells for a user, it must find that user in.
+fn check_template(user: &[u8], pattern: &[u8]) {
+    let Some(template) = Template::parse(pattern) else { return };
+    for date in [Date::MIN, Date::MAX] {
+        assert_eq!(template.star_in(&template.spell(user, date), date), Some(user));
+    }
+    assert_eq!(template.glob().is_empty(), pattern.is_empty());
+}
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let read = match redis_sign_fuzz::words(input)[..] {
         [name] => PeriodName::from_suffix(name),
-        [name, pattern] => Layout::parse(pattern).and_then(|layout| layout.read(name)).ok(),
+        [name, pattern] => {
+            check_template(name, pattern);
+            Layout::parse(pattern).and_then(|layout| layout.read(name)).ok()
+        }
         _ => return,
     };
     let Some(read) = read else { return };

@@ -1,9 +1,10 @@
-//! Stored values: the records of grants, a ledger's fields, and a lite page.
+//! Stored values: the records of grants, a ledger's fields, an ID map's numbers, and a lite page.
 #![no_main]
 
 use sign_core::bits::Backend;
 use sign_core::calendar::Date;
 use sign_core::formats::claim::{Grant, RecurringGrant};
+use sign_core::formats::id_map;
 use sign_core::formats::ledger::{Freezes, Gift, MakeUps};
 use sign_core::formats::lite_page::{LitePage, ROWS, Row};
 
@@ -16,6 +17,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     if let Some(gift) = Gift::parse(input) {
         assert_eq!(Gift::parse(&gift.record()), Some(gift));
+    }
+    if let Some(id) = id_map::parse_id(input) {
+        assert_eq!(id_map::spell_id(id).as_bytes(), input);
     }
     // With its fixed parts around it, the input is the list of days.
     let [freezes, make_ups] = [[b"1:2:", input, b":2026-05-20"].concat(), [b"1:", input, b":3"].concat()];

@@ -71,7 +71,7 @@ fn no_call_crashes_panics_or_leaks() {
     let mut client = server.client();
     let vocabulary = Vocabulary::of(&mut client);
     let mut fuzzer = Fuzzer { client, rng: Rng::with_seed(18), vocabulary, outcomes: BTreeMap::new() };
-    let (warm, after) = (fuzzer.run(20_000), fuzzer.run(effort(200_000, 10_000_000)));
+    let (warm, after) = (fuzzer.run(20_000), fuzzer.run(effort(200_000, 100_000_000)));
     println!("used_memory went from {warm} to {after}");
     // Client buffers vary by about this much. The smallest leak in each call would be twelve times more.
     assert!(after - warm < 128 << 10, "memory grew from {warm} to {after}");

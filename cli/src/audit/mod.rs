@@ -45,6 +45,24 @@ struct Audit {
     guard_rules: String,
 }
 
+impl Audit {
+    fn of(groups: Groups, keys: u64, is_complete: bool, log: &Log) -> Self {
+        let mut shapes: Vec<_> = groups.bitmaps().map(|(shape, tally)| Finding::of(&shape, tally)).collect();
+        shapes.sort_by(|one, other| (other.bytes, &one.shape).cmp(&(one.bytes, &other.shape)));
+        let other_keys = keys - shapes.iter().map(|shape| shape.keys).sum::<u64>();
+        Self { keys, is_complete, other_keys, guard_rules: guard_rules(&shapes, log), shapes }
+    }
+}
+
+/// The text of an audit of short Strings that are at hand, each given by its name and its value.
+pub fn of_values(strings: &[(&[u8], &[u8])], log: &Log) -> Result<String> {
+    let mut groups = Groups::new();
+    let mut keys =
+        strings.iter().filter_map(|(name, value)| survey::Key::of_string(name.to_vec(), value.to_vec()));
+    keys.try_for_each(|key| groups.add(key))?;
+    Ok(text::of(&Audit::of(groups, strings.len() as u64, true, log))?)
+}
+
 /// Scans the keys, and prints what was found.
 pub fn run(shared: &Shared, options: &AuditOptions, log: &Log) -> Result<()> {
     let mut server = Server::connect(&shared.server)?;
@@ -66,16 +84,7 @@ pub fn run(shared: &Shared, options: &AuditOptions, log: &Log) -> Result<()> {
     }
     log.end_progress();
 
-    let mut shapes: Vec<_> = groups.bitmaps().map(|(shape, tally)| Finding::of(&shape, tally)).collect();
-    shapes.sort_by(|one, other| (other.bytes, &one.shape).cmp(&(one.bytes, &other.shape)));
-    let (keys, bitmaps) = (progress.position(), shapes.iter().map(|shape| shape.keys).sum::<u64>());
-    let audit = Audit {
-        keys,
-        is_complete,
-        other_keys: keys - bitmaps,
-        guard_rules: guard_rules(&shapes, log),
-        shapes,
-    };
+    let audit = Audit::of(groups, progress.position(), is_complete, log);
     match options.format {
         Format::Json => output::print_json(&audit),
         Format::Text => output::print(&text::of(&audit)?),

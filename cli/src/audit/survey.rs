@@ -35,7 +35,8 @@ pub struct Key {
 }
 
 impl Key {
-    fn of_string(name: Vec<u8>, head: Vec<u8>) -> Option<Self> {
+    /// A String as far as its `head` tells; none if it is empty.
+    pub fn of_string(name: Vec<u8>, head: Vec<u8>) -> Option<Self> {
         let (length, bits_set) = (head.len() as u64, Bits::all(&head).count(Backend::best()));
         (length > 0).then(|| Self {
             name,

@@ -1,0 +1,44 @@
+//! The tool's options and its reading of a file, as a dry run, which connects to nothing.
+#![no_main]
+
+use clap::Parser;
+use sign_cli::{CommandLine, Log, run, without_passwords};
+
+const OPTIONS: [&str; 14] = [
+    "layout",
+    "walls",
+    "since",
+    "ids",
+    "tz",
+    "day-start",
+    "from",
+    "to",
+    "date-format",
+    "user-column",
+    "date-column",
+    "where",
+    "encoding",
+    "backslash",
+];
+
+// The first byte picks an option, or none. The rest of the first line is its value, and the other lines are the file.
+libfuzzer_sys::fuzz_target!(|input: &[u8]| {
+    let Some((&choice, rest)) = input.split_first() else { return };
+    let (value, table) = rest.split_at(rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len()));
+    let value = String::from_utf8_lossy(value);
+    without_passwords(&value);
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, table.get(1..).unwrap_or_default()).unwrap();
+    let chosen = OPTIONS.get(usize::from(choice % 16)).copied();
+    let mut words =
+        vec!["sign-cli".into(), "import".into(), "--dry-run".into(), file.path().display().to_string()];
+    words.extend(chosen.map(|option| format!("--{option}={value}")));
+    let layout = if chosen == Some("since") { "s:*" } else { "s:*:%Y" };
+    for (option, usual) in [("layout", layout), ("tz", "America/Santiago")] {
+        words.extend((chosen != Some(option)).then(|| format!("--{option}={usual}")));
+    }
+    if let Ok(command_line) = CommandLine::try_parse_from(words) {
+        _ = run(&command_line, &Log::default());
+    }
+});
