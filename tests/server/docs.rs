@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 
 use crate::support::Server;
 
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
 fn pages() -> Vec<PathBuf> {
-    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let root = Path::new(ROOT);
     let files = [root.to_owned(), root.join("docs")].into_iter().flat_map(|dir| fs::read_dir(dir).unwrap());
     files.map(|entry| entry.unwrap().path()).filter(|path| path.extension() == Some("md".as_ref())).collect()
 }
@@ -66,19 +68,57 @@ fn in_one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// A `rust` block starts with a comment that names its file, and a path in backticks starts with a folder of the tree.
+/// A block of Rust or Python starts with a comment that names its file.
 #[test]
-fn the_design_quotes_code_and_paths_that_exist() {
-    let (root, page) = (Path::new(env!("CARGO_MANIFEST_DIR")), include_str!("../../docs/design.md"));
-    let quotes: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix("rust\n// ")).collect();
-    assert!(!quotes.is_empty() && quotes.len() == page.matches("```rust").count());
-    for (file, code) in quotes.iter().map(|quote| quote.split_once('\n').unwrap()) {
-        let source = fs::read_to_string(root.join(file)).unwrap();
-        assert!(in_one_line(&source).contains(&in_one_line(code)), "{file} no longer has:\n{code}");
+fn quoted_code_is_in_its_file() {
+    for (page, language, comment) in [("design", "rust", "// "), ("tutorial", "python", "# ")] {
+        let page = fs::read_to_string(format!("{ROOT}/docs/{page}.md")).unwrap();
+        let start = format!("{language}\n{comment}");
+        let quotes: Vec<_> = page.split("```").filter_map(|block| block.strip_prefix(&start)).collect();
+        assert!(!quotes.is_empty() && quotes.len() == page.matches(&format!("```{language}")).count());
+        for (file, code) in quotes.iter().map(|quote| quote.split_once('\n').unwrap()) {
+            let source = fs::read_to_string(Path::new(ROOT).join(file)).unwrap();
+            assert!(in_one_line(&source).contains(&in_one_line(code)), "{file} no longer has:\n{code}");
+        }
     }
+}
+
+#[test]
+fn the_design_names_paths_that_exist() {
     let is_path =
         |text: &&str| ["src/", "cli/", "core/", "tests/"].iter().any(|folder| text.starts_with(folder));
-    for path in page.split('`').filter(is_path) {
-        assert!(root.join(path).exists(), "{path} is gone");
+    for path in include_str!("../../docs/design.md").split('`').filter(is_path) {
+        assert!(Path::new(ROOT).join(path).exists(), "{path} is gone");
+    }
+}
+
+/// The name by which a link finds a heading.
+fn anchor(heading: &str) -> String {
+    let kept = |character: &char| character.is_alphanumeric() || " -_".contains(*character);
+    heading
+        .trim_start_matches('#')
+        .trim()
+        .to_lowercase()
+        .chars()
+        .filter(kept)
+        .collect::<String>()
+        .replace(' ', "-")
+}
+
+#[test]
+fn every_link_leads_to_a_file_or_a_heading() {
+    for page in pages() {
+        let text = fs::read_to_string(&page).unwrap();
+        let prose: String = text.split('`').step_by(2).collect();
+        for link in prose.split("](").skip(1).map(|rest| rest.split_once(')').unwrap().0) {
+            let (file, heading) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            assert!(target.exists(), "{page:?} links to {link}");
+            if !heading.is_empty() {
+                let target = fs::read_to_string(target).unwrap();
+                let mut headings = target.lines().filter(|line| line.starts_with('#'));
+                assert!(headings.any(|line| anchor(line) == heading), "{page:?} links to {link}");
+            }
+        }
     }
 }

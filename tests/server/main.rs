@@ -40,4 +40,5 @@ mod subscriber;
 mod threads;
 mod timelines;
 mod tool;
+mod tutorial;
 mod workload;

@@ -1,13 +1,11 @@
 //! The script for `redis_exporter` and the alert rules, from a real server's metrics to the alerts that they raise.
 
 use std::collections::BTreeMap;
-use std::io::{Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
+use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{Outcome, Server, free_port, wait_until};
+use crate::support::{Outcome, Server, WebServer};
 
 const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/monitoring");
 const RULES: &str = "sign.guard-rules \"sign:*=36600+0\"";
@@ -15,37 +13,20 @@ const RULES: &str = "sign.guard-rules \"sign:*=36600+0\"";
 /// Each series of the script, with its value.
 type Metrics = BTreeMap<String, f64>;
 
-struct Exporter {
-    process: Child,
-    port: u16,
-}
-
-impl Exporter {
-    fn start(server: &Server) -> Self {
-        let port = free_port();
+fn start_exporter(server: &Server) -> WebServer {
+    WebServer::start(|port| {
         let mut exporter = Command::new("prometheus-redis-exporter");
         exporter.args(["--redis.addr", &server.url(), "--web.listen-address", &format!("127.0.0.1:{port}")]);
-        exporter.args(["--script", &format!("{FOLDER}/sign.lua")]).stderr(Stdio::null());
-        let exporter = Self { process: exporter.spawn().unwrap(), port };
-        wait_until("the exporter listens", || TcpStream::connect(("127.0.0.1", port)).is_ok());
+        exporter.args(["--script", &format!("{FOLDER}/sign.lua")]);
         exporter
-    }
-
-    fn scrape(&self) -> Metrics {
-        let (mut stream, mut page) = (TcpStream::connect(("127.0.0.1", self.port)).unwrap(), String::new());
-        stream.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-        stream.read_to_string(&mut page).unwrap();
-        let samples = page.lines().filter(|line| line.starts_with("redis_script_values"));
-        let samples = samples.map(|line| line.rsplit_once(' ').unwrap());
-        samples.map(|(series, value)| (series.to_owned(), value.parse().unwrap())).collect()
-    }
+    })
 }
 
-impl Drop for Exporter {
-    fn drop(&mut self) {
-        self.process.kill().unwrap();
-        self.process.wait().unwrap();
-    }
+fn scrape(exporter: &WebServer) -> Metrics {
+    let (_, page) = exporter.request("GET /metrics", "");
+    let samples = page.lines().filter(|line| line.starts_with("redis_script_values"));
+    let samples = samples.map(|line| line.rsplit_once(' ').unwrap());
+    samples.map(|(series, value)| (series.to_owned(), value.parse().unwrap())).collect()
 }
 
 fn series(key: &str) -> String {
@@ -80,8 +61,8 @@ fn assert_alerts(before: &Metrics, after: &Metrics, expected: &[&str]) {
 #[ignore = "needs the exporter and promtool; `make test-examples` runs it"]
 fn examples_raise_an_alert_for_each_refusal() {
     let server = Server::start(RULES);
-    let (exporter, mut client) = (Exporter::start(&server), server.client());
-    let quiet = exporter.scrape();
+    let (exporter, mut client) = (start_exporter(&server), server.client());
+    let quiet = scrape(&exporter);
     assert_alerts(&quiet, &quiet, &[]);
 
     for (write, counter) in [
@@ -90,13 +71,13 @@ fn examples_raise_an_alert_for_each_refusal() {
         ("SIGN.ADD other 4000000000 WATERMARK 5", "sign_refused_watermark"),
         ("SIGN.ADD other 4000000000", "sign_refused_learned"),
     ] {
-        let before = exporter.scrape();
+        let before = scrape(&exporter);
         client.check(&format!("{write} => !SPARSE"));
-        let after = exporter.scrape();
+        let after = scrape(&exporter);
         assert_eq!(after[&series(counter)], 1.0);
         assert_alerts(&before, &after, &["SignWriteRefused"]);
     }
-    let refused = exporter.scrape();
+    let refused = scrape(&exporter);
     assert_eq!(refused[&series("sign_bytes_not_allocated")], 4.0 * 500_000_001.0);
     // Neither old refusals nor the counters' fall at a restart are news.
     assert_alerts(&refused, &refused, &[]);
@@ -112,15 +93,15 @@ fn examples_raise_an_alert_for_each_refusal() {
 #[ignore = "needs the exporter and promtool; `make test-examples` runs it"]
 fn examples_raise_an_alert_for_a_server_that_is_not_guarded() {
     let dry_run = Server::start(&format!("{RULES}\nsign.guard-native log"));
-    let exporter = Exporter::start(&dry_run);
-    let before = exporter.scrape();
+    let exporter = start_exporter(&dry_run);
+    let before = scrape(&exporter);
     dry_run.client().check("SETBIT sign:1 100000 1 => 0");
-    assert_alerts(&before, &exporter.scrape(), &["SignGuardOff", "SignWriteWouldBeRefused"]);
+    assert_alerts(&before, &scrape(&exporter), &["SignGuardOff", "SignWriteWouldBeRefused"]);
 
     for (server, alert) in
         [(Server::start(""), "SignGuardOff"), (Server::without_module(""), "SignModuleMissing")]
     {
-        let metrics = Exporter::start(&server).scrape();
+        let metrics = scrape(&start_exporter(&server));
         assert_alerts(&metrics, &metrics, &[alert]);
     }
 }

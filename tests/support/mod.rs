@@ -9,6 +9,7 @@ mod replication;
 mod router;
 mod server;
 mod shell;
+mod web;
 
 use std::time::{Duration, Instant};
 
@@ -16,9 +17,10 @@ pub use client::{Client, pack, render};
 pub use cluster::{CLUSTER, Cluster, node_id, start_atomic_migration};
 pub use replication::ReplicationStream;
 pub use router::Router;
-pub use server::{Server, free_port, load_empty_module, module_path, tool_path};
+pub use server::{Server, load_empty_module, module_path, tool_path};
 pub use shell::Outcome;
 pub use sign_model as model;
+pub use web::WebServer;
 
 /// `quick`, or `long` under `make soak`.
 pub fn effort(quick: usize, long: usize) -> usize {

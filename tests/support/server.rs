@@ -40,7 +40,7 @@ fn build(package: &str, file: &str) -> String {
 }
 
 /// Ports come from below the kernel's range for outgoing connections, which would otherwise race for them.
-pub fn free_port() -> u16 {
+pub(super) fn free_port() -> u16 {
     static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(fastrand::u16(..20_000)));
     let candidates = std::iter::repeat_with(|| 12_000 + NEXT.fetch_add(1, Relaxed) % 20_000);
     candidates

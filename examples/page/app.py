@@ -1,0 +1,121 @@
+"""The check-in page of docs/tutorial.md. It has no login, so whoever opens /7 is user 7."""
+
+import os
+import time
+import uuid
+from calendar import monthrange
+from datetime import date, datetime, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from flask import Flask, abort, redirect, render_template, request
+from redis import Redis
+from werkzeug import Response
+
+ZONE = "Asia/Shanghai"
+HIGHEST_USER = 1_000_000
+PRIZES = [10, 10, 20, 20, 30, 50, 100]
+MAKEUP_DAYS = 7
+TWO_DAYS = 2 * 86400
+USER = f"/<int(max={HIGHEST_USER}):user>"
+
+app = Flask(__name__)
+redis: Any = Redis.from_url(os.environ.get("REDIS_URL", "redis://127.0.0.1"), protocol=3, decode_responses=True)
+
+
+def sign(command: str, user: int, *words: object) -> Any:
+    habit = ["SINCE", "2026-01-01", "TZ", ZONE, "GRACE", "LEDGER", f"ledger:{user}"]
+    return redis.execute_command(f"SIGN.{command}", f"sign:{user}", *map(str, words), *habit)
+
+
+def today() -> date:
+    """A request asks once, so that its day and its keys' names agree at midnight."""
+    return datetime.now(ZoneInfo(ZONE)).date()
+
+
+def wall(day: date) -> str:
+    return f"sign:all:{day:%Y%m%d}"
+
+
+def check_in(user: int, day: date) -> None:
+    """Each step can be repeated, so a second click or a retry completes what the first began."""
+    board, order = f"board:{day:%Y%m%d}", f"order:{day:%Y%m%d}"
+    reply = sign("CHECKIN", user, day, "WALL", wall(day), user, "WATERMARK", HIGHEST_USER, "RANK", board, user)
+    redis.zadd(order, {user: time.time()}, nx=True)
+    for key in (board, order):
+        redis.expire(key, TWO_DAYS, nx=True)
+
+    if sign("CLAIM", user, f"ledger:{user}", 1, day, "EVERY", "TOKEN", day) in (1, 2):
+        # This stands for a row in your own database, with the user and the token as its unique key.
+        redis.hsetnx(f"coins:{user}", str(day), PRIZES[(reply["streak"] - 1) % len(PRIZES)])
+
+
+@app.get("/")
+def home() -> Response:
+    return redirect("/7")
+
+
+@app.get(USER)
+def page(user: int) -> str:
+    day = today()
+    first, last = day.replace(day=1), day.replace(day=monthrange(day.year, day.month)[1])
+    # Early in a month, the days that can be made up begin in the month before.
+    start = min(first, day - timedelta(MAKEUP_DAYS))
+    letters = sign("CALENDAR", user, "FROM", start, "TO", last)
+    place = redis.zrank(f"order:{day:%Y%m%d}", user)
+    return render_template(
+        "page.html",
+        user=user,
+        today=day,
+        card=sign("STATS", user, day),
+        calendar=[(start + timedelta(n), letter) for n, letter in enumerate(letters)],
+        makeup_days=MAKEUP_DAYS,
+        prizes=PRIZES,
+        coins=sum(map(int, redis.hvals(f"coins:{user}"))),
+        place=None if place is None else place + 1,
+        leaders=redis.zrange(f"board:{day:%Y%m%d}", 0, 4, desc=True, withscores=True),
+        order_id=uuid.uuid4(),
+    )
+
+
+@app.post(f"{USER}/checkin")
+def button(user: int) -> Response:
+    check_in(user, today())
+    return redirect(f"/{user}")
+
+
+@app.post(f"{USER}/makeup")
+def make_up(user: int) -> Response:
+    day, missed = today(), request.form.get("day", type=date.fromisoformat) or abort(400, "day must be YYYY-MM-DD")
+    on_wall = ["WALL", wall(missed), user, "WATERMARK", HIGHEST_USER]
+    reply = sign("MAKEUP", user, missed, "WITHIN", MAKEUP_DAYS, "ON", day, "CARD", *on_wall)
+    if reply["status"] not in ("added", "signed"):
+        abort(409, "You have no card." if reply["status"] == "cards" else "That day can't be made up.")
+    if sign("GET", user, day):
+        check_in(user, day)  # It raises today's score to the longer streak.
+    return redirect(f"/{user}")
+
+
+@app.post(f"{USER}/card")
+def get_card(user: int) -> Response:
+    redis.hincrby(f"ledger:{user}", "cards", 1)
+    return redirect(f"/{user}")
+
+
+@app.post(f"{USER}/freeze")
+def get_freeze(user: int) -> Response:
+    sign("FREEZE", user, 1, "MAX", 2, "TOKEN", request.form["order_id"])
+    return redirect(f"/{user}")
+
+
+@app.cli.command()
+def remind() -> None:
+    """Lists the users who signed yesterday and not yet today."""
+    day, cursor = today(), 0
+    who = [1, wall(day - timedelta(1)), "ANY", "EXCEPT", 1, wall(day), "MISSINGOK"]
+    while True:
+        cursor, users = redis.execute_command("SIGN.MEMBERS", cursor, *who)
+        for user in users:
+            print(f"User {user}: check in to keep your streak of {sign('STREAK', user, day)}")
+        if int(cursor) == 0:
+            break

@@ -1,0 +1,70 @@
+//! The tutorial's check-in page, used as a browser would use it.
+
+use std::process::Command;
+use std::time::SystemTime;
+
+use crate::support::model::iso;
+use crate::support::{Outcome, Server, WebServer, at_once};
+
+const HABIT: &str = "SINCE 2026-01-01 TZ Asia/Shanghai LEDGER ledger:7";
+
+fn flask(server: &Server, words: &[&str]) -> Command {
+    let mut flask = Command::new("flask");
+    flask.args(["--app", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/page/app.py")]).args(words);
+    flask.env("REDIS_URL", server.url());
+    flask
+}
+
+fn days_ago(days: i64) -> String {
+    let in_shanghai = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64 + 8 * 3600;
+    iso(in_shanghai / 86_400 - days)
+}
+
+#[test]
+#[ignore = "needs Flask; `make test-examples` runs it"]
+fn examples_page_does_all_that_the_tutorial_says() {
+    let server = Server::start("sign.guard-rules \"sign:all:*=100000000 sign:*=36600+0\"");
+    let app = WebServer::start(|port| flask(&server, &["run", "--port", &port.to_string()]));
+    let post = |path: &str, form: &str| app.request(&format!("POST {path}"), form).0;
+    let assert_shows = |user: u32, phrases: &[&str]| {
+        let (status, page) = app.request(&format!("GET /{user}"), "");
+        assert!(status == 200 && phrases.iter().all(|phrase| page.contains(phrase)), "{phrases:?} in {page}");
+    };
+    let reminders = || Outcome::from(flask(&server, &["remind"]).output().unwrap()).expect(0, &[]).out;
+    assert_shows(7, &["0-day streak", ">Check in<", "0 coins"]);
+    assert_eq!(reminders(), "");
+
+    // User 7 signed five, three and one day ago, and had a freeze for the second gap.
+    let [five, four, three, one] = [5, 4, 3, 1].map(days_ago);
+    server.client().check(&format!(
+        "SIGN.CHECKIN sign:7 {five} {HABIT}
+         SIGN.CHECKIN sign:7 {three} {HABIT}
+         SIGN.FREEZE sign:7 1 {three} {HABIT}
+         SIGN.CHECKIN sign:7 {one} WALL sign:all:{} 7 {HABIT}",
+        one.replace('-', "")
+    ));
+    assert_shows(7, &["2-day streak", "class=\"day F\"", "Freezes: 0"]);
+    assert_eq!(reminders(), "User 7: check in to keep your streak of 2\n");
+
+    assert_eq!(post("/8/checkin", ""), 302);
+    assert_eq!(at_once(&server, 8, |_, _| post("/7/checkin", "")), [302; 8]);
+    assert_shows(7, &["3-day streak", "number 2 today", "20 coins", "User 7: 3</p><p>User 8: 1"]);
+    assert_shows(8, &["number 1 today", "10 coins"]);
+    assert_eq!(reminders(), "");
+
+    let missed = format!("day={four}");
+    assert_eq!([post("/7/makeup", &missed), post("/7/card", "")], [409, 302]);
+    assert_shows(7, &["cards: 1", &format!("value=\"{four}\"")]);
+    assert_eq!(
+        [post("/7/makeup", &format!("day={}", days_ago(8))), post("/7/makeup", "day=soon")],
+        [409, 400]
+    );
+    assert_eq!([post("/7/makeup", &missed), post("/7/makeup", &missed)], [302, 302]);
+    assert_shows(7, &["5-day streak", "class=\"day M\"", "cards: 0", "20 coins", "User 7: 5"]);
+
+    for (order, stock) in [("a", 1), ("a", 1), ("b", 2), ("c", 2)] {
+        assert_eq!(post("/7/freeze", &format!("order_id={order}")), 302);
+        assert_shows(7, &[&format!("Freezes: {stock}")]);
+    }
+    assert_eq!(post("/2492506210/checkin", ""), 404);
+}
