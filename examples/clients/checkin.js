@@ -20,9 +20,12 @@ function call(command, key, ...words) {
   return "masters" in client ? client.sendCommand(key, false, args) : client.sendCommand(args);
 }
 
-/** @param {number} days */
-async function claim(days) {
-  const reply = await call("SIGN.CLAIM", DAYS, LEDGER, String(days), "TOKEN", randomUUID());
+/**
+ * On a retry, pass the same token.
+ * @type {(days: number, token: string) => Promise<string>}
+ */
+async function claim(days, token) {
+  const reply = await call("SIGN.CLAIM", DAYS, LEDGER, String(days), "TOKEN", token);
   if (reply === null) return "not earned";
   return reply === 0 ? "claimed before" : "granted";
 }
@@ -36,8 +39,8 @@ console.log(`card: signed ${card.signed}, ${card.count} in all`);
 const makeup = await call("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", "7");
 console.log(`make-up: ${makeup.status}, streak ${makeup.streak}`);
 
-console.log(`2-day reward: ${await claim(2)}`);
-console.log(`30-day reward: ${await claim(30)}`);
+console.log(`2-day reward: ${await claim(2, randomUUID())}`);
+console.log(`30-day reward: ${await claim(30, randomUUID())}`);
 
 try {
   await call("SIGN.ADD", DAYS, "2492506210");

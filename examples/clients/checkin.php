@@ -38,9 +38,10 @@ function callForMap(Redis|RedisCluster $client, string $command, string $key, st
     return array_column(array_chunk($list, 2), 1, 0);
 }
 
-function claim(Redis|RedisCluster $client, int $days): string
+/** On a retry, pass the same token. */
+function claim(Redis|RedisCluster $client, int $days, string $token): string
 {
-    return match (call($client, 'SIGN.CLAIM', DAYS, LEDGER, $days, 'TOKEN', bin2hex(random_bytes(16)))) {
+    return match (call($client, 'SIGN.CLAIM', DAYS, LEDGER, $days, 'TOKEN', $token)) {
         null => 'not earned',
         0 => 'claimed before',
         default => 'granted',
@@ -64,8 +65,8 @@ printf("card: signed %d, %d in all\n", $card['signed'], $card['count']);
 $makeup = callForMap($client, 'SIGN.MAKEUP', DAYS, 'YESTERDAY', 'WITHIN', 7);
 printf("make-up: %s, streak %d\n", $makeup['status'], $makeup['streak']);
 
-printf("2-day reward: %s\n", claim($client, 2));
-printf("30-day reward: %s\n", claim($client, 30));
+printf("2-day reward: %s\n", claim($client, 2, bin2hex(random_bytes(16))));
+printf("30-day reward: %s\n", claim($client, 30, bin2hex(random_bytes(16))));
 
 try {
     call($client, 'SIGN.ADD', DAYS, 2492506210);

@@ -19,8 +19,9 @@ def call(command: str, key: str, *words: str | int) -> Any:
     return client.execute_command(command, key, *words, *HABIT)
 
 
-def claim(days: int) -> str:
-    reply = call("SIGN.CLAIM", DAYS, LEDGER, days, "TOKEN", str(uuid.uuid4()))
+def claim(days: int, token: uuid.UUID) -> str:
+    """On a retry, pass the same token."""
+    reply = call("SIGN.CLAIM", DAYS, LEDGER, days, "TOKEN", str(token))
     if reply is None:
         return "not earned"
     return "claimed before" if reply == 0 else "granted"
@@ -35,8 +36,8 @@ print(f"card: signed {card['signed']}, {card['count']} in all")
 makeup = call("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", 7)
 print(f"make-up: {makeup['status']}, streak {makeup['streak']}")
 
-print(f"2-day reward: {claim(2)}")
-print(f"30-day reward: {claim(30)}")
+print(f"2-day reward: {claim(2, uuid.uuid4())}")
+print(f"30-day reward: {claim(30, uuid.uuid4())}")
 
 try:
     call("SIGN.ADD", DAYS, 2492506210)

@@ -9,7 +9,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from flask import Flask, abort, redirect, render_template, request
-from redis import Redis
+from redis import Redis, ResponseError
 from werkzeug import Response
 
 ZONE = "Asia/Shanghai"
@@ -41,13 +41,20 @@ def check_in(user: int, day: date) -> None:
     """Each step can be repeated, so a second click or a retry completes what the first began."""
     board, order = f"board:{day:%Y%m%d}", f"order:{day:%Y%m%d}"
     reply = sign("CHECKIN", user, day, "WALL", wall(day), user, "WATERMARK", HIGHEST_USER, "RANK", board, user)
-    redis.zadd(order, {user: time.time()}, nx=True)
-    for key in (board, order):
-        redis.expire(key, TWO_DAYS, nx=True)
 
     if sign("CLAIM", user, f"ledger:{user}", 1, day, "EVERY", "TOKEN", day) in (1, 2):
         # This stands for a row in your own database, with the user and the token as its unique key.
         redis.hsetnx(f"coins:{user}", str(day), PRIZES[(reply["streak"] - 1) % len(PRIZES)])
+
+    # The page shows the button until the user has a place, so this comes after the payment.
+    redis.zadd(order, {user: time.time()}, nx=True)
+    for key in (board, order):
+        redis.expire(key, TWO_DAYS, nx=True)
+
+
+@app.errorhandler(ResponseError)
+def refused(error: ResponseError) -> Response:
+    return Response(f"Redis refused that: {error}", 400, mimetype="text/plain")
 
 
 @app.get("/")
@@ -104,7 +111,8 @@ def get_card(user: int) -> Response:
 
 @app.post(f"{USER}/freeze")
 def get_freeze(user: int) -> Response:
-    sign("FREEZE", user, 1, "MAX", 2, "TOKEN", request.form["order_id"])
+    if sign("FREEZE", user, 1, "MAX", 2, "TOKEN", request.form["order_id"])["added"] == 0:
+        abort(409, "You hold two already.")
     return redirect(f"/{user}")
 
 

@@ -59,11 +59,12 @@ fn examples_page_does_all_that_the_tutorial_says() {
         [post("/7/makeup", &format!("day={}", days_ago(8))), post("/7/makeup", "day=soon")],
         [409, 400]
     );
+    assert_eq!(post("/7/makeup", "day=1969-12-31"), 400);
     assert_eq!([post("/7/makeup", &missed), post("/7/makeup", &missed)], [302, 302]);
     assert_shows(7, &["5-day streak", "class=\"day M\"", "cards: 0", "20 coins", "User 7: 5"]);
 
-    for (order, stock) in [("a", 1), ("a", 1), ("b", 2), ("c", 2)] {
-        assert_eq!(post("/7/freeze", &format!("order_id={order}")), 302);
+    for (order, status, stock) in [("a", 302, 1), ("a", 302, 1), ("", 400, 1), ("b", 302, 2), ("c", 409, 2)] {
+        assert_eq!(post("/7/freeze", &format!("order_id={order}")), status);
         assert_shows(7, &[&format!("Freezes: {stock}")]);
     }
     assert_eq!(post("/2492506210/checkin", ""), 404);

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"net/url"
 	"os"
 	"slices"
 	"strings"
@@ -35,8 +36,9 @@ func (a app) callForMap(ctx context.Context, words ...any) map[any]any {
 	return reply.(map[any]any)
 }
 
-func (a app) claim(ctx context.Context, streak int) string {
-	reply, err := a.call(ctx, "SIGN.CLAIM", days, ledger, streak, "TOKEN", rand.Text()).Int()
+// On a retry, pass the same token.
+func (a app) claim(ctx context.Context, streak int, token string) string {
+	reply, err := a.call(ctx, "SIGN.CLAIM", days, ledger, streak, "TOKEN", token).Int()
 	switch {
 	case errors.Is(err, redis.Nil):
 		return "not earned"
@@ -50,8 +52,12 @@ func (a app) claim(ctx context.Context, streak int) string {
 
 func main() {
 	ctx := context.Background()
+	address, err := url.Parse(os.Args[1])
+	if err != nil {
+		log.Fatal(err)
+	}
 	a := app{redis.NewUniversalClient(&redis.UniversalOptions{
-		Addrs:         []string{strings.TrimPrefix(os.Args[1], "redis://")},
+		Addrs:         []string{address.Host},
 		IsClusterMode: slices.Contains(os.Args, "--cluster"),
 	})}
 
@@ -64,8 +70,8 @@ func main() {
 	makeup := a.callForMap(ctx, "SIGN.MAKEUP", days, "YESTERDAY", "WITHIN", 7)
 	fmt.Printf("make-up: %s, streak %d\n", makeup["status"], makeup["streak"])
 
-	fmt.Println("2-day reward:", a.claim(ctx, 2))
-	fmt.Println("30-day reward:", a.claim(ctx, 30))
+	fmt.Println("2-day reward:", a.claim(ctx, 2, rand.Text()))
+	fmt.Println("30-day reward:", a.claim(ctx, 30, rand.Text()))
 
 	var refusal redis.Error
 	if err := a.call(ctx, "SIGN.ADD", days, 2492506210).Err(); errors.As(err, &refusal) {

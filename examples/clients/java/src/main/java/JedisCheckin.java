@@ -39,8 +39,8 @@ public class JedisCheckin {
     return call(BuilderFactory.ENCODED_OBJECT_MAP, command, key, words);
   }
 
-  private String claim(int days) {
-    String token = UUID.randomUUID().toString();
+  // On a retry, pass the same token.
+  private String claim(int days, String token) {
     Long reply = call(BuilderFactory.LONG, "SIGN.CLAIM", DAYS, LEDGER, days, "TOKEN", token);
     if (reply == null) {
       return "not earned";
@@ -59,8 +59,8 @@ public class JedisCheckin {
     var makeup = callForMap("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", 7);
     System.out.printf("make-up: %s, streak %s%n", makeup.get("status"), makeup.get("streak"));
 
-    System.out.println("2-day reward: " + claim(2));
-    System.out.println("30-day reward: " + claim(30));
+    System.out.println("2-day reward: " + claim(2, UUID.randomUUID().toString()));
+    System.out.println("30-day reward: " + claim(30, UUID.randomUUID().toString()));
 
     try {
       call(BuilderFactory.LONG, "SIGN.ADD", DAYS, 2492506210L);

@@ -61,8 +61,8 @@ public class SpringCheckin {
     return (Long) call(new IntegerOutput<>(StringCodec.UTF8), command, words);
   }
 
-  private String claim(int days) {
-    String token = UUID.randomUUID().toString();
+  // On a retry, pass the same token.
+  private String claim(int days, String token) {
     Long reply = callForNumber("SIGN.CLAIM", DAYS, LEDGER, Integer.toString(days), "TOKEN", token);
     if (reply == null) {
       return "not earned";
@@ -81,8 +81,8 @@ public class SpringCheckin {
     var makeup = callForMap("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", "7");
     System.out.printf("make-up: %s, streak %s%n", makeup.get("status"), makeup.get("streak"));
 
-    System.out.println("2-day reward: " + claim(2));
-    System.out.println("30-day reward: " + claim(30));
+    System.out.println("2-day reward: " + claim(2, UUID.randomUUID().toString()));
+    System.out.println("30-day reward: " + claim(30, UUID.randomUUID().toString()));
 
     try {
       callForNumber("SIGN.ADD", DAYS, "2492506210");
