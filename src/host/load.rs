@@ -12,7 +12,7 @@ use super::filter::{self, Filter};
 use super::info::Info;
 use super::lock::ServerLock;
 use super::settings::Setting;
-use super::{acl, log, losses, numeral, options, server};
+use super::{acl, log, losses, options, server};
 use crate::error::{Result, error};
 
 /// What a module gives the host.
@@ -76,7 +76,6 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     losses::forget(ctx.lock());
     reset::<M>(ctx.lock());
 
-    numeral::prepare(ctx.lock());
     acl::find_database_aware_check(ctx);
     server::note_cluster_mode(ctx);
     options::declare(ctx);
@@ -100,7 +99,6 @@ fn register<M: Module>(ctx: &Ctx) -> Result<()> {
 
 fn reset<M: Module>(lock: ServerLock) {
     M::settings().iter().for_each(|setting| setting.release(lock));
-    numeral::forget(lock);
     M::reset(lock);
 }
 

@@ -24,7 +24,7 @@
 //! | `context`, `options`, `server`, `product`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `keyspace`, `reach` | Reading keys |
-//! | `numeral`, `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
+//! | `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
 //! | `losses`, `scanned`, `late_write`, `job`, `scan` | Long reads that yield to other clients, and the write that may end one |
 //! | `movable`, `command`, `register` | The way in for a command |
 //! | `filter`, `settings`, `info` | The other callbacks |
@@ -50,7 +50,6 @@ mod lock;
 mod log;
 mod losses;
 mod movable;
-mod numeral;
 mod options;
 mod product;
 mod reach;

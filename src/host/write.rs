@@ -9,7 +9,6 @@ use sign_core::formats::bitmap;
 
 use super::api::{OK, api};
 use super::key::{Handle, Key, Kind, READ_AND_WRITE};
-use super::numeral::Numeral;
 use super::text::{Arg, Text};
 
 const SETBIT: &CStr = c"SETBIT";
@@ -133,25 +132,38 @@ impl<'c> Write<'c> {
         let Self { mut key, change } = self;
         let (command, class, event) = change.native();
         let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
-        let lock = key.ctx.lock();
-        let numeral = |number: u64| Numeral::of(number, lock);
-        // SAFETY: the caller ensures what the key's methods need. `Ctx`, `Arg` and `Numeral` ensure the other pointers.
-        // Each format names the arguments after it: `s` a server string, `l` an i64, `b` bytes and a length, `v` an
-        // `argv` and its length, which a slice of `Text` is.
+        // Given as text, a number costs the server one allocation instead of two. Don't keep a string for a
+        // common one: a script holds a reference for each write, and Redis 8.8 aborts at 8 million to one string.
+        let mut buffer = itoa::Buffer::new();
+        // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
+        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
+        // `v` an `argv` and its length, which a slice of `Text` is.
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match change {
                 Change::Bit { offset, on, expire_at, whole_size } => {
-                    let propagate = |offset: u64, on: bool| {
-                        let (offset, bit) = (numeral(offset), numeral(on.into()));
-                        replicate(ctx, command, c"sss".as_ptr(), name, offset.raw(), bit.raw());
-                    };
                     if let Some(size) = whole_size.filter(|&size| key.len() < size as usize) {
                         key.grown_to(size as usize);
-                        propagate(u64::from(size) * 8 - 1, false);
+                        replicate(
+                            ctx,
+                            command,
+                            c"slc".as_ptr(),
+                            name,
+                            i64::from(size) * 8 - 1,
+                            c"0".as_ptr(),
+                        );
                     }
                     bitmap::set(key.grown_to(offset.bytes_needed() as usize), offset, on);
-                    propagate(offset.0, on);
+                    let (digits, bit) = (buffer.format(offset.0), if on { c"1" } else { c"0" });
+                    replicate(
+                        ctx,
+                        command,
+                        c"sbc".as_ptr(),
+                        name,
+                        digits.as_ptr(),
+                        digits.len(),
+                        bit.as_ptr(),
+                    );
                     if let Some(time) = expire_at {
                         key.expire_at(time);
                     }
@@ -161,7 +173,6 @@ impl<'c> Write<'c> {
                     replicate(ctx, command, c"slb".as_ptr(), name, at as i64, bytes.as_ptr(), bytes.len());
                 }
                 Change::Increment { to } => {
-                    let mut buffer = itoa::Buffer::new();
                     let digits = buffer.format(to).as_bytes();
                     key.grown_to(digits.len()).copy_from_slice(digits);
                     replicate(ctx, command, c"s".as_ptr(), name);
@@ -183,8 +194,16 @@ impl<'c> Write<'c> {
                 }
                 Change::Score { member, score, old } => {
                     key.set_score(member, old, score as f64);
-                    let score = numeral(score);
-                    replicate(ctx, command, c"sss".as_ptr(), name, score.raw(), member.raw());
+                    let digits = buffer.format(score);
+                    replicate(
+                        ctx,
+                        command,
+                        c"sbs".as_ptr(),
+                        name,
+                        digits.as_ptr(),
+                        digits.len(),
+                        member.raw(),
+                    );
                 }
             }
         }
