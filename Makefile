@@ -83,7 +83,7 @@ valgrind: server build ## Run the server tests under valgrind, except those that
 fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs cargo-fuzz)
 	set -e; for target in $$(cargo fuzz list); do \
 	  cargo fuzz run --sanitizer none $$target -- -max_total_time=$(FUZZ_SECONDS) -dict=fuzz/words.dict -timeout=2 \
-	    -close_fd_mask=2; \
+	    -len_control=10 -close_fd_mask=2; \
 	done
 
 lint: example-tools ## Check formatting and run the linters

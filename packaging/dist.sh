@@ -7,6 +7,7 @@ umask 022
 oldest_glibc=2.28
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 host=$(rustc -vV | sed -n 's/^host: //p')
+suffix=$([ "$(uname -s)" = Darwin ] && echo dylib || echo so)
 stage=$(mktemp -d)
 trap 'rm -rf "$stage"' EXIT
 scripts/setup.sh compiler libclang shasum
@@ -21,39 +22,36 @@ if [[ $host = *-linux-gnu ]]; then
   "$zig/bin/pip" install --quiet --disable-pip-version-check -r packaging/requirements.txt
   PATH=$zig/bin:$PATH cargo zigbuild --release --locked --target "$host.$oldest_glibc"
   built=$1/$host/release
+  owned_by_root=(--owner=0 --group=0)
 else
   cargo build --release --locked
   built=$1/release
 fi
 
-# Installs under $1 as if it were the root, with the prefix $2.
-install_built() { make --silent install-files BUILT="$built" DESTDIR="$1" PREFIX="$2"; }
-
 copy_docs() {
-  tar -cf - --exclude node_modules --exclude __pycache__ --exclude target README*.md docs examples | tar -xf - -C "$1"
+  tar -cf - --exclude node_modules --exclude __pycache__ --exclude target --exclude '.*' README*.md docs examples | tar -xf - -C "$1"
 }
 
 add_checksum() { (cd dist && shasum -a 256 "$1" | tee "$1.sha256"); }
 
 make_archive() {
   local name=redis-sign-$version-$host shell
-  install_built "$stage/tree" /usr
   mkdir -p "$stage/$name/completions"
-  cp "$stage"/tree/usr/lib/redis/modules/* "$built/sign-cli" redis-sign.conf LICENSE "$stage/$name"
+  cp "$built/libredis_sign.$suffix" "$built/sign-cli" redis-sign.conf LICENSE "$stage/$name"
   for shell in bash fish zsh; do
     "$built/sign-cli" completions $shell >"$stage/$name/completions/sign-cli.$shell"
   done
   copy_docs "$stage/$name"
-  tar -czf "dist/$name.tar.gz" -C "$stage" "$name"
+  tar -czf "dist/$name.tar.gz" ${owned_by_root[@]+"${owned_by_root[@]}"} -C "$stage" "$name"
   add_checksum "$name.tar.gz"
 }
 
 make_deb() {
   local root=$stage/deb architecture
   architecture=$(dpkg --print-architecture)
-  install_built "$root" /usr
+  make --silent install-files BUILT="$built" DESTDIR="$root" PREFIX=/usr
   mv "$root/usr/share/zsh/site-functions" "$root/usr/share/zsh/vendor-completions"
-  mv "$root/usr/share/doc/redis-sign/LICENSE" "$root/usr/share/doc/redis-sign/copyright"
+  cp LICENSE "$root/usr/share/doc/redis-sign/copyright"
   copy_docs "$root/usr/share/doc/redis-sign"
   mkdir "$root/DEBIAN"
   cp packaging/prerm "$root/DEBIAN"

@@ -21,7 +21,11 @@ const OPTIONS: [&str; 14] = [
     "backslash",
 ];
 
-// The first byte picks an option, or none. The rest of the first line is its value, and the other lines are the file.
+/// Chance alone would seldom write a header, and so seldom reach a cell.
+const OPENINGS: [&str; 4] = ["", "user,date\n", "user,date\n7,", "user\tdate\n"];
+
+// The first byte picks an opening, and an option or none. The rest of the first line is its value, and the other lines
+// are the rest of the file.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&choice, rest)) = input.split_first() else { return };
     let (value, table) = rest.split_at(rest.iter().position(|&byte| byte == b'\n').unwrap_or(rest.len()));
@@ -29,7 +33,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     without_passwords(&value);
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, table.get(1..).unwrap_or_default()).unwrap();
+    let opening = OPENINGS[usize::from(choice / 64)].as_bytes();
+    std::fs::write(&file, [opening, table.get(1..).unwrap_or_default()].concat()).unwrap();
     let chosen = OPTIONS.get(usize::from(choice % 16)).copied();
     let mut words =
         vec!["sign-cli".into(), "import".into(), "--dry-run".into(), file.path().display().to_string()];

@@ -33,6 +33,24 @@ fn only_a_real_change_breaks_watch_or_dirties_the_server() {
 }
 
 #[test]
+fn a_call_with_several_keys_breaks_watch_on_just_those_that_it_changes() {
+    let server = Server::start("");
+    let (mut watcher, mut writer) = (server.client(), server.client());
+    // Each call opens one more key than the last, and finds the others as it would leave them.
+    let clauses = ["", "WALL wall 7 WATERMARK 9", "RANK board ann"];
+    for (changed, name) in ["k", "wall", "board"].into_iter().enumerate() {
+        for watched in ["k", "wall", "board"] {
+            let call = |count: usize| format!("SIGN.CHECKIN k 1 {}", clauses[..count].join(" "));
+            writer.check(&format!("FLUSHALL\n{}", if changed > 0 { call(changed) } else { String::new() }));
+            watcher.check(&format!("WATCH {watched}"));
+            writer.check(&call(changed + 1));
+            watcher
+                .check(&format!("MULTI\nPING\nEXEC => {}", if watched == name { "nil" } else { "[PONG]" }));
+        }
+    }
+}
+
+#[test]
 fn writes_invalidate_client_caches_and_send_native_events() {
     let server = Server::start("notify-keyspace-events KA");
     let (mut listener, mut cacher) = (server.client_speaking(2), server.client());

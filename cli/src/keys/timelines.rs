@@ -150,7 +150,9 @@ impl Timelines {
         let Some(owner) = self.template.star_in(name, days.first) else { return Ok(None) };
         // `sign:*` fits the walls and the month keys beside the keys for life, and nothing in a value tells them apart.
         if period.is_none() && self.pattern.ends_with('*') && owner.contains(&b':') {
-            bail!("it has a further colon, so it may be no user's key; make --layout narrower if it is one");
+            bail!(
+                "it has a further colon, so it may be no user's key; give --walls if it is a wall, or make --layout narrower"
+            );
         }
         Ok(Some(TimelineKey { name: name.to_vec(), owner: owner.to_vec(), days, period }))
     }
