@@ -111,7 +111,7 @@ bench: server build ## Measure speed and memory; SECTIONS picks some
 	done
 
 dist: ## Pack the module, sign-cli, a sample configuration and the docs into dist/, as an archive and a .deb
-	packaging/dist.sh '$(TARGET_DIR)'
+	packaging/dist.sh
 
 # Root seldom has cargo, and then installs what `make build` left.
 install: $(if $(shell command -v cargo),build) ## Install under DESTDIR and PREFIX

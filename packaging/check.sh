@@ -45,6 +45,15 @@ on_old_glibc old-server "$(scripts/server.sh redis-server=8.8.0)"
 on_old_glibc old-tool "$unpacked/sign-cli"
 REDIS_SERVER=$dir/old-server answers "$unpacked/redis-sign.conf" "$unpacked"/libredis_sign.* "$dir/old-tool"
 
+# These builds have their own unwinder, on which it depends that a bug gives an error reply and not a crash.
+panicking=$(packaging/build.sh --package redis-sign --features panic-on-request)/libredis_sign.so
+for program in "$REDIS_SERVER" "$dir/old-server" "$(scripts/server.sh valkey-server=9.1.0)"; do (
+  REDIS_SERVER=$program start_server --loadmodule "$(realpath "$panicking")"
+  for _ in {1..20}; do [[ $(cli SIGN.GET key PANIC) == "ERR internal error"* ]]; done
+  cli INFO sign | grep -q '^sign_caught_panics:20'
+  echo "$program outlives a panic"
+); done
+
 # dpkg gets a root of its own, with this system's libc as the one package, and a server that is set up already.
 root=$dir/debian
 mkdir -p "$root/var/lib/dpkg" "$root/etc/redis"

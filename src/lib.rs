@@ -17,10 +17,9 @@ use redis_module::raw::RedisModuleCtx;
 use commands::native;
 use host::{BackgroundKeys, Ctx, EntryPoint, Filter, Filtered, Info, Module, ServerLock, Setting};
 
-// The server's allocator makes our memory count towards `maxmemory`. It aborts outside a server.
 #[cfg(not(test))]
 #[global_allocator]
-static ALLOCATOR: redis_module::alloc::RedisAlloc = redis_module::alloc::RedisAlloc;
+static ALLOCATOR: host::Allocator = host::Allocator;
 
 struct Sign;
 

@@ -70,6 +70,8 @@ impl Command {
 impl host::Command for Command {
     fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply> {
         let word = |at: usize| args[at].bytes();
+        #[cfg(feature = "panic-on-request")]
+        assert!(word(args.len() - 1) != b"PANIC", "on request");
         let parsed = self.grammar.parse(args.len(), word);
         let parts = parsed.as_ref().map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
         let lock = keyspace.lock();

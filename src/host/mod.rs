@@ -20,7 +20,7 @@
 //!
 //! | Files | Job |
 //! |---|---|
-//! | `api`, `log`, `barrier`, `lock`, `text`, `spec` | The raw functions, the panic barrier, and plain types |
+//! | `api`, `allocator`, `log`, `barrier`, `lock`, `text`, `spec` | The raw functions, the panic barrier, and plain types |
 //! | `context`, `options`, `server`, `product`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `keyspace`, `reach` | Reading keys |
@@ -32,6 +32,8 @@
 #![allow(unsafe_code)]
 
 mod acl;
+#[cfg(not(test))]
+mod allocator;
 mod api;
 mod barrier;
 mod call;
@@ -66,6 +68,8 @@ mod text;
 mod unload;
 mod write;
 
+#[cfg(not(test))]
+pub use allocator::Allocator;
 pub use barrier::caught_panics;
 pub use command::{Command, EntryPoint, OneCommand};
 pub use commit::require_distinct;
