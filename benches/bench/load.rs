@@ -121,4 +121,5 @@ pub fn highest_rate() {
     let mut site = Site::new();
     let (plain, ours) = (site.highest_rate(SETBIT), site.highest_rate(&with_a_wall()));
     row("Check-ins a second with a wall", ours, "/s", ("SETBIT", plain), FigureAtLeast(300_000.0));
+    row("With a wall and a board", site.highest_rate(CHECKIN), "/s", ("SETBIT", plain), Unbounded);
 }
