@@ -1,6 +1,6 @@
 //! Random calls never crash the server, leak, or change anything when they are refused.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use fastrand::Rng;
 use redis::Value;
@@ -14,6 +14,8 @@ struct Fuzzer {
     vocabulary: Vocabulary,
     /// For each command, the calls served and refused.
     outcomes: BTreeMap<Vec<u8>, [usize; 2]>,
+    /// The clauses that no served call has had yet.
+    unserved: BTreeSet<Vec<u8>>,
 }
 
 impl Fuzzer {
@@ -45,6 +47,9 @@ impl Fuzzer {
                 );
                 last_changes = changes;
             }
+            if !is_refused {
+                self.unserved.retain(|keyword| !words.contains(keyword));
+            }
             self.outcomes.entry(words.swap_remove(0)).or_default()[usize::from(is_refused)] += 1;
         }
     }
@@ -70,12 +75,16 @@ fn no_call_crashes_panics_or_leaks() {
     let server = Server::start("proto-max-bulk-len 1mb\nslowlog-log-slower-than -1\nlatency-tracking no");
     let mut client = server.client();
     let vocabulary = Vocabulary::of(&mut client);
-    let mut fuzzer = Fuzzer { client, rng: Rng::with_seed(18), vocabulary, outcomes: BTreeMap::new() };
+    let unserved = vocabulary.keywords();
+    assert!(unserved.contains(&b"UNBOUNDED"[..]));
+    let mut fuzzer =
+        Fuzzer { client, unserved, rng: Rng::with_seed(18), vocabulary, outcomes: BTreeMap::new() };
     let (warm, after) = (fuzzer.run(20_000), fuzzer.run(effort(200_000, 100_000_000)));
     println!("used_memory went from {warm} to {after}");
     // Client buffers vary by about this much. The smallest leak in each call would be twelve times more.
     assert!(after - warm < 128 << 10, "memory grew from {warm} to {after}");
     assert_eq!(fuzzer.client.stat("sign_caught_panics"), 0);
+    assert_eq!(shown(&Vec::from_iter(fuzzer.unserved)), "", "some clauses were always refused");
     for (name, [served, refused]) in fuzzer.outcomes {
         assert!(served > 0 && refused > 0, "{}: {served} served, {refused} refused", name.escape_ascii());
     }

@@ -1,5 +1,7 @@
 //! Seeded random calls, built from the grammar in `COMMAND DOCS` and then damaged, on keys of every type.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use redis::Value;
 
@@ -216,6 +218,19 @@ impl Vocabulary {
 
     pub fn commands(&self) -> impl Iterator<Item = &str> {
         self.commands.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The keyword of every clause that any command has.
+    pub fn keywords(&self) -> BTreeSet<Vec<u8>> {
+        fn collect(arguments: &[Argument], keywords: &mut BTreeSet<Vec<u8>>) {
+            for argument in arguments {
+                keywords.extend(argument.token.clone().map(Vec::from));
+                collect(&argument.parts, keywords);
+            }
+        }
+        let mut keywords = BTreeSet::new();
+        self.commands.iter().for_each(|(_, arguments)| collect(arguments, &mut keywords));
+        keywords
     }
 
     /// One call in a hundred changes a setting, and one in five is damaged.
