@@ -73,7 +73,7 @@ test-aarch64: ## Run the core's tests for 64-bit ARM under emulation (needs micr
 	scripts/test-aarch64.sh '$(TARGET_DIR)'
 
 soak: server build ## Repeat the faults 20 times, and run 100 million random commands
-	SOAK=1 cargo test --locked --test server -- --nocapture faults:: fuzz::
+	SOAK=1 cargo test --release --locked --test server -- --nocapture faults:: fuzz::
 
 valgrind: server build ## Run the server tests under valgrind, except those that use a million IDs
 	@scripts/setup.sh valgrind

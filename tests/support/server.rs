@@ -208,6 +208,13 @@ impl Drop for Server {
         if died || faults.iter().any(|fault| log.contains(fault)) {
             eprintln!("{log}");
             assert!(std::thread::panicking(), "the server crashed or logged a fault");
+        } else if std::thread::panicking() {
+            let lines: Vec<_> = log.lines().collect();
+            eprintln!(
+                "The log of port {} ends:\n{}",
+                self.port,
+                lines[lines.len().saturating_sub(20)..].join("\n")
+            );
         }
     }
 }
