@@ -63,6 +63,12 @@ fn promote(replica: &Server) {
     });
 }
 
+/// For twice the node timeout, a Redis 7.0 node that is asked to fail over again counts the votes of its last
+/// election. It takes over with an old epoch, and steps down a moment later.
+fn let_old_votes_lapse() {
+    std::thread::sleep(Duration::from_secs(11));
+}
+
 #[test]
 fn standalone_with_full_memory_and_reloads() {
     let server = Server::start("");
@@ -101,7 +107,10 @@ fn on_a_cluster_through_resharding_failovers_and_kills() {
     let mut cluster = Cluster::of(3, 3, &format!("{AOF}\ncluster-replica-no-failover yes"));
     let ports: Vec<_> = cluster.nodes.iter().map(|node| node.port).collect();
     Load::during(&ports, |load| {
-        for _ in rounds() {
+        for round in rounds() {
+            if round > 0 {
+                let_old_votes_lapse();
+            }
             fill_memory_and_reload(&cluster.nodes[0], load);
             rewrite_and_kill(&mut cluster.nodes[1], load);
             for (promoted, demoted) in [(5, 2), (2, 5)] {
