@@ -55,7 +55,7 @@ impl Fuzzer {
     }
 
     /// Gives the server's memory once the keys are gone.
-    fn run(&mut self, calls: usize) -> i64 {
+    fn run(&mut self, server: &Server, calls: usize) -> i64 {
         for batch in 0..calls / 500 {
             if batch % 2 == 0 {
                 self.client.check("CONFIG SET sign.timezone UTC");
@@ -64,6 +64,9 @@ impl Fuzzer {
             self.run_batch(batch % 10 == 0);
         }
         self.client.check("FLUSHALL");
+        // The query buffer has grown to the longest value, and the server trims it at a time of its own.
+        self.client = server.client();
+        wait_until("the old client is gone", || self.client.stat("connected_clients") == 1);
         // Valkey frees flushed keys on another thread.
         wait_until("the keys are freed", || self.client.stat("lazyfree_pending_objects") == 0);
         self.client.stat("used_memory")
@@ -79,7 +82,7 @@ fn no_call_crashes_panics_or_leaks() {
     assert!(unserved.contains(&b"UNBOUNDED"[..]));
     let mut fuzzer =
         Fuzzer { client, unserved, rng: Rng::with_seed(18), vocabulary, outcomes: BTreeMap::new() };
-    let (warm, after) = (fuzzer.run(20_000), fuzzer.run(effort(200_000, 100_000_000)));
+    let (warm, after) = (fuzzer.run(&server, 20_000), fuzzer.run(&server, effort(200_000, 100_000_000)));
     println!("used_memory went from {warm} to {after}");
     // Client buffers vary by about this much. The smallest leak in each call would be twelve times more.
     assert!(after - warm < 128 << 10, "memory grew from {warm} to {after}");
