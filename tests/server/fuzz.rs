@@ -84,7 +84,7 @@ fn no_call_crashes_panics_or_leaks() {
         Fuzzer { client, unserved, rng: Rng::with_seed(18), vocabulary, outcomes: BTreeMap::new() };
     let (warm, after) = (fuzzer.run(&server, 20_000), fuzzer.run(&server, effort(200_000, 100_000_000)));
     println!("used_memory went from {warm} to {after}");
-    // Client buffers vary by about this much. The smallest leak in each call would be twelve times more.
+    // The smallest leak in each call would come to twelve times this bound.
     assert!(after - warm < 128 << 10, "memory grew from {warm} to {after}");
     assert_eq!(fuzzer.client.stat("sign_caught_panics"), 0);
     assert_eq!(shown(&Vec::from_iter(fuzzer.unserved)), "", "some clauses were always refused");
