@@ -91,11 +91,11 @@ lint: example-tools ## Check formatting and run the linters
 	set -e; PATH=$$(scripts/rust-linters.sh); for crate in . fuzz; do \
 	  (cd $$crate; cargo fmt --all --check; cargo clippy --locked --workspace --all-targets -- -D warnings); \
 	done
-	shellcheck scripts/*.sh packaging/*.sh packaging/prerm examples/*.sh .ci/run
+	shellcheck scripts/*.sh packaging/*.sh packaging/prerm .ci/run
 	luacheck --quiet --std lua51 --read-globals redis bit -- benches examples/monitoring
 	promtool check rules examples/monitoring/alerts.yml
 	cd examples && '$(VENV)/bin/ruff' check --no-cache . && '$(VENV)/bin/ruff' format --no-cache --check .
-	cd examples && '$(VENV)/bin/mypy' --strict --allow-untyped-calls --cache-dir '$(VENV)/mypy' archive clients page
+	cd examples && '$(VENV)/bin/mypy' --strict --allow-untyped-calls --cache-dir '$(VENV)/mypy' clients page
 	cd examples && npm run --silent lint
 	cd examples/clients/go && go vet . && ! gofmt -l . | grep .
 	cd examples/clients/java && mvn --quiet --batch-mode checkstyle:check
@@ -105,8 +105,8 @@ lint: example-tools ## Check formatting and run the linters
 
 bench: server build ## Measure speed and memory; SECTIONS picks some
 	@scripts/setup.sh $(if $(filter instructions,$(or $(SECTIONS),instructions)),valgrind)
-	$(if $(filter tool-%,$(or $(SECTIONS),tool-)),scripts/setup.sh time venv && scripts/first-tool.sh '$(TARGET_DIR)/first-tool')
-	set -e; export FIRST_TOOL='$(TARGET_DIR)/first-tool'; for name in $(BENCH_SERVERS); do \
+	$(if $(filter tool-%,$(or $(SECTIONS),tool-)),scripts/setup.sh time)
+	set -e; for name in $(BENCH_SERVERS); do \
 	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo bench --locked --quiet --bench bench -- $(SECTIONS); \
 	done
 

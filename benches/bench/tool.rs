@@ -1,4 +1,4 @@
-//! `sign-cli`, timed as a whole program beside the Python tool of the first release and beside `redis-cli`.
+//! `sign-cli`, timed as a whole program beside `redis-cli`.
 
 use std::cell::OnceCell;
 use std::fs::File;
@@ -13,8 +13,6 @@ use crate::support::{Outcome, Server};
 
 const ROWS: u64 = 5_000_000;
 const TURNS: usize = 3;
-/// `make bench` puts it there.
-const PYTHON: &str = "$FIRST_TOOL/venv/bin/python $FIRST_TOOL/examples/archive/sign_archive.py";
 const REDIS_CLI: &str = "redis-cli -u $URL";
 
 /// The time of a script that must succeed.
@@ -27,7 +25,7 @@ fn seconds(server: &Server, script: &str) -> f64 {
 enum Table {
     /// `user,date`: 100,000 numbered users with 50 days each, in year keys.
     Plain,
-    /// The same, and on walls, which the Python tool can't write.
+    /// The same, and on walls.
     PlainWithWalls,
     /// Quoted UUIDs, instants in a zone, further columns and CRLF: 500,000 users with 10 days each, in month keys.
     Dump,
@@ -123,21 +121,10 @@ pub fn import_and_export() {
         if table == Table::PlainWithWalls {
             continue;
         }
-        let python = into_empty_server(format!("{PYTHON} import {} in.csv", table.import_options()));
-        row("The same", time, "s", ("Python", python), TimesLess(5.0));
-
-        let export = |program: &str, file: &str| {
-            seconds(
-                &server,
-                &format!("{program} export --url $URL --layout '{}' 2025 >{file}", table.layout()),
-            )
-        };
-        let time = median((0..TURNS).map(|_| export("$SIGN_CLI", "ours.csv")).collect());
-        row(&format!("Export, {name}"), time, "s", ("Python", export(PYTHON, "theirs.csv")), TimesLess(5.0));
-        seconds(
-            &server,
-            &format!("[ $(wc -l <ours.csv) = {} ] && cmp <(sort ours.csv) <(sort theirs.csv)", ROWS + 1),
-        );
+        let export = format!("sign-cli export --layout '{}' 2025 >out.csv", table.layout());
+        let exported = median((0..TURNS).map(|_| seconds(&server, &export)).collect());
+        seconds(&server, &format!("[ $(wc -l <out.csv) = {} ]", ROWS + 1));
+        row(&format!("Export, {name}"), exported, "s", ("its import", time), Unbounded);
     }
 }
 

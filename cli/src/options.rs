@@ -367,13 +367,6 @@ fn parse_condition(text: &str) -> Result<(Column, String)> {
 }
 
 fn parse_encoding(name: &str) -> Result<&'static Encoding> {
-    // Python's names for some common ones, which the Encoding Standard lacks.
-    let label = match name {
-        "utf-8-sig" => "utf-8",
-        "latin-1" => "latin1",
-        "cp936" => "gbk",
-        label => label,
-    };
-    Encoding::for_label_no_replacement(label.as_bytes())
+    Encoding::for_label_no_replacement(name.as_bytes())
         .ok_or_else(|| anyhow!("write a name such as gb18030, big5, shift_jis, windows-1252 or utf-16"))
 }

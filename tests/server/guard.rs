@@ -99,24 +99,14 @@ fn a_million_names_through_sign_id_make_a_small_wall() {
 }
 
 #[test]
-fn inspect_and_the_scan_recipe_find_keys_that_are_already_sparse() {
+fn inspect_finds_keys_that_are_already_sparse() {
     let server = Server::start("");
     server.client().check(
-        "SETBIT s:big 80000000 1\nSETBIT 's:a \"b\"' 16000000 1\nSETBIT s:fine 1000 1\nLPUSH s:list x\nSETBIT other 90000000 1
+        "SETBIT s:big 80000000 1\nSETBIT s:fine 1000 1
          SIGN.INSPECT s:big => {bytes: 10000001, bits_set: 1, watermark: 256, limit: 1048832, rule: nil, sparse: 1, packed: 0}
          SIGN.INSPECT s:big WATERMARK 80000000 => ~limit: 81048576, rule: nil, sparse: 0
          SIGN.INSPECT none => {bytes: 0, bits_set: 0, watermark: 0, limit: 1048576, rule: nil, sparse: 0, packed: 0}
          CONFIG SET sign.guard-rules s:fine=999+0\nSIGN.INSPECT s:fine => ~limit: 999, rule: s:fine=999+0, sparse: 1
          CONFIG SET sign.guard-rules s:fine=1000+0\nSIGN.INSPECT s:fine => ~sparse: 0",
     );
-    let scan = || {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/find-sparse.sh");
-        std::process::Command::new(script).args(["s:*", "-p", &server.port.to_string()]).output().unwrap()
-    };
-    assert_eq!(
-        String::from_utf8_lossy(&scan().stdout),
-        "10000001\t1\t\"s:big\"\n2000001\t1\t\"s:a \\\"b\\\"\"\n"
-    );
-    server.client().check("MODULE UNLOAD sign");
-    assert!(!scan().status.success());
 }

@@ -1,12 +1,12 @@
 //! `sign-cli`, run as users run it.
 
-mod archive;
 mod audit;
 mod browser;
 mod connections;
 mod erase;
 mod export;
 mod import;
+mod mariadb;
 mod report;
 mod show;
 mod walls;
