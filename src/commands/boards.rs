@@ -22,8 +22,13 @@ pub struct Boards<'a> {
 
 struct WallClause<'a> {
     key: Arg<'a>,
-    /// A bad ID is reported only after the timeline's errors, as programs may rely on their codes coming first.
-    user: Result<UserId>,
+    user: UserId,
+}
+
+impl<'a> WallClause<'a> {
+    fn parse(key: Arg<'a>, id: Arg) -> Result<Self> {
+        Ok(Self { key, user: UserId(whole_number("the WALL id", id, 0..=number::MAX)?) })
+    }
 }
 
 struct RankClause<'a> {
@@ -48,20 +53,11 @@ impl<'a> Boards<'a> {
             call.arg(Clause::Rank),
             call.arg(Clause::Ledger),
         ])?;
-        let user = |id| whole_number("the WALL id", id, 0..=number::MAX).map(UserId);
         Ok(Self {
-            wall: call.pair(Clause::Wall).map(|(key, id)| WallClause { key, user: user(id) }),
+            wall: call.pair(Clause::Wall).map(|(key, id)| WallClause::parse(key, id)).transpose()?,
             rank: call.pair(Clause::Rank).map(|(key, member)| RankClause { key, member }),
             counted,
         })
-    }
-
-    /// Reports a bad ID after `WALL` now, for a command that may never come to the wall.
-    pub fn with_checked_id(self) -> Result<Self> {
-        match self.wall {
-            Some(WallClause { user: Err(error), .. }) => Err(error),
-            _ => Ok(self),
-        }
     }
 
     /// The user's score on the leaderboard once the day is signed, which then is in a run of `streak`.
@@ -106,7 +102,7 @@ fn plan_wall<'c>(
     guard: Guard,
     edit: &'c mut ContainerEdit,
 ) -> Result<Option<Write<'c>>> {
-    let user = wall.user?;
+    let user = wall.user;
     // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
     if guard.watermark.is_none() && guard.settings.guard_rules.first_match(wall.key.bytes()).is_none() {
         return Err(error!(

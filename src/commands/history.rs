@@ -1,8 +1,7 @@
 //! All that a question about runs reads: the timeline's key, its `SKIP` key, and the other periods of both.
 
-use sign_core::calendar::Weekdays;
 use sign_core::formats::ledger::Freezes;
-use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline, Unit};
+use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline};
 
 use super::timeline_key::{TimelineKey, check_value};
 use crate::error::{Error, Quoted, Result, advice, error};
@@ -34,7 +33,6 @@ pub enum Reads {
 /// A timeline's key with the excused days of its request, open.
 pub struct History<'a> {
     own: &'a TimelineKey<'a, 'a>,
-    rest: Weekdays,
     skip: Option<(Key<'a, 'a>, KeyDays<'a>)>,
 }
 
@@ -50,14 +48,8 @@ impl<'a> History<'a> {
         if may_leave {
             check_hash_tag(own.keyspace, &own.days)?;
         }
-        let rules = &own.request.rules;
-        let rest = match rules.rest {
-            None => Weekdays::NONE,
-            Some(weekdays) if own.days.unit() == Unit::Dates => weekdays?,
-            Some(_) => return Err(error!("REST needs dates, as an offset has no weekday")),
-        };
-        let skip = rules.skip.map(|name| open_skip_key(own, name, may_leave)).transpose()?;
-        Ok(Self { own, rest, skip })
+        let skip = own.request.rules.skip.map(|name| open_skip_key(own, name, may_leave)).transpose()?;
+        Ok(Self { own, skip })
     }
 
     /// The timeline to put questions to. It opens other periods as it needs them. Its freezes come from `ledger`.
@@ -69,7 +61,7 @@ impl<'a> History<'a> {
             signed: StoredDays::new(days, key.value()),
             excuses: Excuses {
                 grace: request.rules.grace,
-                rest: self.rest,
+                rest: request.rules.rest,
                 dates: &request.rules.excused_dates,
                 skip,
                 freezes: Freezes::NONE,

@@ -46,7 +46,7 @@ impl<'a> MakeupRequest<'a> {
         };
         let day = AskedDay::Given(Day::Date(day));
         Ok(Self {
-            boards: Boards::parse(call, &calendar.clock, Unit::Dates)?.with_checked_id()?,
+            boards: Boards::parse(call, &calendar.clock, Unit::Dates)?,
             signing: SigningRequest::parse_for_any_day(call, &calendar, day, RuleUse::Applied)?,
             terms,
         })

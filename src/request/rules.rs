@@ -1,6 +1,6 @@
 //! `<rules>`: the clauses that excuse days, and those that say what a run is made of.
 
-use sign_core::calendar::{self, Date, DateList, Weekday, Weekdays};
+use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
 use sign_core::number;
 use sign_core::timeline::{Goal, MAX_GAP, Per, RunRules, Unit};
 
@@ -15,6 +15,8 @@ use crate::host::{Arg, require_distinct};
 pub const RULES: Clauses = FURTHER_RULES.with(&[Grace, Rest, Skip]);
 /// All but the commonest three. A call without any of these skips their parsers with one test.
 const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger]);
+/// The rules that a timeline can't follow by offsets.
+pub const RULES_WITH_DATES: Clauses = Clauses::of(&[Rest, Excuse, Clause::Per, Ledger]);
 
 /// What a command does with `<rules>`. Each takes them all, so that an application can keep one list of clauses.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -38,8 +40,8 @@ pub struct LedgerClause<'a> {
 pub struct StreakRules<'a> {
     /// `GRACE`.
     pub grace: bool,
-    /// `REST`. A bad list is reported only once the key is open, as programs may rely on `WRONGTYPE` coming first.
-    pub rest: Option<Result<Weekdays, calendar::Error<'a>>>,
+    /// `REST`.
+    pub rest: Weekdays,
     /// The key after `SKIP`.
     pub skip: Option<Arg<'a>>,
     /// `EXCUSE`.
@@ -53,7 +55,7 @@ pub struct StreakRules<'a> {
 impl<'a> StreakRules<'a> {
     const NONE: Self = Self {
         grace: false,
-        rest: None,
+        rest: Weekdays::NONE,
         skip: None,
         excused_dates: DateList::EMPTY,
         runs: RunRules::PLAIN,
@@ -66,14 +68,14 @@ impl<'a> StreakRules<'a> {
         if rule_use == RuleUse::Ignored {
             return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };
         }
-        let (grace, rest, skip) = (call.has(Grace), call.value(Rest).map(Weekdays::parse), call.arg(Skip));
+        let (grace, rest, skip) = (call.has(Grace), parse_rest(call)?, call.arg(Skip));
+        if unit == Unit::Offsets {
+            refuse_offsets(call)?;
+        }
         if !call.has_any(FURTHER_RULES) {
             return Ok(Self { grace, rest, skip, ..Self::NONE });
         }
         let (excused_dates, runs) = parse_further_rules(call)?;
-        if unit == Unit::Offsets {
-            refuse_offsets(call)?;
-        }
         let ledger = call.arg(Ledger).map(|key| parse_ledger(call, clock, key)).transpose()?;
         Ok(Self { grace, rest, skip, excused_dates, runs, ledger })
     }
@@ -97,8 +99,12 @@ fn parse_ledger<'a>(call: &Call<'a>, clock: &CallClock, key: Arg<'a>) -> Result<
 }
 
 fn check(call: &Call) -> Result<()> {
-    call.value(Rest).map(Weekdays::parse).transpose()?;
+    parse_rest(call)?;
     parse_further_rules(call).map(|_| ())
+}
+
+fn parse_rest(call: &Call) -> Result<Weekdays> {
+    Ok(call.value(Rest).map_or(Ok(Weekdays::NONE), Weekdays::parse)?)
 }
 
 fn parse_further_rules(call: &Call) -> Result<(DateList, RunRules)> {
@@ -108,7 +114,7 @@ fn parse_further_rules(call: &Call) -> Result<(DateList, RunRules)> {
 }
 
 fn refuse_offsets(call: &Call) -> Result<()> {
-    match [Excuse, Clause::Per, Ledger].into_iter().find(|&clause| call.has(clause)) {
+    match call.parts.clauses.among(RULES_WITH_DATES).iter().next() {
         Some(clause) => {
             Err(error!("{} needs dates; give dates, or TODAY, in place of offsets", clause.keyword()))
         }

@@ -6,9 +6,9 @@ use sign_core::timeline::{Scheme, Unit};
 
 use super::calendar::Calendar;
 use super::call::Call;
-use super::clause::{Clause, Clauses};
+use super::clause::Clause;
 use super::range::Range;
-use super::rules::{RuleUse, StreakRules};
+use super::rules::{RULES_WITH_DATES, RuleUse, StreakRules};
 use crate::error::Result;
 use crate::host::Arg;
 
@@ -75,9 +75,9 @@ impl<'a> RangeRequest<'a> {
 /// What a call without a range is read by: offsets, unless a clause that counts needs dates.
 #[inline(always)]
 pub fn default_unit(call: &Call, scheme: &Scheme, rule_use: RuleUse) -> Unit {
-    const NEED_DATES: Clauses = Clauses::of(&[Clause::Rest, Clause::Excuse, Clause::Per, Clause::Ledger]);
     let is_misaligned = |skip| scheme.periods_differ(skip, call.key().bytes());
-    let rules_need_dates = || call.has_any(NEED_DATES) || call.value(Clause::Skip).is_some_and(is_misaligned);
+    let rules_need_dates =
+        || call.has_any(RULES_WITH_DATES) || call.value(Clause::Skip).is_some_and(is_misaligned);
     if call.has(Clause::Row) || (rule_use == RuleUse::Applied && rules_need_dates()) {
         Unit::Dates
     } else {
