@@ -12,9 +12,10 @@ pub fn calls() {
         let key = year_key(user);
         client.check(&format!("COPY {key} {}", key.replace(":2025", &format!(":{this_year}"))));
         // January is unsigned on its 1st, so a streak asked in December reads eleven further keys.
-        (1..=12).for_each(|month| {
-            client.set(&format!("m:{user}:2025{month:02}"), &[0xff >> u8::from(month == 1), 0xff, 0xff, 0xff])
-        });
+        for (month, days) in (1..).zip([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31]) {
+            let signed = u32::MAX >> u8::from(month == 1) & u32::MAX << (32 - days);
+            client.set(&format!("m:{user}:2025{month:02}"), &signed.to_be_bytes());
+        }
     }
     let fill = |template: &str, n: usize| {
         let offset = 100 + n * 7 % 265;

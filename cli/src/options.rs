@@ -155,10 +155,10 @@ pub struct KeyOptions {
     /// The timelines' names, with * for the user, and %Y and %m or %-m for the period: 'sign:{*}:%Y'
     #[arg(long, global = true, value_name = "PATTERN", display_order = 110)]
     pub layout: Option<String>,
-    /// The offset of a key's first day
-    #[arg(long, global = true, value_name = "0|1", default_value_t = 0, display_order = 111)]
+    /// The offset of a key's first day; 0 by default
+    #[arg(long, global = true, value_name = "0|1", display_order = 111)]
     #[arg(value_parser = value_parser!(u64).range(0..=1))]
-    pub base: u64,
+    pub base: Option<u64>,
     /// The timelines are history pages, and * is the page's number
     #[arg(long, global = true, display_order = 112)]
     pub pages: bool,

@@ -171,6 +171,10 @@ pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
         WrongValue::HistoryPage => {
             error!("{name} has the size of a page of many users; read it with ROW, and never as a SKIP key")
         }
+        WrongValue::BitPastLastDay(bit) => error!(
+            "{name} has bit {bit} set, just past its period's last day, so its days may count from 1; give BASE 1 if \
+             the 1st is offset 1, or BASE 0 to ignore that bit"
+        ),
         WrongValue::NoHistoryPage { bytes, page_bytes } => error!(
             "ROW needs a page of {page_bytes} bytes, but {name} has {bytes}; drop ROW, \
              or name pages apart from other keys"

@@ -26,7 +26,7 @@ impl<'a> Calendar<'a> {
     /// Reads the clauses.
     #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
-        const USUAL: Storage = Storage::KeyPerPeriod { layout: None, base: Offset(0) };
+        const USUAL: Storage = Storage::KeyPerPeriod { layout: None, base: None };
         let clock = CallClock::parse(call)?;
         let storage = if call.has_any(STORAGE) { parse_storage(call)? } else { USUAL };
         Ok(Self { clock, scheme: Scheme { storage, alone: call.has(Clause::Alone) } })
@@ -35,7 +35,7 @@ impl<'a> Calendar<'a> {
 
 fn parse_storage<'a>(call: &Call<'a>) -> Result<Storage<'a>> {
     let layout = call.value(Clause::Layout).map(Layout::parse).transpose()?;
-    let base = Offset(call.number(Clause::Base, 0..=1)?.unwrap_or(0));
+    let base = call.number(Clause::Base, 0..=1)?.map(Offset);
     let since = call.value(Clause::Since).map(parse_since).transpose()?;
     if since.is_some() && layout.is_some() {
         return Err(error!("SINCE is for a key without a period, and LAYOUT for one with; keep one"));
@@ -47,8 +47,8 @@ fn parse_storage<'a>(call: &Call<'a>) -> Result<Storage<'a>> {
         .map_err(|error| wording::bad_number("ROW", &error))?;
     match (row, since) {
         (None, None) => Ok(Storage::KeyPerPeriod { layout, base }),
-        (None, Some(since)) => Ok(Storage::KeyForLife { since, base }),
-        (Some(row), None) if base == Offset(0) => Ok(Storage::Page { layout, row }),
+        (None, Some(since)) => Ok(Storage::KeyForLife { since, base: base.unwrap_or(Offset(0)) }),
+        (Some(row), None) if base != Some(Offset(1)) => Ok(Storage::Page { layout, row }),
         (Some(_), _) => {
             Err(error!("a page has a period and starts at offset 0; with ROW, drop SINCE and BASE 1"))
         }

@@ -214,3 +214,29 @@ fn offsets_are_never_matched_across_periods() {
          SIGN.STREAK m:202512 LAST SKIP off:202512 => 2",
     );
 }
+
+#[test]
+fn a_key_that_seems_to_count_from_1_is_refused_until_base_is_given() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check(
+        "SETBIT old:1:202511 30 1\nSETBIT old:1:202512 0 1\nSETBIT old:1:2024 366 1\nSETBIT s:1:202511 0 1",
+    );
+    let digest = client.run("DEBUG DIGEST");
+    for call in [
+        "SIGN.ADD old:1:202511 2025-11-05",
+        "SIGN.DEL old:1:202511 2025-11-30",
+        "SIGN.GET old:1:202511 2025-11-30",
+        "SIGN.DAYS old:1:202511",
+        "SIGN.CHECKIN old:1:202511 2025-11-05",
+        "SIGN.STREAK old:1:202512 2025-12-01",
+        "SIGN.STREAK s:1:202511 2025-11-01 SKIP old:1:202511",
+    ] {
+        client.check(&format!("{call} => !ERR 'old:1:202511' has bit 30 set"));
+    }
+    client.check(&format!(
+        "SIGN.DAYS old:1:2024 => !ERR give BASE 1\nDEBUG DIGEST => {digest}
+         SIGN.DAYS old:1:202511 BASE 1 => [2025-11-30]\nSIGN.DAYS old:1:202511 BASE 0 => []
+         SIGN.DEL old:1:202511 30 => 1\nSIGN.DAYS old:1:202511 => []"
+    ));
+}

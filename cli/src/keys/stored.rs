@@ -68,7 +68,7 @@ pub fn read_timelines(
             (Ok(value), None) => {
                 let is_cut = value.len() > TIMELINE_BYTES;
                 let size = if is_cut { server.query(cmd("STRLEN").arg(&key.name))? } else { value.len() };
-                add_timeline(key, value, size, timelines.base, &mut stored)
+                add_timeline(key, value, size, timelines.base.unwrap_or(0), &mut stored)
             }
         };
         outcome.unwrap_or_else(|fault| on_fault(key, fault));

@@ -25,7 +25,7 @@ pub struct Timelines {
     template: Template,
     storage: Storage,
     /// The offset of a key's first day.
-    pub base: u64,
+    pub base: Option<u64>,
 }
 
 /// A key whose name fits the layout.
@@ -47,7 +47,7 @@ impl Timelines {
         };
         let template = Template::parse(pattern.as_bytes()).filter(Template::has_star);
         let storage = match (template.as_ref().map(Template::dated), options.since) {
-            _ if options.pages && (options.since.is_some() || options.base != 0) => {
+            _ if options.pages && (options.since.is_some() || options.base == Some(1)) => {
                 return Err(usage!("--pages goes with neither --since nor --base 1"));
             }
             _ if pattern.len() > Layout::MAX_BYTES => {
@@ -123,7 +123,7 @@ impl Timelines {
             _ => ("LAYOUT", self.pattern.as_str().into()),
         };
         let row = self.are_pages().then(|| ("ROW", Row::of(user.dense_id()).1.to_string().into()));
-        [Some(period), row, (self.base == 1).then(|| ("BASE", "1".into()))].into_iter().flatten()
+        [Some(period), row, self.base.map(|base| ("BASE", base.to_string().into()))].into_iter().flatten()
     }
 
     /// Adds those clauses to `call`.

@@ -46,6 +46,8 @@ pub enum WrongValue {
     LitePage,
     /// By its size a history page, where one user's key is expected.
     HistoryPage,
+    /// A period's days that seem to count from 1, as this bit, just past the last day, is set. No base was given.
+    BitPastLastDay(Offset),
     /// Not a history page, where a row of one is expected.
     NoHistoryPage {
         /// The value's size.

@@ -34,6 +34,8 @@ pub struct KeyDays<'a> {
     span: Span,
     /// The bit of the first day.
     first_bit: u64,
+    /// Whether that is 0 only because nobody said otherwise.
+    assumes_base: bool,
     unit: Unit,
     row: Option<Row>,
     /// The size of a page of the key's period; 0 if no period is known.
@@ -49,6 +51,7 @@ impl<'a> KeyDays<'a> {
     pub const OFFSETS: Self = Self {
         span: Span { first: Position(0), last: Position(HIGHEST_OFFSET) },
         first_bit: 0,
+        assumes_base: false,
         unit: Unit::Offsets,
         row: None,
         page_bytes: 0,
@@ -66,10 +69,11 @@ impl<'a> KeyDays<'a> {
         Self { span, first_bit: base.0, unit: Unit::Dates, ..Self::OFFSETS }
     }
 
-    pub(super) fn of_period(name: PeriodName<'a>, base: Offset) -> Self {
+    pub(super) fn of_period(name: PeriodName<'a>, base: Option<Offset>) -> Self {
         Self {
             span: Span::of(name.period),
-            first_bit: base.0,
+            first_bit: base.map_or(0, |base| base.0),
+            assumes_base: base.is_none(),
             unit: Unit::Dates,
             row: None,
             page_bytes: page_bytes(name.period),
@@ -79,7 +83,7 @@ impl<'a> KeyDays<'a> {
     }
 
     pub(super) fn of_row(name: PeriodName<'a>, row: Row, unit: Unit) -> Self {
-        let by_dates = Self { row: Some(row), ..Self::of_period(name, row.first_bit(name.period)) };
+        let by_dates = Self { row: Some(row), ..Self::of_period(name, Some(row.first_bit(name.period))) };
         match unit {
             Unit::Dates => by_dates,
             Unit::Offsets => {
@@ -123,9 +127,17 @@ impl<'a> KeyDays<'a> {
         self.continues && (span.first < self.span.first || span.last > self.span.last)
     }
 
-    /// Refuses any lite page, a history page that is read as one timeline, and the reverse.
+    /// Refuses any lite page, a history page that is read as one timeline and the reverse, and a value that seems to
+    /// count its days from 1.
     #[inline(always)]
     pub fn check(&self, value: &[u8]) -> Result<(), WrongValue> {
+        self.check_period(self.span, value)
+    }
+
+    /// Checks the `value` of the key that holds `period`, which may be another of this timeline's keys.
+    #[inline(always)]
+    pub(super) fn check_period(&self, period: Span, value: &[u8]) -> Result<(), WrongValue> {
+        let past_last_day = Offset(period.days() as u64);
         let is_page = self.page_bytes > 0 && value.len() == self.page_bytes;
         match self.row {
             _ if lite_page::is_any_version(value) => Err(WrongValue::LitePage),
@@ -133,6 +145,9 @@ impl<'a> KeyDays<'a> {
                 Err(WrongValue::NoHistoryPage { bytes: value.len(), page_bytes: self.page_bytes })
             }
             None if is_page => Err(WrongValue::HistoryPage),
+            None if self.assumes_base && bitmap::get(value, past_last_day) => {
+                Err(WrongValue::BitPastLastDay(past_last_day))
+            }
             _ => Ok(()),
         }
     }

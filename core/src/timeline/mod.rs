@@ -5,7 +5,6 @@
 //! months.
 //!
 //! ```
-//! use sign_core::Offset;
 //! use sign_core::bits::Backend;
 //! use sign_core::calendar::{Date, Day};
 //! use sign_core::timeline::*;
@@ -25,7 +24,7 @@
 //!     }
 //! }
 //!
-//! let scheme = Scheme { storage: Storage::KeyPerPeriod { layout: None, base: Offset(0) }, alone: false };
+//! let scheme = Scheme { storage: Storage::KeyPerPeriod { layout: None, base: None }, alone: false };
 //! let january = scheme.key_days(b"sign:7:202601", Unit::Dates).unwrap();
 //! let day = january.position(Day::Date(Date::from_parts(2026, 1, 3).unwrap())).unwrap();
 //! let signed = StoredDays::new(&january, Some(&[0b1110_0000]));

@@ -14,8 +14,8 @@ pub enum Storage<'a> {
     KeyPerPeriod {
         /// Where the period is in the name.
         layout: Option<Layout<'a>>,
-        /// The bit of the period's first day.
-        base: Offset,
+        /// The bit of the period's first day. Without one it is 0, and a value that suggests 1 is refused.
+        base: Option<Offset>,
     },
     /// One key for each user, with no period.
     KeyForLife {
@@ -72,7 +72,7 @@ impl<'a> Scheme<'a> {
             return Ok(KeyDays::offsets_beside(own));
         }
         let storage = match self.storage {
-            Storage::Page { layout, .. } => Storage::KeyPerPeriod { layout, base: Offset(0) },
+            Storage::Page { layout, .. } => Storage::KeyPerPeriod { layout, base: Some(Offset(0)) },
             plain => plain,
         };
         let days = Self { storage, ..*self }.key_days(name, Unit::Dates).map_err(Error::Name)?;

@@ -159,7 +159,8 @@ impl<'a> StoredDays<'a> {
         // If a month exists in both spellings, a day signed in either is signed.
         own_name.each_name_for(period, &mut self.name_buffer, |name| {
             keys.read(name, |value| {
-                days.check(value).map_err(|wrong| K::error(Error::WrongValue(name, wrong)))?;
+                days.check_period(other.span, value)
+                    .map_err(|wrong| K::error(Error::WrongValue(name, wrong)))?;
                 other.exists = true;
                 for (word, day) in other.words.iter_mut().zip((0..period.days() as u64).step_by(64)) {
                     *word = (u64::from_be_bytes(*word) | bits::word_at(value, days.first_bit() + day))

@@ -57,10 +57,10 @@ impl Keeping {
 
     pub fn scheme(self) -> Scheme<'static> {
         let storage = match self {
-            Years | Months => Storage::KeyPerPeriod { layout: None, base: Offset(0) },
-            UnpaddedMonthsFromBit1 => Storage::KeyPerPeriod { layout: None, base: Offset(1) },
+            Years | Months => Storage::KeyPerPeriod { layout: None, base: None },
+            UnpaddedMonthsFromBit1 => Storage::KeyPerPeriod { layout: None, base: Some(Offset(1)) },
             YearsBeforeTheUser => {
-                Storage::KeyPerPeriod { layout: Layout::parse(b"sign:%Y:*").ok(), base: Offset(0) }
+                Storage::KeyPerPeriod { layout: Layout::parse(b"sign:%Y:*").ok(), base: None }
             }
             ForLifeFromBit1 => {
                 Storage::KeyForLife { since: Date::from_number(SINCE).unwrap(), base: Offset(1) }
