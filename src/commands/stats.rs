@@ -43,7 +43,8 @@ impl<'a> StatsRequest<'a> {
 pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = StatsRequest::parse(call)?;
 
-    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let mut key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let is_best_streak = request.day.date().is_some() && key.asks_for_best_streak(request.range)?;
     let (day, span) = (key.position(request.day)?, key.span(request.range)?);
     let history = History::open(&key, Reads::AnyDay)?;
     let ledger = Ledger::reach(&key)?;
@@ -53,7 +54,8 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         ledger.apply_freezes(&key, &mut timeline, Asked::Stock(day))?;
     }
     let streak = timeline.streak(day)?.days;
-    let Summary { all, longest, .. } = timeline.summary(span)?;
+    let Summary { all, longest, .. } =
+        if is_best_streak { timeline.summary_with_best_streak(streak)? } else { timeline.summary(span)? };
 
     let mut fields = Vec::with_capacity(FIELDS);
     fields.extend([

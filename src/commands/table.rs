@@ -114,7 +114,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     },
     Command {
         name: "sign.maxrun",
-        summary: "Counts the signed days in the longest run.",
+        summary: "Gives the longest streak that the user had in the key's period, or the longest run of a range.",
         complexity: BY_RANGE,
         access: Access::Read,
         fast: false,
@@ -124,7 +124,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     },
     Command {
         name: "sign.has30",
-        summary: "Tells whether some run has 30 or more signed days.",
+        summary: "Tells whether SIGN.MAXRUN is 30 or more.",
         complexity: BY_RANGE,
         access: Access::Read,
         fast: false,
@@ -134,7 +134,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     },
     Command {
         name: "sign.hasrun",
-        summary: "Tells whether some run has n or more signed days.",
+        summary: "Tells whether SIGN.MAXRUN is n or more.",
         complexity: BY_RANGE,
         access: Access::Read,
         fast: false,

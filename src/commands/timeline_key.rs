@@ -7,7 +7,7 @@ use sign_core::timeline::{KeyDays, Position, Span};
 use crate::error::advice::{self, SUSPECT_OFFSET};
 use crate::error::{Error, Quoted, Result, error, wording};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small, Write};
-use crate::request::{Range, TimelineRequest, given_day};
+use crate::request::{Range, TimelineRequest, given_day, latest_date};
 
 /// Opens a wall, or a timeline that is read without its calendar.
 #[inline(always)]
@@ -83,6 +83,22 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         let key = keyspace.open(request.key, Kind::String, mode)?;
         check_value(&days, &key)?;
         Ok(Self { key, days, request, keyspace })
+    }
+
+    /// Whether a question about the longest run in `range` means the user's best streak in this key's period, which may
+    /// have begun in an earlier one. If so, the key is read by dates from now on.
+    #[inline(always)]
+    pub fn asks_for_best_streak(&mut self, range: Range) -> Result<bool> {
+        if range.unit().is_some() {
+            return Ok(false);
+        }
+        let (key, today) = (&self.key, latest_date(self.key.lock()));
+        let Some(days) = self.request.scheme.days_of_period(key.name(), key.bytes(), today)? else {
+            return Ok(false);
+        };
+        check_value(&days, key)?;
+        self.days = days;
+        Ok(true)
     }
 
     /// The position of the day that a question is about.

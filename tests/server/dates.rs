@@ -37,7 +37,8 @@ fn streaks_cross_months_years_and_leap_days() {
             "SIGN.STREAK KEY(2024-01-13) 2024-01-13 => 30
              SIGN.STREAK KEY(2024-01-13) 2024-01-13 ALONE => 13
              SIGN.HAS30 KEY(2024-01-13) FROM 2023-12-01 => 1
-             SIGN.HAS30 KEY(2024-01-13) => 0",
+             SIGN.HAS30 KEY(2024-01-13) => 1
+             SIGN.HAS30 KEY(2024-01-13) ALONE => 0",
         ),
         ("2022-11-01..2022-11-30 2022-12-02", "SIGN.STREAK KEY(2022-12-02) 2022-12-02 => 1"),
         ("2024-02-28 2024-03-01", "SIGN.STREAK KEY(2024-03-01) 2024-03-01 => 1"),

@@ -4,6 +4,7 @@
 mod support;
 
 mod advice;
+mod best_streak;
 mod checkin;
 mod claim;
 mod clear;

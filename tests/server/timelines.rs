@@ -213,6 +213,25 @@ impl Trial {
                 history.letters(first, last)
             ),
         ];
+        // User 2's keys have bits past their periods, which make them stand alone.
+        if !alone && !self.calendar.contains("SINCE") {
+            let (key, best) = (self.shape.key("1", asked), history.best_streak(own_first, own_last));
+            let own: Vec<_> = history.signed.range(own_first..=own_last).copied().collect();
+            let shown = if streak.len() > best.len() || (streak.len() == best.len() && streak < best) {
+                &streak
+            } else {
+                &best
+            };
+            lines.extend([
+                format!("SIGN.MAXRUN {key} {habit} => {}", best.len()),
+                format!("SIGN.HASRUN {key} {} {habit} => {}", best.len().max(1), best.len().min(1)),
+                format!("SIGN.HASRUN {key} {} {habit} => 0", best.len() + 1),
+                format!(
+                    "SIGN.STATS {key} {date} EXPIRY {habit} => {}",
+                    stats_reply(signed, &streak, &own, shown, &further_fields)
+                ),
+            ]);
+        }
         if !alone {
             let (earned, unearned) = (streak.len().max(1), streak.len() + 1);
             let granted = if streak.is_empty() { ["nil"; 2] } else { ["1", "0"] };

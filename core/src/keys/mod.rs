@@ -1,6 +1,7 @@
-//! Key names: the period that a name spells, and the names of the same user's other periods.
+//! What a key's name says: its period or date, and the names of the same user's other periods.
 //!
-//! A [`PeriodName`] is read from the end of a name, or from anywhere in it with a [`Layout`].
+//! A [`PeriodName`] is read from the end of a name, or from anywhere in it with a [`Layout`]. A call with a date shows
+//! that the number is a period; for other calls [`PeriodName::of_user`] decides.
 //!
 //! ```
 //! use sign_core::calendar::Period;
@@ -22,6 +23,9 @@ mod template;
 pub use layout::Layout;
 pub use period_name::PeriodName;
 pub use template::{Dated, Template};
+
+/// Where only the name tells a date from an ID, an earlier year is taken for an ID.
+const FIRST_YEAR: i64 = 2000;
 
 /// Why no period is found in a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

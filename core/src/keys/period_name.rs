@@ -2,8 +2,8 @@
 
 use std::convert::Infallible;
 
-use super::hash_tag;
-use crate::calendar::{Period, write_padded};
+use super::{FIRST_YEAR, hash_tag};
+use crate::calendar::{Date, Period, write_padded};
 use crate::number::digits;
 
 /// Whether a month before October is written with a leading zero.
@@ -68,6 +68,25 @@ impl<'a> PeriodName<'a> {
             _ => return None,
         };
         name[..year_at].ends_with(b":").then(|| Self::new(name, year_at, month))?
+    }
+
+    /// Reads a name that by itself says that it is one period of one user, as `sign:1001:2026` does. In `sign:2026` and
+    /// `sign:7:5000` the number is more likely an ID.
+    #[inline(always)]
+    pub fn of_user(name: &'a [u8], today: Date) -> Option<Self> {
+        Self::from_suffix(name).filter(|name| name.is_in_use_by(today) && name.has_part_for_user())
+    }
+
+    /// Whether check-ins may be kept for the period on `today`: it is from 2000 to next year.
+    pub fn is_in_use_by(&self, today: Date) -> bool {
+        let year = i64::from(self.period.year);
+        year >= FIRST_YEAR && (self.period.first() <= today || year <= today.parts().0 + 1)
+    }
+
+    /// A name starts with the kind of key, so the user needs a second part, a number or a hash tag.
+    fn has_part_for_user(&self) -> bool {
+        let before_period = &self.name[..self.year_at - 1];
+        before_period.iter().rev().any(|byte| matches!(byte, b'0'..=b'9' | b':' | b'}'))
     }
 
     /// Whether every period's key lies in one slot of a cluster, as it does with a hash tag that leaves the period out.

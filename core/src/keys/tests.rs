@@ -65,3 +65,19 @@ fn a_template_has_each_field_once_and_only_below_the_larger_ones() {
         assert!(Template::parse(pattern.as_bytes()).is_none(), "{pattern}");
     }
 }
+
+#[test]
+fn a_name_is_a_users_period_only_with_a_part_for_the_user_and_a_year_in_use() {
+    let says_so =
+        |name: &str| PeriodName::of_user(name.as_bytes(), Date::from_parts(2026, 3, 9).unwrap()).is_some();
+    for name in
+        ["sign:1001:2026", "sign:ann:202712", "sign:7:2000-1", "{ann}:2026", "1001:2026", "u7:2026:12"]
+    {
+        assert!(says_so(name), "{name}");
+    }
+    for name in
+        ["sign:2026", "sign:202602", "sign:2026:12", ":2026", "sign:7:1999", "sign:7:202801", "sign:7"]
+    {
+        assert!(!says_so(name), "{name}");
+    }
+}

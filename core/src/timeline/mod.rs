@@ -46,9 +46,10 @@
 //! | `walks` | [`Timeline`] | The walks back and forward over the periods |
 //! | `run_finder` | | Finds runs in marks, for a `summary` or a `run_list` |
 //! | `freezing` | | Spends streak freezes, which adds to the excuses |
-//! | `streaks`, `ranges`, `rewards` | | The questions about one day, a range and a grant. `letters` spells a calendar |
+//! | `streaks`, `ranges`, `best_streak`, `rewards` | | The questions about one day, a range, a period and a grant. `letters` spells a calendar |
 //! | `clearing` | [`Clearing`] | The one change that is more than a bit |
 
+mod best_streak;
 mod clearing;
 mod error;
 mod excuses;

@@ -2,10 +2,10 @@
 
 use super::error::Error;
 use super::key_days::{KeyDays, Unit};
-use crate::Offset;
 use crate::calendar::{Date, Period};
 use crate::formats::history_page::Row;
 use crate::keys::{self, Layout, PeriodName};
+use crate::{Offset, bits};
 
 /// What kind of key holds a user's days. Without a `layout`, a period is read from the end of a key's name.
 #[derive(Clone, Copy, Debug)]
@@ -57,6 +57,29 @@ impl<'a> Scheme<'a> {
         Ok(if self.alone { days.alone() } else { days })
     }
 
+    /// The dates of the key `name`, if it is known to be one period of a longer timeline, though a call may give no date.
+    /// A `value` that goes on past the period is some other bitmap.
+    #[inline(always)]
+    pub fn days_of_period(
+        &self,
+        name: &'a [u8],
+        value: &[u8],
+        today: Date,
+    ) -> Result<Option<KeyDays<'a>>, keys::Error<'a>> {
+        match self.storage {
+            _ if self.alone => Ok(None),
+            Storage::KeyForLife { .. } => Ok(None),
+            Storage::Page { .. } => self.key_days(name, Unit::Dates).map(Some),
+            Storage::KeyPerPeriod { layout, base } => {
+                let period = match layout {
+                    Some(layout) => Some(layout.read(name)?),
+                    None => PeriodName::of_user(name, today),
+                };
+                Ok(period.filter(|name| fits(name.period, value)).map(|name| KeyDays::of_period(name, base)))
+            }
+        }
+    }
+
     /// The days of the key `name`, which holds the excused days of the key `own_name`. It is a plain timeline even
     /// beside a page.
     pub fn skip_key_days(
@@ -101,6 +124,12 @@ impl<'a> Scheme<'a> {
             Storage::KeyForLife { .. } => None,
         }
     }
+}
+
+/// Whether `value` is no longer than `period`, counted from either base.
+fn fits(period: Period, value: &[u8]) -> bool {
+    let last_bit = Offset(period.days() as u64);
+    value.len() as u64 <= last_bit.bytes_needed() && bits::word_at(value, last_bit.0 + 1) == 0
 }
 
 #[inline(always)]

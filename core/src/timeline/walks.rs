@@ -43,8 +43,8 @@ pub struct Streak {
 
 /// The part of a run that lies after some day.
 pub(super) struct Sequel {
-    /// Its signed days or intervals.
-    pub count: u64,
+    /// Its signed days, or under a goal the first days of its signed intervals.
+    pub days: SignedDays,
     /// The missed day that ends it, or the first day of such an interval; none if it outlasts the walk.
     pub broken_at: Option<Position>,
 }
@@ -119,7 +119,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
 
     /// Walks on through `span` to the first break, for a run that has `missed` days or intervals just before it.
     pub(super) fn run_going_on(&mut self, span: Span, missed: u32) -> Result<Sequel, K::Error> {
-        let mut sequel = Sequel { count: 0, broken_at: None };
+        let mut sequel = Sequel { days: SignedDays::default(), broken_at: None };
         if span.is_empty() {
             return Ok(sequel);
         }
@@ -129,7 +129,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
             judge.any_step(period, period.span.first, |step| {
                 let Some(marks) = step.marks else { return false };
                 let head = marks.head();
-                sequel.count += marks.signed_in_head().count;
+                sequel.days = sequel.days.followed_by(marks.signed_in_head());
                 sequel.broken_at = (head < marks.len).then(|| marks.first + i64::from(head));
                 sequel.broken_at.is_some()
             })

@@ -160,6 +160,11 @@ impl History {
         self.runs(first, last).into_iter().rev().max_by_key(Vec::len).unwrap_or_default()
     }
 
+    /// The longest of the streaks that end on the days from `first` to `last`, and of equal ones the earliest.
+    pub fn best_streak(&self, first: Day, last: Day) -> Vec<Day> {
+        (first..=last).rev().map(|day| self.streak(day)).max_by_key(Vec::len).unwrap_or_default()
+    }
+
     /// The signed days of the unit of `day`, up to it.
     pub fn progress(&self, day: Day) -> usize {
         self.signed.range(self.per.unit(day).0..=day).count()
