@@ -27,8 +27,8 @@ pub enum NativeMode {
 pub struct Settings {
     /// The zones that have been read from the database, for `sign.timezone` and for `TZ`.
     pub zones: Rc<Zones>,
-    /// `sign.timezone`.
-    pub zone: Zone,
+    /// `sign.timezone`, if it is set.
+    pub zone: Option<Zone>,
     /// `sign.day-start`.
     pub day_start: TimeOfDay,
     /// `sign.guard-rules`.
@@ -85,12 +85,17 @@ static SCAN_BUDGET_US: NumberSetting = NumberSetting {
     set: |lock, micros| *SCAN_BUDGET.get(lock).borrow_mut() = Duration::from_micros(micros as u64),
 };
 
-/// The zone of a call without `TZ`.
-pub static TIMEZONE: TextSetting = TextSetting::new(c"timezone", c"UTC", |lock, text| {
-    let zone = current(lock).zones.get(text)?;
+/// The default is empty and not `UTC`, so that `CONFIG REWRITE` keeps a `UTC` that somebody chose.
+static TIMEZONE: TextSetting = TextSetting::new(c"timezone", c"", |lock, text| {
+    let zone = (!text.is_empty()).then(|| current(lock).zones.get(text)).transpose()?;
     change(lock, |settings| settings.zone = zone);
     Ok(())
 });
+
+/// The name of the zone of a call without `TZ`.
+pub fn zone_name(lock: ServerLock) -> String {
+    if current(lock).zone.is_some() { TIMEZONE.text(lock) } else { "UTC".into() }
+}
 
 /// The day start of a call without `DAYSTART`.
 pub static DAY_START: TextSetting = TextSetting::new(c"day-start", c"00:00", |lock, text| {

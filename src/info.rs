@@ -97,7 +97,7 @@ pub fn fields(lock: ServerLock) -> Vec<(&'static str, String)> {
     ];
     let texts = [
         ("guard_native", config::GUARD_NATIVE.text(lock).to_lowercase()),
-        ("timezone", config::TIMEZONE.text(lock)),
+        ("timezone", config::zone_name(lock)),
         ("day_start", config::DAY_START.text(lock)),
         ("tzdb", sign_core::calendar::ZONE_DATABASE_VERSION.to_owned()),
         ("vector", settings.backend.name().to_owned()),

@@ -49,7 +49,7 @@ impl Module for Sign {
             "version {}; days begin at {} in {} (zone database {}) unless a call gives TZ or DAYSTART",
             env!("CARGO_PKG_VERSION"),
             config::DAY_START.text(ctx.lock()),
-            config::TIMEZONE.text(ctx.lock()),
+            config::zone_name(ctx.lock()),
             sign_core::calendar::ZONE_DATABASE_VERSION
         ));
         if let Some(policy) = ctx.server_info(c"memory", c"maxmemory_policy")

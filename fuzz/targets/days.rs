@@ -14,7 +14,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         (Ok(WrittenDay::Offset(offset)), _) => {
             _ = (spelled_date(offset.0), timestamp_date(offset.0, i64::MAX))
         }
-        (Ok(WrittenDay::Instant(instant)), Ok(zone)) => {
+        (Ok(WrittenDay::Instant { seconds: instant, .. }), Ok(zone)) => {
             let date = zone.date_at(instant, day_start);
             assert!(date.is_none_or(|date| (date.number() - instant / 86_400).abs() <= 2));
             assert!(date.is_none_or(|date| zone.start_of(date, day_start) <= instant));

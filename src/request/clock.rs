@@ -4,7 +4,7 @@ use sign_core::calendar::{self, AskedDay, Clock, Date, Day, TimeOfDay, WrittenDa
 
 use super::call::Call;
 use super::clause::{Clause, Clauses};
-use crate::error::{Result, error};
+use crate::error::{Quoted, Result, error};
 use crate::host::ServerLock;
 
 /// The clauses that say what time it is.
@@ -18,6 +18,8 @@ pub struct CallClock<'a> {
     clock: Clock,
     /// Whether the zone is the user's own, from `TZ`, and not just the server's default.
     is_users_zone: bool,
+    /// Whether `TZ` or `sign.timezone` names the zone. Otherwise it is UTC.
+    is_zone_chosen: bool,
     lock: ServerLock<'a>,
 }
 
@@ -26,20 +28,34 @@ impl<'a> CallClock<'a> {
     #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let zone = match call.value(Clause::Tz) {
-            Some(name) => call.settings.zones.get(name)?,
+            Some(name) => Some(call.settings.zones.get(name)?),
             None => call.settings.zone.clone(),
         };
         let day_start = match call.value(Clause::DayStart) {
             Some(time) => TimeOfDay::parse_day_start(time)?,
             None => call.settings.day_start,
         };
-        Ok(Self { clock: Clock { zone, day_start }, is_users_zone: call.has(Clause::Tz), lock: call.lock })
+        Ok(Self {
+            is_users_zone: call.has(Clause::Tz),
+            is_zone_chosen: zone.is_some(),
+            clock: Clock { zone: zone.unwrap_or_default(), day_start },
+            lock: call.lock,
+        })
     }
 
     /// Reads a day; none is today.
     #[inline(always)]
     pub fn day(&self, text: Option<&[u8]>) -> Result<AskedDay> {
         let written = text.map_or(Ok(WrittenDay::Today), WrittenDay::parse)?;
+        if matches!(written, WrittenDay::Instant { utc_offset, .. } if utc_offset != 0)
+            && !self.is_zone_chosen
+        {
+            return Err(error!(
+                "{} is not in UTC, and no zone says whose day it is; give TZ with the user's zone, or set \
+                 sign.timezone, to UTC if that is meant",
+                Quoted(text.unwrap_or_default())
+            ));
+        }
         Ok(self.clock.resolve(written, || self.lock.now_seconds())?)
     }
 

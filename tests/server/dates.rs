@@ -85,7 +85,7 @@ fn an_instant_is_signed_on_its_local_date() {
         ("2026-01-01T18:15Z TZ Asia/Kathmandu", "2026-01-02"),
         ("2025-12-31T10:00Z TZ Pacific/Kiritimati", "2026-01-01"),
         ("@1766678400 TZ +08:00", "2025-12-26"),
-        ("2025-12-26T00:30:00+08:00", "2025-12-25"),
+        ("2025-12-26T00:30:00+08:00 TZ UTC", "2025-12-25"),
         ("'2025-12-01 02:59:59' DAYSTART 03:00", "2025-11-30"),
         ("2025.12.25", "2025-12-25"),
         ("2025年12月25日", "2025-12-25"),
@@ -102,7 +102,7 @@ fn an_instant_is_signed_on_its_local_date() {
 
 #[test]
 fn printed_instants_are_read_to_the_minute() {
-    let server = Server::start("");
+    let server = Server::start("sign.timezone UTC");
     for instant in [
         "2025-12-25T08:30:00+08:00[Asia/Shanghai]",
         "2025-12-25 08:30:00 +0800 CST",
@@ -113,6 +113,37 @@ fn printed_instants_are_read_to_the_minute() {
         let transcript = format!("{get} DAYSTART 00:30 => 1\n{get} DAYSTART 00:31 => 0");
         on_both_layouts(&mut server.client(), "2025-12-25", &transcript);
     }
+}
+
+#[test]
+fn an_instant_outside_utc_is_refused_until_a_zone_is_chosen() {
+    let mut server = Server::start("");
+    let mut client = server.client();
+    for instant in [
+        "2025-12-25T07:00:00+08:00",
+        "2025-12-25T07:00:00-05:00[America/New_York]",
+        "'2025-12-25 07:00:00 +0800 CST'",
+        "'Thu, 25 Dec 2025 07:00:00 +0800'",
+        "'Thu Dec 25 2025 07:00:00 GMT+0800 (CST)'",
+    ] {
+        for call in ["CHECKIN s:2025", "STREAK s:2025", "COUNT s:2025 FROM", "LITEADD lite 0"] {
+            client.check(&format!(
+                "SIGN.{call} {instant} => !ERR give TZ with the user's zone, or set sign.timezone"
+            ));
+        }
+    }
+    client.check(
+        "DBSIZE => 0
+         SIGN.CHECKIN s:1:2025 2025-12-25T07:00:00+08:00 TZ Asia/Shanghai => ~day: 2025-12-25
+         SIGN.CHECKIN s:1:2025 2025-12-26T09:00:00+08:00 TZ Asia/Shanghai => ~streak: 2
+         SIGN.GET s:1:2025 2025-12-25T07:00:00Z => 1\nSIGN.GET s:1:2025 2025-12-25T07:00:00+00:00 => 1
+         SIGN.GET s:1:2025 @1766646000 => 1\nCONFIG SET sign.timezone UTC\nCONFIG REWRITE",
+    );
+    server.restart();
+    server.client().check(
+        "SIGN.CHECKIN s:2:2025 2025-12-25T07:00:00+08:00 => ~day: 2025-12-24
+         CONFIG SET sign.timezone ''\nSIGN.GET s:2:2025 2025-12-25T07:00:00+08:00 => !ERR give TZ",
+    );
 }
 
 #[test]

@@ -59,7 +59,7 @@ impl DayReader {
             Some(format) => formatted(text, format, self.has_zone)?,
             None => unformatted(text)?,
         };
-        if matches!(written, WrittenDay::Instant(_)) && !self.has_zone {
+        if matches!(written, WrittenDay::Instant { .. }) && !self.has_zone {
             bail!("{} is an instant; give --tz to put it on a date", quoted(text));
         }
         let day = self.clock.resolve(written, || unreachable!("a file can't say TODAY"));
@@ -75,7 +75,9 @@ fn quoted(text: &str) -> Quoted<'_> {
 
 fn unformatted(text: &str) -> Result<WrittenDay> {
     let outcome = match WrittenDay::parse(text.as_bytes()) {
-        Ok(day @ (WrittenDay::Date(_) | WrittenDay::Local(..) | WrittenDay::Instant(_))) => return Ok(day),
+        Ok(day @ (WrittenDay::Date(_) | WrittenDay::Local(..) | WrittenDay::Instant { .. })) => {
+            return Ok(day);
+        }
         outcome => outcome,
     };
     // Nine digits could be any number, so they count as a time only with `%s`.
@@ -156,7 +158,7 @@ fn unix_time(text: &str) -> Option<WrittenDay> {
         10 | 13 | 16 | 19 => &text[..10],
         _ => return None,
     };
-    seconds.parse().ok().map(WrittenDay::Instant)
+    seconds.parse().ok().map(|seconds| WrittenDay::Instant { seconds, utc_offset: 0 })
 }
 
 fn no_unix_time(text: &str) -> anyhow::Error {

@@ -39,7 +39,7 @@ impl Clock {
             WrittenDay::Date(date) => Some(date),
             WrittenDay::Today => self.date_at(now()),
             WrittenDay::Yesterday => self.date_at(now()).and_then(Date::previous),
-            WrittenDay::Instant(instant) => self.date_at(instant),
+            WrittenDay::Instant { seconds, .. } => self.date_at(seconds),
             WrittenDay::Local(date, time) if time < self.day_start => date.previous(),
             WrittenDay::Local(date, _) => Some(date),
         };

@@ -6,32 +6,32 @@ use jiff::fmt::strtime::BrokenDownTime;
 use jiff::fmt::temporal::Pieces;
 use jiff::tz::Offset;
 
-use super::date::SECONDS_PER_DAY;
-use super::{Date, utc_offset};
+use super::{Date, WrittenDay, utc_offset};
 
-/// The Unix seconds of `text`, if it is in one of the formats and gives its distance from UTC.
+/// The instant in `text`, if it is in one of the formats and gives its distance from UTC.
 #[cold]
-pub(super) fn instant(text: &[u8]) -> Option<i64> {
+pub(super) fn instant(text: &[u8]) -> Option<WrittenDay> {
     rfc_9557(text).or_else(|| rfc_2822(text)).or_else(|| javascript(text))
 }
 
 /// `2025-12-25T08:30:00+08:00[Asia/Shanghai]`, as Java and Temporal print it. The offset decides, not the name.
-fn rfc_9557(text: &[u8]) -> Option<i64> {
+fn rfc_9557(text: &[u8]) -> Option<WrittenDay> {
     let pieces = Pieces::parse(text).ok()?;
-    unix_seconds(pieces.date().to_datetime(pieces.time()?), pieces.to_numeric_offset()?)
+    at_offset(pieces.date().to_datetime(pieces.time()?), pieces.to_numeric_offset()?)
 }
 
 /// `Thu, 25 Dec 2025 08:30:00 +0800`, as in mail and HTTP.
-fn rfc_2822(text: &[u8]) -> Option<i64> {
+fn rfc_2822(text: &[u8]) -> Option<WrittenDay> {
     // The standard takes CST for Chicago and JST for UTC, so a zone in letters would give a wrong day in silence.
-    utc_offset::parse(without_comment(text).rsplit(|&byte| byte == b' ').next()?)?;
-    Some(rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?.as_second())
+    let utc_offset = utc_offset::parse(without_comment(text).rsplit(|&byte| byte == b' ').next()?)?;
+    let seconds = rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?.as_second();
+    Some(WrittenDay::Instant { seconds, utc_offset })
 }
 
 /// `Thu Dec 25 2025 08:30:00 GMT+0800 (China Standard Time)`.
-fn javascript(text: &[u8]) -> Option<i64> {
+fn javascript(text: &[u8]) -> Option<WrittenDay> {
     let parts = BrokenDownTime::parse("%a %b %d %Y %H:%M:%S GMT%z", without_comment(text)).ok()?;
-    unix_seconds(parts.to_datetime().ok()?, parts.offset()?)
+    at_offset(parts.to_datetime().ok()?, parts.offset()?)
 }
 
 fn without_comment(text: &[u8]) -> &[u8] {
@@ -39,9 +39,9 @@ fn without_comment(text: &[u8]) -> &[u8] {
     start.map_or(text, |start| text[..start].trim_ascii_end())
 }
 
-fn unix_seconds(local: DateTime, offset: Offset) -> Option<i64> {
+fn at_offset(local: DateTime, offset: Offset) -> Option<WrittenDay> {
     let offset =
         Some(i64::from(offset.seconds())).filter(|offset| offset.abs() <= utc_offset::MAX_SECONDS)?;
     let time = local.time().duration_since(jiff::civil::Time::midnight()).as_secs();
-    Some(Date::from_civil(local.date())?.number() * SECONDS_PER_DAY + time - offset)
+    Some(WrittenDay::instant(Date::from_civil(local.date())?, time, offset))
 }

@@ -2,7 +2,7 @@ use super::*;
 use crate::test_text::mutated;
 
 fn date_in(zone: &str, day_start: &str, instant: &str) -> String {
-    let Ok(WrittenDay::Instant(instant)) = WrittenDay::parse(instant.as_bytes()) else {
+    let Ok(WrittenDay::Instant { seconds: instant, .. }) = WrittenDay::parse(instant.as_bytes()) else {
         panic!("{instant} is no instant")
     };
     let day_start = TimeOfDay::parse_day_start(day_start.as_bytes()).unwrap();
@@ -158,7 +158,8 @@ fn an_instant_is_read_as_languages_and_databases_print_it() {
         "Thu, 25 Dec 2025 00:30:00 UTC",
         "Thu Dec 25 2025 08:30:00 GMT+0800 (中国标准时间)",
     ] {
-        assert_eq!(WrittenDay::parse(text.as_bytes()), Ok(WrittenDay::Instant(1_766_622_600)), "{text}");
+        let written = WrittenDay::parse(text.as_bytes());
+        assert!(matches!(written, Ok(WrittenDay::Instant { seconds: 1_766_622_600, .. })), "{text}");
     }
 }
 

@@ -22,8 +22,13 @@ pub enum WrittenDay {
     Today,
     /// `YESTERDAY`.
     Yesterday,
-    /// `@1798214400`, or a time with its distance from UTC, such as `2026-12-25T16:00:00Z`; in Unix seconds.
-    Instant(i64),
+    /// `@1798214400`, or a time with its distance from UTC, such as `2026-12-25T16:00:00Z`.
+    Instant {
+        /// The Unix time.
+        seconds: i64,
+        /// The seconds east of UTC that it was written in.
+        utc_offset: i64,
+    },
     /// `2026-12-25 08:30:00`, on the user's own clock.
     Local(Date, TimeOfDay),
 }
@@ -72,7 +77,9 @@ impl WrittenDay {
             let seconds = cursor
                 .number(1, MAX_SECONDS_DIGITS)
                 .filter(|_| cursor.skip_fraction() && cursor.0.is_empty());
-            return seconds.map(Self::Instant).ok_or_else(|| unreadable(text));
+            return seconds
+                .map(|seconds| Self::Instant { seconds, utc_offset: 0 })
+                .ok_or_else(|| unreadable(text));
         }
         let Some((year, month, day)) = cursor.year_month_day() else { return Self::parse_standard(text) };
         let date = Date::from_parts(year, month, day).ok_or_else(|| no_such_date(text, year, month))?;
@@ -85,14 +92,19 @@ impl WrittenDay {
         }
         cursor.take(b" ");
         match utc_offset::parse(cursor.0).or_else(|| utc_offset::parse_with_abbreviation(cursor.0)) {
-            Some(offset) => Ok(Self::Instant(date.number() * SECONDS_PER_DAY + time - offset)),
+            Some(offset) => Ok(Self::instant(date, time, offset)),
             None => Self::parse_standard(text),
         }
     }
 
+    /// The instant `time` seconds into `date`, on a clock that is `utc_offset` seconds east of UTC.
+    pub(super) fn instant(date: Date, time: i64, utc_offset: i64) -> Self {
+        Self::Instant { seconds: date.number() * SECONDS_PER_DAY + time - utc_offset, utc_offset }
+    }
+
     #[cold]
     fn parse_standard(text: &[u8]) -> Result<Self, Error<'_>> {
-        standard::instant(text).map(Self::Instant).ok_or_else(|| unreadable(text))
+        standard::instant(text).ok_or_else(|| unreadable(text))
     }
 }
 
