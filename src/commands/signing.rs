@@ -41,14 +41,18 @@ impl<'k, 'c> Signing<'k, 'c> {
     /// The write, if the day is new and `guard` lets it pass. A refusal speaks of a day's offset as `offset_is`.
     #[inline(always)]
     pub fn plan(self, guard: Guard, offset_is: Given) -> Result<Option<Write<'c>>> {
-        if !self.is_new() {
-            return Ok(None);
-        }
+        let is_new = self.is_new();
         let TimelineKey { key, days, keyspace, .. } = self.timeline;
         let whole_size = days.fixed_size().map(|size| size as u32);
         if whole_size.is_none() {
             let given = if matches!(self.request.day, Day::Date(_)) { Given::Date } else { offset_is };
             check_growth(keyspace, guard, &key, self.bit, given)?;
+        }
+        if let Some(error) = &self.request.future_offset {
+            return Err(error.clone());
+        }
+        if !is_new {
+            return Ok(None);
         }
         let ttl_seconds = self.request.ttl_seconds.filter(|_| !key.exists());
         let expire_at = ttl_seconds.map(|seconds| key.lock().expiry_after(seconds));

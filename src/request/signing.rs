@@ -1,6 +1,6 @@
 //! The request to sign a day, which `SIGN.ADD`, `SIGN.CHECKIN` and `SIGN.MAKEUP` share.
 
-use sign_core::calendar::{AskedDay, Day};
+use sign_core::calendar::{AskedDay, Date, Day};
 use sign_core::timeline::Unit;
 
 use super::calendar::Calendar;
@@ -10,7 +10,7 @@ use super::clock::given_day;
 use super::guard::Guard;
 use super::rules::RuleUse;
 use super::timeline::TimelineRequest;
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 
 /// A request to sign one day.
 pub struct SigningRequest<'a> {
@@ -18,6 +18,9 @@ pub struct SigningRequest<'a> {
     pub timeline: TimelineRequest<'a>,
     /// The day.
     pub day: Day,
+    /// The error for an offset that stands for a future date. It waits for the guard, whose error for a hashed ID or a
+    /// timestamp says more.
+    pub future_offset: Option<Error>,
     /// The TTL of a key that the call creates.
     pub ttl_seconds: Option<u64>,
     /// What a write that grows a key is judged by.
@@ -28,12 +31,24 @@ impl<'a> SigningRequest<'a> {
     /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay, rule_use: RuleUse) -> Result<Self> {
-        if let Some(date) = day.date()
-            && !call.has(Clause::Future)
-        {
-            calendar.clock.refuse_future(date, "give FUTURE if that is meant")?;
+        let mut request = Self::parse_for_any_day(call, calendar, day, rule_use)?;
+        match (request.day, request.date()) {
+            _ if call.has(Clause::Future) => {}
+            (Day::Date(date), _) => calendar.clock.refuse_future(date, "give FUTURE if that is meant")?,
+            (Day::Offset(_), Some(date)) => {
+                let way_out =
+                    "an offset counts from the key's first day, so give a date, or FUTURE if that is meant";
+                request.future_offset = calendar.clock.refuse_future(date, way_out).err();
+            }
+            (Day::Offset(_), None) => {}
         }
-        Self::parse_for_any_day(call, calendar, day, rule_use)
+        Ok(request)
+    }
+
+    /// The date of the day, unless that is an offset in a key whose first day is not known.
+    #[inline(always)]
+    pub fn date(&self) -> Option<Date> {
+        self.timeline.scheme.date_of(self.timeline.key.bytes(), self.day)
     }
 
     /// The same for a command that has its own answer to a future day.
@@ -52,6 +67,6 @@ impl<'a> SigningRequest<'a> {
             ));
         }
         let ttl_seconds = call.ttl_seconds()?;
-        Ok(Self { timeline, day, ttl_seconds, guard: Guard::parse(call)? })
+        Ok(Self { timeline, day, future_offset: None, ttl_seconds, guard: Guard::parse(call)? })
     }
 }

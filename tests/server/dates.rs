@@ -272,3 +272,19 @@ fn a_key_that_seems_to_count_from_1_is_refused_until_base_is_given() {
          SIGN.DEL old:1:202511 30 => 1\nSIGN.DAYS old:1:202511 => []"
     ));
 }
+
+#[test]
+fn an_offset_that_stands_for_a_future_date_is_refused() {
+    let (since, next_year) = (format!("SINCE {}", iso(today() - 10)), civil(today()).0 + 1);
+    Server::start("").client().check(&format!(
+        "SIGN.ADD sign:5 20451 SINCE 2026-01-01 => !ERR day 2081-12-29 is in the future
+         SIGN.CHECKIN sign:5 12 {since} RANK board ann => !ERR or FUTURE
+         SIGN.ADD sign:5 20260301 {since} WATERMARK 100000000 => !ERR is in the future
+         SIGN.ADD sign:5 20260301 {since} => !SPARSE write 2026-03-01
+         SIGN.ADD page:{next_year} 200 ROW 7 => !ERR is in the future
+         SIGN.ADD s:{next_year}:5 200 LAYOUT s:%Y:* => !ERR is in the future
+         DBSIZE => 0
+         SIGN.ADD sign:5 10 {since} => 1\nSIGN.ADD sign:5 11 {since} BASE 1 TZ UTC => 1
+         SIGN.ADD sign:5 12 {since} FUTURE => 1\nSIGN.ADD sign:5 20451 => 1"
+    ));
+}

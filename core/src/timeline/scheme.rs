@@ -2,7 +2,8 @@
 
 use super::error::Error;
 use super::key_days::{KeyDays, Unit};
-use crate::calendar::{Date, Period};
+use super::position::Span;
+use crate::calendar::{Date, Day, Period};
 use crate::formats::history_page::Row;
 use crate::keys::{self, Layout, PeriodName};
 use crate::{Offset, bits};
@@ -78,6 +79,25 @@ impl<'a> Scheme<'a> {
                 Ok(period.filter(|name| fits(name.period, value)).map(|name| KeyDays::of_period(name, base)))
             }
         }
+    }
+
+    /// The dates that the key `name` holds, if `SINCE`, `LAYOUT` or `ROW` says so even of a call with offsets.
+    fn stated_dates(&self, name: &'a [u8]) -> Option<KeyDays<'a>> {
+        match self.storage {
+            Storage::KeyPerPeriod { layout: None, .. } => None,
+            _ => self.key_days(name, Unit::Dates).ok(),
+        }
+    }
+
+    /// The date that `day` is in the key `name`, if that is known. An offset past all dates counts as the last one.
+    #[inline(always)]
+    pub fn date_of(&self, name: &'a [u8], day: Day) -> Option<Date> {
+        if let Day::Date(date) = day {
+            return Some(date);
+        }
+        let days = self.stated_dates(name)?;
+        let position = days.position_anywhere(day).min(Span::ALL_DATES.last);
+        days.span().contains(position).then(|| position.date())
     }
 
     /// The days of the key `name`, which holds the excused days of the key `own_name`. It is a plain timeline even
