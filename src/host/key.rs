@@ -217,6 +217,23 @@ impl<'c> Key<'_, 'c> {
         self.exists.then_some(self.value)
     }
 
+    /// When the key will expire, in Unix milliseconds.
+    pub fn expiry(&self) -> Option<i64> {
+        if !self.exists() {
+            return None;
+        }
+        let if_any = |time: i64| (time >= 0).then_some(time);
+        // SAFETY: the test above ensures a handle with a value. Without one, Redis 8.8 crashes here.
+        unsafe {
+            match raw::RedisModule_GetAbsExpire {
+                Some(get) => if_any(get(self.handle.raw)),
+                // Redis 7.0.0 to 7.0.4 don't export it.
+                None => if_any(api!(RedisModule_GetExpire)(self.handle.raw))
+                    .map(|ttl| ttl + self.lock().now_millis()),
+            }
+        }
+    }
+
     /// The number of fields in a Hash.
     pub fn field_count(&self) -> u64 {
         self.handle.len() as u64

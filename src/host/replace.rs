@@ -8,7 +8,7 @@ use redis_module::raw;
 use super::api::api;
 use super::commit::ALWAYS_ALLOWED_BYTES;
 use super::context::Ctx;
-use super::key::{Key, Kind, Mode};
+use super::key::{Kind, Mode};
 use super::text::{Arg, Text};
 use super::write::{Event, HSET, PEXPIREAT, SET, UNLINK};
 use crate::error::Result;
@@ -115,24 +115,5 @@ impl Ctx {
         }
         const MOST_FRAMING_OF_A_STRING: u64 = 14;
         self.reserve_room_for_replicas(name, size + MOST_FRAMING_OF_A_STRING * strings.len() as u64)
-    }
-}
-
-impl Key<'_, '_> {
-    /// When the key will expire, in Unix milliseconds.
-    fn expiry(&self) -> Option<i64> {
-        if !self.exists() {
-            return None;
-        }
-        let if_any = |time: i64| (time >= 0).then_some(time);
-        // SAFETY: the test above ensures a handle with a value. Without one, Redis 8.8 crashes here.
-        unsafe {
-            match raw::RedisModule_GetAbsExpire {
-                Some(get) => if_any(get(self.handle.raw)),
-                // Redis 7.0.0 to 7.0.4 don't export it.
-                None => if_any(api!(RedisModule_GetExpire)(self.handle.raw))
-                    .map(|ttl| ttl + self.lock().now_millis()),
-            }
-        }
     }
 }

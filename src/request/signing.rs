@@ -21,7 +21,7 @@ pub struct SigningRequest<'a> {
     /// The error for an offset that stands for a future date. It waits for the guard, whose error for a hashed ID or a
     /// timestamp says more.
     pub future_offset: Option<Error>,
-    /// The TTL of a key that the call creates.
+    /// `EX`.
     pub ttl_seconds: Option<u64>,
     /// What a write that grows a key is judged by.
     pub guard: Guard<'a>,

@@ -15,6 +15,7 @@ mod contract;
 mod dates;
 mod docs;
 mod effects;
+mod expiry;
 mod faults;
 mod fuzz;
 mod guard;

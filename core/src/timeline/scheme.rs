@@ -1,5 +1,7 @@
 //! The ways in which an application may keep its timelines.
 
+use std::ops::RangeInclusive;
+
 use super::error::Error;
 use super::key_days::{KeyDays, Unit};
 use super::position::Span;
@@ -98,6 +100,16 @@ impl<'a> Scheme<'a> {
         let days = self.stated_dates(name)?;
         let position = days.position_anywhere(day).min(Span::ALL_DATES.last);
         days.span().contains(position).then(|| position.date())
+    }
+
+    /// The first and the last date that the key `name` is for, if a call in `unit` or the name itself tells.
+    pub fn dates_held(&self, name: &'a [u8], unit: Unit, today: Date) -> Option<RangeInclusive<Date>> {
+        let span = match (self.stated_dates(name), unit) {
+            (Some(days), _) => days.span(),
+            (None, Unit::Dates) => Span::of(self.period(name)?),
+            (None, Unit::Offsets) => Span::of(PeriodName::of_user(name, today)?.period),
+        };
+        Some(span.first.date()..=span.last.date())
     }
 
     /// The days of the key `name`, which holds the excused days of the key `own_name`. It is a plain timeline even
