@@ -2,7 +2,7 @@
 #![no_main]
 
 use sign_core::calendar::Date;
-use sign_core::keys::{Layout, PeriodName, Template};
+use sign_core::keys::{DatedName, Layout, PeriodName, Template};
 
 /// Whatever a pattern spells for a user, it must find that user in.
 fn check_template(user: &[u8], pattern: &[u8]) {
@@ -15,7 +15,11 @@ fn check_template(user: &[u8], pattern: &[u8]) {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let read = match redis_sign_fuzz::words(input)[..] {
-        [name] => PeriodName::from_suffix(name),
+        [name] => {
+            let dated = DatedName::from_suffix(name);
+            assert!(dated.is_none() || dated == DatedName::read(name));
+            PeriodName::from_suffix(name)
+        }
         [name, pattern] => {
             check_template(name, pattern);
             Layout::parse(pattern).and_then(|layout| layout.read(name)).ok()

@@ -1,6 +1,7 @@
 //! `WALL` and `RANK`: what a check-in or a make-up writes beside the timeline.
 
 use sign_core::formats::bitmap;
+use sign_core::keys::DatedName;
 use sign_core::timeline::{Timeline, Unit};
 use sign_core::{UserId, number};
 
@@ -10,7 +11,7 @@ use super::signing::Signing;
 use crate::error::advice::Given;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Keyspace, Kind, Mode, Write, require_distinct};
-use crate::request::{Call, CallClock, Clause, Guard, Range, whole_number};
+use crate::request::{Call, CallClock, Clause, Guard, Range, SigningRequest, whole_number};
 
 /// `[WALL key id] [RANK key member [BYCOUNT <range>]]`
 pub struct Boards<'a> {
@@ -58,6 +59,23 @@ impl<'a> Boards<'a> {
             rank: call.pair(Clause::Rank).map(|(key, member)| RankClause { key, member }),
             counted,
         })
+    }
+
+    /// Refuses a wall that is named for a later day than the one signed, by more than `allowed_days`. An earlier one
+    /// may be the first day of a week or a campaign.
+    pub fn check_wall_date(&self, signing: &SigningRequest, allowed_days: i64) -> Result<()> {
+        if let Some(wall) = &self.wall
+            && let Some(day) = signing.date()
+            && DatedName::from_suffix(wall.key.bytes())
+                .is_some_and(|name| name.is_later_than(day, allowed_days))
+        {
+            return Err(error!(
+                "the WALL {} is named for a later date than {day}, the day that is signed; give that day's wall, \
+                 or if this one is meant, write it with SIGN.ADD",
+                Quoted(wall.key.bytes())
+            ));
+        }
+        Ok(())
     }
 
     /// The user's score on the leaderboard once the day is signed, which then is in a run of `streak`.

@@ -23,11 +23,11 @@ impl<'a> CheckinRequest<'a> {
     fn parse(call: &Call<'a>) -> Result<Self> {
         let calendar = Calendar::parse(call)?;
         let day = calendar.clock.day(call.parts.day)?;
-        Ok(Self {
-            boards: Boards::parse(call, &calendar.clock, Unit::of(day))?,
-            signing: SigningRequest::parse(call, &calendar, day, RuleUse::Applied)?,
-            may_be_future: call.has(Clause::Future),
-        })
+        let boards = Boards::parse(call, &calendar.clock, Unit::of(day))?;
+        let signing = SigningRequest::parse(call, &calendar, day, RuleUse::Applied)?;
+        // The site's walls may be named by a zone that is a day ahead of the user's.
+        boards.check_wall_date(&signing, 1)?;
+        Ok(Self { signing, boards, may_be_future: call.has(Clause::Future) })
     }
 }
 

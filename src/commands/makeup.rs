@@ -45,11 +45,10 @@ impl<'a> MakeupRequest<'a> {
             takes_card: call.has(Clause::Card),
         };
         let day = AskedDay::Given(Day::Date(day));
-        Ok(Self {
-            boards: Boards::parse(call, &calendar.clock, Unit::Dates)?,
-            signing: SigningRequest::parse_for_any_day(call, &calendar, day, RuleUse::Applied)?,
-            terms,
-        })
+        let boards = Boards::parse(call, &calendar.clock, Unit::Dates)?;
+        let signing = SigningRequest::parse_for_any_day(call, &calendar, day, RuleUse::Applied)?;
+        boards.check_wall_date(&signing, 0)?;
+        Ok(Self { signing, boards, terms })
     }
 }
 

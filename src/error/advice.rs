@@ -3,7 +3,7 @@
 use sign_core::Offset;
 use sign_core::calendar::{Date, Weekdays, WrittenDay, spelled_date, timestamp_date};
 use sign_core::guard::{Refusal, Source};
-use sign_core::keys::PeriodName;
+use sign_core::keys::{DatedName, PeriodName, Precision};
 
 use super::{Error, Quoted, error};
 
@@ -52,10 +52,7 @@ pub fn for_huge_offset(offset: Offset, now: i64) -> String {
 
 /// Whether a name ends in a whole date, as that of a wall does.
 fn names_a_day(key_name: &[u8]) -> bool {
-    match key_name.rsplit(|&byte| byte == b':').next().map(WrittenDay::parse) {
-        Some(Ok(WrittenDay::Offset(digits))) => spelled_date(digits.0).is_some(),
-        other => matches!(other, Some(Ok(WrittenDay::Date(_)))),
-    }
+    DatedName::from_suffix(key_name).is_some_and(|name| name.precision == Precision::Day)
 }
 
 /// Adds to the error for a day that can't be read, where a user's name was more likely meant.

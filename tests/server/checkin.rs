@@ -133,3 +133,24 @@ fn check_ins_in_any_order_match_the_model() {
         client.check("FLUSHALL");
     }
 }
+
+#[test]
+fn a_wall_that_is_named_for_a_later_day_is_refused() {
+    let server = Server::start("sign.guard-rules *all*=100");
+    let mut client = server.client();
+    let makeup = "SIGN.MAKEUP s:7:2026 2026-03-01 WITHIN 7 ON 2026-03-03 LEDGER l WALL";
+    let checkin = "SIGN.CHECKIN s:7:2026 2026-03-01 WALL";
+    for wall in ["all:20260303", "all:2026-03-03", "all:2026:3:3:{b7}", "all20270301", "all:202604"] {
+        client.check(&format!(
+            "{makeup} {wall} 7 => !ERR later date than 2026-03-01\n{checkin} {wall} 7 => !ERR SIGN.ADD"
+        ));
+    }
+    client.check(&format!(
+        "{makeup} all:20260302 7 => !ERR later date
+         SIGN.CHECKIN s:7 59 SINCE 2026-01-01 WALL all:20260303 7 => !ERR later date than 2026-03-01
+         DBSIZE => 0\n{checkin} all:20260302 7\nGETBIT all:20260302 7 => 1"
+    ));
+    for wall in ["all:20260301", "all:20260223", "all:202603", "all:2027", "all:209901", "20260309:all"] {
+        client.check(&format!("{makeup} {wall} 7\nGETBIT {wall} 7 => 1"));
+    }
+}

@@ -12,14 +12,16 @@
 //! assert_eq!(name.name_for(Period::new(2025, None).unwrap()), b"signins:2025:1001");
 //! ```
 //!
-//! A [`Template`] goes the other way, from a user and a date to a name.
-//! [`hash_tag`] finds the part of a name that picks its slot in a cluster.
+//! A [`DatedName`] is the name of a wall, split at its date. A [`Template`] goes the other way, from a user and a date
+//! to a name. [`hash_tag`] finds the part of a name that picks its slot in a cluster.
 
+mod dated_name;
 pub mod hash_tag;
 mod layout;
 mod period_name;
 mod template;
 
+pub use dated_name::{DatedName, Precision};
 pub use layout::Layout;
 pub use period_name::PeriodName;
 pub use template::{Dated, Template};

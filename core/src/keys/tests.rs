@@ -81,3 +81,31 @@ fn a_name_is_a_users_period_only_with_a_part_for_the_user_and_a_year_in_use() {
         assert!(!says_so(name), "{name}");
     }
 }
+
+#[test]
+fn a_walls_date_is_found_however_it_is_spelled() {
+    let read =
+        |name: &str| DatedName::read(name.as_bytes()).map(|name| (name.date.to_string(), name.precision));
+    for name in [
+        "w:20260302",
+        "dau20260302",
+        "2026-03-02:w",
+        "w:2026:3:2",
+        "w:2031:2026_03_02:2040",
+        "{w:2026/03/02}",
+    ] {
+        assert_eq!(read(name), Some(("2026-03-02".into(), Precision::Day)), "{name}");
+    }
+    for name in ["w:202603", "w:2026-3", "w:2026-03:1001", "w:2026-03-32"] {
+        assert_eq!(read(name), Some(("2026-03-01".into(), Precision::Month)), "{name}");
+    }
+    assert_eq!(read("w:2026-W09"), Some(("2026-01-01".into(), Precision::Year)));
+    for name in ["", "w:2", "w:1999", "w:2100", "w:120260302", "w:20260230", "w:202613", "w:2026030212"] {
+        assert_eq!(read(name), None, "{name}");
+    }
+    for (name, ends) in
+        [("w:20260302", true), ("{w:20260302}", true), ("w:20260302:{b7}", true), ("w:20260302:a", false)]
+    {
+        assert_eq!(DatedName::from_suffix(name.as_bytes()).is_some(), ends, "{name}");
+    }
+}

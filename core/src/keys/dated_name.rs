@@ -1,0 +1,102 @@
+//! The date in a wall's name, where no layout says where that is.
+
+use std::ops::RangeInclusive;
+
+use super::FIRST_YEAR;
+use crate::calendar::Date;
+use crate::number::digits;
+
+/// Other numbers of four digits are more likely IDs.
+const YEARS: RangeInclusive<i64> = FIRST_YEAR..=2099;
+const SEPARATORS: &[u8] = b"-:/._";
+
+/// How much of a date a name gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precision {
+    /// `2026`.
+    Year,
+    /// `202603` or `2026-03`.
+    Month,
+    /// `20260302`, `2026-03-02` or `2026:3:2`.
+    Day,
+}
+
+/// A name such as `sign:all:20260302`, split at its date.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct DatedName<'a> {
+    /// The day, or the first day of the month or year.
+    pub date: Date,
+    /// Which of those it is.
+    pub precision: Precision,
+    before: &'a [u8],
+    after: &'a [u8],
+}
+
+impl<'a> DatedName<'a> {
+    /// Finds the most precise date in `name`, and of several such the last.
+    pub fn read(name: &'a [u8]) -> Option<Self> {
+        let starts_a_number = |&at: &usize| name[at] == b'2' && (at == 0 || !name[at - 1].is_ascii_digit());
+        (0..name.len())
+            .filter(starts_a_number)
+            .filter_map(|at| Self::at(name, at))
+            .max_by_key(|name| name.precision)
+    }
+
+    fn at(name: &'a [u8], start: usize) -> Option<Self> {
+        let (before, rest) = name.split_at(start);
+        let (number, after) = split_digits(rest);
+        let dated = |year: i64, month, day, precision, after| {
+            let date = Date::from_parts(year, month, day).filter(|_| YEARS.contains(&year))?;
+            Some(Self { date, precision, before, after })
+        };
+        match (number.len(), digits(number)?) {
+            (8, number) => dated(number / 10_000, number / 100 % 100, number % 100, Precision::Day, after),
+            (6, number) => dated(number / 100, number % 100, 1, Precision::Month, after),
+            (4, year) => {
+                let with_month = next_field(after).and_then(|(month, after)| {
+                    let with_day = next_field(after)
+                        .and_then(|(day, after)| dated(year, month, day, Precision::Day, after));
+                    with_day.or_else(|| dated(year, month, 1, Precision::Month, after))
+                });
+                with_month.or_else(|| dated(year, 1, 1, Precision::Year, after))
+            }
+            _ => None,
+        }
+    }
+
+    /// The same, if only a hash tag or a closing bracket follows the date.
+    pub fn from_suffix(name: &'a [u8]) -> Option<Self> {
+        Self::read(name).filter(|name| {
+            let tag_at =
+                name.after.iter().position(|&byte| byte == b'{').filter(|_| name.after.ends_with(b"}"));
+            name.after[..tag_at.unwrap_or(name.after.len())].iter().all(u8::is_ascii_punctuation)
+        })
+    }
+
+    /// What is the same for all names that differ only in their dates.
+    pub fn family(&self) -> (&'a [u8], Precision, &'a [u8]) {
+        (self.before, self.precision, self.after)
+    }
+
+    /// Whether the wall of this name is plainly for a later day or month than `day`. A year, or a month that is far
+    /// off, may be the ID of a shop or a campaign.
+    pub fn is_later_than(&self, day: Date, allowed_days: i64) -> bool {
+        let days = self.date.days_since(day);
+        match self.precision {
+            Precision::Day => days > allowed_days,
+            Precision::Month => days > allowed_days && days <= 366,
+            Precision::Year => false,
+        }
+    }
+}
+
+fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}
+
+/// A separator and a number of one or two digits, with the text after them.
+fn next_field(text: &[u8]) -> Option<(i64, &[u8])> {
+    let (_, rest) = text.split_first().filter(|(first, _)| SEPARATORS.contains(first))?;
+    let (number, after) = split_digits(rest);
+    Some((digits(number).filter(|_| number.len() <= 2)?, after))
+}
