@@ -33,7 +33,7 @@ impl CohortWalls {
         let except = find(&mut keys, request.except, |name| keyspace.open_reached_string_or_hash(name))?;
 
         let if_allowed = |found: Found| match found {
-            Err(_) if request.missing_ok => Ok(Input::EMPTY),
+            Err(name) if request.may_be_missing(name) => Ok(Input::EMPTY),
             found => {
                 found.map_err(|name| missing(name, "check its name, or give MISSINGOK to take it as empty"))
             }

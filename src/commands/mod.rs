@@ -75,7 +75,8 @@ impl host::Command for Command {
         let parsed = self.grammar.parse(args.len(), word);
         let parts = parsed.as_ref().map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
         let lock = keyspace.lock();
-        (self.handler)(&Call { args, parts, settings: &config::current(lock), lock }, keyspace)
+        let (supported, settings) = (self.grammar.clauses, &config::current(lock));
+        (self.handler)(&Call { args, parts, supported, settings, lock }, keyspace)
     }
 
     fn key_specs(&self) -> &'static [KeySpec] {

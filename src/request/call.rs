@@ -16,6 +16,8 @@ pub struct Call<'a> {
     pub args: &'a [Arg<'a>],
     /// Where the day, the walls and each clause stand among them.
     pub parts: &'a Parts<'a>,
+    /// The clauses that the command takes.
+    pub supported: Clauses,
     /// The settings when the call began.
     pub settings: &'a Settings,
     /// For reading the clock.

@@ -22,8 +22,8 @@ pub struct WallsRequest<'a> {
     pub among: &'a [Arg<'a>],
     /// The keys of `EXCEPT`.
     pub except: &'a [Arg<'a>],
-    /// Whether a missing wall is empty, and not an error.
-    pub missing_ok: bool,
+    missing_ok: bool,
+    keywords: Clauses,
     /// What to compute with.
     pub backend: Backend,
 }
@@ -40,8 +40,15 @@ impl<'a> WallsRequest<'a> {
             among: listed(Clause::Among),
             except: listed(Clause::Except),
             missing_ok: call.has(Clause::MissingOk),
+            keywords: call.supported,
             backend: call.settings.backend,
         })
+    }
+
+    /// Whether the missing wall `name` is empty, and not an error. One that is named like a keyword of the command is
+    /// more likely a clause, which too high a `numkeys` took in.
+    pub fn may_be_missing(&self, name: &[u8]) -> bool {
+        self.missing_ok && !Clause::named(name).is_some_and(|clause| self.keywords.contains(clause))
     }
 
     /// Reads `<who>`, whose numbers count groups.
@@ -104,5 +111,5 @@ fn group_sizes(text: &[u8], walls: usize) -> Result<Vec<usize>> {
 #[cold]
 pub fn keyword_among_walls<'a>(mut walls: impl Iterator<Item = &'a [u8]>) -> Option<String> {
     let keyword = walls.find_map(Clause::named)?.keyword();
-    Some(format!("{keyword} was taken for a wall, so lower numkeys"))
+    Some(format!("{keyword} was taken for a wall, so lower numkeys, or rename that wall"))
 }

@@ -277,3 +277,16 @@ fn a_cluster_routes_by_the_walls() {
     );
     cluster.owner_and_other("{b}").1.client().check("SIGN.MEMBERS 0 1 a{b} ALL MISSINGOK => !MOVED");
 }
+
+#[test]
+fn a_clause_is_never_taken_for_a_missing_wall() {
+    Server::start("").client().check(
+        "SETBIT a 1 1\nSETBIT b 1 1
+         SIGN.RETENTION 2 a b EXCEPT 2 optout UNBOUNDED MISSINGOK => !ERR UNBOUNDED was taken for a wall
+         SIGN.RETENTION 3 a b rolling MISSINGOK => !ERR ROLLING was taken for a wall
+         SIGN.HISTOGRAM 3 a b GRACE BY STREAK MISSINGOK => !ERR GRACE was taken for a wall
+         SIGN.COHORTSTORE d 1 a ANY EXCEPT 3 optout EX 60 MISSINGOK => !ERR EX was taken for a wall
+         SIGN.COHORT 2 a rolling ANY MISSINGOK => 1
+         SETBIT rolling 1 1\nSIGN.RETENTION 3 a b rolling MISSINGOK => [1, 1, 1]",
+    );
+}
