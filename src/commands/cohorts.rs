@@ -38,7 +38,9 @@ pub fn retention(call: &Call, keyspace: Keyspace) -> Result<Reply> {
             ));
         }
     };
-    answer(&WallsRequest::parse(call)?, Question::Retention(retained), keyspace)
+    let request = WallsRequest::parse(call)?;
+    request.require_oldest_first()?;
+    answer(&request, Question::Retention(retained), keyspace)
 }
 
 /// `SIGN.HISTOGRAM numkeys wall... BY DAYS|STREAK [GRACE] <scope> [MISSINGOK]`
@@ -55,7 +57,11 @@ pub fn histogram(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         }
         _ => return Err(error!("syntax error: BY takes DAYS or STREAK, not {}", Quoted(by))),
     };
-    answer(&WallsRequest::parse(call)?, Question::Histogram(measure), keyspace)
+    let request = WallsRequest::parse(call)?;
+    if measure != Measure::Days {
+        request.require_oldest_first()?;
+    }
+    answer(&request, Question::Histogram(measure), keyspace)
 }
 
 fn answer(request: &WallsRequest, question: Question, keyspace: Keyspace) -> Result<Reply> {

@@ -1,7 +1,10 @@
 //! The walls of a call, with `<scope>` and `<who>`.
 
+use std::collections::BTreeMap;
+
 use sign_core::bits::Backend;
 use sign_core::cohort::Who;
+use sign_core::keys::DatedName;
 use sign_core::number;
 
 use super::call::{Call, whole_number};
@@ -51,6 +54,32 @@ impl<'a> WallsRequest<'a> {
         self.missing_ok && !Clause::named(name).is_some_and(|clause| self.keywords.contains(clause))
     }
 
+    /// For a question that depends on the order of the walls: refuses names that differ only in their dates, if those
+    /// descend. Within a group any order will do.
+    pub fn require_oldest_first(&self) -> Result<()> {
+        let (mut latest, mut walls) = (BTreeMap::new(), self.walls.iter().map(|wall| wall.bytes()));
+        for &size in &self.group_sizes {
+            let mut latest_in_group = BTreeMap::new();
+            for wall in walls.by_ref().take(size) {
+                let Some(name) = DatedName::read(wall) else { continue };
+                let latest = latest_in_group.entry(name.family()).or_insert((name.date, wall));
+                *latest = (name.date, wall).max(*latest);
+            }
+            for (family, (date, wall)) in latest_in_group {
+                if let Some((_, later)) = latest.insert(family, (date, wall)).filter(|before| before.0 > date)
+                {
+                    return Err(error!(
+                        "{} comes after {}, but the walls must be oldest first; to look back from a day, use \
+                         SIGN.COHORT with AMONG",
+                        Quoted(wall),
+                        Quoted(later)
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Reads `<who>`, whose numbers count groups.
     pub fn parse_who(&self, call: &Call) -> Result<Who> {
         let mut given = call.parts.clauses.among(WHO).iter();
@@ -75,7 +104,10 @@ impl<'a> WallsRequest<'a> {
             Clause::All => Who::AtLeast(groups),
             Clause::Any => Who::AtLeast(1),
             Clause::AtLeast => Who::AtLeast(number("ATLEAST", call.arg(clause), 1)?),
-            Clause::Run => Who::Run(number("RUN", call.arg(clause), 1)?),
+            Clause::Run => {
+                self.require_oldest_first()?;
+                Who::Run(number("RUN", call.arg(clause), 1)?)
+            }
             _ => {
                 let (fewest, most) = call.pair(clause).unzip();
                 let fewest = number("the first number of BETWEEN", fewest, 1)?;

@@ -290,3 +290,26 @@ fn a_clause_is_never_taken_for_a_missing_wall() {
          SETBIT rolling 1 1\nSIGN.RETENTION 3 a b rolling MISSINGOK => [1, 1, 1]",
     );
 }
+
+#[test]
+fn dated_walls_must_not_descend_where_order_matters() {
+    let server = Server::start("");
+    let mut client = server.client();
+    for walls in ["w:20260302 w:20260301", "w:2026-3-10 w:2026-3-9", "202601:w 202512:w", "y:2026 y:2025"] {
+        client.check(&format!(
+            "SIGN.HISTOGRAM 2 {walls} BY STREAK MISSINGOK => !ERR oldest first
+             SIGN.RETENTION 2 {walls} MISSINGOK => !ERR oldest first
+             SIGN.MEMBERS 0 3 {walls} other RUN 2 MISSINGOK => !ERR oldest first
+             SIGN.COHORTSTORE d 2 {walls} RUN 2 MISSINGOK => !ERR oldest first
+             SIGN.HISTOGRAM 2 {walls} BY DAYS MISSINGOK => [0, 0]\nSIGN.COHORT 2 {walls} ALL MISSINGOK => 0"
+        ));
+    }
+    client.check(
+        "SIGN.RETENTION 3 w:20260302 new:20260301 w:20260301 MISSINGOK => !ERR 'w:20260301' comes after 'w:20260302'
+         SIGN.RETENTION 4 w:20260303 w:20260304 w:20260301 w:20260302 GROUP 2 MISSINGOK => !ERR oldest first
+         SIGN.RETENTION 4 w:20260302 w:20260301 w:20260304 w:20260303 GROUP 2 MISSINGOK => [0, 0]
+         SIGN.RETENTION 3 w:20260302 w:20260301 w:20260302 GROUP 1,2 MISSINGOK => [0, 0]
+         SIGN.RETENTION 4 new:20260302 w:20260301 w:20260301 w:20260302 MISSINGOK => [0, 0, 0, 0]
+         SIGN.RETENTION 2 w:2026-3-9 w:2026-3-10 MISSINGOK => [0, 0]\nSIGN.RETENTION 2 d2 d1 MISSINGOK => [0, 0]",
+    );
+}
