@@ -4,7 +4,7 @@ use sign_core::formats::ledger::Freezes;
 use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline};
 
 use super::timeline_key::{TimelineKey, check_value};
-use crate::error::{Error, Quoted, Result, advice, error};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Key, Keyspace, Kind, Text};
 
 impl OtherKeys for Keyspace<'_> {
@@ -78,12 +78,7 @@ fn open_skip_key<'a>(
     name: Arg<'a>,
     may_leave: bool,
 ) -> Result<(Key<'a, 'a>, KeyDays<'a>)> {
-    let days = match own.request.scheme.skip_key_days(name.bytes(), own.key.name(), &own.days) {
-        Err(timeline::Error::Name(error)) => {
-            return Err(advice::unreadable_skip_key(error.into(), name.bytes()));
-        }
-        days => days?,
-    };
+    let days = own.request.scheme.skip_key_days(name.bytes(), own.key.name(), &own.days)?;
     if may_leave || days.needs_other_periods(own.days.span()) {
         check_hash_tag(own.keyspace, &days)?;
     }

@@ -1,11 +1,11 @@
 //! What to tell someone who has made a mistake, judging by what they probably meant.
 
 use sign_core::Offset;
-use sign_core::calendar::{Date, Weekdays, WrittenDay, spelled_date, timestamp_date};
+use sign_core::calendar::{Date, spelled_date, timestamp_date};
 use sign_core::guard::{Refusal, Source};
 use sign_core::keys::{DatedName, PeriodName, Precision};
 
-use super::{Error, Quoted, error};
+use super::Error;
 
 /// From here on, an offset past the value's end has the digits of a date or a timestamp.
 pub const SUSPECT_OFFSET: Offset = Offset(10_000_000);
@@ -62,19 +62,6 @@ pub fn unreadable_day(error: Error, key_name: &[u8]) -> Error {
         return error;
     }
     error.with_advice("on a wall give the user's ID, which SIGN.ID makes from a name")
-}
-
-/// Replaces the error for a `SKIP` key without a period, where the days themselves were given.
-#[cold]
-pub fn unreadable_skip_key(error: Error, name: &[u8]) -> Error {
-    if Weekdays::parse(name).is_err() && WrittenDay::parse(name).is_err() {
-        return error;
-    }
-    error!(
-        "SKIP takes the key of another timeline, not {}; put the days in such a key with SIGN.ADD, \
-         or give weekdays to REST",
-        Quoted(name)
-    )
 }
 
 /// The way out of a refusal by the guard. `now` is in Unix seconds.

@@ -68,7 +68,7 @@ impl<'a> StreakRules<'a> {
         if rule_use == RuleUse::Ignored {
             return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };
         }
-        let (grace, rest, skip) = (call.has(Grace), parse_rest(call)?, call.arg(Skip));
+        let (grace, rest, skip) = (call.has(Grace), parse_rest(call)?, parse_skip(call)?);
         if unit == Unit::Offsets {
             refuse_offsets(call)?;
         }
@@ -100,11 +100,31 @@ fn parse_ledger<'a>(call: &Call<'a>, clock: &CallClock, key: Arg<'a>) -> Result<
 
 fn check(call: &Call) -> Result<()> {
     parse_rest(call)?;
+    parse_skip(call)?;
     parse_further_rules(call).map(|_| ())
 }
 
 fn parse_rest(call: &Call) -> Result<Weekdays> {
     Ok(call.value(Rest).map_or(Ok(Weekdays::NONE), Weekdays::parse)?)
+}
+
+/// A missing key excuses nothing, so days in place of a key's name would pass in silence.
+fn parse_skip<'a>(call: &Call<'a>) -> Result<Option<Arg<'a>>> {
+    let Some(key) = call.arg(Skip) else { return Ok(None) };
+    let (name, starts_with_digit) = (key.bytes(), key.bytes().first().is_some_and(u8::is_ascii_digit));
+    let instead = if Weekdays::parse(name).is_ok() {
+        "weekdays to REST"
+    } else if (starts_with_digit && DateList::parse(name).is_ok())
+        || [&b"TODAY"[..], b"YESTERDAY"].iter().any(|day| name.eq_ignore_ascii_case(day))
+    {
+        "dates to EXCUSE"
+    } else {
+        return Ok(Some(key));
+    };
+    Err(error!(
+        "SKIP takes the key of another timeline, not {}; give {instead}, or rename that key",
+        Quoted(name)
+    ))
 }
 
 fn parse_further_rules(call: &Call) -> Result<(DateList, RunRules)> {

@@ -7,9 +7,10 @@ use sign_core::timeline::{Scheme, Unit};
 use super::calendar::Calendar;
 use super::call::Call;
 use super::clause::Clause;
+use super::clock::latest_date;
 use super::range::Range;
 use super::rules::{RULES_WITH_DATES, RuleUse, StreakRules};
-use crate::error::Result;
+use crate::error::{Quoted, Result, error};
 use crate::host::Arg;
 
 /// Which timeline a call is about, and how it is to be read.
@@ -31,8 +32,24 @@ impl<'a> TimelineRequest<'a> {
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit, rule_use: RuleUse) -> Result<Self> {
         let rules = StreakRules::parse(call, &calendar.clock, rule_use, unit)?;
+        if let Some(skip) = rules.skip {
+            refuse_stray_period(call, &calendar.scheme, skip.bytes())?;
+        }
         Ok(Self { key: call.key(), scheme: calendar.scheme, unit, rules, backend: call.settings.backend })
     }
+}
+
+fn refuse_stray_period(call: &Call, scheme: &Scheme, skip: &[u8]) -> Result<()> {
+    let Some(period) = scheme.stray_period(skip, call.key().bytes(), latest_date(call.lock)) else {
+        return Ok(());
+    };
+    Err(error!(
+        "the SKIP key {} is named for the period from {} to {}, but with SINCE it is read as a key for life; write its \
+         days with the same SINCE, under a name that ends in no period, or give them to EXCUSE",
+        Quoted(skip),
+        period.first(),
+        period.last()
+    ))
 }
 
 /// A request about one day.

@@ -302,3 +302,26 @@ fn work_on_every_word_stops_at_the_limit_of_days() {
          SIGN.CLEAR long FROM 8 => 1500000",
     );
 }
+
+#[test]
+fn a_skip_key_that_could_excuse_nothing_is_refused() {
+    let server = Server::start("");
+    let mut client = server.client();
+    for call in
+        ["STREAK sign:7 2026-03-09 SINCE 2025-01-01", "STREAK s:7:2026 2026-03-09", "MAXRUN k", "ADD k 1"]
+    {
+        client.check(&format!(
+            "SIGN.{call} SKIP SAT,SUN => !ERR REST\nSIGN.{call} SKIP sunday => !ERR REST
+             SIGN.{call} SKIP 2026-03-07..2026-03-08 => !ERR EXCUSE\nSIGN.{call} SKIP today => !ERR EXCUSE"
+        ));
+    }
+    client.check(
+        "DBSIZE => 0\nSIGN.ADD holidays:2026 2026-03-08
+         SIGN.CHECKIN sign:7 2026-03-09 SINCE 2025-01-01 SKIP holidays:2026 => !ERR period from 2026-01-01 to 2026-12-31
+         SIGN.MAXRUN sign:7 SINCE 2026-01-01 SKIP off:7:202603 => !ERR period from 2026-03-01 to 2026-03-31
+         SIGN.ADD sign:7 2026-03-07 SINCE 2026-01-01
+         SIGN.CHECKIN sign:7 2026-03-09 SINCE 2026-01-01 SKIP holidays:2026 => ~streak: 2
+         SIGN.ADD off:2026 2026-03-08 SINCE 2025-01-01\nSIGN.ADD sign:{2026} 2026-03-07 SINCE 2025-01-01
+         SIGN.CHECKIN sign:{2026} 2026-03-09 SINCE 2025-01-01 SKIP off:2026 => ~streak: 2",
+    );
+}

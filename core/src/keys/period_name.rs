@@ -89,6 +89,13 @@ impl<'a> PeriodName<'a> {
         before_period.iter().rev().any(|byte| matches!(byte, b'0'..=b'9' | b':' | b'}'))
     }
 
+    /// Whether the number that starts the period, such as 2026 or 202603, is also one of the numbers in `other_name`.
+    pub(crate) fn is_number_in(&self, other_name: &[u8]) -> bool {
+        let is_no_digit = |byte: &u8| !byte.is_ascii_digit();
+        let number = self.name[self.year_at..].split(is_no_digit).next();
+        other_name.split(is_no_digit).any(|other| Some(other) == number)
+    }
+
     /// Whether every period's key lies in one slot of a cluster, as it does with a hash tag that leaves the period out.
     pub fn periods_share_a_slot(&self) -> bool {
         hash_tag::find(self.name).is_some_and(|tag| {

@@ -137,6 +137,14 @@ impl<'a> Scheme<'a> {
         Ok(days)
     }
 
+    /// The period of the `SKIP` key `name`, if that has one though the timeline `own_name` is a key for life, so that its
+    /// days would be counted from another date. A number that both names have is the user.
+    pub fn stray_period(&self, name: &[u8], own_name: &[u8], today: Date) -> Option<Period> {
+        let Storage::KeyForLife { since, .. } = self.storage else { return None };
+        let name = PeriodName::from_suffix(name).filter(|name| name.is_in_use_by(today))?;
+        (name.period.first() != since && !name.is_number_in(own_name)).then_some(name.period)
+    }
+
     /// Whether both names have periods and these differ, so that equal offsets are different days.
     pub fn periods_differ(&self, one: &[u8], other: &[u8]) -> bool {
         self.period(one).is_some_and(|one| self.period(other).is_some_and(|other| one != other))
