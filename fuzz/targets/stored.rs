@@ -3,7 +3,7 @@
 
 use sign_core::bits::Backend;
 use sign_core::calendar::Date;
-use sign_core::formats::claim::{Grant, RecurringGrant};
+use sign_core::formats::claim::{Grant, RangeGrant, RecurringGrant};
 use sign_core::formats::id_map;
 use sign_core::formats::ledger::{Freezes, Gift, MakeUps};
 use sign_core::formats::lite_page::{LitePage, ROWS, Row};
@@ -14,6 +14,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     if let Some(grant) = RecurringGrant::parse(input) {
         assert_eq!(RecurringGrant::parse(&grant.record()), Some(grant));
+    }
+    if let Some(grant) = RangeGrant::parse(input) {
+        assert_eq!(RangeGrant::parse(&grant.record()), Some(grant));
     }
     if let Some(gift) = Gift::parse(input) {
         assert_eq!(Gift::parse(&gift.record()), Some(gift));

@@ -1,7 +1,7 @@
 //! `SIGN.CLAIM`: rewards that are never paid twice.
 
 use sign_core::calendar::{Date, Day};
-use sign_core::formats::claim::{self, Counted, Grant, RecurringGrant};
+use sign_core::formats::claim::{self, Counted, Grant, RangeGrant, RecurringGrant};
 use sign_core::number;
 use sign_core::timeline::{Goal, Per, Position, Timeline, Unit};
 
@@ -132,19 +132,26 @@ fn judge(key: TimelineKey, request: &ClaimRequest, claims: &Key, field: Arg) -> 
     let stored = claims.field(field);
     let (record, foreign) =
         (stored.as_ref().map(|stored| stored.arg().bytes()), || foreign_field(claims, field));
-    if request.recurrence == Recurrence::EachMultiple {
-        let last = record.map(|record| RecurringGrant::parse(record).ok_or_else(foreign)).transpose()?;
-        return judge_multiple(&key, request, last);
-    }
-    let last = record.map(|record| Grant::parse(record).ok_or_else(foreign)).transpose()?;
     match request.recurrence {
-        _ if last.is_some_and(|last| request.is_retry_of(last.token)) => Ok(Verdict::Retried),
-        Recurrence::EachRange(from, to) => judge_range(&key, request, (from, to), last),
-        _ => judge_streak(&key, request, last),
+        Recurrence::EachStreak | Recurrence::Once => {
+            let last = record.map(|record| Grant::parse(record).ok_or_else(foreign)).transpose()?;
+            judge_streak(&key, request, last)
+        }
+        Recurrence::EachMultiple => {
+            let last = record.map(|record| RecurringGrant::parse(record).ok_or_else(foreign)).transpose()?;
+            judge_multiple(&key, request, last)
+        }
+        Recurrence::EachRange(from, to) => {
+            let last = record.map(|record| RangeGrant::parse(record).ok_or_else(foreign)).transpose()?;
+            judge_range(&key, request, (from, to), last)
+        }
     }
 }
 
 fn judge_streak(key: &TimelineKey, request: &ClaimRequest, last: Option<Grant>) -> Result<Verdict> {
+    if last.is_some_and(|last| request.is_retry_of(last.token)) {
+        return Ok(Verdict::Retried);
+    }
     let day = key.days.position(Day::Date(request.day))?;
     let history = History::open(key, Reads::AnyDay)?;
     let mut timeline = history.timeline();
@@ -185,17 +192,31 @@ fn judge_range(
     key: &TimelineKey,
     request: &ClaimRequest,
     (from, to): (Date, Date),
-    last: Option<Grant>,
+    last: Option<RangeGrant>,
 ) -> Result<Verdict> {
+    if last.is_some_and(|last| request.is_retry_of(last.token)) {
+        return Ok(Verdict::Retried);
+    }
     let span = key.days.range(Some(Day::Date(from)), Some(Day::Date(to)))?;
     let history = History::open(key, Reads::Within(span))?;
     if history.timeline().count(span)? < request.milestone {
         return Ok(Verdict::TooShort);
     }
     match last {
-        Some(last) if from <= last.date => Ok(Verdict::PaidBefore),
-        _ => Ok(Verdict::Earned(Grant { date: to, token: request.token }.record())),
+        Some(last) if last.is_for(from, to) => Ok(Verdict::PaidBefore),
+        Some(last) if from <= last.to => Err(not_after(last)),
+        _ => Ok(Verdict::Earned(RangeGrant { from: Some(from), to, token: request.token }.record())),
     }
+}
+
+/// Only the last grant is recorded, so an earlier or overlapping range may or may not have been paid.
+fn not_after(last: RangeGrant) -> Error {
+    let from = last.from.map_or(String::new(), |from| format!("from {from} "));
+    error!(
+        "this reward was last granted for the range {from}to {}, and a new range must begin after that; give another \
+         reward a name of its own with AS",
+        last.to
+    )
 }
 
 /// A ledger that is the claims Hash too is declared, so it needs none of the checks of a reached key.

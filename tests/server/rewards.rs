@@ -162,13 +162,19 @@ fn scattered_days_earn_one_grant_for_each_month() {
             "SIGN.CLAIM KEY(2026-06-01) c 16 {june} => nil
              SIGN.CLAIM KEY(2026-07-01) c 15 {june} => 1
              SIGN.CLAIM KEY(2026-06-01) c 15 {june} => 0
-             SIGN.CLAIM KEY(2026-07-01) c 15 BYCOUNT FROM 2026-06-30 TO 2026-07-31 => 0
+             SIGN.CLAIM KEY(2026-07-01) c 15 BYCOUNT FROM 2026-06-30 TO 2026-07-31 => !ERR from 2026-06-01 to 2026-06-30
+             SIGN.CLAIM KEY(2026-07-01) c 15 BYCOUNT FROM 2026-06-02 TO 2026-06-30 => !ERR with AS
              SIGN.CLAIM KEY(2026-07-01) c 15 {july} => 1
              SIGN.CLAIM KEY(2026-07-01) c 15 {july} => 0
-             SIGN.CLAIM KEY(2026-07-01) c 15 {june} => 0
+             SIGN.CLAIM KEY(2026-07-01) c 15 {june} => !ERR from 2026-07-01 to 2026-07-31
              SIGN.CLAIM KEY(2026-07-01) c 15 {june} AS bonus => 1
-             HGET c FIELD(15:count) => 1:2026-07-31
-             HGET c FIELD(15:count:as:bonus) => 1:2026-06-30"
+             HGET c FIELD(15:count) => 2:2026-07-01:2026-07-31
+             HGET c FIELD(15:count:as:bonus) => 2:2026-06-01:2026-06-30
+             HSET c FIELD(15:count) 1:2026-06-30:old
+             SIGN.CLAIM KEY(2026-07-01) c 15 {june} => 0
+             SIGN.CLAIM KEY(2026-07-01) c 15 {june} TOKEN old => 2
+             SIGN.CLAIM KEY(2026-07-01) c 15 BYCOUNT FROM 2026-06-30 TO 2026-07-31 => !ERR range to 2026-06-30
+             SIGN.CLAIM KEY(2026-07-01) c 15 {july} => 1"
         ),
     );
 }

@@ -75,7 +75,9 @@ impl Plan<'_> {
         );
         let (record_name, mut fields) = (Regex::new(RECORD_NAME)?, 0);
         self.for_each_field(key, "*", |field, value| {
-            if !record_name.is_match(&field) || !(field == b"cards" || value.starts_with(b"1:")) {
+            if !record_name.is_match(&field)
+                || !(field == b"cards" || matches!(value[..], [b'1' | b'2', b':', ..]))
+            {
                 bail!(
                     "its field {} is no part of one user's claims or ledger; for a page's, give --pages",
                     Quoted(&field)

@@ -1,4 +1,4 @@
-//! Claims, version 1: a Hash that records the last grant of each reward.
+//! Claims: a Hash that records the last grant of each reward.
 //!
 //! The field is the milestone in decimal. `week:` or `month:` comes before it for a streak of those, and `row:` before
 //! all that for a user in a history page: `7`, `week:4`, `2507:month:3`. The value is `1:2026-12-25`, or
@@ -7,6 +7,9 @@
 //! `:every` or `:count` follows the milestone for those [kinds](Kind), and then `:as:name` for a reward with a name:
 //! `7:every`, `15:count:as:monthly`. The value of an `every` field has the streak's length before the date:
 //! `1:14:2026-12-25:token`.
+//!
+//! The first number is the record's version. That of a `count` field is 2, with both ends of the range:
+//! `2:2026-12-01:2026-12-31:token`. Version 1 had only the last day.
 
 use super::history_page::Row;
 use super::split_first_part;
@@ -14,6 +17,7 @@ use crate::calendar::{Date, WrittenDay};
 use crate::number;
 
 const VERSION: &[u8] = b"1:";
+const RANGE_VERSION: &[u8] = b"2:";
 
 /// What a milestone counts. Each has records of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +48,7 @@ pub enum Kind {
     Streak,
     /// Each multiple of the milestone that a streak reaches. The record is a [`RecurringGrant`].
     Every,
-    /// So many signed days in a range. The record is a [`Grant`].
+    /// So many signed days in a range. The record is a [`RangeGrant`].
     ByCount,
 }
 
@@ -68,8 +72,7 @@ impl Kind {
 /// The last grant of one reward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grant<'a> {
-    /// The last signed day of the streak when it was granted, or the first day of its last signed week or month. For
-    /// a range it is the range's last day.
+    /// The last signed day of the streak when it was granted, or the first day of its last signed week or month.
     pub date: Date,
     /// The token of the call that got it, by which a retry is known.
     pub token: Option<&'a [u8]>,
@@ -89,16 +92,12 @@ impl<'a> Grant<'a> {
 
     /// The value to store.
     pub fn record(&self) -> Vec<u8> {
-        self.record_with_length(None)
+        self.record_after(&[VERSION])
     }
 
-    fn record_with_length(&self, length: Option<u64>) -> Vec<u8> {
+    fn record_after(&self, head: &[&[u8]]) -> Vec<u8> {
         let mut record = Vec::with_capacity(64);
-        record.extend(VERSION);
-        if let Some(length) = length {
-            number::append(length, &mut record);
-            record.push(b':');
-        }
+        head.iter().for_each(|part| record.extend(*part));
         record.extend(self.date.iso());
         if let Some(token) = self.token {
             record.push(b':');
@@ -137,7 +136,45 @@ impl<'a> RecurringGrant<'a> {
 
     /// The value to store.
     pub fn record(&self) -> Vec<u8> {
-        Grant { date: self.multiple.date, token: self.token }.record_with_length(Some(self.multiple.length))
+        let grant = Grant { date: self.multiple.date, token: self.token };
+        grant.record_after(&[VERSION, itoa::Buffer::new().format(self.multiple.length).as_bytes(), b":"])
+    }
+}
+
+/// The last grant of a reward for so many days of a range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct RangeGrant<'a> {
+    /// The range's first day, unless the record is of version 1.
+    pub from: Option<Date>,
+    /// Its last day.
+    pub to: Date,
+    /// As in a [`Grant`].
+    pub token: Option<&'a [u8]>,
+}
+
+impl<'a> RangeGrant<'a> {
+    /// Reads a field's value, of either version; none if that is not the record of such a grant.
+    pub fn parse(record: &'a [u8]) -> Option<Self> {
+        let (from, Grant { date: to, token }) = match record.strip_prefix(RANGE_VERSION) {
+            Some(range) => {
+                let (from, rest) = split_first_part(range)?;
+                (Some(Date::from_iso(from)?), Grant::parse_date_and_token(rest)?)
+            }
+            None => (None, Grant::parse(record)?),
+        };
+        Some(Self { from, to, token })
+    }
+
+    /// The value to store.
+    pub fn record(&self) -> Vec<u8> {
+        let grant = Grant { date: self.to, token: self.token };
+        self.from
+            .map_or_else(|| grant.record(), |from| grant.record_after(&[RANGE_VERSION, &from.iso(), b":"]))
+    }
+
+    /// Whether it is for that very range, as far as the record tells.
+    pub fn is_for(&self, from: Date, to: Date) -> bool {
+        self.to == to && self.from.is_none_or(|recorded| recorded == from)
     }
 }
 
@@ -177,6 +214,23 @@ mod tests {
         for (stored, token) in [("1:14:2026-01-05", None), ("1:14:2026-01-05:a:b", Some(&b"a:b"[..]))] {
             assert_eq!(RecurringGrant { multiple, token }.record(), stored.as_bytes());
             assert_eq!(RecurringGrant::parse(stored.as_bytes()), Some(RecurringGrant { multiple, token }));
+        }
+    }
+
+    #[test]
+    fn both_versions_of_a_range_are_pinned() {
+        let (from, to) = (Date::from_parts(2026, 3, 1), Date::from_parts(2026, 3, 31).unwrap());
+        for (stored, from, token) in [
+            ("1:2026-03-31", None, None),
+            ("1:2026-03-31:2026-04-30", None, Some(&b"2026-04-30"[..])),
+            ("2:2026-03-01:2026-03-31", from, None),
+            ("2:2026-03-01:2026-03-31:a:b", from, Some(b"a:b")),
+        ] {
+            assert_eq!(RangeGrant { from, to, token }.record(), stored.as_bytes());
+            assert_eq!(RangeGrant::parse(stored.as_bytes()), Some(RangeGrant { from, to, token }));
+        }
+        for value in ["2:2026-03-31", "2:2026-03-31:a", "3:2026-03-01:2026-03-31"] {
+            assert_eq!(RangeGrant::parse(value.as_bytes()), None, "{value}");
         }
     }
 
