@@ -37,6 +37,8 @@ pub struct Settings {
     pub guard_slack: u64,
     /// `sign.guard-native`.
     pub native_mode: NativeMode,
+    /// `sign.allow-eviction`.
+    pub allows_eviction: bool,
     /// The back end that `sign.vector` picks.
     pub backend: Backend,
 }
@@ -66,6 +68,7 @@ pub static SETTINGS: &[Setting] = &[
     Setting::Text(&DAY_START),
     Setting::Text(&GUARD_RULES),
     Setting::Text(&GUARD_NATIVE),
+    Setting::Text(&ALLOW_EVICTION),
     Setting::Text(&VECTOR),
 ];
 
@@ -119,6 +122,16 @@ pub static GUARD_NATIVE: TextSetting = TextSetting::new(c"guard-native", c"rejec
         _ => return Err(error!("it must be reject, log or off")),
     };
     change(lock, |settings| settings.native_mode = mode);
+    Ok(())
+});
+
+static ALLOW_EVICTION: TextSetting = TextSetting::new(c"allow-eviction", c"no", |lock, text| {
+    let allows_eviction = match &text.to_ascii_lowercase()[..] {
+        b"yes" => true,
+        b"no" => false,
+        _ => return Err(error!("it must be yes or no")),
+    };
+    change(lock, |settings| settings.allows_eviction = allows_eviction);
     Ok(())
 });
 

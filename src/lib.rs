@@ -52,13 +52,11 @@ impl Module for Sign {
             config::zone_name(ctx.lock()),
             sign_core::calendar::ZONE_DATABASE_VERSION
         ));
-        if let Some(policy) = ctx.server_info(c"memory", c"maxmemory_policy")
-            && policy.starts_with("allkeys-")
-        {
-            ctx.warn(&format!(
-                "maxmemory-policy {policy} may evict check-ins, which silently shortens streaks; \
-                 use noeviction or a volatile-* policy"
-            ));
+        if ctx.policy_takes_any_key() {
+            ctx.warn(
+                "an allkeys-* maxmemory-policy may evict check-ins, which silently shortens streaks, and it stops \
+                 rewards, freezes and make-ups; use noeviction or a volatile-* policy",
+            );
         }
         if !native::is_guarded(ctx.lock()) {
             ctx.notice(

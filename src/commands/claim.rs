@@ -5,10 +5,12 @@ use sign_core::formats::claim::{self, Counted, Grant, RangeGrant, RecurringGrant
 use sign_core::number;
 use sign_core::timeline::{Goal, Per, Position, Timeline, Unit};
 
+use super::durability::require_lasting;
 use super::history::{History, Reads};
-use super::ledger::{Asked, Ledger, apply_freezes};
+use super::ledger::{Asked, Ledger};
 use super::packed_wall::refuse_packed_wall;
 use super::timeline_key::{TimelineKey, key_days};
+use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
 use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, whole_number};
@@ -39,6 +41,7 @@ struct ClaimRequest<'a> {
     token: Option<&'a [u8]>,
     recurrence: Recurrence,
     name: Option<&'a [u8]>,
+    settings: &'a Settings,
 }
 
 impl<'a> ClaimRequest<'a> {
@@ -55,7 +58,7 @@ impl<'a> ClaimRequest<'a> {
         // No rule changes a count of days.
         let rule_use = if call.has(Clause::ByCount) { RuleUse::Ignored } else { RuleUse::Applied };
         let timeline = TimelineRequest::parse(call, &calendar, Unit::Dates, rule_use)?;
-        Ok(Self { timeline, claims, milestone, day, token, recurrence, name })
+        Ok(Self { timeline, claims, milestone, day, token, recurrence, name, settings: call.settings })
     }
 
     fn counted(&self) -> Counted {
@@ -114,6 +117,7 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
     let claims = keyspace.open(request.claims, Kind::Hash, Mode::Write)?;
     refuse_packed_wall(&claims)?;
+    require_lasting(&claims, &timeline.key, call.settings)?;
 
     record = match judge(timeline, &request, &claims, field.arg())? {
         Verdict::Retried => return Ok(RETRIED),
@@ -226,12 +230,16 @@ fn read_freezes(
     timeline: &mut Timeline<Keyspace>,
     day: Position,
 ) -> Result<()> {
-    match request.timeline.rules.ledger {
-        Some(ledger) if ledger.key.bytes() == request.claims.bytes() => {
-            Ledger::open_required(key)?.apply_freezes(key, timeline, Asked::Day(day))
-        }
-        _ => apply_freezes(key, timeline, Asked::Day(day)),
-    }
+    let rules = &request.timeline.rules;
+    let ledger = match rules.ledger {
+        Some(ledger) if ledger.key.bytes() == request.claims.bytes() => Ledger::open(key)?,
+        _ if rules.use_freezes() => Ledger::reach(key)?,
+        _ => None,
+    };
+    let Some(ledger) = ledger else { return Ok(()) };
+    // Without its frozen days, a streak that was paid for would pass for two.
+    require_lasting(&ledger.hash, &key.key, request.settings)?;
+    ledger.apply_freezes(key, timeline, Asked::Day(day))
 }
 
 fn foreign_field(claims: &Key, field: Arg) -> Error {

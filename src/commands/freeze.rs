@@ -5,6 +5,7 @@ use sign_core::formats::ledger::{Field, Freezes, Gift};
 use sign_core::number;
 use sign_core::timeline::Unit;
 
+use super::durability::require_lasting;
 use super::history::{History, Reads};
 use super::ledger::{Ledger, NewFields};
 use super::timeline_key::TimelineKey;
@@ -55,6 +56,7 @@ pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let mut new_fields = NewFields::default();
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let ledger = Ledger::open_required(&key)?;
+    require_lasting(&ledger.hash, &key.key, call.settings)?;
     let (mut freezes, is_newly_settled) = settle(key, &ledger, request.day)?;
 
     let added_before = request.token.map_or(Ok(None), |token| ledger.added_by(token))?;

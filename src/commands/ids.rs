@@ -3,6 +3,7 @@
 use sign_core::UserId;
 use sign_core::formats::id_map;
 
+use super::durability::refuse_evictable;
 use super::guarding::counter_value;
 use super::packed_wall::refuse_packed_wall;
 use crate::error::{Quoted, Result, error};
@@ -36,6 +37,9 @@ pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     [Some(&map), reverse.as_ref()].into_iter().flatten().try_for_each(refuse_packed_wall)?;
 
     let known = known_id(&map, name)?;
+    if known.is_none() {
+        refuse_evictable(&map, call.settings)?;
+    }
     let id = known.map_or_else(|| next_id(&counter, &map), Ok)?;
     spelled_id = Text::new(id_map::spell_id(id).as_bytes());
     let owner = reverse.as_ref().and_then(|reverse| reverse.field(spelled_id.arg()));

@@ -42,7 +42,8 @@ pub struct NewFields(Vec<[Text; 2]>);
 
 /// An open ledger.
 pub struct Ledger<'k, 'c> {
-    hash: Key<'k, 'c>,
+    /// Its key.
+    pub hash: Key<'k, 'c>,
     row: Option<Row>,
     today: Date,
 }

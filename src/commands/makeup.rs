@@ -6,6 +6,7 @@ use sign_core::number;
 use sign_core::timeline::{Span, Unit};
 
 use super::boards::Boards;
+use super::durability::{refuse_evictable, require_lasting_until};
 use super::history::{History, Reads};
 use super::ledger::{Ledger, NewFields};
 use super::packed_wall::ContainerEdit;
@@ -104,6 +105,11 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let (mut new_fields, mut edit) = (NewFields::default(), ContainerEdit::default());
     let signing = Signing::open(&keyspace, &request)?;
     let ledger = Ledger::open_required(&signing.timeline)?;
+    let timeline_key = &signing.timeline.key;
+    refuse_evictable(&ledger.hash, call.settings)?;
+    require_lasting_until(&ledger.hash, timeline_key.name(), || {
+        signing.new_expiry().or(timeline_key.expiry())
+    })?;
     let make_ups = ledger.make_ups()?;
     let before = terms.balance(&make_ups, ledger.cards()?);
     let (status, after) = match terms.charge(before) {

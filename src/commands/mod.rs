@@ -9,6 +9,7 @@ mod clear;
 mod cohort_store;
 mod cohort_walls;
 mod cohorts;
+mod durability;
 mod freeze;
 mod guarding;
 mod history;

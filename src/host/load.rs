@@ -1,18 +1,18 @@
 //! `MODULE LOAD` and `MODULE UNLOAD`: the order in which a module is set up and taken down.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, c_int, c_void};
 
 use redis_module::raw;
 
 use super::api::{FAILED, OK};
-use super::barrier::{self, barrier};
+use super::barrier::{self, barrier, quietly};
 use super::command::{Command, EntryPoint};
-use super::context::Ctx;
+use super::context::{Ctx, subscribe};
 use super::filter::{self, Filter};
 use super::info::Info;
 use super::lock::ServerLock;
 use super::settings::Setting;
-use super::{acl, log, losses, options, server};
+use super::{acl, eviction, log, losses, options, server};
 use crate::error::{Result, error};
 
 /// What a module gives the host.
@@ -74,6 +74,7 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     std::panic::set_hook(Box::new(|panic| log::warn(&panic.to_string())));
     filter::forget(ctx.lock());
     losses::forget(ctx.lock());
+    eviction::forget_policy(ctx.lock());
     reset::<M>(ctx.lock());
 
     acl::find_database_aware_check(ctx);
@@ -83,10 +84,22 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     ctx.choose_who_finds_keys();
 
     barrier(|| register::<M>(ctx)).inspect_err(|_| reset::<M>(ctx.lock()))?;
-    // A failed load would not remove a filter, so this comes last.
+    // A failed load would not remove a filter or a subscription, so these come last.
+    // SAFETY: `Ctx` ensures the context and the lock. The callback reads no data.
+    unsafe { subscribe(ctx.raw, raw::REDISMODULE_EVENT_CONFIG, Some(config_changed)) };
     ctx.update_filter::<M>();
     ctx.note_time_of_load();
     Ok(())
+}
+
+unsafe extern "C" fn config_changed(
+    _: *mut raw::RedisModuleCtx,
+    _: raw::RedisModuleEvent,
+    _: u64,
+    _: *mut c_void,
+) {
+    // SAFETY: the server fires events under its lock.
+    quietly(|| eviction::forget_policy(unsafe { ServerLock::assume_held() }));
 }
 
 fn register<M: Module>(ctx: &Ctx) -> Result<()> {

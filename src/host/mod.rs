@@ -23,7 +23,7 @@
 //! | `api`, `allocator`, `log`, `barrier`, `lock`, `text`, `spec` | The raw functions, the panic barrier, and plain types |
 //! | `context`, `options`, `server`, `product`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
-//! | `key`, `keyspace`, `reach` | Reading keys |
+//! | `key`, `eviction`, `keyspace`, `reach` | Reading keys |
 //! | `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
 //! | `losses`, `scanned`, `late_write`, `job`, `scan` | Long reads that yield to other clients, and the write that may end one |
 //! | `movable`, `command`, `register` | The way in for a command |
@@ -40,6 +40,7 @@ mod call;
 mod command;
 mod commit;
 mod context;
+mod eviction;
 mod filter;
 mod forward;
 mod info;

@@ -14,6 +14,7 @@ mod compat;
 mod contract;
 mod dates;
 mod docs;
+mod durability;
 mod effects;
 mod expiry;
 mod faults;

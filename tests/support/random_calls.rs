@@ -40,6 +40,7 @@ fn pool(name: &str) -> &'static str {
         "argument" => "0 1 1 9 SET SET GET u8 i64 #3 5000 8388607",
         "sign.guard-rules" => "wall=counter+5 wall=top+5 s:*=366+0 *=list *=1000 [=1 x =",
         "sign.guard-native" => "reject log off",
+        "sign.allow-eviction" => "yes no",
         "sign.vector" => "auto portable",
         _ => NUMBERS,
     }
