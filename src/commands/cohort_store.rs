@@ -2,7 +2,7 @@
 
 use sign_core::cohort::{Answer, Audience, Question};
 use sign_core::formats::packed_wall::{MAX_ID, Marker};
-use sign_core::guard::{Limit, Watermark};
+use sign_core::guard::Limit;
 
 use super::cohort_walls::{CohortWalls, WallsPass};
 use super::guarding::{check_counter_slot, declared_limit, refuse_named};
@@ -10,19 +10,15 @@ use super::packed_wall::{Wall, container_field, marker_entry};
 use crate::error::Result;
 use crate::error::advice::Given;
 use crate::error::wording::{self, Growth};
-use crate::host::{
-    Finished, Keyspace, Mode, NewValue, Replacement, Reply, Scan, ServerLock, Slice, Text, require_distinct,
-};
+use crate::host::{Finished, Keyspace, Mode, NewValue, Replacement, Reply, Scan, ServerLock, Slice, Text};
 use crate::request::{Call, Clause, Guard, WallsRequest};
 
 /// `SIGN.COHORTSTORE dest numkeys wall... <who> <scope> [MISSINGOK] [PACKED] [WATERMARK w] [EX seconds]`
 pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = WallsRequest::parse(call)?;
-    let (who, guard, ttl_seconds) = (request.parse_who(call)?, Guard::parse(call)?, call.ttl_seconds()?);
+    let (who, guard, ttl_seconds) =
+        (request.parse_who(call)?, Guard::parse_for_write(call)?, call.ttl_seconds()?);
 
-    if let Some(Watermark::Counter(counter)) = guard.watermark {
-        require_distinct([Some(call.key()), Some(counter)])?;
-    }
     check_counter_slot(&keyspace, guard)?;
     let CohortWalls { mut keys, inputs } = CohortWalls::open(&keyspace, &request)?;
     keys.set_destination(Wall::open(&keyspace, call.key(), Mode::Peek)?.key());

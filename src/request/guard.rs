@@ -6,7 +6,7 @@ use super::call::Call;
 use super::clause::Clause;
 use crate::config::Settings;
 use crate::error::{Result, wording};
-use crate::host::Arg;
+use crate::host::{Arg, require_distinct};
 
 /// What one call's writes are judged by.
 #[derive(Clone, Copy)]
@@ -24,5 +24,17 @@ impl<'a> Guard<'a> {
         let watermark = call.arg(Clause::Watermark).map(|arg| Watermark::parse(arg.bytes(), arg)).transpose();
         let watermark = watermark.map_err(|error| wording::bad_number("WATERMARK", &error))?;
         Ok(Self { settings: call.settings, watermark })
+    }
+
+    /// Reads `WATERMARK` for a write, and refuses a counter that is also one of the keys written.
+    #[inline(always)]
+    pub fn parse_for_write(call: &Call<'a>) -> Result<Self> {
+        let guard = Self::parse(call)?;
+        if let Some(Watermark::Counter(counter)) = guard.watermark {
+            for written in [Some(call.key()), call.arg(Clause::Wall), call.arg(Clause::Rank)] {
+                require_distinct([written, Some(counter)])?;
+            }
+        }
+        Ok(guard)
     }
 }

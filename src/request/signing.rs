@@ -67,6 +67,6 @@ impl<'a> SigningRequest<'a> {
             ));
         }
         let ttl_seconds = call.ttl_seconds()?;
-        Ok(Self { timeline, day, future_offset: None, ttl_seconds, guard: Guard::parse(call)? })
+        Ok(Self { timeline, day, future_offset: None, ttl_seconds, guard: Guard::parse_for_write(call)? })
     }
 }

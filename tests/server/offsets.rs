@@ -95,7 +95,12 @@ fn missing_empty_and_integer_encoded_strings() {
          GET k => 125
          GET twin => 123
          SET short 7
-         SIGN.ADD short 100 WATERMARK short => 1",
+         SIGN.ADD short 0 WATERMARK short => !ERR 'short' is given for two purposes
+         SIGN.CHECKIN short 0 WATERMARK short => !ERR two purposes
+         SIGN.CHECKIN s 0 WALL short 0 WATERMARK short => !ERR two purposes
+         SIGN.MAKEUP s:2026 2026-03-01 WITHIN 1 ON 2026-03-02 LEDGER l WALL short 0 WATERMARK short => !ERR two purposes
+         SIGN.INSPECT short WATERMARK short => ~watermark: 7
+         GET short => 7",
     );
 }
 
