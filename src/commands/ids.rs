@@ -39,6 +39,7 @@ pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let known = known_id(&map, name)?;
     if known.is_none() {
         refuse_evictable(&map, call.settings)?;
+        refuse_lost_map(&map, reverse.as_ref())?;
     }
     let id = known.map_or_else(|| next_id(&counter, &map), Ok)?;
     spelled_id = Text::new(id_map::spell_id(id).as_bytes());
@@ -69,6 +70,19 @@ fn known_id(map: &Key, name: Arg) -> Result<Option<UserId>> {
             Quoted(name.bytes())
         )
     })
+}
+
+/// Every user would get a second ID, and their bits on the walls would be nobody's.
+fn refuse_lost_map(map: &Key, reverse: Option<&Key>) -> Result<()> {
+    match reverse {
+        Some(reverse) if reverse.exists() && !map.exists() => Err(error!(
+            "the map {} is empty, but the REVERSE key {} has names, so users would be renumbered; check the map's name \
+             or restore it. If it is a new map, make its first call without REVERSE, and repeat that with it",
+            Quoted(map.name()),
+            Quoted(reverse.name())
+        )),
+        _ => Ok(()),
+    }
 }
 
 fn next_id(counter: &Key, map: &Key) -> Result<UserId> {

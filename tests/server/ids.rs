@@ -26,7 +26,9 @@ fn an_id_that_could_repeat_is_refused_and_nothing_changes() {
          SIGN.ID n ids c REVERSE names => !ERR another name\nSIGN.ID n ids junk => !ERR holds no ID
          SIGN.ID top ids c => !ERR overflow\nSIGN.ID n ids c REVERSE ids => !ERR two purposes\nSIGN.ID x x c => !ERR two purposes
          SIGN.ID n low c => !WRONGTYPE\nSIGN.ID names ids c => !WRONGTYPE\nSIGN.ID n ids c REVERSE low => !WRONGTYPE
-         DEBUG DIGEST => {digest}"
+         SIGN.ID n lost b REVERSE names => !ERR users would be renumbered
+         DEBUG DIGEST => {digest}
+         SET n 4\nSIGN.ID n second c => 5\nSIGN.ID n second c REVERSE names => 5\nHGET names 5 => c"
     ));
 }
 
