@@ -56,7 +56,8 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let on_ledger = ledger.and_then(|ledger| ledger.plan(&new_fields));
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 
-    Ok(Reply::Three(&["added", "day", "streak"], [Small::Int(added.into()), day, Small::Int(streak as i64)]))
+    let values = [Small::Int(added.into()), day, Small::Int(streak as i64), Small::Int(0)];
+    Ok(Reply::Few(&["added", "day", "streak"], values))
 }
 
 /// Spends freezes on the days before the one that is signed. A day that is not over may still be signed itself, so with

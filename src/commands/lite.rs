@@ -1,7 +1,7 @@
 //! `SIGN.LITEADD`, `SIGN.LITEGET` and `SIGN.LITEDEL`: streaks on lite pages.
 
 use sign_core::calendar::Date;
-use sign_core::formats::lite_page::{LitePage, Row};
+use sign_core::formats::lite_page::{LitePage, MAX_STREAK, Row};
 
 use crate::error::{Quoted, Result, error, wording};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small};
@@ -46,12 +46,13 @@ pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         let write = key.plan(Change::Range { at, bytes });
         keyspace.commit([Some(write)])?;
     }
-    let numbers = [patch.is_some().into(), standing.streak, standing.has_30.into()];
-    Ok(Reply::Three(&["added", "streak", "has30"], numbers.map(small)))
+    Ok(reply(&["added", "streak", "has30", "capped"], patch.is_some(), standing.streak, standing.has_30))
 }
 
-fn small(number: u8) -> Small {
-    Small::Int(number.into())
+/// `capped` says that the true streak may be longer.
+fn reply(names: &'static [&'static str; 4], first: bool, streak: u8, has_30: bool) -> Reply {
+    let numbers = [first.into(), streak, has_30.into(), (streak == MAX_STREAK).into()];
+    Reply::Few(names, numbers.map(|number| Small::Int(number.into())))
 }
 
 /// `SIGN.LITEGET key row [day]`
@@ -60,9 +61,8 @@ pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let key = keyspace.open(request.key, Kind::String, Mode::Read)?;
     let standing = page_in(&key)?.standing(request.row, request.day)?;
     let is_alive = standing.is_signed() || (request.grace && standing.days_since == Some(1));
-    let numbers =
-        [standing.is_signed().into(), if is_alive { standing.streak } else { 0 }, standing.has_30.into()];
-    Ok(Reply::Three(&["signed", "streak", "has30"], numbers.map(small)))
+    let streak = if is_alive { standing.streak } else { 0 };
+    Ok(reply(&["signed", "streak", "has30", "capped"], standing.is_signed(), streak, standing.has_30))
 }
 
 /// `SIGN.LITEDEL key row`

@@ -22,8 +22,8 @@ pub enum Reply {
     Triples(Vec<[Small; 3]>),
     /// Named fields. The server flattens them for RESP2.
     Map(Vec<(&'static str, Reply)>),
-    /// A map that needs no allocation: three names, and the value of each.
-    Three(&'static [&'static str; 3], [Small; 3]),
+    /// A map that needs no allocation: up to four names, and the value of each. Further values are not sent.
+    Few(&'static [&'static str], [Small; 4]),
 }
 
 /// An item that owns no memory, so a list of them is freed without a look at each.
@@ -112,9 +112,10 @@ impl Ctx {
                         self.send(value);
                     }
                 }
-                Reply::Three(names, values) => {
-                    api!(RedisModule_ReplyWithMap)(ctx, names.len() as c_long);
-                    for (name, value) in names.iter().zip(values) {
+                Reply::Few(names, values) => {
+                    let fields = names.iter().zip(values);
+                    api!(RedisModule_ReplyWithMap)(ctx, fields.len() as c_long);
+                    for (name, value) in fields {
                         string(name.as_bytes());
                         small(value);
                     }

@@ -75,10 +75,10 @@ fn a_lite_row_is_reset_even_if_it_is_damaged() {
         "SIGN.LITEDEL p 1 => 0\nEXISTS p => 0
          SIGN.LITEADD p 1 2025-01-01\nSIGN.LITEADD p 1 2025-01-02\nSIGN.LITEADD p 2 2025-01-02
          SIGN.LITEDEL p 1 => 1\nSIGN.LITEDEL p 1 => 0
-         SIGN.LITEGET p 1 2025-01-02 => {signed: 0, streak: 0, has30: 0}
-         SIGN.LITEGET p 2 2025-01-02 => {signed: 1, streak: 1, has30: 0}
+         SIGN.LITEGET p 1 2025-01-02 => {signed: 0, streak: 0, has30: 0, capped: 0}
+         SIGN.LITEGET p 2 2025-01-02 => {signed: 1, streak: 1, has30: 0, capped: 0}
          SETRANGE p 19 @\nSIGN.LITEADD p 1 2025-01-03 => !ERR reset the row with SIGN.LITEDEL
-         SIGN.LITEDEL p 3 => 1\nSIGN.LITEADD p 1 2025-01-03 => {added: 1, streak: 1, has30: 0}
+         SIGN.LITEDEL p 3 => 1\nSIGN.LITEADD p 1 2025-01-03 => {added: 1, streak: 1, has30: 0, capped: 0}
          SIGN.LITEDEL p 16000 => !ERR from 0 to 15999
          SIGN.CLEAR p FROM 0 => !ERR is a lite page
          SETBIT k 1 1\nSIGN.LITEDEL k 0 => !ERR not a lite page",

@@ -27,13 +27,21 @@ fn users_in_every_zone_match_the_full_history() {
                 let added = u8::from(history.signed.insert(today));
                 let (streak, has_30) = (history.streak(today).len(), has_30(history));
                 capped += usize::from(streak > 31);
-                let reply = format!("{{added: {added}, streak: {}, has30: {has_30}}}", streak.min(31));
+                let reply = format!(
+                    "{{added: {added}, streak: {}, has30: {has_30}, capped: {}}}",
+                    streak.min(31),
+                    u8::from(streak >= 31)
+                );
                 transcript += &format!("SIGN.LITEADD {place} => {reply}\n");
             } else {
                 let (signed, grace) = (history.signed.contains(&today), ["", "GRACE"][rng.usize(..2)]);
                 let streak = history.streak(today - i64::from(!signed && !grace.is_empty())).len().min(31);
-                let reply =
-                    format!("{{signed: {}, streak: {streak}, has30: {}}}", u8::from(signed), has_30(history));
+                let reply = format!(
+                    "{{signed: {}, streak: {streak}, has30: {}, capped: {}}}",
+                    u8::from(signed),
+                    has_30(history),
+                    u8::from(streak == 31)
+                );
                 transcript += &format!("SIGN.LITEGET {place} {grace} => {reply}\n");
             }
         }
@@ -58,10 +66,10 @@ fn the_format_is_pinned_and_reads_never_write() {
     page.push(0x41);
     replica.assert_mirrors(&primary);
     replica.client().check(
-        "SIGN.LITEGET p 2 2025-01-04 GRACE => {signed: 0, streak: 2, has30: 0}
-         SIGN.LITEGET p 2 GRACE => {signed: 0, streak: 0, has30: 0}
-         SIGN.LITEGET p 0 => {signed: 0, streak: 0, has30: 1}
-         SIGN.LITEGET none 0 => {signed: 0, streak: 0, has30: 0}",
+        "SIGN.LITEGET p 2 2025-01-04 GRACE => {signed: 0, streak: 2, has30: 0, capped: 0}
+         SIGN.LITEGET p 2 GRACE => {signed: 0, streak: 0, has30: 0, capped: 0}
+         SIGN.LITEGET p 0 => {signed: 0, streak: 0, has30: 1, capped: 0}
+         SIGN.LITEGET none 0 => {signed: 0, streak: 0, has30: 0, capped: 0}",
     );
     client.check(
         "SIGN.LITEADD p 3 2024-12-31 => !ERR more than 2 days before 2025-01-03

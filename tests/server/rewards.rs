@@ -170,7 +170,7 @@ fn scattered_days_earn_one_grant_for_each_month() {
              SIGN.CLAIM KEY(2026-07-01) c 15 {june} AS bonus => 1
              HGET c FIELD(15:count) => 2:2026-07-01:2026-07-31
              HGET c FIELD(15:count:as:bonus) => 2:2026-06-01:2026-06-30
-             HSET c FIELD(15:count) 1:2026-06-30:old
+             HSET c FIELD(15:count) 1:2026-06-30:old => 0
              SIGN.CLAIM KEY(2026-07-01) c 15 {june} => 0
              SIGN.CLAIM KEY(2026-07-01) c 15 {june} TOKEN old => 2
              SIGN.CLAIM KEY(2026-07-01) c 15 BYCOUNT FROM 2026-06-30 TO 2026-07-31 => !ERR range to 2026-06-30

@@ -113,7 +113,10 @@ impl Bucket<'_> {
             9 => {
                 self.lite_days += 1;
                 let (streak, has_30) = (self.lite_days.min(31), u8::from(self.lite_days >= 30));
-                let reply = |added| format!("{{added: {added}, streak: {streak}, has30: {has_30}}}");
+                let capped = u8::from(self.lite_days >= 31);
+                let reply = |added| {
+                    format!("{{added: {added}, streak: {streak}, has30: {has_30}, capped: {capped}}}")
+                };
                 let line = format!("SIGN.LITEADD {tag}lite 7 {}", iso(self.days[0] + self.lite_days));
                 self.router.write(&line, &reply(1), &reply(0), |_| ());
             }

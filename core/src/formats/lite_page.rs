@@ -21,6 +21,9 @@ pub const ROWS: usize = 16_000;
 /// How many days a check-in may lie before its page's day. Local dates span three days at one instant.
 pub const MAX_LAG: i64 = 2;
 
+/// The longest streak that a row can hold. A longer one reads as this.
+pub const MAX_STREAK: u8 = STREAK;
+
 const MAGIC: &[u8; 8] = b"SIGNLIT\x01";
 const HEADER_BYTES: usize = 16;
 /// A new page starts this far into its buffer. The server's Strings start a few bytes into theirs, and AMD
@@ -107,7 +110,7 @@ impl State {
 /// How a user stands on some day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Standing {
-    /// The streak at the last check-in. It stays at 31.
+    /// The streak at the last check-in. It stays at [`MAX_STREAK`].
     pub streak: u8,
     /// Whether a streak has ever reached 30.
     pub has_30: bool,

@@ -48,6 +48,7 @@ fn claims_and_ledgers_go_whole_or_by_the_row() {
             "SIGN.CHECKIN {key} 2025-03-01 {row}
              SIGN.FREEZE {key} 1 2025-03-01 LEDGER {records} TOKEN gift {row}
              SIGN.CLAIM {key} {records} 1 2025-03-01 {row} => 1
+             SIGN.CLAIM {key} {records} 1 BYCOUNT FROM 2025-03-01 TO 2025-03-31 {row} => 1
              SIGN.CLAIM {key} {records} 1 2025-03-01 EVERY AS gold PER WEEK {row} => 1"
         ));
     }
