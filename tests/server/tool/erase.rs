@@ -74,7 +74,7 @@ fn claims_and_ledgers_go_whole_or_by_the_row() {
     tool(&server, "erase --yes --layout 'p:*:%Y' --pages --also page 7").expect(0, &[]);
     client.check("EXISTS own s:7:2025 => 0\nSIGN.COUNT p:0:2025 ROW 7 => 0\nSIGN.COUNT p:0:2025 ROW 70 => 1");
     let fields = client.fields("page");
-    assert!(fields.len() == 4 && fields.keys().all(|field| field.starts_with("70:")), "{fields:?}");
+    assert!(fields.len() == 5 && fields.keys().all(|field| field.starts_with("70:")), "{fields:?}");
 }
 
 #[test]
