@@ -22,7 +22,21 @@ pub fn random_wall(rng: &mut fastrand::Rng, one_in: u32) -> (RoaringBitmap, Vec<
     (wall, bytes)
 }
 
+/// A year of walls with one user each, whose ID is the highest or the lowest.
+fn one_user_each() {
+    let server = Server::start(FIRST_CORE);
+    let mut client = server.client();
+    let [high, low] = [("high", u32::MAX), ("low", 0)].map(|(name, id)| {
+        let walls: Vec<_> = (0..365).map(|day| format!("{name}{day}")).collect();
+        walls.iter().for_each(|wall| client.set_packed(wall, &[id.into()].into()));
+        timer(&server, format!("MULTI\nSIGN.COHORT 365 {} ALL\nEXEC => [1]", walls.join(" ")))
+    });
+    let (time, baseline) = paired(high, low);
+    row("ALL, 365 walls of the ID 4294967295", time, "ms", ("of the ID 0", baseline), Unbounded);
+}
+
 pub fn walls() {
+    one_user_each();
     let mut rng = fastrand::Rng::with_seed(6);
     for (one_in, memory_target, speed_target) in
         [(100, FigureAtMost(2.5), AtMost(1.5)), (1000, Unbounded, TimesLess(1.5))]

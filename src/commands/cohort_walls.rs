@@ -6,9 +6,9 @@ use std::iter::once;
 
 use sign_core::bits::Backend;
 use sign_core::cohort::{Answer, Input, Inputs, Pass, Question, Size, Walls};
-use sign_core::formats::packed_wall::ContainerNumber;
+use sign_core::formats::packed_wall::{self, ContainerNumber};
 
-use super::packed_wall::{Wall, container_field};
+use super::packed_wall::{Wall, container_field, list_containers};
 use crate::error::{Error, Quoted, Result, error, wording};
 use crate::host::{Arg, Key, Keyspace, Mode, ScannedKeys, Slice, Text};
 use crate::request::{WallsRequest, keyword_among_walls};
@@ -72,9 +72,7 @@ fn find<'k, 'c>(
         let input = match Wall::of(open(name)?)? {
             Wall::Bitmap(key) if !key.exists() => Err(bytes),
             Wall::Bitmap(key) => Ok(Input { index: keys.add(&key), size: Size::Bytes(key.bytes().len()) }),
-            Wall::Packed(wall) => {
-                Ok(Input { index: keys.add(&wall.key), size: Size::Ranges(wall.marker.ranges) })
-            }
+            Wall::Packed(wall) => Ok(Input { index: keys.add(&wall.key), size: Size::Packed(wall.shape) }),
         };
         found.insert(bytes, input);
     }
@@ -129,5 +127,9 @@ impl Walls for OpenWalls<'_> {
         last_field.take_if(|(last, _)| *last != number);
         let (_, field) = last_field.get_or_insert_with(|| (number, container_field(number)));
         self.keys[index].field(field.arg())
+    }
+
+    fn list_containers(&self, index: usize) -> Result<Option<Vec<ContainerNumber>>, packed_wall::Error> {
+        list_containers(&self.keys[index])
     }
 }

@@ -3,7 +3,9 @@
 use sign_core::UserId;
 use sign_core::bits::Backend;
 use sign_core::calendar::{AskedDay, Day};
-use sign_core::formats::packed_wall::{self, Container, ContainerNumber, MARKER_FIELD, MAX_ID, Marker};
+use sign_core::formats::packed_wall::{
+    self, Container, ContainerNumber, MARKER_FIELD, MAX_ID, Marker, Shape,
+};
 
 use super::guarding::{declared_limit, refuse};
 use super::timeline_key::check_bitmap;
@@ -60,6 +62,36 @@ fn stored_marker(hash: &Key) -> Option<Text> {
     hash.field(Text::new(MARKER_FIELD).arg())
 }
 
+/// Reads the marker of the packed wall `hash`, and counts its fields.
+fn shape_of(hash: &Key, marker: &[u8]) -> Result<Shape, packed_wall::Error> {
+    let shape = Shape { ranges: Marker::parse(marker)?.ranges, containers: hash.field_count() as usize - 1 };
+    if shape.containers > shape.ranges { Err(packed_wall::Error::StrayField) } else { Ok(shape) }
+}
+
+/// The numbers of the containers of `hash`, ascending, found by going through its fields.
+fn scan_containers(hash: &Key, shape: Shape) -> Result<Vec<ContainerNumber>, packed_wall::Error> {
+    let mut numbers = Vec::with_capacity(shape.containers);
+    hash.each_field_name(&mut |field| {
+        if field != MARKER_FIELD {
+            numbers.push(ContainerNumber::of_field(field).filter(|number| number.0 < shape.ranges));
+        }
+    });
+    numbers.sort_unstable();
+    numbers.dedup();
+    numbers.into_iter().collect::<Option<_>>().ok_or(packed_wall::Error::StrayField)
+}
+
+/// Checks that the packed wall `hash` has no stray field. If it is sparse, gives the numbers of its containers.
+pub fn list_containers(hash: &Key) -> Result<Option<Vec<ContainerNumber>>, packed_wall::Error> {
+    let shape = shape_of(hash, stored_marker(hash).ok_or(packed_wall::Error::DamagedMarker)?.as_ref())?;
+    if shape.is_sparse() {
+        return scan_containers(hash, shape).map(Some);
+    }
+    let found =
+        (0..shape.ranges).filter(|&number| hash.has_field(container_field(ContainerNumber(number)).arg()));
+    if found.count() == shape.containers { Ok(None) } else { Err(packed_wall::Error::StrayField) }
+}
+
 /// The marker's field with its value.
 pub fn marker_entry(marker: Marker) -> [Text; 2] {
     [Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]
@@ -94,7 +126,7 @@ pub struct PackedWall<'k, 'c> {
     /// The Hash.
     pub key: Key<'k, 'c>,
     /// How far its containers go.
-    pub marker: Marker,
+    pub shape: Shape,
 }
 
 impl<'k, 'c> PackedWall<'k, 'c> {
@@ -103,12 +135,9 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         let Some(marker) = stored_marker(&key) else {
             return Err(Kind::String.not_held_by(key.name()).with_advice("nor is it a packed wall"));
         };
-        let marker =
-            Marker::parse(marker.as_ref()).map_err(|error| wording::unreadable_wall(key.name(), error))?;
-        if key.field_count() - 1 > marker.ranges as u64 {
-            return Err(wording::unreadable_wall(key.name(), packed_wall::Error::StrayField));
-        }
-        Ok(Self { key, marker })
+        let shape =
+            shape_of(&key, marker.as_ref()).map_err(|error| wording::unreadable_wall(key.name(), error))?;
+        Ok(Self { key, shape })
     }
 
     /// For a call whose key gave `error` when it was opened as a timeline: the packed wall that the key is instead, and
@@ -138,8 +167,12 @@ impl<'k, 'c> PackedWall<'k, 'c> {
 
     /// Reads every container.
     pub fn totals(&self, backend: Backend) -> Result<Totals> {
-        let (mut totals, mut unseen) = (Totals::default(), self.key.field_count() - 1);
-        let mut numbers = (0..self.marker.ranges).map(ContainerNumber);
+        let (mut totals, mut unseen) = (Totals::default(), self.shape.containers);
+        let mut numbers = match self.shape.is_sparse() {
+            true => scan_containers(&self.key, self.shape).map_err(|error| self.unreadable(error))?,
+            false => (0..self.shape.ranges).map(ContainerNumber).collect(),
+        }
+        .into_iter();
         while unseen > 0 {
             let number = numbers.next().ok_or_else(|| self.unreadable(packed_wall::Error::StrayField))?;
             let Some(value) = self.key.field(container_field(number).arg()) else { continue };
@@ -169,7 +202,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
             limit.judge(user.offset()).map_err(|refusal| refuse(refusal, Given::UserId, &self.key))?;
         }
         let marker = Marker::up_to(user);
-        if marker.ranges > self.marker.ranges {
+        if marker.ranges > self.shape.ranges {
             edit.set.push(marker_entry(marker));
         }
         Ok(Some(self.plan_flip(container, user, guard.settings.backend, edit)))
@@ -212,7 +245,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         }
         let number = ContainerNumber::of(user).0;
         let value = self.key.field(container_field(number).arg());
-        if value.is_some() && number.0 >= self.marker.ranges {
+        if value.is_some() && number.0 >= self.shape.ranges {
             return Err(self.unreadable(packed_wall::Error::StrayField));
         }
         Ok(value)

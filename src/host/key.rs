@@ -1,11 +1,12 @@
 //! Open keys, with their type checked and their value readable in place.
 
-use std::ffi::c_int;
+use std::ffi::{c_int, c_void};
 use std::marker::PhantomData;
 
 use redis_module::raw;
 
 use super::api::{OK, api, has_quiet_lookups};
+use super::barrier::quietly;
 use super::context::Ctx;
 use super::lock::ServerLock;
 use super::options;
@@ -250,6 +251,42 @@ impl<'c> Key<'_, 'c> {
                 api!(RedisModule_HashGet)(self.handle.raw, 0, field.raw(), &raw mut value, end);
             }
             Text::from_raw(value)
+        }
+    }
+
+    /// Whether a Hash has the field. Unlike [`Key::field`], this copies nothing.
+    pub fn has_field(&self, field: Arg) -> bool {
+        let mut found: c_int = 0;
+        if self.exists {
+            let (flags, end) = (raw::REDISMODULE_HASH_EXISTS as c_int, std::ptr::null::<()>());
+            // SAFETY: `exists` ensures a handle that is not null, and the server checks its type. With that flag it
+            // writes an int for each field, and the list ends in null.
+            unsafe { api!(RedisModule_HashGet)(self.handle.raw, flags, field.raw(), &raw mut found, end) };
+        }
+        found != 0
+    }
+
+    /// Shows `visit` the name of each field of a Hash, in no order and perhaps twice.
+    pub fn each_field_name(&self, mut visit: &mut dyn FnMut(&[u8])) {
+        unsafe extern "C" fn found(
+            _: *mut raw::RedisModuleKey,
+            field: *mut raw::RedisModuleString,
+            _: *mut raw::RedisModuleString,
+            visit: *mut c_void,
+        ) {
+            // SAFETY: the server passes back the pointer below, and keeps `field` until the return.
+            let (visit, field) =
+                unsafe { (&mut *visit.cast::<&mut dyn FnMut(&[u8])>(), Arg::from_raw(field)) };
+            quietly(|| visit(field.map_or(&[], Arg::bytes)));
+        }
+        // SAFETY: the server checks the handle, which may be null, and its type. `visit` outlives the loop, and the
+        // cursor is freed after its last use.
+        unsafe {
+            let cursor = api!(RedisModule_ScanCursorCreate)();
+            while api!(RedisModule_ScanKey)(self.handle.raw, cursor, Some(found), (&raw mut visit).cast())
+                != 0
+            {}
+            api!(RedisModule_ScanCursorDestroy)(cursor);
         }
     }
 

@@ -151,3 +151,35 @@ fn damage_that_is_read_is_an_error() {
          DEL w\nHSET w sign:wall packed:1:2 7 aa\nSIGN.COUNT w => !ERR account for\nSIGN.GET w 458752 => !ERR account for",
     );
 }
+
+#[test]
+fn a_field_that_the_marker_does_not_account_for_is_never_dropped() {
+    let server = Server::start("");
+    let mut client = server.client();
+    for (ranges, stray) in [(2, "7"), (100, "100"), (2, "note"), (100, "note"), (100, "07"), (100, "-1")] {
+        client.check(&format!("DEL w\nHSET w sign:wall packed:1:{ranges} 0 aa {stray} aa"));
+        let (digest, error) = (client.run("DEBUG DIGEST"), client.run("SIGN.COUNT w"));
+        assert!(error.contains("account for"), "{error}");
+        for call in
+            ["COHORTSTORE w 1 w ANY PACKED", "COHORTSTORE w 1 w ANY", "COHORT 1 w ANY", "MEMBERS 0 1 w ANY"]
+        {
+            client.check(&format!("SIGN.{call} => {error}"));
+        }
+        client.check(&format!("DEBUG DIGEST => {digest}"));
+    }
+}
+
+#[test]
+fn sparse_walls_are_listed_in_one_page_however_high_their_ids() {
+    let server = Server::start("hash-max-listpack-entries 8");
+    let (mut client, mut rng) = (server.client(), Rng::with_seed(22));
+    let walls =
+        [1, 3, 40].map(|users| (0..users).map(|_| rng.u32(..).into()).chain([u32::MAX.into()]).collect());
+    walls.iter().enumerate().for_each(|(index, wall)| client.set_packed(&format!("w{index}"), wall));
+    let all: Vec<_> = walls.iter().flatten().copied().collect::<Wall>().into_iter().collect();
+    client.check(&format!(
+        "SIGN.MEMBERS 0 3 w0 w1 w2 ANY => [0, {all:?}]\nSIGN.HISTOGRAM 3 w0 w1 w2 BY DAYS => [44, 0, 1]
+         SIGN.COUNT w2 => 41\nSIGN.DEL w0 4294967295 => 1\nSIGN.COHORT 2 w1 w2 ALL EXCEPT 1 w0 => 1"
+    ));
+    assert_eq!(members(&mut client, "3 w0 w1 w2 ANY COUNT 7"), all);
+}

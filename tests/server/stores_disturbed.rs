@@ -7,14 +7,17 @@ use crate::support::{
     Client, Cluster, Server, is_under_valgrind, pack, render, start_atomic_migration, wait_until,
 };
 
-const SLOW: &str = "sign.scan-budget-us 10";
-const INPUT: &str = "HSET a{b} sign:wall packed:1:16384\nSIGN.ADD a{b} 7\nSIGN.ADD a{b} 99999999";
+const SLOW: &str = "sign.scan-budget-us 10\nsign.vector portable";
+const INPUT: &str = "SETBIT a{b} 7 1\nSETBIT a{b} 99999999 1";
 const OLD_DESTINATIONS: [&str; 2] = ["SETBIT d{b} 3 1", "HSET d{b} sign:wall packed:1:0\nSIGN.ADD d{b} 3"];
 
-/// It looks for 16 million containers, which takes about a second, so the disturbance comes well before its end.
+/// It counts the days of 100 million users on 1,024 walls, which takes a good part of a second, so the disturbance comes well before its end.
 fn slow_store(destination: &str, kind: &str) -> String {
     let walls = if is_under_valgrind() { 64 } else { 1024 };
-    format!("SIGN.COHORTSTORE {destination} {walls} {} ANY WATERMARK 99999999 {kind}", "a{b} ".repeat(walls))
+    format!(
+        "SIGN.COHORTSTORE {destination} {walls} {} BETWEEN 1 {walls} WATERMARK 99999999 {kind}",
+        "a{b} ".repeat(walls)
+    )
 }
 
 /// A primary, and a replica without the module.
@@ -117,7 +120,7 @@ fn other_changes_leave_it_whole() {
     let pair = Pair::start();
     let stored = "SIGN.COUNT d{b} => 2\nSIGN.GET d{b} 99999999 => 1\nPEXPIRETIME d{b} => 4000000000000";
     let harmless =
-        "PEXPIREAT d{b} 4000000000000\nSIGN.ADD d{b} 3 => 0\nSIGN.ADD a{b} 4000000000\nHSET other a b
+        "PEXPIREAT d{b} 4000000000000\nSIGN.ADD d{b} 3 => 0\nSETBIT a{b} 100000000 1\nHSET other a b
                     CLIENT PAUSE 10000 WRITE\nCLIENT UNPAUSE\nMODULE UNLOAD sign => !ERR
                     SELECT 1\nSET d{b} x\nFLUSHDB\nSELECT 0";
     OLD_DESTINATIONS.iter().for_each(|old| pair.assert_outcome(old, harmless, "2", stored));

@@ -1,7 +1,7 @@
 //! The walls of a question, and the way to their bytes.
 
 use super::Question;
-use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES};
+use crate::formats::packed_wall::{self, ContainerNumber, RANGE_BYTES, Shape};
 
 /// Where the walls are kept. A pass is shown them anew at each step, so they may move in between.
 pub trait Walls {
@@ -13,6 +13,10 @@ pub trait Walls {
 
     /// A container of a packed wall, if the wall has it.
     fn container(&self, index: usize, number: ContainerNumber) -> Option<Self::Container>;
+
+    /// Checks that a packed wall has no field beside its marker and the containers that this accounts for. If the wall
+    /// [is sparse](Shape::is_sparse), gives their numbers, ascending.
+    fn list_containers(&self, index: usize) -> Result<Option<Vec<ContainerNumber>>, packed_wall::Error>;
 }
 
 /// Walls that are all Strings.
@@ -26,6 +30,10 @@ impl Walls for [&[u8]] {
     fn container(&self, _: usize, _: ContainerNumber) -> Option<Self::Container> {
         None
     }
+
+    fn list_containers(&self, _: usize) -> Result<Option<Vec<ContainerNumber>>, packed_wall::Error> {
+        Ok(None)
+    }
 }
 
 /// What kind of wall one is, and how much of it a pass reads. Past that it has nobody.
@@ -33,8 +41,8 @@ impl Walls for [&[u8]] {
 pub enum Size {
     /// So many bytes of a String.
     Bytes(usize),
-    /// So many ranges of a packed wall, each of which may have a container.
-    Ranges(usize),
+    /// The ranges of a packed wall.
+    Packed(Shape),
 }
 
 /// One wall.
@@ -51,10 +59,10 @@ impl Input {
     pub const EMPTY: Self = Self { index: usize::MAX, size: Size::Bytes(0) };
 
     /// Its length as a String.
-    fn bytes(&self) -> usize {
+    pub(super) fn bytes(&self) -> usize {
         match self.size {
             Size::Bytes(bytes) => bytes,
-            Size::Ranges(ranges) => ranges * RANGE_BYTES,
+            Size::Packed(shape) => shape.ranges * RANGE_BYTES,
         }
     }
 }

@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `lanes` | One cache line of users |
 //! | `inputs` | The walls of a question, and the way to their bytes |
+//! | `occupancy` | The tiles in which packed walls have containers |
 //! | `tile` | Turns a tile of those into plain bitmaps, one for each day or group of days |
 //! | `counters`, `scratch` | Each user's number of days, bit-sliced, and the other memory that kernels work in |
 //! | `select`, `counts` | The kernels: who qualifies within a tile, and how many there are of each kind |
@@ -32,6 +33,7 @@ mod counters;
 mod counts;
 mod inputs;
 mod lanes;
+mod occupancy;
 mod pass;
 mod scratch;
 mod select;

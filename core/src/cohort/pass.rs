@@ -4,6 +4,7 @@ use std::mem::take;
 
 use super::inputs::{Inputs, Walls};
 use super::lanes::{LINE_BYTES, Lanes, Tally};
+use super::occupancy::Occupancy;
 use super::scratch::Scratch;
 use super::tile::{Damage, NOBODY, Tile, TileReader};
 use super::{Answer, Audience, Question, Who, counts, select};
@@ -19,6 +20,7 @@ const PAGE_BYTES: usize = 16 << 20;
 pub struct Pass {
     question: Question,
     inputs: Inputs,
+    occupancy: Occupancy,
     /// What has been found so far. A question uses one of these three.
     counts: Vec<u64>,
     members: Vec<UserId>,
@@ -48,21 +50,29 @@ impl Pass {
             _ => (0, end),
         };
         let (counts, members, audience) = (vec![0; inputs.days.len()], Vec::new(), Audience::default());
-        Self { question, inputs, counts, members, audience, at, stop, end }
+        let occupancy =
+            Occupancy::of(&inputs, matches!(question, Question::Members { from, .. } if from.0 > 0));
+        Self { question, inputs, occupancy, counts, members, audience, at, stop, end }
     }
 
     /// The bytes that may yet be read, over all the walls. A packed wall counts as if it were a String.
     pub fn bytes_left(&self) -> usize {
-        (self.stop - self.at) * self.inputs.all().count()
+        (self.stop - self.at) * self.inputs.all().count() + self.occupancy.bytes_left()
     }
 
-    /// Reads tiles until `should_pause`, at least one, and gives the answer once that is whole.
+    /// Lists walls and then reads tiles until `should_pause`, at least one, and gives the answer once that is whole.
     pub fn advance<W: Walls + ?Sized>(
         &mut self,
         walls: &W,
         backend: Backend,
         should_pause: &dyn Fn() -> bool,
     ) -> Result<Option<Answer>, Damage> {
+        while self.occupancy.list_next(walls)? {
+            if should_pause() {
+                return Ok(None);
+            }
+        }
+        self.skip_empty_tiles();
         let (mut reader, mut users, mut scratch) = (TileReader::new(walls), Vec::new(), Scratch::default());
         while self.at < self.stop {
             let number = ContainerNumber(self.at / RANGE_BYTES);
@@ -72,7 +82,13 @@ impl Pass {
             backend.run_wide(
                 #[inline(always)]
                 || {
-                    if reader.read(&self.inputs, number, users.len(), self.question.fewest_days())? {
+                    if reader.read(
+                        &self.inputs,
+                        &self.occupancy,
+                        number,
+                        users.len(),
+                        self.question.fewest_days(),
+                    )? {
                         let bitmaps = reader.bitmaps();
                         self.add(
                             &Tile::of(&self.inputs, &bitmaps),
@@ -85,11 +101,19 @@ impl Pass {
                     Ok(())
                 },
             )?;
+            self.skip_empty_tiles();
             if should_pause() {
                 break;
             }
         }
         Ok((self.at == self.stop).then(|| self.answer()))
+    }
+
+    /// They cost nothing, so a page of members goes on that much further.
+    fn skip_empty_tiles(&mut self) {
+        let next = self.occupancy.next_from(self.at).map_or(self.end, |next| next.min(self.end));
+        self.stop = self.end.min(self.stop + (next - self.at));
+        self.at = next;
     }
 
     /// Adds one tile to what has been found.

@@ -7,6 +7,7 @@ use std::slice;
 
 use super::inputs::{Input, Inputs, Size, Walls};
 use super::lanes::{LINE_BYTES, Lanes, Line, together};
+use super::occupancy::Occupancy;
 use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES, RangeBits};
 
 /// The most lines of one wall in a tile.
@@ -74,6 +75,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
     pub fn read(
         &mut self,
         inputs: &Inputs,
+        occupancy: &Occupancy,
         number: ContainerNumber,
         lines: usize,
         fewest_days: usize,
@@ -82,18 +84,18 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         self.places.clear();
         self.buffers.used = 0;
         for wall in &inputs.among {
-            if !self.add_union(slice::from_ref(wall))? {
+            if !self.add_union(slice::from_ref(wall), occupancy)? {
                 return Ok(false);
             }
         }
         let mut days_with_users = 0;
         for day in &inputs.days {
-            days_with_users += usize::from(self.add_union(day)?);
+            days_with_users += usize::from(self.add_union(day, occupancy)?);
         }
         if days_with_users < fewest_days {
             return Ok(false);
         }
-        self.add_union(&inputs.except)?;
+        self.add_union(&inputs.except, occupancy)?;
         Ok(true)
     }
 
@@ -110,14 +112,18 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
 
     /// Adds a place for the users who are on any of `walls`. False if there are plainly none.
     #[inline(always)]
-    fn add_union(&mut self, walls: &[Input]) -> Result<bool, Damage> {
+    fn add_union(&mut self, walls: &[Input], occupancy: &Occupancy) -> Result<bool, Damage> {
         let buffer = self.buffers.used;
         self.strings.clear();
         for &Input { index, size } in walls {
             match size {
                 Size::Bytes(bytes) => self.add_string(index, bytes, buffer),
-                Size::Ranges(ranges) if self.number.0 < ranges => self.add_container(index, buffer)?,
-                Size::Ranges(_) => {}
+                Size::Packed(shape)
+                    if self.number.0 < shape.ranges && occupancy.may_have(index, self.number) =>
+                {
+                    self.add_container(index, buffer)?
+                }
+                Size::Packed(_) => {}
             }
         }
         let is_begun = self.buffers.used > buffer;

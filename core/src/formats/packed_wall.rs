@@ -67,6 +67,27 @@ impl ContainerNumber {
     pub fn field(self, buffer: &mut itoa::Buffer) -> &[u8] {
         buffer.format(self.0).as_bytes()
     }
+
+    /// The container that a field is named for, if any.
+    pub fn of_field(field: &[u8]) -> Option<Self> {
+        number::canonical(field)?.try_into().ok().map(Self)
+    }
+}
+
+/// How far a wall goes, and how much of that it fills.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// As in its [`Marker`].
+    pub ranges: usize,
+    /// The number of its fields, the marker aside.
+    pub containers: usize,
+}
+
+impl Shape {
+    /// Whether going through the fields, which copies each, is quicker than asking for every range.
+    pub fn is_sparse(self) -> bool {
+        self.containers * 4 < self.ranges
+    }
 }
 
 /// The value of [`MARKER_FIELD`].

@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use sign_core::UserId;
 use sign_core::bits::Backend;
 use sign_core::cohort::{Answer, Input, Inputs, Measure, Pass, Question, Retained, Size, Walls, Who};
-use sign_core::formats::packed_wall::ContainerNumber;
+use sign_core::formats::packed_wall::{self, ContainerNumber, Shape};
 use sign_model::walls::{Attendance, Wall, as_packed, as_string, random_groups, random_walls};
 
 use crate::seeded;
@@ -25,7 +25,11 @@ impl Stored {
         let index = self.strings.len() + self.hashes.len();
         if is_packed {
             self.hashes.insert(index, as_packed(wall));
-            return Input { index, size: Size::Ranges(wall.last().map_or(0, |id| id / 65_536 + 1) as usize) };
+            let ranges = wall.last().map_or(0, |id| id / 65_536 + 1) as usize;
+            return Input {
+                index,
+                size: Size::Packed(Shape { ranges, containers: self.hashes[&index].len() - 1 }),
+            };
         }
         let mut bytes = as_string(wall);
         let size = Size::Bytes(bytes.len());
@@ -46,6 +50,15 @@ impl Walls for Stored {
     fn container(&self, index: usize, number: ContainerNumber) -> Option<Vec<u8>> {
         self.lookups.set(self.lookups.get() + 1);
         self.hashes[&index].get(&number.0.to_string()).cloned()
+    }
+
+    /// Every third wall is not listed, as if it were dense.
+    fn list_containers(&self, index: usize) -> Result<Option<Vec<ContainerNumber>>, packed_wall::Error> {
+        let fields = self.hashes[&index].keys();
+        let mut numbers: Vec<_> =
+            fields.filter_map(|field| field.parse().ok()).map(ContainerNumber).collect();
+        numbers.sort();
+        Ok((index % 3 < 2).then_some(numbers))
     }
 }
 
@@ -191,6 +204,8 @@ fn the_highest_id_is_found_with_one_look_for_each_container() {
     let wall = Wall::from([0, u32::MAX.into()]);
     let asker = Asker::of(&[wall.clone(), wall.clone()], true);
     assert_eq!(asker.ask(Question::Histogram(Measure::Days)), Answer::Counts(vec![0, 2]));
-    assert_eq!(asker.stored.lookups.get(), 2 * 65_536);
+    assert_eq!(asker.stored.lookups.get(), 4);
+    let page = asker.ask(Question::Members { who: Who::AtLeast(2), from: UserId(1), most: 10 });
+    assert_eq!(page, Answer::Members { ids: vec![UserId(u32::MAX.into())], next: None });
     asker.assert_finds(Who::AtLeast(2), &wall);
 }
