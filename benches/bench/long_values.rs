@@ -2,7 +2,8 @@
 
 use std::hint::black_box;
 
-use crate::report::{Target::*, median, milliseconds, row};
+use crate::audiences::timer;
+use crate::report::{Target::*, median, milliseconds, paired, row};
 use crate::support::{Client, Server};
 
 fn per_bit_longest_run(bytes: &[u8]) -> u64 {
@@ -109,5 +110,18 @@ pub fn densities() {
         named.iter().for_each(|time| report("", time));
         let ratio = |[time, bitcount]: [f64; 2]| time / bitcount;
         report("the worst other: ", others.iter().max_by(|a, b| ratio(a.1).total_cmp(&ratio(b.1))).unwrap());
+    }
+}
+
+/// The longest String, with one bit at either end.
+pub fn one_bit() {
+    const LAST: u32 = u32::MAX;
+    let server = Server::start("");
+    let mut client = server.client();
+    for (place, bit) in [("last", LAST), ("first", 0)] {
+        client.check(&format!("DEL long\nSETBIT long {LAST} 0\nSETBIT long {bit} 1"));
+        let bitpos = timer(&server, "BITPOS long 1 1".into());
+        let (time, baseline) = paired(timer(&server, format!("SIGN.DAYS long OFFSETS => [{bit}]")), bitpos);
+        row(&format!("DAYS, the {place} bit of 512 MB"), time, "ms", ("BITPOS", baseline), AtMost(3.0));
     }
 }

@@ -27,6 +27,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("offsets", offsets::calls),
     ("long-values", long_values::half_full),
     ("densities", long_values::densities),
+    ("one-bit", long_values::one_bit),
     ("dates", dates::calls),
     ("rules", rules::calls),
     ("rule-limits", rules::limits),

@@ -219,6 +219,11 @@ fn stats_and_days_by_offset_and_their_limits() {
          SETBIT skip 4 1\nSIGN.STREAK k 6 SKIP skip => 4\nSIGN.MAXRUN k SKIP skip => 4",
     );
     let mut client = server.client();
+    client.check(
+        "SETBIT far 2047 1\nSETBIT far 2048 1\nSETBIT far 70000 1\nSETBIT far 99999 0
+         SIGN.DAYS far OFFSETS => [2047, 2048, 70000]\nSIGN.DAYS far OFFSETS FROM 2048 TO 69999 => [2048]
+         SIGN.STATS far LAST => ~streak_start: 70000",
+    );
     client.set("full", &[0xff; 12_501]);
     client.check("SIGN.DAYS full OFFSETS => !ERR more than 100000");
     assert_eq!(client.list("SIGN.DAYS full OFFSETS TO 99999").len(), 100_000);

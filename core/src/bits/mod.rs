@@ -167,15 +167,37 @@ impl<'a> Bits<'a> {
         count
     }
 
+    /// The words that have a set bit, each with the offset of its first bit. Zeros are passed a block at a time.
+    #[inline(always)]
+    fn words_with_ones(self) -> impl DoubleEndedIterator<Item = (u64, u64)> {
+        let word = move |at: usize| {
+            let head = if at == 0 { self.head_mask } else { u64::MAX };
+            let tail = if at + 8 >= self.bytes.len() { self.tail_mask } else { u64::MAX };
+            (self.origin + at as u64 * 8, load(self.bytes, at) & head & tail)
+        };
+        let is_zero = |block: &[u8; BLOCK_BYTES]| block.iter().fold(0, |any, byte| any | byte) == 0;
+        (0..self.bytes.len())
+            .step_by(BLOCK_BYTES)
+            .filter(move |&at| !self.bytes[at..].first_chunk().is_some_and(is_zero))
+            .flat_map(move |at| (at..self.bytes.len().min(at + BLOCK_BYTES)).step_by(8))
+            .map(word)
+            .filter(|&(_, word)| word != 0)
+    }
+
+    /// The offsets of the set bits, ascending.
+    pub(crate) fn ones(self) -> impl Iterator<Item = u64> {
+        self.words_with_ones().flat_map(|(first, mut left)| {
+            std::iter::from_fn(move || {
+                let at = left.leading_zeros();
+                left ^= (1u64 << 63).checked_shr(at)?;
+                Some(first + u64::from(at))
+            })
+        })
+    }
+
     /// The offset of the last set bit.
     pub(crate) fn last_one(self) -> Option<u64> {
-        let words = self.bytes.len().div_ceil(8);
-        (0..words).rev().find_map(|index| {
-            let head = if index == 0 { self.head_mask } else { u64::MAX };
-            let tail = if index + 1 == words { self.tail_mask } else { u64::MAX };
-            let word = load(self.bytes, index * 8) & head & tail;
-            (word != 0).then(|| self.origin + index as u64 * 64 + u64::from(63 - word.trailing_zeros()))
-        })
+        self.words_with_ones().next_back().map(|(first, word)| first + u64::from(63 - word.trailing_zeros()))
     }
 }
 

@@ -4,7 +4,8 @@
 
 use bitvec::prelude::{BitSlice, Msb0};
 
-use crate::{Offset, bits};
+use crate::Offset;
+use crate::bits::Bits;
 
 /// Whether the bit at `offset` is set.
 pub fn get(value: &[u8], offset: Offset) -> bool {
@@ -21,14 +22,7 @@ pub fn set(value: &mut [u8], offset: Offset, on: bool) {
 
 /// The offsets of the set bits, in order.
 pub fn offsets(value: &[u8]) -> impl Iterator<Item = Offset> {
-    (0..value.len() as u64 * 8).step_by(64).flat_map(move |first| {
-        let mut left = bits::word_at(value, first);
-        std::iter::from_fn(move || {
-            let at = left.leading_zeros();
-            left ^= (1u64 << 63).checked_shr(at)?;
-            Some(Offset(first + u64::from(at)))
-        })
-    })
+    Bits::all(value).ones().map(Offset)
 }
 
 #[cfg(test)]

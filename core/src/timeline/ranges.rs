@@ -1,8 +1,5 @@
 //! The questions about a range of days. Runs are cut at its ends.
 
-use bitvec::order::Msb0;
-use bitvec::view::BitView;
-
 use super::judge::{Judge, RunRules};
 use super::letters;
 use super::position::{Position, Span};
@@ -64,11 +61,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
     pub fn signed_days(&mut self, span: Span, most: usize) -> Result<Option<Vec<Position>>, K::Error> {
         let mut signed = Vec::new();
         self.each_period_until(self.signed.stored_part(span), |period| {
-            period.words().filter(|word| word.signed != 0).any(|word| {
-                let bytes = word.signed.to_be_bytes();
-                signed.extend(bytes.view_bits::<Msb0>().iter_ones().map(|day| word.first + day as i64));
-                signed.len() > most
-            })
+            signed.extend(period.signed.days(period.span).take(most + 1 - signed.len()));
+            signed.len() > most
         })?;
         Ok(Some(signed).filter(|signed| signed.len() <= most))
     }

@@ -63,6 +63,11 @@ impl<'a> PeriodBits<'a> {
     pub fn bits(&self, span: Span) -> Bits<'a> {
         Bits::range(self.value, self.bit(span.first), self.bit(span.last))
     }
+
+    /// The days of `span` that are set, ascending.
+    pub fn days(&self, span: Span) -> impl Iterator<Item = Position> {
+        self.bits(span).ones().map(|bit| self.span.first + (bit - self.first_bit) as i64)
+    }
 }
 
 /// A copy of another period's bits, so that its key is closed before the next is opened.
