@@ -39,6 +39,8 @@ pub struct Settings {
     pub native_mode: NativeMode,
     /// `sign.allow-eviction`.
     pub allows_eviction: bool,
+    /// Whether `sign.scan-yield` is `always`.
+    pub always_yields: bool,
     /// The back end that `sign.vector` picks.
     pub backend: Backend,
 }
@@ -69,6 +71,7 @@ pub static SETTINGS: &[Setting] = &[
     Setting::Text(&GUARD_RULES),
     Setting::Text(&GUARD_NATIVE),
     Setting::Text(&ALLOW_EVICTION),
+    Setting::Text(&SCAN_YIELD),
     Setting::Text(&VECTOR),
 ];
 
@@ -132,6 +135,16 @@ static ALLOW_EVICTION: TextSetting = TextSetting::new(c"allow-eviction", c"no", 
         _ => return Err(error!("it must be yes or no")),
     };
     change(lock, |settings| settings.allows_eviction = allows_eviction);
+    Ok(())
+});
+
+static SCAN_YIELD: TextSetting = TextSetting::new(c"scan-yield", c"auto", |lock, text| {
+    let always_yields = match &text.to_ascii_lowercase()[..] {
+        b"auto" => false,
+        b"always" => true,
+        _ => return Err(error!("it must be auto or always")),
+    };
+    change(lock, |settings| settings.always_yields = always_yields);
     Ok(())
 });
 

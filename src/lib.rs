@@ -58,6 +58,12 @@ impl Module for Sign {
                  rewards, freezes and make-ups; use noeviction or a volatile-* policy",
             );
         }
+        if ctx.lock().blocking_may_hang() && !config::current(ctx.lock()).always_yields {
+            ctx.warn(
+                "this version of Valkey hangs a client that pipelines behind a blocking command, so cohort scans run \
+                 in one go, and hold up other clients; move to Valkey 9.1.2 or later",
+            );
+        }
         if !native::is_guarded(ctx.lock()) {
             ctx.notice(
                 "native SETBIT, BITFIELD and SETRANGE are unguarded; to guard them set sign.guard-rules \

@@ -32,8 +32,8 @@ pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     };
 
     let pass = WallsPass::new(Question::Audience(who), inputs, request.backend);
-    let (is_short, store) = (pass.is_short(), Store { terms, pass, wall: None });
-    if is_short { keyspace.scan_at_once(keys, store) } else { keyspace.scan_in_slices(keys, store) }
+    let (yields, store) = (request.may_yield && pass.is_long(), Store { terms, pass, wall: None });
+    if yields { keyspace.scan_in_slices(keys, store) } else { keyspace.scan_at_once(keys, store) }
 }
 
 /// What the result is to become, and what it is judged by.

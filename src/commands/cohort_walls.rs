@@ -96,9 +96,9 @@ impl WallsPass {
         Self { pass: Pass::new(question, inputs), backend }
     }
 
-    /// Whether it is better done at once than in slices.
-    pub fn is_short(&self) -> bool {
-        self.pass.bytes_left() <= SHORT_PASS_BYTES
+    /// Whether it is better done in slices than at once.
+    pub fn is_long(&self) -> bool {
+        self.pass.bytes_left() > SHORT_PASS_BYTES
     }
 
     /// Reads on for one slice, and gives the answer once that is whole.

@@ -67,7 +67,11 @@ pub fn histogram(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 fn answer(request: &WallsRequest, question: Question, keyspace: Keyspace) -> Result<Reply> {
     let CohortWalls { keys, inputs } = CohortWalls::open(&keyspace, request)?;
     let pass = WallsPass::new(question, inputs, request.backend);
-    if pass.is_short() { keyspace.scan_at_once(keys, pass) } else { keyspace.scan_in_slices(keys, pass) }
+    if request.may_yield && pass.is_long() {
+        keyspace.scan_in_slices(keys, pass)
+    } else {
+        keyspace.scan_at_once(keys, pass)
+    }
 }
 
 impl Scan for WallsPass {

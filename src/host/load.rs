@@ -78,7 +78,7 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     reset::<M>(ctx.lock());
 
     acl::find_database_aware_check(ctx);
-    server::note_cluster_mode(ctx);
+    server::note_kind_of_server(ctx);
     options::declare(ctx);
     ctx.note_renamed_commands();
     ctx.choose_who_finds_keys();

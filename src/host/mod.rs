@@ -21,7 +21,7 @@
 //! | Files | Job |
 //! |---|---|
 //! | `api`, `allocator`, `log`, `barrier`, `lock`, `text`, `spec` | The raw functions, the panic barrier, and plain types |
-//! | `context`, `options`, `server`, `product`, `reply` | What any callback can ask or do |
+//! | `context`, `options`, `product`, `server`, `reply` | What any callback can ask or do |
 //! | `call`, `acl` | Native commands, and the caller's rights |
 //! | `key`, `eviction`, `keyspace`, `reach` | Reading keys |
 //! | `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |

@@ -5,10 +5,16 @@ use redis_module::raw;
 use super::api::api;
 use super::context::Ctx;
 use super::lock::{Global, ServerLock};
+use super::product::Product;
 
 static IN_CLUSTER: Global<bool> = Global::new(false);
+static BLOCKING_MAY_HANG: Global<bool> = Global::new(false);
 
-pub(super) fn note_cluster_mode(ctx: &Ctx) {
+pub(super) fn note_kind_of_server(ctx: &Ctx) {
+    // valkey-io/valkey#4531.
+    let may_hang =
+        matches!(ctx.product(), Product::Valkey(version) if ([9, 0, 0]..[9, 1, 2]).contains(&version));
+    BLOCKING_MAY_HANG.get(ctx.lock()).replace(may_hang);
     IN_CLUSTER.get(ctx.lock()).replace(ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_CLUSTER));
 }
 
@@ -16,6 +22,11 @@ impl ServerLock<'_> {
     /// Whether the server is a node of a cluster.
     pub fn in_cluster(self) -> bool {
         *IN_CLUSTER.get(self).borrow()
+    }
+
+    /// Whether a client that is blocked hangs for good if it has pipelined many commands, as on Valkey 9.0 to 9.1.1.
+    pub fn blocking_may_hang(self) -> bool {
+        *BLOCKING_MAY_HANG.get(self).borrow()
     }
 
     /// Whether the server follows a primary.

@@ -42,7 +42,8 @@ impl Ctx {
     /// already. The connection that unloads can't be closed, so it must send nothing more.
     pub(super) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
         let (list, mut holders) = (self.protocol_of(c"CLIENT", &[b"LIST"]), Vec::new());
-        let looks_ahead = matches!(self.product(), Product::Redis(8..) | Product::Valkey(9..));
+        let looks_ahead =
+            matches!(self.product(), Product::Redis([(8..), ..]) | Product::Valkey([(9..), ..]));
         for line in list.split(|&byte| byte == b'\n') {
             let field = |name: &[u8]| client_field(line, name);
             let number = |name: &[u8]| digits(field(name)).unwrap_or(0) as usize;

@@ -27,6 +27,8 @@ pub struct WallsRequest<'a> {
     pub except: &'a [Arg<'a>],
     missing_ok: bool,
     keywords: Clauses,
+    /// Whether a long scan may block its client, and so let the others run.
+    pub may_yield: bool,
     /// What to compute with.
     pub backend: Backend,
 }
@@ -44,6 +46,7 @@ impl<'a> WallsRequest<'a> {
             except: listed(Clause::Except),
             missing_ok: call.has(Clause::MissingOk),
             keywords: call.supported,
+            may_yield: call.settings.always_yields || !call.lock.blocking_may_hang(),
             backend: call.settings.backend,
         })
     }

@@ -2,7 +2,7 @@
 
 use crate::support::{Client, Cluster, Server, module_path, pack, render, wait_until};
 
-const SLOW: &str = "sign.scan-budget-us 10";
+const SLOW: &str = "sign.scan-budget-us 10\nsign.scan-yield always";
 const FILL: &str = "SETBIT a{b} 39999999 1\nSETBIT b{b} 39999999 1";
 
 fn question() -> String {
@@ -137,7 +137,7 @@ fn clients_that_leave_cost_nothing_afterwards() {
 
 #[test]
 fn scans_run_together_in_any_database_and_in_one_go_where_they_must() {
-    let server = Server::start("");
+    let server = Server::start("sign.scan-yield always");
     let mut clients: Vec<_> = (0..8).map(|_| server.client()).collect();
     for (database, client) in clients.iter_mut().enumerate() {
         client.check(&format!("SELECT {database}\n{FILL}\nSETBIT a{{b}} 0 {}", database % 2));
@@ -153,6 +153,22 @@ fn scans_run_together_in_any_database_and_in_one_go_where_they_must() {
     clients[0].check(&format!(
         "MULTI\n{question}\nEXEC => [1]\nEVAL_RO 'return redis.call(unpack(ARGV))' 0 {question} => 1"
     ));
+}
+
+#[test]
+fn a_long_pipeline_behind_a_scan_is_answered() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check(FILL);
+    let calls = [question()].into_iter().chain(vec!["SIGN.GET a{b} 39999999".into(); 500]);
+    assert_eq!(client.run_all(calls), ["1"; 501]);
+    let version: Vec<u32> =
+        client.info("valkey_version").split('.').filter_map(|part| part.parse().ok()).collect();
+    let has_the_bug = (vec![9]..vec![9, 1, 2]).contains(&version);
+    assert_eq!(server.log().contains("move to Valkey 9.1.2"), has_the_bug);
+    if !has_the_bug {
+        assert_outcome(&server, "PING", "1");
+    }
 }
 
 #[test]

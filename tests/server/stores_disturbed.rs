@@ -7,7 +7,7 @@ use crate::support::{
     Client, Cluster, Server, is_under_valgrind, pack, render, start_atomic_migration, wait_until,
 };
 
-const SLOW: &str = "sign.scan-budget-us 10\nsign.vector portable";
+const SLOW: &str = "sign.scan-budget-us 10\nsign.scan-yield always\nsign.vector portable";
 const INPUT: &str = "SETBIT a{b} 7 1\nSETBIT a{b} 99999999 1";
 const OLD_DESTINATIONS: [&str; 2] = ["SETBIT d{b} 3 1", "HSET d{b} sign:wall packed:1:0\nSIGN.ADD d{b} 3"];
 
@@ -240,7 +240,8 @@ fn a_slot_that_migrates_atomically_has_every_store_that_was_acknowledged() {
 fn packing_a_wall_again_and_again_under_pauses_loses_no_check_in() {
     const USERS: u64 = 400;
     for config in ["", "io-threads 2\nio-threads-do-reads yes"] {
-        let (primary, replica) = (Server::start(config), Server::without_module(""));
+        let (primary, replica) =
+            (Server::start(&format!("sign.scan-yield always\n{config}")), Server::without_module(""));
         replica.follow(&primary);
         let mut client = primary.client();
         client.check("SETBIT w 9000000 1");
@@ -297,7 +298,7 @@ fn thirty_stores(
 
 #[test]
 fn many_stores_at_once_hold_one_result_and_stop_at_maxmemory() {
-    let server = Server::start("");
+    let server = Server::start("sign.scan-yield always");
     let mut client = server.client();
     client.eval(&format!("redis.call('SET', 'a', string.rep('U', {WALL_BYTES}))"));
     let refused = |replies: &[String], code| replies.iter().filter(|reply| reply.contains(code)).count();

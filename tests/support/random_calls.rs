@@ -41,6 +41,7 @@ fn pool(name: &str) -> &'static str {
         "sign.guard-rules" => "wall=counter+5 wall=top+5 s:*=366+0 *=list *=1000 [=1 x =",
         "sign.guard-native" => "reject log off",
         "sign.allow-eviction" => "yes no",
+        "sign.scan-yield" => "auto always always",
         "sign.vector" => "auto portable",
         _ => NUMBERS,
     }
