@@ -44,8 +44,15 @@ fn slice_length(lock: ServerLock) -> Duration {
 impl Keyspace<'_> {
     /// Runs `scan` in one go, and gives its reply.
     pub fn scan_at_once(self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
-        let Finished { reply, replacement } =
-            work(self.ctx, &keys, &mut scan, &|| false)?.expect("the scan never paused");
+        // The server looks at its memory only before a command, and a result may be hundreds of megabytes.
+        let require_memory = || if keys.has_destination() { self.ctx.require_memory() } else { Ok(()) };
+        let Finished { reply, replacement } = loop {
+            let finished = work(self.ctx, &keys, &mut scan, &|| require_memory().is_err())?;
+            require_memory()?;
+            if let Some(finished) = finished {
+                break finished;
+            }
+        };
         if let Some(replacement) = replacement {
             self.assert_may_write();
             // SAFETY: this is a call of a write command. Taking its keyspace ensures that no `Key` is left.

@@ -165,3 +165,18 @@ fn a_cluster_routes_by_the_destination_and_checks_the_walls() {
         owner.user("writer", "+@all %W~*").check("SIGN.COHORTSTORE d{b} 1 a{b} ANY => !NOPERM");
     }
 }
+
+#[test]
+fn a_store_in_one_go_stops_at_maxmemory() {
+    let server = Server::start("maxmemory 20mb");
+    let mut client = server.client();
+    client.check("HSET w sign:wall packed:1:0\nSIGN.ADD w 4000000000\nSETBIT d 3 1");
+    let store = "SIGN.COHORTSTORE d 1 w ANY WATERMARK 4000000000";
+    let error = client.run(store);
+    assert!(error.starts_with("(error) OOM"), "{error}");
+    client.check(&format!(
+        "MULTI\n{store}\nEXEC => [{error}]\nEVAL 'return redis.call(unpack(ARGV))' 0 {store} => !OOM
+         STRLEN d => 1\nMULTI\n{store} PACKED\nEXEC => [1]"
+    ));
+    assert!(client.stat("used_memory_peak") < 40 << 20);
+}
