@@ -35,6 +35,12 @@ pub(super) enum Caller {
     Hidden,
 }
 
+/// What a user may not use.
+pub(super) enum Refused {
+    Key,
+    Command,
+}
+
 impl Caller {
     pub(super) fn of(ctx: &Ctx) -> Self {
         // SAFETY: `Ctx` ensures a valid context with a client. The server hands over each name that it returns, as
@@ -73,12 +79,15 @@ impl Caller {
         }
     }
 
-    /// Adds the refusal of a key to `ACL LOG`.
-    pub(super) fn log_refusal(&self, ctx: &Ctx, key_name: Arg) {
+    /// Adds the refusal of the key or command `name` to `ACL LOG`.
+    pub(super) fn log_refusal(&self, ctx: &Ctx, refused: Refused, name: Arg) {
         if let Self::User(user) = *self {
-            let reason = raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_KEY;
+            let reason = match refused {
+                Refused::Key => raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_KEY,
+                Refused::Command => raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_CMD,
+            };
             // SAFETY: the user lives while the command that it sent runs. `Ctx` and `Arg` ensure the other pointers.
-            unsafe { api!(RedisModule_ACLAddLogEntry)(ctx.raw, user, key_name.raw(), reason) };
+            unsafe { api!(RedisModule_ACLAddLogEntry)(ctx.raw, user, name.raw(), reason) };
         }
     }
 }

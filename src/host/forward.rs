@@ -3,6 +3,7 @@
 use redis_module::raw;
 use sign_core::guard::Native;
 
+use super::acl::Refused;
 use super::api::{api, c_line};
 use super::keyspace::Keyspace;
 use super::reply::Reply;
@@ -18,6 +19,7 @@ impl Keyspace<'_> {
         assert!(!args.is_empty(), "the server's ACL check aborts on a native write without a key");
         let name = Text::new(command.as_bytes());
         if !ctx.must_obey() && !self.caller().may_run(ctx, &[&[name.arg()], args].concat()) {
+            self.caller().log_refusal(ctx, Refused::Command, name.arg());
             return Err(error!(NOPERM, "this user may not run {command} on this key"));
         }
         let reply = ctx

@@ -4,7 +4,7 @@
 //! own wrapper of that request races with replication and crashes them. So where such threads run or may be started,
 //! the server is never let ask: it routes by the first key, and the module checks the others.
 
-use super::acl::Caller;
+use super::acl::{Caller, Refused};
 use super::context::Ctx;
 use super::lock::{Global, ServerLock};
 use super::product::Product;
@@ -53,6 +53,7 @@ impl Ctx {
                     KeyUse::Read => probe[first + 1..at - 1].fill(args[0]),
                 }
                 if !caller.may_run(self, &probe) {
+                    caller.log_refusal(self, Refused::Key, args[at]);
                     return Err(error!(NOPERM, "this user may not write {}", Quoted(args[at].bytes())));
                 }
             }

@@ -4,6 +4,7 @@
 
 use sign_core::keys::hash_tag;
 
+use super::acl::Refused;
 use super::key::{Key, Kind, Mode};
 use super::keyspace::Keyspace;
 use super::spec::KeySpec;
@@ -91,7 +92,7 @@ impl<'c> Keyspace<'c> {
         if self.may_declare(name) || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name]) {
             return Ok(());
         }
-        caller.log_refusal(self.ctx, name);
+        caller.log_refusal(self.ctx, Refused::Key, name);
         Err(error!(
             NOPERM,
             "this user may not read {}, which the answer needs; add it to the user's key patterns",

@@ -83,7 +83,7 @@ fn every_key_is_still_checked() {
         owner.client().check(&format!("{} => !CROSSSLOT", with("x{c}")));
         let is_write = !call.contains("MEMBERS");
         owner.user("app", "+@all ~s{b} ~ids{b} ~x{b} %R~read{b}").check(&format!(
-            "{} => !NOPERM\n{} => {}\nDBSIZE => 0\n{}\nFLUSHALL",
+            "ACL LOG RESET\n{} => !NOPERM\nACL LOG => ~object: secret{{b}}, username: app\n{} => {}\nDBSIZE => 0\n{}\nFLUSHALL",
             with("secret{b}"),
             with("read{b}"),
             if is_write { "!NOPERM" } else { "~" },
