@@ -21,7 +21,7 @@ pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     check_counter_slot(&keyspace, guard)?;
     let CohortWalls { mut keys, inputs } = CohortWalls::open(&keyspace, &request)?;
-    keys.set_destination(Wall::open(&keyspace, call.key(), Mode::Peek)?.key());
+    keys.set_destination(Wall::open(&keyspace, call.key(), Mode::Write)?.key());
     let terms = Terms {
         name: call.key().bytes().into(),
         is_packed: call.has(Clause::Packed),

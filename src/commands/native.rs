@@ -67,7 +67,7 @@ pub fn guarded(call: &Call, keyspace: Keyspace, native: Native) -> Result<Reply>
         && keyspace.rejects_string(name, extent.checked_bytes) != Some(true)
         && let Err(refusal) = rule_limit(&keyspace, rule, settings.guard_slack)?.judge(extent.offset)
     {
-        return Err(refuse(refusal, Given::NativeOffset, &keyspace.open(name, Kind::String, Mode::Peek)?));
+        return Err(refuse(refusal, Given::NativeOffset, &keyspace.open(name, Kind::String, Mode::Write)?));
     }
     keyspace.forward(native)
 }

@@ -6,7 +6,7 @@ use super::{
     Command, checkin, claim, clear, cohort_store, cohorts, freeze, ids, inspect, list, lite, makeup, measure,
     native, read, stats, write,
 };
-use crate::host::{Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand};
+use crate::host::{ACL_PROBE, Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand, Reply};
 use crate::request::clause::Clause::*;
 use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
 use crate::request::{CLOCK, Grammar, Middle, RULES, SCOPE, STORAGE};
@@ -358,6 +358,17 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::Nothing, Clauses::of(&[Watermark])),
         handler: inspect::inspect,
+    },
+    Command {
+        name: ACL_PROBE,
+        summary: "Does nothing. On Redis 7.0 the module asks who may run it, to make -@write cover its writes.",
+        complexity: "O(1)",
+        access: Access::Read,
+        fast: true,
+        // As the least that any write needs of its key.
+        keys: &[KeySpec::At(1, KeyUse::Overwrite)],
+        grammar: Grammar::new(&[KEY], Middle::Nothing, Clauses::NONE),
+        handler: |_, _| Ok(Reply::Nil),
     },
     guarded(Native::Setbit, |call, keyspace| native::guarded(call, keyspace, Native::Setbit)),
     guarded(Native::Bitfield, |call, keyspace| native::guarded(call, keyspace, Native::Bitfield)),

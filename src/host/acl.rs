@@ -8,6 +8,11 @@ use super::api::{OK, api, optional_function};
 use super::context::Ctx;
 use super::lock::Global;
 use super::text::{Arg, Text};
+use crate::error::{Quoted, Result, error};
+
+/// A command of the module that takes one key and does nothing. No ACL needs to name it, so a user who may run it has
+/// their rights from `+@all`.
+pub const ACL_PROBE: &str = "sign.aclprobe";
 
 type DatabaseAwareCheck = unsafe extern "C" fn(
     *mut raw::RedisModuleUser,
@@ -77,6 +82,24 @@ impl Caller {
                 }
             },
         }
+    }
+
+    /// Redis 7.0 puts a module's commands in no category, so `+@all -@write` leaves them all allowed. This refuses such
+    /// a user's `command` on the key `name`. A user who was given the command by name may not run the [`ACL_PROBE`].
+    pub(super) fn require_write_category(&self, ctx: &Ctx, command: Arg, name: Arg) -> Result<()> {
+        let may_run = |command: &str, words: usize| {
+            self.may_run(ctx, &[Text::new(command.as_bytes()).arg(), name, name, name][..words])
+        };
+        if may_run("SETBIT", 4) || !may_run(ACL_PROBE, 2) || may_run("SET", 3) {
+            return Ok(());
+        }
+        self.log_refusal(ctx, Refused::Command, command);
+        Err(error!(
+            NOPERM,
+            "this user may run neither SETBIT nor SET on {}, and so may not write it; to allow that on Redis 7.0, add \
+             -{ACL_PROBE} and deny the module's other writes by name",
+            Quoted(name.bytes())
+        ))
     }
 
     /// Adds the refusal of the key or command `name` to `ACL LOG`.

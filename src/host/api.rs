@@ -35,6 +35,13 @@ pub(super) fn has_quiet_lookups() -> bool {
     unsafe { raw::RedisModule_GetOpenKeyModesAll }.is_some()
 }
 
+/// From 7.2 on, a module's commands can be put in ACL categories.
+#[inline]
+pub(super) fn has_acl_categories() -> bool {
+    // SAFETY: nothing changes the table after `on_load` has filled it.
+    unsafe { raw::RedisModule_SetCommandACLCategories }.is_some()
+}
+
 /// The reason that the last API call gave for failing.
 pub(super) fn errno() -> c_int {
     std::io::Error::last_os_error().raw_os_error().unwrap_or(0)

@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::ffi::c_int;
 
 use super::acl::Caller;
+use super::api::has_acl_categories;
 use super::context::Ctx;
 use super::key::{Key, Kind, Mode};
 use super::lock::ServerLock;
@@ -52,6 +53,7 @@ impl<'c> Keyspace<'c> {
     /// ACL and the slot of no other; see [`Keyspace::open_reached`].
     #[inline(always)]
     pub fn open<'k>(&'k self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'k, 'c>> {
+        self.check_write_category(name, mode)?;
         // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
         // clock that keys expire by.
         unsafe { self.ctx.open(name, kind, mode) }
@@ -60,8 +62,17 @@ impl<'c> Keyspace<'c> {
     /// The same for a key that may be a String or a Hash.
     #[inline(always)]
     pub fn open_string_or_hash<'k>(&'k self, name: Arg<'c>, mode: Mode) -> Result<Key<'k, 'c>> {
+        self.check_write_category(name, mode)?;
         // SAFETY: as for `open`, just above.
         unsafe { self.ctx.open_either(name, Kind::STRING_OR_HASH, mode) }
+    }
+
+    #[inline(always)]
+    fn check_write_category(&self, name: Arg, mode: Mode) -> Result<()> {
+        if mode == Mode::Write && !has_acl_categories() {
+            self.caller().require_write_category(self.ctx, self.args[0], name)?;
+        }
+        Ok(())
     }
 
     /// Opens a String that the operator named, in any database. The caller's ACL has no say.

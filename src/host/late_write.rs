@@ -2,8 +2,8 @@
 
 use redis_module::raw;
 
-use super::acl::Caller;
-use super::api::api;
+use super::acl::{Caller, Refused};
+use super::api::{api, has_acl_categories};
 use super::context::Ctx;
 use super::text::{Arg, Text};
 use super::write::PEXPIREAT;
@@ -36,8 +36,13 @@ impl Ctx {
         if unsafe { api!(RedisModule_AvoidReplicaTraffic)() } != 0 {
             return Err(error!(TRYAGAIN, "writes were paused during the scan, so nothing was stored; retry"));
         }
-        if !Caller::of(self).may_run(self, args) {
+        let caller = Caller::of(self);
+        if !caller.may_run(self, args) {
+            caller.log_refusal(self, Refused::Command, args[0]);
             return Err(error!(NOPERM, "this user lost a permission during the scan, so nothing was stored"));
+        }
+        if !has_acl_categories() {
+            caller.require_write_category(self, args[0], name)?;
         }
         self.require_memory()?;
         self.require_command(PEXPIREAT)?;

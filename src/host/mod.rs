@@ -69,6 +69,7 @@ mod text;
 mod unload;
 mod write;
 
+pub use acl::ACL_PROBE;
 #[cfg(not(test))]
 pub use allocator::Allocator;
 pub use barrier::caught_panics;

@@ -33,6 +33,7 @@ const CALLS: &str = "
     sign.litedel kpage 1
     sign.id knext kids ann REVERSE knames
     sign.inspect k
+    sign.aclprobe k
     sign.guarded.setbit k 2 1
     sign.guarded.bitfield k SET u8 8 1
     sign.guarded.setrange k 2 x";
@@ -77,7 +78,8 @@ fn arity_keys_and_docs() {
 fn each_key_is_checked_for_its_type_and_its_acl() {
     let server = Server::start("");
     let mut client = server.client();
-    for (_, call, keys) in commands(&mut client) {
+    // The probe opens no key.
+    for (_, call, keys) in commands(&mut client).into_iter().filter(|command| command.0 != "sign.aclprobe") {
         for key in &keys {
             client.check(DATA);
             let others: String =
@@ -108,6 +110,9 @@ fn flags_and_categories_match_what_the_command_does() {
             "CONFIG SET maxmemory 1\n{}\nCONFIG SET maxmemory 0",
             unless(writes && !["sign.del", "sign.clear", "sign.litedel"].contains(&name.as_str()), "!OOM")
         ));
+        primary.user("no-writes", "+@all -@write ~*").check(&unless(writes, "!NOPERM"));
+        primary.user("careful", "+@all -@dangerous ~*").check(call);
+        primary.user("named", &format!("+{name} +setbit +bitfield +setrange ~*")).check(call);
         if !client.is_redis_7_0() {
             primary.user("reader", "+@read ~*").check(&unless(writes, "!NOPERM"));
             primary.user("writer", "+@write ~*").check(&unless(!writes, "!NOPERM"));

@@ -142,8 +142,31 @@ fn the_server_knows_keys_docs_and_categories() {
     server
         .user("narrow", "+@all %R~k")
         .check("SIGN.GET k 1 => 0\nSIGN.GET other 1 => !NOPERM\nSIGN.ADD k 1 => !NOPERM");
-    if !client.is_redis_7_0() {
-        server.user("reader", "+@all -@write ~*").check("SIGN.GET k 1 => 0\nSIGN.ADD k 1 => !NOPERM");
+}
+
+#[test]
+fn a_user_without_the_write_category_writes_nothing() {
+    let server = Server::start("sign.guard-rules w=5+0");
+    let mut client = server.client();
+    client.check("SET important text\nSETBIT w 1 1");
+    let store = "SIGN.COHORTSTORE important 1 w ALL";
+    for rules in ["+@all -@write ~*", "+@all -@write %R~w %W~important", "+@all -@write ~* (+@all ~mine)"] {
+        server.user("app", rules).check(&format!(
+            "ACL LOG RESET\n{store} => !NOPERM\nACL LOG => ~username: app\nSETBIT w 99 1 => !NOPERM
+             EVAL 'return redis.pcall(unpack(ARGV)).err' 0 {store}\nSIGN.GET w 1 => 1"
+        ));
+    }
+    client.check("GET important => text");
+    for (bit, rules) in [
+        "+sign.add",
+        "+@all -setbit",
+        "+@all -@write (+@all ~mine)",
+        "+@all -@write +sign.add -sign.aclprobe",
+    ]
+    .iter()
+    .enumerate()
+    {
+        server.user("app", &format!("~* {rules}")).check(&format!("SIGN.ADD mine {bit} => 1"));
     }
 }
 

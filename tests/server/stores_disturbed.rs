@@ -137,6 +137,7 @@ fn it_writes_only_if_the_server_still_would() {
         ("CLIENT PAUSE 100000 WRITE", "TRYAGAIN writes were paused", "CLIENT UNPAUSE"),
         ("ACL SETUSER app resetkeys ~a{b} %R~d{b}", "NOPERM", ""),
         ("ACL SETUSER app -sign.cohortstore", "NOPERM", ""),
+        ("ACL SETUSER app -@write", "NOPERM", ""),
         ("CONFIG SET min-replicas-to-write 2", "NOREPLICAS", "CONFIG SET min-replicas-to-write 0"),
         ("CONFIG SET maxmemory 1", "OOM", "CONFIG SET maxmemory 0"),
         ("CONFIG SET maxmemory 1 maxmemory-policy volatile-lru", "OOM", "CONFIG SET maxmemory 0"),
