@@ -20,12 +20,12 @@ pub trait Filter {
     /// Looks at one command, and may rename it.
     fn filter(lock: ServerLock, command: &mut Filtered);
 
-    /// Reads the keys that `filter` judges by. Called before `wants_filter`, and while the filter is on, at least
-    /// once a second and when data has been loaded.
+    /// Reads the keys that `filter` judges by. Called before `wants_filter`, when data has been loaded, and while
+    /// the filter is on, at least once a second.
     fn refresh(keys: BackgroundKeys);
 }
 
-/// The filter that the server holds, if there is one. The subscriptions of `tick` begin and end with it.
+/// The filter that the server holds, if there is one. The subscription of `tick` begins and ends with it.
 static FILTER: Global<Option<NonNull<raw::RedisModuleCommandFilter>>> = Global::new(None);
 
 /// A command on its way in. There is no database, user or reply yet.
@@ -81,8 +81,8 @@ pub(super) fn forget(lock: ServerLock) {
 }
 
 impl Ctx {
-    fn refresh<F: Filter>(&self) {
-        // SAFETY: the callers are the load, a change of settings and `tick`, none of which opens keys by itself.
+    pub(super) fn refresh<F: Filter>(&self) {
+        // SAFETY: the callers are the load, a change of settings and events, none of which opens keys by itself.
         F::refresh(unsafe { BackgroundKeys::new(self) });
     }
 
@@ -110,10 +110,8 @@ impl Ctx {
             }
         }
         // A timer would keep the module from unloading.
-        for id in [raw::REDISMODULE_EVENT_CRON_LOOP, raw::REDISMODULE_EVENT_LOADING] {
-            // SAFETY: `tick` reads no data, and has no way to call this. The early return ensures that the
-            // subscriptions are ended only if they were begun.
-            unsafe { subscribe(self.raw, id, is_wanted.then_some(tick::<F>)) };
-        }
+        // SAFETY: `tick` reads no data, and has no way to call this. The early return ensures that the subscription is
+        // ended only if it was begun.
+        unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_CRON_LOOP, is_wanted.then_some(tick::<F>)) };
     }
 }

@@ -85,21 +85,32 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
 
     barrier(|| register::<M>(ctx)).inspect_err(|_| reset::<M>(ctx.lock()))?;
     // A failed load would not remove a filter or a subscription, so these come last.
-    // SAFETY: `Ctx` ensures the context and the lock. The callback reads no data.
-    unsafe { subscribe(ctx.raw, raw::REDISMODULE_EVENT_CONFIG, Some(config_changed)) };
+    for id in [raw::REDISMODULE_EVENT_LOADING, raw::REDISMODULE_EVENT_CONFIG] {
+        // SAFETY: `Ctx` ensures the context and the lock. The callback reads no data, and relies on this order.
+        unsafe { subscribe(ctx.raw, id, Some(server_changed::<M>)) };
+    }
     ctx.update_filter::<M>();
     ctx.note_time_of_load();
     Ok(())
 }
 
-unsafe extern "C" fn config_changed(
-    _: *mut raw::RedisModuleCtx,
-    _: raw::RedisModuleEvent,
+/// The configuration has changed, or the loading of data begins or ends.
+unsafe extern "C" fn server_changed<M: Module>(
+    raw: *mut raw::RedisModuleCtx,
+    event: raw::RedisModuleEvent,
     _: u64,
     _: *mut c_void,
 ) {
-    // SAFETY: the server fires events under its lock.
-    quietly(|| eviction::forget_policy(unsafe { ServerLock::assume_held() }));
+    // SAFETY: the server fires events under its lock, with a context that has a client and lasts until the return.
+    let ctx = unsafe { Ctx::new(raw) };
+    quietly(|| {
+        if event.id == raw::REDISMODULE_EVENT_CONFIG {
+            return eviction::forget_policy(ctx.lock());
+        }
+        // SAFETY: `load` ensures that the subscription after this one is that to the configuration.
+        unsafe { losses::lose_everything(&ctx) };
+        ctx.refresh::<M>();
+    });
 }
 
 fn register<M: Module>(ctx: &Ctx) -> Result<()> {

@@ -75,6 +75,8 @@ const DATABASE_EVENTS: [u64; 3] =
 
 /// The scans that have begun to listen, and whose clients are still blocked.
 static LISTENERS: Global<usize> = Global::new(0);
+/// Whether the module is subscribed to the key event. Ending a subscription twice would crash the server.
+static HEARS_KEY_EVENT: Global<bool> = Global::new(false);
 /// The classes of notification that the module is subscribed to. Most servers can't end such a subscription.
 static NOTIFICATIONS: Global<c_int> = Global::new(0);
 
@@ -95,7 +97,8 @@ pub(super) fn forget(lock: ServerLock) {
 impl Ctx {
     /// Listening slows every overwrite a little, so it lasts only until each start has had its stop.
     pub(super) fn start_hearing_of_losses(&self) {
-        if LISTENERS.get(self.lock()).replace_with(|listeners| *listeners + 1) > 0 {
+        LISTENERS.get(self.lock()).replace_with(|listeners| *listeners + 1);
+        if *HEARS_KEY_EVENT.get(self.lock()).borrow() {
             return;
         }
         for id in DATABASE_EVENTS {
@@ -104,7 +107,9 @@ impl Ctx {
             unsafe { subscribe(self.raw, id, Some(database_changed)) };
         }
         // SAFETY: `Ctx` ensures the context and the lock. `value_removed` expects the data of this event.
-        if !unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_KEY, Some(value_removed)) } {
+        if unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_KEY, Some(value_removed)) } {
+            HEARS_KEY_EVENT.get(self.lock()).replace(true);
+        } else {
             self.hear_notifications(LOSSES);
         }
     }
@@ -135,9 +140,10 @@ pub(super) unsafe fn stop_hearing_of_losses(ctx: *mut raw::RedisModuleCtx, lock:
     // SAFETY: the caller ensures the context, and a start, which subscribed to each of these events that the server
     // has. `Unsubscribe` is the type in the redismodule.h of Redis 8.2, and `lock` proves the lock.
     unsafe {
-        for id in DATABASE_EVENTS.into_iter().chain([raw::REDISMODULE_EVENT_KEY]) {
+        for id in DATABASE_EVENTS {
             subscribe(ctx, id, None);
         }
+        stop_hearing_key_event(ctx, lock);
         if *NOTIFICATIONS.get(lock).borrow() == CHANGES
             && let Some(unsubscribe) =
                 optional_function::<Unsubscribe>(c"RedisModule_UnsubscribeFromKeyspaceEvents")
@@ -145,6 +151,27 @@ pub(super) unsafe fn stop_hearing_of_losses(ctx: *mut raw::RedisModuleCtx, lock:
         {
             NOTIFICATIONS.get(lock).take();
         }
+    }
+}
+
+/// The server loads data, which may overwrite any key. Redis 8.8 and Valkey crash if that fires the key event, as
+/// `DEBUG RELOAD MERGE NOFLUSH` does.
+///
+/// # Safety
+/// As for [`stop_hearing_key_event`].
+pub(super) unsafe fn lose_everything(ctx: &Ctx) {
+    lose_databases(ctx.lock(), |_| true);
+    // SAFETY: the caller ensures the same.
+    unsafe { stop_hearing_key_event(ctx.raw, ctx.lock()) };
+}
+
+/// # Safety
+/// `ctx` must be a valid context. If an event's callback is running, the server's list of subscriptions must have
+/// another between that one and the key event's, as it holds a pointer to the next.
+unsafe fn stop_hearing_key_event(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+    if HEARS_KEY_EVENT.get(lock).take() {
+        // SAFETY: the flag ensures the subscription, and the caller the rest.
+        unsafe { subscribe(ctx, raw::REDISMODULE_EVENT_KEY, None) };
     }
 }
 

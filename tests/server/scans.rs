@@ -47,6 +47,7 @@ fn a_wall_that_vanishes_or_shrinks_gives_tryagain() {
         "SADD s x\nSUNIONSTORE b{b} s".into(),
         "MOVE b{b} 1".into(),
         "DEBUG RELOAD".into(),
+        "DEBUG RELOAD MERGE NOFLUSH".into(),
         at_once("UNLINK b{b}"),
         at_once("GETDEL b{b}"),
         at_once("MSET b{b} x"),
@@ -99,6 +100,19 @@ fn a_loss_ends_every_scan_that_began_before_it_and_no_later_one() {
     for mut scanner in earlier {
         assert!(render(&scanner.receive()).starts_with("(error) TRYAGAIN 'b{b}'"));
     }
+}
+
+#[test]
+fn a_scan_that_begins_right_after_a_reload_still_hears_of_losses() {
+    let server = Server::start(&format!("{SLOW}\nsign.guard-rules other=counter"));
+    let (mut client, mut later) = (server.client(), server.client());
+    client.check(FILL);
+    let mut earlier = during_a_scan(&server, "");
+    later.send(&[pack("DEBUG RELOAD MERGE NOFLUSH"), pack(&question())].concat());
+    assert!(render(&earlier.receive()).starts_with("(error) TRYAGAIN"));
+    client.check(&format!("MULTI\nDEL b{{b}}\n{FILL}\nEXEC"));
+    assert_eq!(render(&later.receive()), "OK");
+    assert!(render(&later.receive()).starts_with("(error) TRYAGAIN 'b{b}'"));
 }
 
 #[test]
