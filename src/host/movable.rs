@@ -21,7 +21,7 @@ pub(super) fn server_may_ask(lock: ServerLock) -> bool {
 
 impl Ctx {
     /// Also true if `CONFIG` was renamed away.
-    fn may_have_io_threads(&self) -> bool {
+    pub(super) fn may_have_io_threads(&self) -> bool {
         !self.protocol_of(c"CONFIG", &[b"GET", b"io-threads"]).ends_with(b"\r\n$1\r\n1\r\n")
     }
 

@@ -1,15 +1,24 @@
 //! What the server still points to after `MODULE UNLOAD` has freed a module's commands, and would crash on.
 
+use std::ffi::CStr;
+
 use sign_core::number::digits;
 
 use super::call::client_field;
 use super::context::Ctx;
 use super::lock::Global;
 use super::product::Product;
-use crate::error::{Quoted, Result, error};
+use crate::error::{Error, Quoted, Result, error};
 
 /// The server's clock at the load. It stands still until the command or transaction that loads has ended.
 static LOADED_AT: Global<Option<i64>> = Global::new(None);
+
+fn unsafe_because(reason: &str) -> Error {
+    error!(
+        "{reason}, so a connection may hold one of the module's commands, and crash the server once that is freed; \
+         restart the server without the module instead"
+    )
+}
 
 impl Ctx {
     fn server_time(&self) -> Option<i64> {
@@ -26,9 +35,16 @@ impl Ctx {
         LOADED_AT.get(self.lock()).borrow().is_some_and(|time| Some(time) == self.server_time())
     }
 
+    /// The reply of `command LIST`.
+    fn list(&self, command: &CStr) -> Result<Vec<u8>> {
+        let list = self.protocol_of(command, &[b"LIST"]);
+        if list.is_empty() { Err(unsafe_because(&format!("{command:?} is renamed"))) } else { Ok(list) }
+    }
+
     /// An ACL rule that names a command outlives it. `prefix` starts the name of every command.
     pub(super) fn refuse_acl_rules(&self, prefix: &[u8]) -> Result<()> {
-        let rules = self.protocol_of(c"ACL", &[b"LIST"]);
+        let rules =
+            if self.is_still_in_load() { self.list(c"ACL").unwrap_or_default() } else { self.list(c"ACL")? };
         let names_a_command =
             |rule: &&[u8]| matches!(rule, [b'+' | b'-', name @ ..] if name.starts_with(prefix));
         match rules.split(|byte| b" ()\r".contains(byte)).find(names_a_command) {
@@ -37,23 +53,35 @@ impl Ctx {
         }
     }
 
-    /// A connection keeps its last command, which Redis 8 reuses and `CLIENT LIST` reads, and those it has
-    /// queued. On newer servers, one that is blocked or paused may have had the rest of its pipeline looked up
-    /// already. The connection that unloads can't be closed, so it must send nothing more.
+    /// Whether the server looks up a pipeline's commands before their turn. It is an error if the module can't see those.
+    fn looks_ahead(&self) -> Result<bool> {
+        match self.product() {
+            Product::Valkey(_) => {
+                Err(unsafe_because("Valkey doesn't show what is pipelined behind MODULE UNLOAD"))
+            }
+            Product::Redis([0..8, ..]) => Ok(false),
+            Product::Redis(_) if self.may_have_io_threads() => {
+                Err(unsafe_because("I/O threads may be running"))
+            }
+            Product::Redis(_) => Ok(true),
+        }
+    }
+
+    /// A connection keeps its last command, which Redis 8 reuses and `CLIENT LIST` reads, and those it has queued. If the
+    /// server looks ahead, one that is blocked, paused or just woken may hold the rest of its pipeline too. The
+    /// connection that unloads can't be closed, so it must send nothing more.
     pub(super) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
-        let (list, mut holders) = (self.protocol_of(c"CLIENT", &[b"LIST"]), Vec::new());
-        let looks_ahead =
-            matches!(self.product(), Product::Redis([(8..), ..]) | Product::Valkey([(9..), ..]));
+        let (looks_ahead, list, mut holders) = (self.looks_ahead()?, self.list(c"CLIENT")?, Vec::new());
         for line in list.split(|&byte| byte == b'\n') {
             let field = |name: &[u8]| client_field(line, name);
             let number = |name: &[u8]| digits(field(name)).unwrap_or(0) as usize;
             let (last, queued) = (field(b"cmd="), number(b"multi="));
-            // Redis 8 counts here the arguments of every command that it has looked up. Valkey gives no sign.
+            // Redis 8 counts here the arguments of every command that it has looked up, except during a transaction.
             let has_more_arguments = number(b"argv-mem=") > "MODULEUNLOAD".len() + prefix.len() - 1;
-            let may_hold_later_commands = looks_ahead && field(b"flags=").contains(&b'b');
-            if may_hold_later_commands || last.starts_with(prefix) || (queued > 0 && last != b"exec") {
+            let is_waiting = field(b"flags=").iter().any(|flag| b"bu".contains(flag));
+            if (looks_ahead && is_waiting) || last.starts_with(prefix) || (queued > 0 && last != b"exec") {
                 holders.push(field(b"id="));
-            } else if queued > 1 || (last == b"module|unload" && has_more_arguments) {
+            } else if queued > usize::from(!looks_ahead) || (last == b"module|unload" && has_more_arguments) {
                 return Err(error!("send MODULE UNLOAD on its own, not in a transaction or a pipeline"));
             }
         }

@@ -24,7 +24,11 @@ fn refuse_for_a_while(server: &Server, fault: &str, repair: &str) {
 fn fill_memory_and_reload(server: &Server, load: &Load) {
     refuse_for_a_while(server, "CONFIG SET maxmemory 1", "CONFIG SET maxmemory 0");
     load.go_on();
-    refuse_for_a_while(server, "MODULE UNLOAD sign", &format!("MODULE LOAD {:?}", module_path()));
+    if server.client().is_valkey() {
+        server.client().check("MODULE UNLOAD sign => !ERR");
+    } else {
+        refuse_for_a_while(server, "MODULE UNLOAD sign", &format!("MODULE LOAD {:?}", module_path()));
+    }
     load.go_on();
 }
 

@@ -1,75 +1,6 @@
-//! Loading, unloading and what the server is told about the commands.
+//! Loading, and what the server is told about the commands.
 
 use crate::support::{Server, module_path, pack, render, wait_until};
-
-#[test]
-fn unload_and_load_again_starts_afresh() {
-    let server = Server::without_module("");
-    let mut client = server.client();
-    for added in [1, 0, 0] {
-        client.check(&format!(
-            "MODULE LOAD {:?} => OK
-             CONFIG GET sign.guard-slack => {{sign.guard-slack: 1048576}}
-             CONFIG SET sign.guard-slack 7
-             SIGN.ADD k 1 => {added}
-             MODULE UNLOAD sign => OK
-             SIGN.GET k 1 => !ERR unknown command",
-            module_path()
-        ));
-    }
-}
-
-#[test]
-fn unload_is_refused_while_an_acl_rule_would_crash_the_server() {
-    let server = Server::start("");
-    server.client().check(
-        "ACL SETUSER app on nopass '(+sign.add ~*)'
-         MODULE UNLOAD sign => !ERR
-         ACL DELUSER app
-         MODULE UNLOAD sign => OK
-         ACL LIST",
-    );
-    // Valkey refuses by itself, before it asks the module.
-    assert!(server.client().is_valkey() || server.log().contains("an ACL user has the rule '+sign.add'"));
-}
-
-#[test]
-fn unload_closes_just_the_connections_that_would_crash_the_server() {
-    let server = Server::start("");
-    let [mut used, mut queued, mut moved_on, mut admin] = [(); 4].map(|()| server.client());
-    used.check("SIGN.CHECKIN k 1");
-    queued.check("MULTI\nSIGN.ADD k 2\nPING");
-    moved_on.check("SIGN.GET k 1\nPING");
-    admin.check("SIGN.GET k 1\nMULTI\nMODULE UNLOAD sign\nEXEC => [OK]");
-    assert_eq!((used.try_run("SIGN.CHECKIN k 1"), queued.try_run("EXEC")), (None, None));
-    moved_on.check("SIGN.GET k 1 => !ERR unknown command\nBITCOUNT k => 1\nCLIENT LIST");
-}
-
-#[test]
-fn unload_closes_blocked_connections_only_where_the_server_looks_ahead() {
-    let server = Server::start("");
-    let (mut blocked, mut admin) = (server.client(), server.client());
-    blocked.send(&[pack("BLPOP q 0"), pack("SIGN.GET k 1")].concat());
-    wait_until("the client is blocked", || admin.stat("blocked_clients") == 1);
-    admin.check("MODULE UNLOAD sign => OK\nLPUSH q 1");
-    if admin.looks_ahead() {
-        admin.check("LLEN q => 1");
-    } else {
-        assert_eq!(render(&blocked.receive()), "[q, 1]");
-        assert!(render(&blocked.receive()).contains("unknown command"));
-    }
-}
-
-#[test]
-fn unload_closes_a_paused_call_of_the_module() {
-    let server = Server::start("");
-    let (mut paused, mut admin) = (server.client(), server.client());
-    admin.check("CLIENT PAUSE 100000 WRITE");
-    paused.send(&pack("SIGN.ADD k 1"));
-    wait_until("the client is paused", || admin.stat("blocked_clients") == 1);
-    admin.check("MODULE UNLOAD sign => OK\nCLIENT UNPAUSE\nDBSIZE => 0");
-    assert_eq!(paused.try_run("PING"), None);
-}
 
 #[test]
 fn a_failed_load_touches_nothing() {
@@ -92,20 +23,16 @@ fn a_failed_load_touches_nothing() {
     assert_eq!(render(&blocked.receive()), "[q, 1]");
     // What a real unload needs is not left out after these.
     queued.check("SIGN.GET k 1");
-    admin.check("MODULE UNLOAD sign => OK");
-    assert_eq!(queued.try_run("PING"), None);
+    assert_eq!(admin.unload(), queued.try_run("PING").is_none());
 }
 
 #[test]
-fn unload_is_refused_with_commands_behind_it() {
-    let server = Server::start("");
-    let mut client = server.client();
-    client.check("MULTI\nMODULE UNLOAD sign\nSIGN.ADD k 1\nEXEC => ~1]");
-    assert!(server.log().contains("on its own"));
-    // Valkey gives the module no way to see the pipeline. Redis 7 looks up each command only when its turn comes.
-    if !client.is_valkey() {
-        let replies = client.run_all(["MODULE UNLOAD sign", "SIGN.ADD k 2"].map(String::from));
-        assert_eq!(replies[0] == "OK", replies[1].contains("unknown command"), "{replies:?}");
+fn a_failed_load_is_taken_back_where_an_unload_would_be_refused() {
+    for config in ["rename-command CLIENT ''", "rename-command ACL ''", "io-threads 2"] {
+        Server::without_module(config).client().check(&format!(
+            "MODULE LOADEX {0:?} CONFIG sign.timzone UTC => !ERR\nMODULE LOAD {0:?} => OK\nSIGN.ADD k 1 => 1",
+            module_path()
+        ));
     }
 }
 

@@ -44,4 +44,5 @@ mod threads;
 mod timelines;
 mod tool;
 mod tutorial;
+mod unloading;
 mod workload;

@@ -126,13 +126,18 @@ fn rules_are_set_in_every_way_and_a_bad_one_changes_nothing() {
          SETBIT w:a 16 1 => !SPARSE\nCONFIG REWRITE",
     );
     server.restart();
-    server.client().check(&format!(
+    let mut client = server.client();
+    client.check(
         "SETBIT w:big 1057576 1 => 0\nSETBIT w:a 16 1 => !SPARSE\nSETBIT 签到 2 1 => !SPARSE
-         SIGN.ADD w:a 16 WATERMARK 5000 => !SPARSE sign.guard-rules
-         MODULE UNLOAD sign\nSETBIT w:a 16 1 => 0
-         MODULE LOADEX {:?} CONFIG sign.guard-rules x=1+0\nSETBIT x 2 1 => !SPARSE\nSETBIT w:a 99 1 => 0",
-        module_path()
-    ));
+         SIGN.ADD w:a 16 WATERMARK 5000 => !SPARSE sign.guard-rules",
+    );
+    if client.unload() {
+        client.check(&format!(
+            "SETBIT w:a 16 1 => 0
+             MODULE LOADEX {:?} CONFIG sign.guard-rules x=1+0\nSETBIT x 2 1 => !SPARSE\nSETBIT w:a 99 1 => 0",
+            module_path()
+        ));
+    }
 }
 
 #[test]

@@ -125,9 +125,9 @@ fn other_changes_leave_it_whole() {
                     SELECT 1\nSET d{b} x\nFLUSHDB\nSELECT 0";
     OLD_DESTINATIONS.iter().for_each(|old| pair.assert_outcome(old, harmless, "2", stored));
     // Hearing of changes must not bring on the fault that Valkey 9 has with other notifications.
-    pair.primary
-        .client()
-        .check("SET x 1\nCOPY x x DB 3\nMOVE x 4\nCLIENT INFO => ~db=0\nMODULE UNLOAD sign => OK");
+    let mut client = pair.primary.client();
+    client.check("SET x 1\nCOPY x x DB 3\nMOVE x 4\nCLIENT INFO => ~db=0");
+    client.unload();
 }
 
 #[test]
@@ -159,7 +159,8 @@ fn a_caller_that_leaves_stores_nothing() {
         wait_until("the store is dropped", || client.stat("sign_scans_running") == 0);
         client.check("EXISTS d{b} => 0");
     }
-    client.check(&format!("{} => 2\nMODULE UNLOAD sign => OK", slow_store("d{b}", "")));
+    client.check(&format!("{} => 2", slow_store("d{b}", "")));
+    client.unload();
 }
 
 #[test]

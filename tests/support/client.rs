@@ -202,9 +202,17 @@ impl Client {
         self.valkey_version().is_some()
     }
 
-    /// Whether the server looks up a pipeline's commands before their turn.
+    /// Whether this is a Redis that looks up a pipeline's commands before their turn.
     pub fn looks_ahead(&mut self) -> bool {
-        self.redis_version() >= (8, 0) || self.valkey_version() >= Some((9, 0))
+        self.redis_version() >= (8, 0)
+    }
+
+    /// Unloads the module, and says whether it did. On Valkey that must be refused.
+    #[track_caller]
+    pub fn unload(&mut self) -> bool {
+        let is_possible = !self.is_valkey();
+        self.check(&format!("MODULE UNLOAD sign => {}", if is_possible { "OK" } else { "!ERR" }));
+        is_possible
     }
 
     /// Whether this is Redis 7.0, which can't give module commands ACL categories.
