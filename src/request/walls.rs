@@ -58,19 +58,19 @@ impl<'a> WallsRequest<'a> {
     }
 
     /// For a question that depends on the order of the walls: refuses names that differ only in their dates, if those
-    /// descend. Within a group any order will do.
+    /// descend. Within a group any order will do, and groups may overlap, as sliding windows do.
     pub fn require_oldest_first(&self) -> Result<()> {
-        let (mut latest, mut walls) = (BTreeMap::new(), self.walls.iter().map(|wall| wall.bytes()));
+        let (mut last_start, mut walls) = (BTreeMap::new(), self.walls.iter().map(|wall| wall.bytes()));
         for &size in &self.group_sizes {
-            let mut latest_in_group = BTreeMap::new();
+            let mut ends_in_group = BTreeMap::new();
             for wall in walls.by_ref().take(size) {
                 let Some(name) = DatedName::read(wall) else { continue };
-                let latest = latest_in_group.entry(name.family()).or_insert((name.date, wall));
-                *latest = (name.date, wall).max(*latest);
+                let dated = (name.date, wall);
+                let (earliest, latest) = ends_in_group.entry(name.family()).or_insert((dated, dated));
+                (*earliest, *latest) = (dated.min(*earliest), dated.max(*latest));
             }
-            for (family, (date, wall)) in latest_in_group {
-                if let Some((_, later)) = latest.insert(family, (date, wall)).filter(|before| before.0 > date)
-                {
+            for (family, (earliest, (date, wall))) in ends_in_group {
+                if let Some((_, later)) = last_start.insert(family, earliest).filter(|start| start.0 > date) {
                     return Err(error!(
                         "{} comes after {}, but the walls must be oldest first; to look back from a day, use \
                          SIGN.COHORT with AMONG",
