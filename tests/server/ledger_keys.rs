@@ -98,7 +98,8 @@ fn replicas_get_native_commands_in_one_transaction() {
     let (server, replica) = (Server::start("notify-keyspace-events KA"), Server::without_module(""));
     replica.follow(&server);
     let (mut client, mut listener) = (server.client(), server.client_speaking(2));
-    client.check("SIGN.ADD s:2026 2026-05-04\nHSET l cards 2 7 1:2026-01-07\nEXPIRE l 1000");
+    client
+        .check("SIGN.ADD s:2026 2026-05-04\nHSET l cards 2 7 1:2026-01-07\nEXPIRE s:2026 500\nEXPIRE l 1000");
     listener.run("SUBSCRIBE __keyspace@0__:l");
     let mut stream = ReplicationStream::of(&server);
     stream.take();

@@ -34,8 +34,8 @@ struct Life<'a> {
     now: Day,
     end: Day,
     last_gift: Option<(u8, i64)>,
-    /// The recorded day and the token of each reward's last grant.
-    grants: BTreeMap<String, (Day, u8)>,
+    /// The recorded day and the token of each reward's last grant, and the first day of its range.
+    grants: BTreeMap<String, (Day, u8, Day)>,
 }
 
 fn or_nil(value: Option<impl ToString>) -> String {
@@ -152,9 +152,12 @@ impl Life<'_> {
         let reply = match earned {
             _ if last.is_some_and(|last| last.1 == token) => "2",
             _ if length < n => "nil",
+            None if kind == "BYCOUNT" && last.is_some_and(|last| (last.2, last.0) != (from, self.now)) => {
+                "!ERR with AS"
+            }
             None => "0",
             Some(day) => {
-                self.grants.insert(reward, (day, token));
+                self.grants.insert(reward, (day, token, from));
                 "1"
             }
         };
@@ -295,5 +298,5 @@ fn every_reply_is_that_of_an_app_with_a_nightly_job() {
     }
     replica.assert_mirrors(&primary);
     // Three outcomes of a gift, five of a make-up, four of each of four rewards, and the frozen days.
-    assert!(seen.len() == 25 && seen.values().all(|&times| times >= 5), "{seen:?}");
+    assert!(seen.len() == 26 && seen.values().all(|&times| times >= 5), "{seen:?}");
 }
