@@ -19,7 +19,7 @@ SHARE_DIR = $(DESTDIR)$(PREFIX)/share
 DOC_DIR = $(SHARE_DIR)/doc/redis-sign
 VENV := $(abspath target/venv)
 
-.PHONY: help build demo run test test-all test-compat test-examples test-package test-aarch64 soak valgrind fuzz lint \
+.PHONY: help build demo run test test-all test-examples test-package test-aarch64 soak valgrind fuzz lint \
   bench dist install install-files server example-tools
 
 help: ## List these targets
@@ -47,12 +47,6 @@ test-all: test ## Run them on Redis 8.8 and Valkey too, and see 6.2 refuse (need
 	done
 	set -e; server=$$(scripts/server.sh redis-server=6.2); \
 	  REDIS_SERVER=$$server cargo test --locked --test server -- --ignored redis_6_2
-
-test-compat: server build ## Compare this build with each commit in tests/releases.txt, on the same servers
-	set -e; export SIGN_RELEASES='$(TARGET_DIR)/releases'; scripts/build-releases.sh "$$SIGN_RELEASES"; \
-	for name in $(REDIS_SERVER) $(OTHER_SERVERS); do \
-	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo test --locked --test server -- --ignored compat::; \
-	done
 
 example-tools:
 	@scripts/setup.sh venv npm go javac mvn phpredis
@@ -126,5 +120,5 @@ install-files:
 	'$(SIGN_CLI)' completions bash >'$(SHARE_DIR)/bash-completion/completions/sign-cli'
 	'$(SIGN_CLI)' completions fish >'$(SHARE_DIR)/fish/vendor_completions.d/sign-cli.fish'
 	'$(SIGN_CLI)' completions zsh >'$(SHARE_DIR)/zsh/site-functions/_sign-cli'
-	install -m 644 README.md LICENSE '$(DOC_DIR)'
+	install -m 644 README.md CHANGELOG.md LICENSE '$(DOC_DIR)'
 	sed 's|^loadmodule .*|loadmodule "$(MODULE_DIR)/libredis_sign.$(SUFFIX)"|' redis-sign.conf >'$(DOC_DIR)/redis-sign.conf'

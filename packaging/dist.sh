@@ -14,7 +14,7 @@ mkdir -p dist
 built=$(packaging/build.sh)
 
 copy_docs() {
-  tar -cf - --exclude node_modules --exclude __pycache__ --exclude target --exclude '.*' README*.md docs examples | tar -xf - -C "$1"
+  tar -cf - --exclude node_modules --exclude __pycache__ --exclude target --exclude '.*' README*.md CHANGELOG.md docs examples | tar -xf - -C "$1"
 }
 
 add_checksum() { (cd dist && shasum -a 256 "$1" | tee "$1.sha256"); }

@@ -218,10 +218,6 @@ impl Vocabulary {
         Self { commands: names.into_iter().map(with_arguments).collect(), settings }
     }
 
-    pub fn commands(&self) -> impl Iterator<Item = &str> {
-        self.commands.iter().map(|(name, _)| name.as_str())
-    }
-
     /// The keyword of every clause that any command has.
     pub fn keywords(&self) -> BTreeSet<Vec<u8>> {
         fn collect(arguments: &[Argument], keywords: &mut BTreeSet<Vec<u8>>) {
