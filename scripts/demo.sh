@@ -5,7 +5,7 @@ set -euo pipefail
 
 # shellcheck source=scripts/throwaway.sh
 source "$(dirname "$0")/throwaway.sh"
-start_server --loadmodule "$SIGN_MODULE"
+start_server --enable-module-command local
 
 note() { printf '\n# %s\n' "$1"; }
 show() {
@@ -13,21 +13,24 @@ show() {
   cli --no-raw "$@"
 }
 
-note "Existing data: days 0 to 28 were written with plain SETBIT."
-for day in $(seq 0 28); do cli SETBIT sign:1001 "$day" 1 >/dev/null; done
-show SIGN.HAS30 sign:1001
-note "Check in on day 29. A double click changes nothing."
-show SIGN.ADD sign:1001 29
-show SIGN.ADD sign:1001 29
-note "The streak, the longest run, and whether there are 30 in a row."
-show SIGN.STREAK sign:1001 29
-show SIGN.MAXRUN sign:1001
-show SIGN.HAS30 sign:1001
-note "Day 30 is not signed yet. GRACE keeps the streak alive until it is over."
-show SIGN.STREAK sign:1001 30 GRACE
-note "A sparse offset is refused before it allocates."
-show SIGN.ADD sign:1001 100000000
-show STRLEN sign:1001
+note "Load the module."
+show MODULE LOAD "$SIGN_MODULE"
+note "Existing data: plain SETBIT signed 2025-12-12 to 2026-01-09, in a key for each year."
+for day in $(seq 345 364); do cli SETBIT sign:1001:2025 "$day" 1 >/dev/null; done
+for day in $(seq 0 8); do cli SETBIT sign:1001:2026 "$day" 1 >/dev/null; done
+show SIGN.HAS30 sign:1001:2026
+note "Check in on January 10. A double click changes nothing."
+show SIGN.ADD sign:1001:2026 2026-01-10
+show SIGN.ADD sign:1001:2026 2026-01-10
+note "The streak, the best streak of the year, and whether that reached 30. All go back past January 1."
+show SIGN.STREAK sign:1001:2026 2026-01-10
+show SIGN.MAXRUN sign:1001:2026
+show SIGN.HAS30 sign:1001:2026
+note "The guard refuses a hashed ID before it allocates."
+show SIGN.ADD sign:all:20260110 4000000000
+show EXISTS sign:all:20260110
+note "January 11 is not signed yet. GRACE keeps the streak alive until it is over."
+show SIGN.STREAK sign:1001:2026 2026-01-11 GRACE
 
 now=$(date +%s)
 days_ago() { date -u -d "@$((now - $1 * 86400))" +%F 2>/dev/null || date -u -r $((now - $1 * 86400)) +%F; }

@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::support::Server;
+use crate::support::{Server, module_path};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -62,6 +62,19 @@ fn every_example_gives_the_reply_shown() {
         }
     }
     assert!(commands > 10, "the examples were not found");
+}
+
+#[test]
+fn each_readme_begins_with_the_load_the_four_commands_and_the_guard() {
+    for readme in [include_str!("../../README.md"), include_str!("../../README.zh-CN.md")] {
+        let first_screen: Vec<_> = readme.lines().take(30).collect();
+        for words in ["> SIGN.ADD", "> SIGN.STREAK", "> SIGN.MAXRUN", "> SIGN.HAS30", "(error) SPARSE"] {
+            assert!(first_screen.iter().any(|line| line.starts_with(words)), "{words}");
+        }
+        let load = first_screen.iter().find_map(|line| line.strip_prefix("redis-cli ")).unwrap();
+        let load = load.replace("$PWD/target/release/libredis_sign.so", module_path());
+        Server::without_module("enable-module-command local").client().check(&format!("{load} => OK"));
+    }
 }
 
 fn in_one_line(text: &str) -> String {
