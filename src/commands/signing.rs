@@ -9,8 +9,8 @@ use super::guarding::{check_counter_slot, check_growth};
 use super::timeline_key::{TimelineKey, key_days};
 use crate::error::advice::{self, Given, SUSPECT_OFFSET};
 use crate::error::{Error, Result};
-use crate::host::{Change, Keyspace, Mode, Write};
-use crate::request::{Guard, SigningRequest, latest_date};
+use crate::host::{Change, Keyspace, Mode, ServerLock, Write};
+use crate::request::{Guard, SigningRequest, TimelineRequest, latest_date};
 
 /// A timeline's key, open for writing, with the place of the day that is to be signed.
 pub struct Signing<'k, 'c> {
@@ -34,6 +34,7 @@ impl<'k, 'c> Signing<'k, 'c> {
     }
 
     /// Whether the day is not signed yet.
+    #[inline(always)]
     pub fn is_new(&self) -> bool {
         !bitmap::get(self.timeline.key.bytes(), self.bit)
     }
@@ -43,30 +44,21 @@ impl<'k, 'c> Signing<'k, 'c> {
     pub fn new_expiry(&self) -> Option<i64> {
         let (key, ttl_seconds) = (&self.timeline.key, self.request.ttl_seconds?);
         let wanted = key.lock().expiry_after(ttl_seconds);
-        let renews = |expiry| expiry < wanted && self.is_new() && self.needs_renewal(expiry, ttl_seconds);
-        (!key.exists() || key.expiry().is_some_and(renews)).then_some(wanted)
-    }
-
-    /// Whether the key, which now ends at `expiry`, could be lost while it still gets check-ins. A TTL that is shorter
-    /// than the period is renewed up to its last day, or the key would end within days of the last check-in.
-    fn needs_renewal(&self, expiry: i64, ttl_seconds: u64) -> bool {
-        const DAY_MILLIS: i64 = 86_400_000;
-        /// In the latest zone, and with the latest `DAYSTART`, a date ends within so many days of its start in UTC.
-        const DAYS_UNTIL_OVER: i64 = 3;
-        let (timeline, lock) = (&self.request.timeline, self.timeline.key.lock());
-        let Some(dates) = timeline.scheme.dates_held(timeline.key.bytes(), timeline.unit, latest_date(lock))
-        else {
-            return false;
+        let renews = |expiry| {
+            expiry < wanted
+                && self.is_new()
+                && needs_renewal(&self.request.timeline, key.lock(), expiry, ttl_seconds)
         };
-        let end = (dates.end().number() + DAYS_UNTIL_OVER) * DAY_MILLIS;
-        let length = (dates.end().days_since(*dates.start()) + 1) * DAY_MILLIS;
-        lock.now_millis() < end && (expiry < end || ttl_seconds as i64 * 1000 < length)
+        (!key.exists() || key.expiry().is_some_and(renews)).then_some(wanted)
     }
 
     /// The write, if the day is new and `guard` lets it pass. A refusal speaks of a day's offset as `offset_is`.
     #[inline(always)]
     pub fn plan(self, guard: Guard, offset_is: Given) -> Result<Option<Write<'c>>> {
-        let (is_new, expire_at) = (self.is_new(), self.new_expiry());
+        if !self.is_new() && self.request.future_offset.is_none() {
+            return Ok(None);
+        }
+        let expire_at = self.new_expiry();
         let TimelineKey { key, days, keyspace, .. } = self.timeline;
         let whole_size = days.fixed_size().map(|size| size as u32);
         if whole_size.is_none() {
@@ -76,11 +68,23 @@ impl<'k, 'c> Signing<'k, 'c> {
         if let Some(error) = &self.request.future_offset {
             return Err(error.clone());
         }
-        if !is_new {
-            return Ok(None);
-        }
         Ok(Some(key.plan(Change::Bit { offset: self.bit, on: true, expire_at, whole_size })))
     }
+}
+
+/// Whether a timeline's key, which now ends at `expiry`, could be lost while it still gets check-ins. A TTL that is shorter
+/// than the period is renewed up to its last day, or the key would end within days of the last check-in.
+fn needs_renewal(timeline: &TimelineRequest, lock: ServerLock, expiry: i64, ttl_seconds: u64) -> bool {
+    const DAY_MILLIS: i64 = 86_400_000;
+    /// In the latest zone, and with the latest `DAYSTART`, a date ends within so many days of its start in UTC.
+    const DAYS_UNTIL_OVER: i64 = 3;
+    let Some(dates) = timeline.scheme.dates_held(timeline.key.bytes(), timeline.unit, latest_date(lock))
+    else {
+        return false;
+    };
+    let end = (dates.end().number() + DAYS_UNTIL_OVER) * DAY_MILLIS;
+    let length = (dates.end().days_since(*dates.start()) + 1) * DAY_MILLIS;
+    lock.now_millis() < end && (expiry < end || ttl_seconds as i64 * 1000 < length)
 }
 
 #[cold]

@@ -46,7 +46,7 @@ impl<'a> CallClock<'a> {
     /// Reads a day; none is today.
     #[inline(always)]
     pub fn day(&self, text: Option<&[u8]>) -> Result<AskedDay> {
-        let written = text.map_or(Ok(WrittenDay::Today), WrittenDay::parse)?;
+        let written = if let Some(text) = text { WrittenDay::parse(text)? } else { WrittenDay::Today };
         if matches!(written, WrittenDay::Instant { utc_offset, .. } if utc_offset != 0)
             && !self.is_zone_chosen
         {

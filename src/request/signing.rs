@@ -31,24 +31,8 @@ impl<'a> SigningRequest<'a> {
     /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay, rule_use: RuleUse) -> Result<Self> {
-        let mut request = Self::parse_for_any_day(call, calendar, day, rule_use)?;
-        match (request.day, request.date()) {
-            _ if call.has(Clause::Future) => {}
-            (Day::Date(date), _) => calendar.clock.refuse_future(date, "give FUTURE if that is meant")?,
-            (Day::Offset(_), Some(date)) => {
-                let way_out =
-                    "an offset counts from the key's first day, so give a date, or FUTURE if that is meant";
-                request.future_offset = calendar.clock.refuse_future(date, way_out).err();
-            }
-            (Day::Offset(_), None) => {}
-        }
-        Ok(request)
-    }
-
-    /// The date of the day, unless that is an offset in a key whose first day is not known.
-    #[inline(always)]
-    pub fn date(&self) -> Option<Date> {
-        self.timeline.scheme.date_of(self.timeline.key.bytes(), self.day)
+        let future_offset = if call.has(Clause::Future) { None } else { check_future(call, calendar, day)? };
+        Self::with(call, calendar, day, rule_use, future_offset)
     }
 
     /// The same for a command that has its own answer to a future day.
@@ -59,6 +43,17 @@ impl<'a> SigningRequest<'a> {
         day: AskedDay,
         rule_use: RuleUse,
     ) -> Result<Self> {
+        Self::with(call, calendar, day, rule_use, None)
+    }
+
+    #[inline(always)]
+    fn with(
+        call: &Call<'a>,
+        calendar: &Calendar<'a>,
+        day: AskedDay,
+        rule_use: RuleUse,
+        future_offset: Option<Error>,
+    ) -> Result<Self> {
         let timeline = TimelineRequest::parse(call, calendar, Unit::of(day), rule_use)?;
         let day = given_day(day)?;
         if call.has(Clause::Row) && call.has(Clause::Watermark) && !call.has(Clause::Wall) {
@@ -67,6 +62,27 @@ impl<'a> SigningRequest<'a> {
             ));
         }
         let ttl_seconds = call.ttl_seconds()?;
-        Ok(Self { timeline, day, future_offset: None, ttl_seconds, guard: Guard::parse_for_write(call)? })
+        Ok(Self { timeline, day, future_offset, ttl_seconds, guard: Guard::parse_for_write(call)? })
+    }
+
+    /// The date of the day, unless that is an offset in a key whose first day is not known.
+    #[inline(always)]
+    pub fn date(&self) -> Option<Date> {
+        self.timeline.scheme.date_of(self.timeline.key.bytes(), self.day)
+    }
+}
+
+/// Refuses a future date. For an offset that stands for one, it gives the error to be raised later.
+#[inline(always)]
+fn check_future<'a>(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Option<Error>> {
+    let day = given_day(day)?;
+    let Some(date) = calendar.scheme.date_of(call.key().bytes(), day) else { return Ok(None) };
+    match day {
+        Day::Date(_) => calendar.clock.refuse_future(date, "give FUTURE if that is meant").map(|()| None),
+        Day::Offset(_) => {
+            let way_out =
+                "an offset counts from the key's first day, so give a date, or FUTURE if that is meant";
+            Ok(calendar.clock.refuse_future(date, way_out).err())
+        }
     }
 }
