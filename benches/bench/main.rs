@@ -25,6 +25,7 @@ mod tool;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("offsets", offsets::calls),
+    ("best-streak", offsets::best_streaks),
     ("long-values", long_values::half_full),
     ("densities", long_values::densities),
     ("one-bit", long_values::one_bit),

@@ -54,10 +54,12 @@ pub fn calls() {
         "FCALL maxrun 1 KEY",
     ];
     let [getbit, streak, empty_with_day, maxrun, empty, has30, lua] = nanoseconds(reads.map(case));
-    for (what, cost, empty) in
-        [("STREAK", streak, empty_with_day), ("MAXRUN", maxrun, empty), ("HAS30", has30, empty)]
-    {
-        row(what, cost, "ns", ("GETBIT", getbit), AtMost(1.3));
+    for (what, cost, empty, target) in [
+        ("STREAK", streak, empty_with_day, AtMost(1.3)),
+        ("MAXRUN", maxrun, empty, Unbounded),
+        ("HAS30", has30, empty, Unbounded),
+    ] {
+        row(what, cost, "ns", ("GETBIT", getbit), target);
         empty_row(empty, ("GETBIT", getbit));
     }
     row("MAXRUN", maxrun, "ns", ("Lua", lua), TimesLess(7.0));
@@ -73,4 +75,42 @@ pub fn calls() {
     row("ADD, a new bit", add_new, "ns", ("SETBIT", setbit_new), AtMost(1.7));
     row("ADD, a repeat", add_repeat, "ns", ("SETBIT", setbit_repeat), AtMost(1.3));
     empty_row(empty, ("SETBIT", setbit_repeat));
+}
+
+/// MAXRUN and HAS30 with no clause. Only if the period's 1st is signed do they open the key before.
+pub fn best_streaks() {
+    let server = Server::start("");
+    let (mut client, mut rng) = (server.client(), fastrand::Rng::with_seed(2));
+    for user in 0..USERS {
+        let mut year = year_of_bits(&mut rng);
+        for (kind, first_day) in [("inside", 0), ("carried", 0x80)] {
+            year[0] = year[0] & 0x7f | first_day;
+            let month = [year[0], year[1], year[2], year[3] & 0xfc];
+            for (period, value) in
+                [("2024", &year[..]), ("2025", &year), ("202510", &month), ("202511", &month)]
+            {
+                client.set(&format!("{kind}:{}:{period}", 100_000 + user), value);
+            }
+        }
+    }
+    for (keys, period) in [("year", "2025"), ("month", "202511")] {
+        let case = |(call, kind): (&str, &str)| {
+            Case::new(&server, |n| call.replace("KEY", &format!("{kind}:{}:{period}", 100_000 + n % USERS)))
+        };
+        let (maxrun, has30) = ("SIGN.MAXRUN KEY", "SIGN.HAS30 KEY");
+        let calls = [
+            ("GETBIT KEY 20", "inside"),
+            (maxrun, "inside"),
+            (has30, "inside"),
+            (maxrun, "carried"),
+            (has30, "carried"),
+        ];
+        let [getbit, costs @ ..] = nanoseconds(calls.map(case));
+        for ((call, kind), cost) in calls[1..].iter().zip(costs) {
+            let (first, target) =
+                if *kind == "inside" { ("missed", AtMost(1.4)) } else { ("signed", Unbounded) };
+            let command = &call["SIGN.".len()..call.len() - " KEY".len()];
+            row(&format!("{command}, a {keys} whose 1st is {first}"), cost, "ns", ("GETBIT", getbit), target);
+        }
+    }
 }

@@ -89,7 +89,7 @@ fn open_skip_key<'a>(
 
 /// In a cluster, refuses a name whose other periods lie in other slots. It does so every day, so that the
 /// mistake shows in development and not on the 1st.
-fn check_hash_tag(keyspace: &Keyspace, days: &KeyDays) -> Result<()> {
+pub fn check_hash_tag(keyspace: &Keyspace, days: &KeyDays) -> Result<()> {
     match days.name_of_other_periods() {
         Some(name) if keyspace.lock().in_cluster() && !name.periods_share_a_slot() => Err(error!(
             CROSSSLOT,

@@ -2,14 +2,15 @@
 
 use sign_core::bits::Bits;
 use sign_core::number;
+use sign_core::timeline::Scheme;
 
-use super::history::{History, Reads};
+use super::history::{History, Reads, check_hash_tag};
 use super::ledger::{Asked, apply_freezes};
 use super::packed_wall::Wall;
-use super::timeline_key::TimelineKey;
+use super::timeline_key::{TimelineKey, check_value, open_bitmap};
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Call, RangeRequest, RuleUse, whole_number};
+use crate::request::{Call, RangeRequest, RuleUse, TimelineRequest, latest_date, whole_number};
 
 /// `SIGN.MAXRUN key <range> <calendar> <rules>`
 pub fn maxrun(call: &Call, keyspace: Keyspace) -> Result<Reply> {
@@ -28,20 +29,52 @@ pub fn hasrun(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
 /// Replies with the length of the longest run, or if a length is `wanted`, with whether a run has it.
 fn longest_run(call: &Call, keyspace: Keyspace, wanted: Option<u64>) -> Result<Reply> {
+    if call.is_bare() {
+        return without_clauses(call, keyspace, wanted);
+    }
     let request = RangeRequest::parse(call, RuleUse::Applied)?;
 
     let mut key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    let is_best_streak = key.asks_for_best_streak(request.range)?;
+    if key.asks_for_best_streak(request.range)? {
+        return best_streak(&key, wanted);
+    }
     let span = key.span(request.range)?;
-    let history = History::open(&key, if is_best_streak { Reads::AnyDay } else { Reads::Within(span) })?;
+    let history = History::open(&key, Reads::Within(span))?;
 
     let mut timeline = history.timeline();
     apply_freezes(&key, &mut timeline, Asked::Range(span))?;
-    Ok(match (is_best_streak, wanted) {
-        (true, None) => timeline.best_streak()?.into(),
-        (true, Some(length)) => timeline.had_streak(length)?.into(),
-        (false, None) => timeline.longest_run(span)?.into(),
-        (false, Some(length)) => timeline.has_run(span, length)?.into(),
+    Ok(match wanted {
+        None => timeline.longest_run(span)?.into(),
+        Some(length) => timeline.has_run(span, length)?.into(),
+    })
+}
+
+/// The longest streak on any day of the key's period.
+fn best_streak(key: &TimelineKey, wanted: Option<u64>) -> Result<Reply> {
+    let history = History::open(key, Reads::AnyDay)?;
+
+    let mut timeline = history.timeline();
+    apply_freezes(key, &mut timeline, Asked::Range(key.days.span()))?;
+    Ok(match wanted {
+        None => timeline.best_streak()?.into(),
+        Some(length) => timeline.had_streak(length)?.into(),
+    })
+}
+
+/// The usual call, at nearly the cost of GETBIT. Unless a period's 1st is signed, the key's bytes alone give the answer.
+fn without_clauses(call: &Call, keyspace: Keyspace, wanted: Option<u64>) -> Result<Reply> {
+    let (key, backend) = (open_bitmap(&keyspace, call.key(), Mode::Read)?, call.settings.backend);
+    if let Some(days) = Scheme::USUAL.days_of_period(key.name(), key.bytes(), latest_date(call.lock))? {
+        check_value(&days, &key)?;
+        check_hash_tag(&keyspace, &days)?;
+        if days.is_signed(key.bytes(), days.span().first) {
+            let request = &TimelineRequest::without_clauses(call);
+            return best_streak(&TimelineKey { key, days, request, keyspace: &keyspace }, wanted);
+        }
+    }
+    Ok(match wanted {
+        None => Bits::all(key.bytes()).longest_run(backend).into(),
+        Some(length) => Bits::all(key.bytes()).has_run(length, backend).into(),
     })
 }
 

@@ -26,9 +26,8 @@ impl<'a> Calendar<'a> {
     /// Reads the clauses.
     #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
-        const USUAL: Storage = Storage::KeyPerPeriod { layout: None, base: None };
         let clock = CallClock::parse(call)?;
-        let storage = if call.has_any(STORAGE) { parse_storage(call)? } else { USUAL };
+        let storage = if call.has_any(STORAGE) { parse_storage(call)? } else { Scheme::USUAL.storage };
         Ok(Self { clock, scheme: Scheme { storage, alone: call.has(Clause::Alone) } })
     }
 }

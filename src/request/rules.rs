@@ -53,7 +53,7 @@ pub struct StreakRules<'a> {
 }
 
 impl<'a> StreakRules<'a> {
-    const NONE: Self = Self {
+    pub(super) const NONE: Self = Self {
         grace: false,
         rest: Weekdays::NONE,
         skip: None,
@@ -68,7 +68,8 @@ impl<'a> StreakRules<'a> {
         if rule_use == RuleUse::Ignored {
             return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };
         }
-        let (grace, rest, skip) = (call.has(Grace), parse_rest(call)?, parse_skip(call)?);
+        let (grace, rest, skip) = (call.has(Grace), parse_rest(call)?, call.arg(Skip));
+        skip.map_or(Ok(()), check_skip_name)?;
         if unit == Unit::Offsets {
             refuse_offsets(call)?;
         }
@@ -100,7 +101,7 @@ fn parse_ledger<'a>(call: &Call<'a>, clock: &CallClock, key: Arg<'a>) -> Result<
 
 fn check(call: &Call) -> Result<()> {
     parse_rest(call)?;
-    parse_skip(call)?;
+    call.arg(Skip).map_or(Ok(()), check_skip_name)?;
     parse_further_rules(call).map(|_| ())
 }
 
@@ -109,8 +110,7 @@ fn parse_rest(call: &Call) -> Result<Weekdays> {
 }
 
 /// A missing key excuses nothing, so days in place of a key's name would pass in silence.
-fn parse_skip<'a>(call: &Call<'a>) -> Result<Option<Arg<'a>>> {
-    let Some(key) = call.arg(Skip) else { return Ok(None) };
+fn check_skip_name(key: Arg) -> Result<()> {
     let (name, starts_with_digit) = (key.bytes(), key.bytes().first().is_some_and(u8::is_ascii_digit));
     let instead = if Weekdays::parse(name).is_ok() {
         "weekdays to REST"
@@ -119,7 +119,7 @@ fn parse_skip<'a>(call: &Call<'a>) -> Result<Option<Arg<'a>>> {
     {
         "dates to EXCUSE"
     } else {
-        return Ok(Some(key));
+        return Ok(());
     };
     Err(error!(
         "SKIP takes the key of another timeline, not {}; give {instead}, or rename that key",

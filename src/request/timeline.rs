@@ -28,6 +28,12 @@ pub struct TimelineRequest<'a> {
 }
 
 impl<'a> TimelineRequest<'a> {
+    /// The request of a call that has no clause, by dates.
+    pub fn without_clauses(call: &Call<'a>) -> Self {
+        let (scheme, rules) = (Scheme::USUAL, StreakRules::NONE);
+        Self { key: call.key(), scheme, unit: Unit::Dates, rules, backend: call.settings.backend }
+    }
+
     /// Reads `key <rules>`, for a call whose calendar has been read.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit, rule_use: RuleUse) -> Result<Self> {

@@ -33,12 +33,13 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(summary)
     }
 
-    /// The run that is alive on the key's first day or interval, from its start to its end or that of the key.
+    /// The run that is alive on the key's first day or interval, from its start to its end or that of the key. If it
+    /// began in this key, it is one of the key's own runs, and only its start is given.
     fn first_run(&mut self) -> Result<SignedDays, K::Error> {
         let period = self.signed.days.span();
         let first_end = self.rules.interval_around(period.first).last;
         let so_far = self.run_ending_on(first_end)?;
-        if so_far.days.count == 0 {
+        if so_far.days.first().is_none_or(|first| first >= period.first) {
             return Ok(so_far.days);
         }
         let sequel = self.run_going_on(Span { first: first_end + 1, ..period }, so_far.missed_since)?;

@@ -46,6 +46,10 @@ pub struct Scheme<'a> {
 }
 
 impl<'a> Scheme<'a> {
+    /// That of a call without clauses: a key for each period, which ends its name.
+    pub const USUAL: Self =
+        Self { storage: Storage::KeyPerPeriod { layout: None, base: None }, alone: false };
+
     /// The days of the key `name`. By offsets, only a page's name is read.
     #[inline(always)]
     pub fn key_days(&self, name: &'a [u8], unit: Unit) -> Result<KeyDays<'a>, keys::Error<'a>> {
@@ -84,6 +88,7 @@ impl<'a> Scheme<'a> {
     }
 
     /// The dates that the key `name` holds, if `SINCE`, `LAYOUT` or `ROW` says so even of a call with offsets.
+    #[inline(always)]
     fn stated_dates(&self, name: &'a [u8]) -> Option<KeyDays<'a>> {
         match self.storage {
             Storage::KeyPerPeriod { layout: None, .. } => None,
