@@ -2,14 +2,14 @@
 
 use sign_core::bits::Bits;
 use sign_core::number;
-use sign_core::timeline::Scheme;
+use sign_core::timeline::{KeyDays, Scheme};
 
 use super::history::{History, Reads, check_hash_tag};
 use super::ledger::{Asked, apply_freezes};
 use super::packed_wall::Wall;
-use super::timeline_key::{TimelineKey, check_value, open_bitmap};
+use super::timeline_key::{TimelineKey, check_value};
 use crate::error::Result;
-use crate::host::{Keyspace, Mode, Reply};
+use crate::host::{Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, RangeRequest, RuleUse, TimelineRequest, latest_date, whole_number};
 
 /// `SIGN.MAXRUN key <range> <calendar> <rules>`
@@ -63,9 +63,13 @@ fn best_streak(key: &TimelineKey, wanted: Option<u64>) -> Result<Reply> {
 
 /// The usual call, at nearly the cost of GETBIT. Unless a period's 1st is signed, the key's bytes alone give the answer.
 fn without_clauses(call: &Call, keyspace: Keyspace, wanted: Option<u64>) -> Result<Reply> {
-    let (key, backend) = (open_bitmap(&keyspace, call.key(), Mode::Read)?, call.settings.backend);
-    if let Some(days) = Scheme::USUAL.days_of_period(key.name(), key.bytes(), latest_date(call.lock))? {
-        check_value(&days, &key)?;
+    let (key, backend) = (keyspace.open(call.key(), Kind::String, Mode::Read)?, call.settings.backend);
+    let period = match call.lock.in_cluster() || Scheme::may_touch_an_end_of_its_period(key.bytes()) {
+        true => Scheme::USUAL.days_of_period(key.name(), key.bytes(), latest_date(call.lock))?,
+        false => None,
+    };
+    check_value(period.as_ref().unwrap_or(&KeyDays::OFFSETS), &key)?;
+    if let Some(days) = period {
         check_hash_tag(&keyspace, &days)?;
         if days.is_signed(key.bytes(), days.span().first) {
             let request = &TimelineRequest::without_clauses(call);

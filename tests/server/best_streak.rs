@@ -74,6 +74,18 @@ fn a_name_or_a_value_that_may_be_something_else_stands_alone() {
 }
 
 #[test]
+fn the_bit_past_any_periods_last_day_is_noticed() {
+    let server = Server::start("");
+    for (period, bit) in [(202602, 28), (202402, 29), (202604, 30), (202601, 31), (2026, 365), (2024, 366)] {
+        server.client().check(&format!(
+            "SETBIT s:7:{period} {} 1\nSIGN.MAXRUN s:7:{period} => 1
+             SETBIT s:7:{period} {bit} 1\nSIGN.HAS30 s:7:{period} => !ERR give BASE 1\nSIGN.MAXRUN s:7:{period} BASE 1 => 2",
+            bit - 1
+        ));
+    }
+}
+
+#[test]
 fn the_card_never_shows_a_streak_above_its_maxrun() {
     let server = Server::start("");
     let mut client = server.client();

@@ -41,12 +41,12 @@ impl<'a> PeriodName<'a> {
     /// Nothing unless the fields spell a real period.
     #[inline(always)]
     pub(super) fn new(name: &'a [u8], year_at: usize, month: Option<MonthField>) -> Option<Self> {
-        let number = |at: usize, len: usize| digits(name.get(at..at + len)?);
         let month_number = match month {
-            Some(field) => Some(number(field.at, field.len)?),
+            Some(field) => Some(digits(name.get(field.at..field.at + field.len)?)?),
             None => None,
         };
-        Some(Self { name, period: Period::new(number(year_at, 4)?, month_number)?, year_at, month })
+        let year = digits(name.get(year_at..)?.first_chunk::<4>()?)?;
+        Some(Self { name, period: Period::new(year, month_number)?, year_at, month })
     }
 
     /// Reads `:2026`, `:202612`, `:2026-12`, `:2026:12` or `:2026/12` at the end of `name`.

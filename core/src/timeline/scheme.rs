@@ -5,10 +5,10 @@ use std::ops::RangeInclusive;
 use super::error::Error;
 use super::key_days::{KeyDays, Unit};
 use super::position::Span;
+use crate::Offset;
 use crate::calendar::{Date, Day, Period};
 use crate::formats::history_page::Row;
 use crate::keys::{self, Layout, PeriodName};
-use crate::{Offset, bits};
 
 /// What kind of key holds a user's days. Without a `layout`, a period is read from the end of a key's name.
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +84,17 @@ impl<'a> Scheme<'a> {
                 };
                 Ok(period.filter(|name| fits(name.period, value)).map(|name| KeyDays::of_period(name, base)))
             }
+        }
+    }
+
+    /// A test that is quicker than reading a name. If it fails, then whatever period `value` fits, its 1st is not signed
+    /// and the bit just past its last day is not set. That is one of 28 to 31 in a month, and 365 or 366 in a year.
+    pub fn may_touch_an_end_of_its_period(value: &[u8]) -> bool {
+        match *value {
+            [0x80..=0xff, ..] => true,
+            [_, _, _, last] => last & 0b0000_1111 != 0,
+            [.., last] if value.len() == 46 => last & 0b0000_0110 != 0,
+            _ => false,
         }
     }
 
@@ -173,8 +184,12 @@ impl<'a> Scheme<'a> {
 
 /// Whether `value` is no longer than `period`, counted from either base.
 fn fits(period: Period, value: &[u8]) -> bool {
-    let last_bit = Offset(period.days() as u64);
-    value.len() as u64 <= last_bit.bytes_needed() && bits::word_at(value, last_bit.0 + 1) == 0
+    let last_bit = period.days() as usize;
+    match value.get(last_bit / 8..).unwrap_or_default() {
+        [] => true,
+        [last_byte] => last_byte & (0x7f >> (last_bit % 8)) == 0,
+        _ => false,
+    }
 }
 
 #[inline(always)]
