@@ -319,8 +319,9 @@ fn a_skip_key_that_could_excuse_nothing_is_refused() {
         "DBSIZE => 0\nSIGN.ADD holidays:2026 2026-03-08
          SIGN.CHECKIN sign:7 2026-03-09 SINCE 2025-01-01 SKIP holidays:2026 => !ERR period from 2026-01-01 to 2026-12-31
          SIGN.MAXRUN sign:7 SINCE 2026-01-01 SKIP off:7:202603 => !ERR period from 2026-03-01 to 2026-03-31
-         SIGN.ADD sign:7 2026-03-07 SINCE 2026-01-01
-         SIGN.CHECKIN sign:7 2026-03-09 SINCE 2026-01-01 SKIP holidays:2026 => ~streak: 2
+         SIGN.STREAK sign:7 2027-01-02 SINCE 2026-01-01 SKIP holidays:2026 => !ERR period from 2026-01-01
+         SIGN.ADD sign:7 2026-03-07 SINCE 2026-01-01\nRENAME holidays:2026 holidays
+         SIGN.CHECKIN sign:7 2026-03-09 SINCE 2026-01-01 SKIP holidays => ~streak: 2
          SIGN.ADD off:2026 2026-03-08 SINCE 2025-01-01\nSIGN.ADD sign:{2026} 2026-03-07 SINCE 2025-01-01
          SIGN.CHECKIN sign:{2026} 2026-03-09 SINCE 2025-01-01 SKIP off:2026 => ~streak: 2",
     );

@@ -153,12 +153,12 @@ impl<'a> Scheme<'a> {
         Ok(days)
     }
 
-    /// The period of the `SKIP` key `name`, if that has one though the timeline `own_name` is a key for life, so that its
-    /// days would be counted from another date. A number that both names have is the user.
+    /// The period of the `SKIP` key `name`, if that has one though the timeline `own_name` is a key for life, so that no
+    /// other period would be read, and its days would count from `SINCE`. A number that both names have is the user.
     pub fn stray_period(&self, name: &[u8], own_name: &[u8], today: Date) -> Option<Period> {
-        let Storage::KeyForLife { since, .. } = self.storage else { return None };
+        let Storage::KeyForLife { .. } = self.storage else { return None };
         let name = PeriodName::from_suffix(name).filter(|name| name.is_in_use_by(today))?;
-        (name.period.first() != since && !name.is_number_in(own_name)).then_some(name.period)
+        (!name.is_number_in(own_name)).then_some(name.period)
     }
 
     /// Whether both names have periods and these differ, so that equal offsets are different days.
