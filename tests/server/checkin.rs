@@ -150,7 +150,15 @@ fn a_wall_that_is_named_for_a_later_day_is_refused() {
          SIGN.CHECKIN s:7 59 SINCE 2026-01-01 WALL all:20260303 7 => !ERR later date than 2026-03-01
          DBSIZE => 0\n{checkin} all:20260302 7\nGETBIT all:20260302 7 => 1"
     ));
-    for wall in ["all:20260301", "all:20260223", "all:202603", "all:2027", "all:209901", "20260309:all"] {
+    for wall in [
+        "all:20260301",
+        "all:20260223",
+        "all:202603",
+        "all:2026-09",
+        "all:2027",
+        "all:209901",
+        "20260309:all",
+    ] {
         client.check(&format!("{makeup} {wall} 7\nGETBIT {wall} 7 => 1"));
     }
 }

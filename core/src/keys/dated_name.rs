@@ -84,9 +84,16 @@ impl<'a> DatedName<'a> {
         let days = self.date.days_since(day);
         match self.precision {
             Precision::Day => days > allowed_days,
-            Precision::Month => days > allowed_days && days <= 366,
+            Precision::Month => days > allowed_days && days <= 366 && !self.may_be_week_of(day),
             Precision::Year => false,
         }
+    }
+
+    /// `202602` may be the year's second week. Calendars differ by up to a week on where that starts.
+    fn may_be_week_of(&self, day: Date) -> bool {
+        let (year, week, _) = self.date.parts();
+        let new_year = Date::from_parts(year, 1, 1).expect("the year has a date");
+        (-7..14).contains(&(day.days_since(new_year) - (week - 1) * 7))
     }
 }
 
