@@ -288,6 +288,7 @@ fn an_offset_that_stands_for_a_future_date_is_refused() {
          SIGN.ADD sign:5 20260301 {since} => !SPARSE write 2026-03-01
          SIGN.ADD page:{next_year} 200 ROW 7 => !ERR is in the future
          SIGN.ADD s:{next_year}:5 200 LAYOUT s:%Y:* => !ERR is in the future
+         SIGN.ADD s:202602:5 20451 LAYOUT s:%Y%m:* => !ERR is in the future
          DBSIZE => 0
          SIGN.ADD sign:5 10 {since} => 1\nSIGN.ADD sign:5 11 {since} BASE 1 TZ UTC => 1
          SIGN.ADD sign:5 12 {since} FUTURE => 1\nSIGN.ADD sign:5 20451 => 1"

@@ -115,7 +115,7 @@ impl<'a> Scheme<'a> {
         }
         let days = self.stated_dates(name)?;
         let position = days.position_anywhere(day).min(Span::ALL_DATES.last);
-        days.span().contains(position).then(|| position.date())
+        (position >= days.span().first).then(|| position.date())
     }
 
     /// The first and the last date that the key `name` is for, if a call in `unit` or the name itself tells.
