@@ -56,8 +56,8 @@ pub fn calls() {
     let [getbit, streak, empty_with_day, maxrun, empty, has30, lua] = nanoseconds(reads.map(case));
     for (what, cost, empty, target) in [
         ("STREAK", streak, empty_with_day, AtMost(1.3)),
-        ("MAXRUN", maxrun, empty, Unbounded),
-        ("HAS30", has30, empty, Unbounded),
+        ("MAXRUN", maxrun, empty, AtMost(1.4)),
+        ("HAS30", has30, empty, AtMost(1.4)),
     ] {
         row(what, cost, "ns", ("GETBIT", getbit), target);
         empty_row(empty, ("GETBIT", getbit));
@@ -77,13 +77,14 @@ pub fn calls() {
     empty_row(empty, ("SETBIT", setbit_repeat));
 }
 
-/// MAXRUN and HAS30 with no clause. Only if the period's 1st is signed do they open the key before.
+/// MAXRUN and HAS30 with no clause. Every run stays inside its key, since each earlier period ends in a
+/// missed day; but where the 1st is signed, only the key before can show that.
 pub fn best_streaks() {
     let server = Server::start("");
     let (mut client, mut rng) = (server.client(), fastrand::Rng::with_seed(2));
     for user in 0..USERS {
         let mut year = year_of_bits(&mut rng);
-        for (kind, first_day) in [("inside", 0), ("carried", 0x80)] {
+        for (kind, first_day) in [("missed", 0), ("signed", 0x80)] {
             year[0] = year[0] & 0x7f | first_day;
             let month = [year[0], year[1], year[2], year[3] & 0xfc];
             for (period, value) in
@@ -99,18 +100,17 @@ pub fn best_streaks() {
         };
         let (maxrun, has30) = ("SIGN.MAXRUN KEY", "SIGN.HAS30 KEY");
         let calls = [
-            ("GETBIT KEY 20", "inside"),
-            (maxrun, "inside"),
-            (has30, "inside"),
-            (maxrun, "carried"),
-            (has30, "carried"),
+            ("GETBIT KEY 20", "missed"),
+            (maxrun, "missed"),
+            (has30, "missed"),
+            (maxrun, "signed"),
+            (has30, "signed"),
         ];
         let [getbit, costs @ ..] = nanoseconds(calls.map(case));
         for ((call, kind), cost) in calls[1..].iter().zip(costs) {
-            let (first, target) =
-                if *kind == "inside" { ("missed", AtMost(1.4)) } else { ("signed", Unbounded) };
             let command = &call["SIGN.".len()..call.len() - " KEY".len()];
-            row(&format!("{command}, a {keys} whose 1st is {first}"), cost, "ns", ("GETBIT", getbit), target);
+            let what = format!("{command}, a {keys} whose 1st is {kind}");
+            row(&what, cost, "ns", ("GETBIT", getbit), AtMost(1.4));
         }
     }
 }
