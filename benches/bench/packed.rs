@@ -32,7 +32,7 @@ fn one_user_each() {
         timer(&server, format!("MULTI\nSIGN.COHORT 365 {} ALL\nEXEC => [1]", walls.join(" ")))
     });
     let (time, baseline) = paired(high, low);
-    row("ALL, 365 walls of the ID 4294967295", time, "ms", ("of the ID 0", baseline), Unbounded);
+    row("ALL, 365 walls of the ID 4294967295", time, "ms", ("the ID 0", baseline), Unbounded);
 }
 
 pub fn walls() {
