@@ -3,9 +3,9 @@
 use sign_core::guard::Refusal;
 
 use crate::config;
-use crate::error::wording::Growth;
-use crate::error::{Quoted, wording};
+use crate::error::Quoted;
 use crate::host::{self, Global, ServerLock};
+use crate::messages::{self, Growth};
 
 /// What became of a write that broke its limit.
 #[derive(Clone, Copy)]
@@ -74,7 +74,7 @@ pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], gr
     host::warn(&format!(
         "the guard {verb} to {}: {} ({unlogged} more since the last such line)",
         Quoted(key),
-        wording::refusal(refusal, growth)
+        messages::refusal(refusal, growth)
     ));
 }
 

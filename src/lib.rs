@@ -8,6 +8,7 @@ mod config;
 mod error;
 mod host;
 mod info;
+mod messages;
 mod request;
 
 use std::ffi::{CStr, c_int};

@@ -8,9 +8,9 @@ use sign_core::{UserId, number};
 use super::guarding::check_growth;
 use super::packed_wall::{ContainerEdit, Wall};
 use super::signing::Signing;
-use crate::error::advice::Given;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Keyspace, Kind, Mode, Write, require_distinct};
+use crate::messages::advice::Given;
 use crate::request::{Call, CallClock, Clause, Guard, Range, SigningRequest, whole_number};
 
 /// `[WALL key id] [RANK key member [BYCOUNT <range>]]`

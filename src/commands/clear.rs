@@ -5,8 +5,9 @@ use sign_core::formats::history_page;
 use sign_core::timeline::{self, Clearing, Unit, WrongValue};
 
 use super::timeline_key::TimelineKey;
-use crate::error::{Error, Quoted, Result, error, wording};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Change, Keyspace, Mode, Reply};
+use crate::messages;
 use crate::request::{Call, Clause, Range, RangeRequest, RuleUse};
 
 fn parse_clear<'a>(call: &Call<'a>) -> Result<RangeRequest<'a>> {
@@ -39,7 +40,7 @@ pub fn clear(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 fn refuse_costly_slips(timeline: &TimelineKey, range: Range) -> Result<()> {
     let (name, value) = (timeline.key.name(), timeline.key.bytes());
     if timeline.days.row().is_none() && history_page::is_page_size(value.len()) {
-        return Err(wording::wrong_value(name, WrongValue::HistoryPage));
+        return Err(messages::wrong_value(name, WrongValue::HistoryPage));
     }
     let has_dates = timeline.request.scheme.key_days(name, Unit::Dates).is_ok();
     for end in [range.from, range.to] {

@@ -8,9 +8,9 @@ use super::cohort_walls::{CohortWalls, WallsPass};
 use super::guarding::{check_counter_slot, declared_limit, refuse_named};
 use super::packed_wall::{Wall, container_field, marker_entry};
 use crate::error::Result;
-use crate::error::advice::Given;
-use crate::error::wording::{self, Growth};
 use crate::host::{Finished, Keyspace, Mode, NewValue, Replacement, Reply, Scan, ServerLock, Slice, Text};
+use crate::messages::advice::Given;
+use crate::messages::{self, Growth};
 use crate::request::{Call, Clause, Guard, WallsRequest};
 
 /// `SIGN.COHORTSTORE dest numkeys wall... <who> <scope> [MISSINGOK] [PACKED] [WATERMARK w] [EX seconds]`
@@ -52,7 +52,7 @@ impl Terms {
     fn judge(&self, audience: &Audience, lock: ServerLock) -> Result<()> {
         let Some(highest) = audience.highest() else { return Ok(()) };
         if self.is_packed && highest > MAX_ID {
-            return Err(wording::too_high_to_pack(highest, &self.name));
+            return Err(messages::too_high_to_pack(highest, &self.name));
         }
         let bytes = audience.string_bytes();
         let is_longer = !self.is_packed && bytes > self.longest_input;

@@ -9,8 +9,9 @@ use sign_core::cohort::{Answer, Input, Inputs, Pass, Question, Size, Walls};
 use sign_core::formats::packed_wall::{self, ContainerNumber};
 
 use super::packed_wall::{Wall, container_field, list_containers};
-use crate::error::{Error, Quoted, Result, error, wording};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Key, Keyspace, Mode, ScannedKeys, Slice, Text};
+use crate::messages;
 use crate::request::{WallsRequest, keyword_among_walls};
 
 /// A pass that reads no more takes less time than a slice.
@@ -105,7 +106,7 @@ impl WallsPass {
     pub fn advance(&mut self, slice: &Slice) -> Result<Option<Answer>> {
         let walls = OpenWalls { keys: slice.keys, last_field: RefCell::new(None) };
         let outcome = self.pass.advance(&walls, self.backend, slice.should_pause);
-        outcome.map_err(|damage| wording::unreadable_wall(slice.keys[damage.index].name(), damage.error))
+        outcome.map_err(|damage| messages::unreadable_wall(slice.keys[damage.index].name(), damage.error))
     }
 }
 

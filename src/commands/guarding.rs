@@ -4,11 +4,11 @@ use sign_core::Offset;
 use sign_core::formats::id_map;
 use sign_core::guard::{self, Limit, Refusal, Rule, Source, Watermark};
 
-use crate::error::advice::{self, Given};
-use crate::error::wording::Growth;
-use crate::error::{Error, Quoted, Result, error, wording};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Key, Keyspace, Kind, ServerLock, Text};
 use crate::info::{self, Outcome};
+use crate::messages::advice::{self, Given};
+use crate::messages::{self, Growth};
 use crate::request::Guard;
 
 /// The database that holds the counters of the operator's rules.
@@ -91,5 +91,5 @@ pub fn refuse_named(lock: ServerLock, refusal: Refusal, given: Given, name: &[u8
     let advice = advice::for_sparse_write(refusal, given, name, lock.now_seconds());
     let is_unset = refusal.limit.watermark == 0 && refusal.limit.source != Source::Learned;
     let unset = if is_unset { "; a missing counter counts as 0" } else { "" };
-    error!(SPARSE, "{} in {}; {advice}{unset}", wording::refusal(refusal, growth), Quoted(name))
+    error!(SPARSE, "{} in {}; {advice}{unset}", messages::refusal(refusal, growth), Quoted(name))
 }

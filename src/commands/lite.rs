@@ -3,8 +3,9 @@
 use sign_core::calendar::Date;
 use sign_core::formats::lite_page::{LitePage, MAX_STREAK, Row};
 
-use crate::error::{Quoted, Result, error, wording};
+use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small};
+use crate::messages;
 use crate::request::{Call, CallClock, Clause};
 
 struct LiteRequest<'a> {
@@ -27,7 +28,7 @@ impl<'a> LiteRequest<'a> {
 }
 
 fn parse_row(call: &Call) -> Result<Row> {
-    Row::parse(call.args[2].bytes()).map_err(|error| wording::bad_number("row", &error))
+    Row::parse(call.args[2].bytes()).map_err(|error| messages::bad_number("row", &error))
 }
 
 fn page_in<'v>(key: &'v Key) -> Result<LitePage<'v>> {

@@ -8,10 +8,10 @@ use sign_core::guard::Native;
 use super::guarding::{RULES_DATABASE, refuse, rule_limit, update_rule};
 use crate::config::{self, NativeMode};
 use crate::error::Result;
-use crate::error::advice::Given;
-use crate::error::wording::Growth;
 use crate::host::{BackgroundKeys, Filtered, Keyspace, Kind, Mode, Reply, ServerLock, Text};
 use crate::info::{self, Outcome};
+use crate::messages::Growth;
+use crate::messages::advice::Given;
 use crate::request::Call;
 
 /// The module command that a native write is renamed to.

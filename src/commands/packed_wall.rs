@@ -9,9 +9,10 @@ use sign_core::formats::packed_wall::{
 
 use super::guarding::{declared_limit, refuse};
 use super::timeline_key::check_bitmap;
-use crate::error::advice::Given;
-use crate::error::{Error, Quoted, Result, error, wording};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Text, Write};
+use crate::messages;
+use crate::messages::advice::Given;
 use crate::request::{Call, Clause, Guard};
 
 /// An open wall of either kind.
@@ -136,7 +137,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
             return Err(Kind::String.not_held_by(key.name()).with_advice("nor is it a packed wall"));
         };
         let shape =
-            shape_of(&key, marker.as_ref()).map_err(|error| wording::unreadable_wall(key.name(), error))?;
+            shape_of(&key, marker.as_ref()).map_err(|error| messages::unreadable_wall(key.name(), error))?;
         Ok(Self { key, shape })
     }
 
@@ -241,7 +242,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
     /// A copy of the container that `user` belongs in, if the wall has it.
     fn value_for(&self, user: UserId) -> Result<Option<Text>> {
         if user > MAX_ID {
-            return Err(wording::too_high_to_pack(user, self.key.name()));
+            return Err(messages::too_high_to_pack(user, self.key.name()));
         }
         let number = ContainerNumber::of(user).0;
         let value = self.key.field(container_field(number).arg());
@@ -261,7 +262,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
     }
 
     fn unreadable(&self, error: packed_wall::Error) -> Error {
-        wording::unreadable_wall(self.key.name(), error)
+        messages::unreadable_wall(self.key.name(), error)
     }
 }
 

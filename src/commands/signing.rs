@@ -7,9 +7,9 @@ use sign_core::timeline::{self, Position};
 
 use super::guarding::{check_counter_slot, check_growth};
 use super::timeline_key::{TimelineKey, key_days};
-use crate::error::advice::{self, Given, SUSPECT_OFFSET};
 use crate::error::{Error, Result};
 use crate::host::{Change, Keyspace, Mode, ServerLock, Write};
+use crate::messages::advice::{self, Given, SUSPECT_OFFSET};
 use crate::request::{Guard, SigningRequest, TimelineRequest, latest_date};
 
 /// A timeline's key, open for writing, with the place of the day that is to be signed.

@@ -4,9 +4,10 @@ use sign_core::Offset;
 use sign_core::calendar::{AskedDay, Day, spelled_date};
 use sign_core::timeline::{KeyDays, Position, Span};
 
-use crate::error::advice::{self, SUSPECT_OFFSET};
-use crate::error::{Error, Quoted, Result, error, wording};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small, Write};
+use crate::messages;
+use crate::messages::advice::{self, SUSPECT_OFFSET};
 use crate::request::{Range, TimelineRequest, given_day, latest_date};
 
 /// Opens a wall, or a timeline that is read without its calendar.
@@ -25,7 +26,7 @@ pub fn check_bitmap(key: &Key) -> Result<()> {
 /// Refuses a String that can't be what `days` describes.
 pub fn check_value(days: &KeyDays, key: &Key) -> Result<()> {
     match key.value().map(|value| days.check(value)) {
-        Some(Err(found)) => Err(wording::wrong_value(key.name(), found)),
+        Some(Err(found)) => Err(messages::wrong_value(key.name(), found)),
         _ => Ok(()),
     }
 }

@@ -6,8 +6,8 @@ use super::packed_wall::{ContainerEdit, PackedWall};
 use super::signing::Signing;
 use super::timeline_key::TimelineKey;
 use crate::error::Result;
-use crate::error::advice::{self, Given};
 use crate::host::{Change, Keyspace, Mode, Reply, Write};
+use crate::messages::advice::{self, Given};
 use crate::request::{Calendar, Call, DayRequest, RuleUse, SigningRequest};
 
 fn parse_add<'a>(call: &Call<'a>) -> Result<SigningRequest<'a>> {

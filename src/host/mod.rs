@@ -1,94 +1,66 @@
-//! The server's module API behind a safe layer. It knows nothing of check-ins.
+//! The server's module API behind a safe layer. It deals in keys, commands and clients, and knows nothing of check-ins.
 //!
-//! It calls the raw API, because the wrappers in `redis-module` can abort the server on ordinary input:
-//! an unknown key type, NUL in a string, or Chinese text in an error.
+//! It calls the raw API, because the wrappers in `redis-module` can abort the server on ordinary input: an unknown key
+//! type, NUL in a string, or Chinese text in an error.
 //!
-//! Four types carry the conditions that the unsafe code relies on. Only this folder can make one, so safe code outside
-//! it can't break them, and a `SAFETY` comment names the type that ensures its condition.
+//! Each folder uses only those above it:
 //!
-//! | Type | While it exists |
+//! | Folder | Job |
 //! |---|---|
-//! | [`ServerLock`] | This thread holds the server's lock. A [`Global`] can't be reached without one |
-//! | [`Ctx`] | That holds, and the server's context is valid |
-//! | [`Keyspace`] | A command is running, and has not written yet |
-//! | [`Key`] | Its keyspace is borrowed, so nothing can write and move the bytes that it shows |
+//! | `ffi` | The raw functions, the allocator, the panic barrier, the lock and strings |
+//! | `server` | The context, native commands, ACLs and replies |
+//! | `keys` | Opening and reading keys |
+//! | `write` | Changing keys, and propagating the changes |
+//! | `scan` | Long reads that yield to other clients |
+//! | `command` | Registering a command, and the way from the server to its handler |
+//! | `callbacks` | The command filter, settings and `INFO` |
+//! | `lifecycle` | Loading and unloading |
 //!
-//! Two things are taken on trust. Another module must not change a key from inside a notification of a look-up. And a
-//! handler must give [`Keyspace::open`] only declared keys, which the contract test checks for each command.
+//! Four types stand for the conditions that the unsafe code relies on. Only code in `host` can create them, so safe
+//! code elsewhere can't break a condition. Each `SAFETY` comment names the type that it relies on.
 //!
-//! Each file uses only those that come before it here:
-//!
-//! | Files | Job |
+//! | Type | While a value of it exists |
 //! |---|---|
-//! | `api`, `allocator`, `log`, `barrier`, `lock`, `text`, `spec` | The raw functions, the panic barrier, and plain types |
-//! | `context`, `options`, `product`, `server`, `reply` | What any callback can ask or do |
-//! | `call`, `acl` | Native commands, and the caller's rights |
-//! | `key`, `eviction`, `keyspace`, `reach` | Reading keys |
-//! | `write`, `commit`, `replicas`, `replace`, `forward` | Changing them |
-//! | `losses`, `scanned`, `late_write`, `job`, `scan` | Long reads that yield to other clients, and the write that may end one |
-//! | `movable`, `command`, `register` | The way in for a command |
-//! | `filter`, `settings`, `info` | The other callbacks |
-//! | `unload`, `load` | Setting all this up, and taking it down |
+//! | [`ServerLock`] | This thread holds the server's lock. A [`Global`] can't be used without one |
+//! | [`Ctx`] | This thread holds the lock, and the server's context is valid |
+//! | [`Keyspace`] | A command is running, and has not written anything yet |
+//! | [`Key`] | The keyspace is borrowed, so no write can move or free the key's value |
+//!
+//! Two things can't be enforced by types. Another module must not write keys from inside the `keymiss` or `expired`
+//! notification that opening a key may send; the server's own commands assume that too. And a handler must pass only
+//! declared keys to [`Keyspace::open`], which the contract test checks for each command.
 #![allow(unsafe_code)]
 
-mod acl;
-#[cfg(not(test))]
-mod allocator;
-mod api;
-mod barrier;
-mod call;
+mod callbacks;
 mod command;
-mod commit;
-mod context;
-mod eviction;
-mod filter;
-mod forward;
-mod info;
-mod job;
-mod key;
-mod keyspace;
-mod late_write;
-mod load;
-mod lock;
-mod log;
-mod losses;
-mod movable;
-mod options;
-mod product;
-mod reach;
-mod register;
-mod replace;
-mod replicas;
-mod reply;
+mod ffi;
+mod keys;
+mod lifecycle;
 mod scan;
-mod scanned;
 mod server;
-mod settings;
-mod spec;
-mod text;
-mod unload;
 mod write;
 
-pub use acl::ACL_PROBE;
+pub use callbacks::filter::{Filter, Filtered};
+pub use callbacks::info::Info;
+pub use callbacks::settings::{NumberSetting, Setting, TextSetting};
+pub use command::description::{ArgDoc, ArgKind, CommandSpec};
+pub use command::entry::{Command, EntryPoint, OneCommand};
 #[cfg(not(test))]
-pub use allocator::Allocator;
-pub use barrier::caught_panics;
-pub use command::{Command, EntryPoint, OneCommand};
-pub use commit::require_distinct;
-pub use context::Ctx;
-pub use filter::{Filter, Filtered};
-pub use info::Info;
-pub use job::{Finished, Scan, Slice};
-pub use key::{Key, Kind, Mode};
-pub use keyspace::{BackgroundKeys, Keyspace};
-pub use load::{Module, on_load, on_unload};
-pub use lock::{Global, ServerLock};
-pub use log::warn;
-pub use replace::{NewValue, Replacement};
-pub use reply::{Reply, Small};
-pub use scan::{SCAN_BUDGET, scans_running};
-pub use scanned::ScannedKeys;
-pub use settings::{NumberSetting, Setting, TextSetting};
-pub use spec::{Access, ArgDoc, ArgKind, CommandSpec, KeySpec, KeyUse};
-pub use text::{Arg, Text};
-pub use write::{Change, Write};
+pub use ffi::allocator::Allocator;
+pub use ffi::barrier::caught_panics;
+pub use ffi::lock::{Global, ServerLock};
+pub use ffi::log::warn;
+pub use ffi::text::{Arg, Text};
+pub use keys::key::{Key, Kind, Mode};
+pub use keys::keyspace::{BackgroundKeys, Keyspace};
+pub use keys::spec::{Access, KeySpec, KeyUse};
+pub use lifecycle::load::{Module, on_load, on_unload};
+pub use scan::job::{Finished, Scan, Slice};
+pub use scan::queue::{SCAN_BUDGET, scans_running};
+pub use scan::scanned_keys::ScannedKeys;
+pub use server::acl::ACL_PROBE;
+pub use server::context::Ctx;
+pub use server::reply::{Reply, Small};
+pub use write::change::{Change, Write};
+pub use write::commit::require_distinct;
+pub use write::replace::{NewValue, Replacement};

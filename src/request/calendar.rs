@@ -9,7 +9,8 @@ use sign_core::timeline::{Scheme, Storage};
 use super::call::Call;
 use super::clause::{Clause, Clauses};
 use super::clock::CallClock;
-use crate::error::{Quoted, Result, error, wording};
+use crate::error::{Quoted, Result, error};
+use crate::messages;
 
 /// The clauses that say what a key's bits mean.
 pub const STORAGE: Clauses = Clauses::of(&[Clause::Layout, Clause::Base, Clause::Since, Clause::Row]);
@@ -43,7 +44,7 @@ fn parse_storage<'a>(call: &Call<'a>) -> Result<Storage<'a>> {
         .value(Clause::Row)
         .map(Row::parse)
         .transpose()
-        .map_err(|error| wording::bad_number("ROW", &error))?;
+        .map_err(|error| messages::bad_number("ROW", &error))?;
     match (row, since) {
         (None, None) => Ok(Storage::KeyPerPeriod { layout, base }),
         (None, Some(since)) => Ok(Storage::KeyForLife { since, base: base.unwrap_or(Offset(0)) }),

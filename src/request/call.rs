@@ -7,8 +7,9 @@ use sign_core::number;
 use super::clause::{Clause, Clauses};
 use super::grammar::Parts;
 use crate::config::Settings;
-use crate::error::{Result, error, wording};
+use crate::error::{Result, error};
 use crate::host::{Arg, ServerLock};
+use crate::messages;
 
 /// All that a request is made from. It has no way to the data.
 pub struct Call<'a> {
@@ -87,5 +88,5 @@ impl<'a> Call<'a> {
 
 /// An argument as a number in `range`. The error calls it `name`.
 pub fn whole_number(name: &str, arg: Arg, range: RangeInclusive<u64>) -> Result<u64> {
-    number::within(arg.bytes(), range).map_err(|error| wording::bad_number(name, &error))
+    number::within(arg.bytes(), range).map_err(|error| messages::bad_number(name, &error))
 }

@@ -5,8 +5,9 @@ use sign_core::guard::Watermark;
 use super::call::Call;
 use super::clause::Clause;
 use crate::config::Settings;
-use crate::error::{Result, wording};
+use crate::error::Result;
 use crate::host::{Arg, require_distinct};
+use crate::messages;
 
 /// What one call's writes are judged by.
 #[derive(Clone, Copy)]
@@ -22,7 +23,7 @@ impl<'a> Guard<'a> {
     #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let watermark = call.arg(Clause::Watermark).map(|arg| Watermark::parse(arg.bytes(), arg)).transpose();
-        let watermark = watermark.map_err(|error| wording::bad_number("WATERMARK", &error))?;
+        let watermark = watermark.map_err(|error| messages::bad_number("WATERMARK", &error))?;
         Ok(Self { settings: call.settings, watermark })
     }
 

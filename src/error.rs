@@ -1,0 +1,58 @@
+//! Error replies: a code, then a sentence that names the cause and what to do about it.
+
+use std::fmt::{self, Display};
+
+pub use sign_core::Quoted;
+
+/// The result of anything whose error goes to a client.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// An error reply: a code such as `ERR` or `SPARSE`, then a sentence.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Error(Box<str>);
+
+impl Error {
+    /// Use [`error!`].
+    #[cold]
+    pub fn new(code: &str, sentence: fmt::Arguments) -> Self {
+        Self(format!("{code} {sentence}").into())
+    }
+
+    /// An error that the server gave.
+    pub fn relayed(line: &[u8]) -> Self {
+        Self(String::from_utf8_lossy(line).into())
+    }
+
+    /// The same error, with a way out after it.
+    #[cold]
+    pub fn with_advice(self, advice: &str) -> Self {
+        Self(format!("{self}; {advice}").into())
+    }
+
+    /// Whether it is about a key of another type.
+    pub fn is_wrong_type(&self) -> bool {
+        self.0.starts_with("WRONGTYPE ")
+    }
+
+    /// The words after the code.
+    pub fn sentence(&self) -> &str {
+        self.0.split_once(' ').map_or("", |(_, sentence)| sentence)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Builds an [`Error`]: `error!("...")` has the code `ERR`, `error!(SPARSE, "...")` the one named.
+macro_rules! error {
+    ($code:ident, $($sentence:tt)+) => {
+        $crate::error::Error::new(stringify!($code), format_args!($($sentence)+))
+    };
+    ($($sentence:tt)+) => {
+        $crate::error::Error::new("ERR", format_args!($($sentence)+))
+    };
+}
+pub(crate) use error;

@@ -1,0 +1,182 @@
+//! Settings, as `CONFIG`, the configuration file and `MODULE LOADEX` reach them.
+
+use std::ffi::{CStr, c_char, c_int, c_longlong, c_void};
+use std::ops::RangeInclusive;
+
+use redis_module::raw;
+
+use super::filter::Filter;
+use crate::error::{Result, error};
+use crate::host::ffi::api::{FAILED, OK, api};
+use crate::host::ffi::barrier::{barrier, quietly};
+use crate::host::ffi::lock::{Global, ServerLock};
+use crate::host::ffi::text::{Arg, Text};
+use crate::host::server::context::Ctx;
+
+/// One setting, of either kind.
+#[derive(Clone, Copy)]
+pub enum Setting {
+    /// A whole number.
+    Number(&'static NumberSetting),
+    /// Text that the module parses.
+    Text(&'static TextSetting),
+}
+
+/// A setting that is a whole number. The server parses it, and checks its range.
+pub struct NumberSetting {
+    /// Without the module's prefix.
+    pub name: &'static CStr,
+    /// The value unless it is configured.
+    pub default: i64,
+    /// The values allowed.
+    pub range: RangeInclusive<i64>,
+    /// Gives the value in force.
+    pub get: fn(ServerLock) -> i64,
+    /// Puts a value in force.
+    pub set: fn(ServerLock, i64),
+}
+
+/// Puts new text in force, or refuses it and changes nothing.
+type Accept = fn(ServerLock, &[u8]) -> Result<()>;
+
+/// A setting that is parsed from text, and reads back as it was written.
+pub struct TextSetting {
+    name: &'static CStr,
+    default: &'static CStr,
+    accept: Accept,
+    text: Global<Option<Text>>,
+}
+
+impl TextSetting {
+    /// `name` is without the module's prefix.
+    pub const fn new(name: &'static CStr, default: &'static CStr, accept: Accept) -> Self {
+        Self { name, default, accept, text: Global::new(None) }
+    }
+
+    /// The text in force, escaped for a log line or `INFO`.
+    pub fn text(&self, lock: ServerLock) -> String {
+        let text = self.text.get(lock).borrow();
+        text.as_ref().map_or(String::new(), |text| text.arg().bytes().escape_ascii().to_string())
+    }
+}
+
+impl Setting {
+    /// Frees what the setting holds, since nothing drops a static.
+    pub(in crate::host) fn release(self, lock: ServerLock) {
+        if let Self::Text(setting) = self {
+            setting.text.get(lock).take();
+        }
+    }
+
+    fn register<F: Filter>(self, ctx: &Ctx) -> Result<()> {
+        // SAFETY: `Ctx` ensures a valid context and the lock. Each setting is static, and is registered with the
+        // functions that cast its pointer back to its own type.
+        let (name, status) = unsafe {
+            match self {
+                Self::Number(setting @ NumberSetting { name, default, range, .. }) => {
+                    let register = api!(RedisModule_RegisterNumericConfig);
+                    let (min, max, data) = (*range.start(), *range.end(), pointer_to(setting));
+                    let (get, set) = (Some(get_number as _), Some(set_number as _));
+                    (name, register(ctx.raw, name.as_ptr(), *default, 0, min, max, get, set, None, data))
+                }
+                Self::Text(setting @ TextSetting { name, default, .. }) => {
+                    let (register, data) = (api!(RedisModule_RegisterStringConfig), pointer_to(setting));
+                    let (get, set, apply) = (Some(get_text as _), Some(set_text as _), Some(apply::<F> as _));
+                    (name, register(ctx.raw, name.as_ptr(), default.as_ptr(), 0, get, set, apply, data))
+                }
+            }
+        };
+        if status == OK { Ok(()) } else { Err(error!("the server refused the setting {name:?}")) }
+    }
+}
+
+impl Ctx {
+    /// Registers the settings, and gives each its configured or default value.
+    pub(in crate::host) fn register_settings<F: Filter>(&self, settings: &[Setting]) -> Result<()> {
+        settings.iter().try_for_each(|setting| setting.register::<F>(self))?;
+        // SAFETY: `Ctx` ensures a valid context and the lock.
+        match unsafe { api!(RedisModule_LoadConfigs)(self.raw) } {
+            OK => Ok(()),
+            _ => Err(error!("a setting is invalid; the line above says which")),
+        }
+    }
+}
+
+fn pointer_to<T>(setting: &'static T) -> *mut c_void {
+    std::ptr::from_ref(setting).cast_mut().cast()
+}
+
+/// # Safety
+/// `error` must be the place that the server gave a setting's function for its error.
+unsafe fn status(outcome: Result<()>, error: *mut *mut raw::RedisModuleString) -> c_int {
+    let Err(reason) = outcome else { return OK };
+    // SAFETY: the caller ensures the place. The server frees the string, which `into_raw` gives up.
+    unsafe { *error = Text::new(reason.sentence().as_bytes()).into_raw() };
+    FAILED
+}
+
+unsafe extern "C" fn get_number(_: *const c_char, setting: *mut c_void) -> c_longlong {
+    // SAFETY: `register` pairs this function with a static `NumberSetting`, and the server holds its lock.
+    let (setting, lock) = unsafe { (&*setting.cast::<NumberSetting>(), ServerLock::assume_held()) };
+    barrier(|| Ok((setting.get)(lock))).unwrap_or_default()
+}
+
+unsafe extern "C" fn set_number(
+    _: *const c_char,
+    value: c_longlong,
+    setting: *mut c_void,
+    error: *mut *mut raw::RedisModuleString,
+) -> c_int {
+    // SAFETY: `register` pairs this function with a static `NumberSetting`, and the server holds its lock.
+    let (setting, lock) = unsafe { (&*setting.cast::<NumberSetting>(), ServerLock::assume_held()) };
+    let outcome = barrier(|| {
+        (setting.set)(lock, value);
+        Ok(())
+    });
+    // SAFETY: the server passed `error` for this purpose.
+    unsafe { status(outcome, error) }
+}
+
+/// The server copies the result at once, and doesn't free it.
+unsafe extern "C" fn get_text(_: *const c_char, setting: *mut c_void) -> *mut raw::RedisModuleString {
+    // SAFETY: `register` pairs this function with a static `TextSetting`, and the server holds its lock.
+    let (setting, lock) = unsafe { (&*setting.cast::<TextSetting>(), ServerLock::assume_held()) };
+    let text = barrier(|| Ok(setting.text.get(lock).borrow().as_ref().map(|text| text.arg().raw())));
+    text.ok().flatten().unwrap_or_default()
+}
+
+unsafe extern "C" fn set_text(
+    _: *const c_char,
+    value: *mut raw::RedisModuleString,
+    setting: *mut c_void,
+    error: *mut *mut raw::RedisModuleString,
+) -> c_int {
+    // SAFETY: `register` pairs this function with a static `TextSetting`. The server holds its lock, and keeps
+    // `value`, until the return.
+    let (setting, lock, value) =
+        unsafe { (&*setting.cast::<TextSetting>(), ServerLock::assume_held(), Arg::from_raw(value)) };
+    let outcome = barrier(|| {
+        let text = value.map_or(&[][..], Arg::bytes);
+        (setting.accept)(lock, text)?;
+        setting.text.get(lock).replace(Some(Text::new(text)));
+        Ok(())
+    });
+    // SAFETY: the server passed `error` for this purpose.
+    unsafe { status(outcome, error) }
+}
+
+/// Runs once `CONFIG SET` has set all that it was given.
+unsafe extern "C" fn apply<F: Filter>(
+    raw: *mut raw::RedisModuleCtx,
+    _: *mut c_void,
+    _: *mut *mut raw::RedisModuleString,
+) -> c_int {
+    // SAFETY: the server passes a valid context under its lock. That one has no client, as `Ctx` needs, but a
+    // detached one has. It is freed only after its last use.
+    unsafe {
+        let detached = api!(RedisModule_GetDetachedThreadSafeContext)(raw);
+        quietly(|| Ctx::new(detached).update_filter::<F>());
+        api!(RedisModule_FreeThreadSafeContext)(detached);
+    }
+    OK
+}

@@ -1,0 +1,112 @@
+//! The way in for a command: from the server's C call to [`Command::run`], and back out as a reply.
+
+use std::ffi::c_int;
+
+use redis_module::raw;
+
+use super::description::CommandSpec;
+use super::movable_keys;
+use crate::error::Result;
+use crate::host::ffi::api::{OK, api};
+use crate::host::ffi::barrier::{barrier, quietly};
+use crate::host::ffi::text::Arg;
+use crate::host::keys::keyspace::Keyspace;
+use crate::host::keys::spec::{Access, KeySpec, KeyUse};
+use crate::host::server::context::Ctx;
+use crate::host::server::reply::Reply;
+
+/// A command, as the host needs to know it. In `args`, the command's name comes first.
+pub trait Command: Sync + 'static {
+    /// What to tell the server about it at the load.
+    fn spec(&self) -> CommandSpec;
+
+    /// Answers one call.
+    fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply>;
+
+    /// Where its declared keys are.
+    fn key_specs(&self) -> &'static [KeySpec];
+
+    /// Whether only the module can tell where the keys are.
+    fn finds_own_keys(&self) -> bool;
+
+    /// Gives `visit` the position of each key, the one to route by first. The server may ask on any thread.
+    fn each_key(&self, args: &[Arg], visit: impl FnMut(usize, KeyUse));
+}
+
+type CommandFunction =
+    unsafe extern "C" fn(*mut raw::RedisModuleCtx, *mut *mut raw::RedisModuleString, c_int) -> c_int;
+
+/// A command with the C function that the server calls for it.
+pub struct EntryPoint<C: 'static> {
+    /// The command that the function runs.
+    pub command: &'static C,
+    pub(in crate::host) access: Access,
+    pub(in crate::host) function: CommandFunction,
+}
+
+/// A type that stands for one command.
+///
+/// The server passes a command's function no data of its own, so each command needs a function to itself. The
+/// compiler makes one for each such type.
+pub trait OneCommand<C: 'static> {
+    /// The command.
+    const COMMAND: &'static C;
+    /// Whether it writes. This is a constant, so that the server and the host can't be told different things.
+    const ACCESS: Access;
+}
+
+impl<C: Command> EntryPoint<C> {
+    /// The entry point of the command that `T` stands for.
+    pub const fn of<T: OneCommand<C>>() -> Self {
+        Self { command: T::COMMAND, access: T::ACCESS, function: enter::<C, T> }
+    }
+}
+
+unsafe extern "C" fn enter<C: Command, T: OneCommand<C>>(
+    raw: *mut raw::RedisModuleCtx,
+    argv: *mut *mut raw::RedisModuleString,
+    argc: c_int,
+) -> c_int {
+    // SAFETY: only the server calls this. It passes its context and `argc` strings, which it keeps until the return.
+    // `Arg` has the layout of a pointer to one.
+    unsafe {
+        serve(T::COMMAND, T::ACCESS, raw, std::slice::from_raw_parts(argv.cast::<Arg>(), argc as usize))
+    };
+    OK
+}
+
+fn assert_among_arguments(position: usize, args: &[Arg]) {
+    assert!((1..args.len()).contains(&position), "a key must be among the arguments");
+}
+
+/// # Safety
+/// `raw` must be the context of a call of `command`, which is registered with `access`, or of a request for its keys.
+#[inline(never)]
+unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModuleCtx, args: &[Arg]) {
+    // SAFETY: the caller ensures a valid context. This reads only its own flags, which needs no lock.
+    if unsafe { api!(RedisModule_IsKeysPositionRequest)(raw) } != 0 {
+        let declare = |position: usize, usage: KeyUse| {
+            assert_among_arguments(position, args);
+            // SAFETY: this is a request for keys, whose result belongs to the asking thread. The server takes the
+            // position on trust, and the assertion ensures it.
+            unsafe { api!(RedisModule_KeyAtPosWithFlags)(raw, position as c_int, usage.flags() as c_int) }
+        };
+        // There is no client to reply to. This may be an I/O thread, so no `Ctx` is made.
+        return quietly(|| command.each_key(args, declare));
+    }
+    // SAFETY: the test above ensures that this is a call, and the server runs those under its lock, for a client.
+    let ctx = unsafe { Ctx::new(raw) };
+    let outcome = barrier(|| {
+        if command.finds_own_keys() && !movable_keys::server_may_ask(ctx.lock()) {
+            let mut keys = Vec::new();
+            command.each_key(args, |position, usage| keys.push((position, usage)));
+            keys.iter().for_each(|key| assert_among_arguments(key.0, args));
+            ctx.check_movable_keys(&keys, args)?;
+        }
+        // SAFETY: this is the context of a call, and its only keyspace. The caller ensures `access`.
+        command.run(args, unsafe { Keyspace::new(&ctx, args, command.key_specs(), access) })
+    });
+    if !ctx.has_blocked.get() {
+        ctx.reply(&outcome);
+    }
+}

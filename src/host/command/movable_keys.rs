@@ -1,0 +1,78 @@
+//! Keys that have no fixed position.
+//!
+//! The server finds them by asking the module. Redis 8, and Valkey in a cluster, ask on their I/O threads, and their
+//! own wrapper of that request races with replication and crashes them. So where such threads run or may be started,
+//! the server is never let ask: it routes by the first key, and the module checks the others.
+
+use crate::error::{Quoted, Result, error};
+use crate::host::ffi::lock::{Global, ServerLock};
+use crate::host::ffi::text::Arg;
+use crate::host::keys::spec::KeyUse;
+use crate::host::keys::undeclared::require_same_tag;
+use crate::host::server::acl::{Caller, Refused};
+use crate::host::server::context::Ctx;
+use crate::host::server::facts::Product;
+
+static SERVER_MAY_ASK: Global<bool> = Global::new(false);
+
+pub(in crate::host) fn server_may_ask(lock: ServerLock) -> bool {
+    *SERVER_MAY_ASK.get(lock).borrow()
+}
+
+impl Ctx {
+    /// Also true if `CONFIG` was renamed away.
+    pub(in crate::host) fn may_have_io_threads(&self) -> bool {
+        !self.protocol_of(c"CONFIG", &[b"GET", b"io-threads"]).ends_with(b"\r\n$1\r\n1\r\n")
+    }
+
+    pub(in crate::host) fn choose_who_finds_keys(&self) {
+        // Valkey can start I/O threads while it runs, when it is too late to register the commands in the other way.
+        let may_start_asking_on_threads =
+            self.lock().in_cluster() && matches!(self.product(), Product::Valkey(_));
+        SERVER_MAY_ASK.get(self.lock()).replace(!may_start_asking_on_threads && !self.may_have_io_threads());
+    }
+
+    fn share_a_slot(&self, one: Arg, other: Arg) -> bool {
+        let [one, other] = [one, other].map(|name| self.protocol_of(c"CLUSTER", &[b"KEYSLOT", name.bytes()]));
+        one.starts_with(b":") && one == other
+    }
+
+    /// Does for a call's further keys what the server would, had it asked for them.
+    pub(in crate::host) fn check_movable_keys(&self, keys: &[(usize, KeyUse)], args: &[Arg]) -> Result<()> {
+        let [(first, first_use), ref others @ ..] = *keys else { return Ok(()) };
+        // The key specs cover the keys that are only read.
+        let mut written =
+            others.iter().filter(|key| matches!(key.1, KeyUse::Update)).map(|key| key.0).peekable();
+        if written.peek().is_some() {
+            let (caller, mut probe) = (Caller::of(self), args.to_vec());
+            for at in written {
+                match first_use {
+                    KeyUse::Update | KeyUse::Overwrite => probe[first] = args[at],
+                    // In the first key's place it would pass as read. So its own spec must find it, by its keyword,
+                    // and not stop at a value that is spelled the same.
+                    KeyUse::Read => probe[first + 1..at - 1].fill(args[0]),
+                }
+                if !caller.may_run(self, &probe) {
+                    caller.log_refusal(self, Refused::Key, args[at]);
+                    return Err(error!(NOPERM, "this user may not write {}", Quoted(args[at].bytes())));
+                }
+            }
+        }
+        if self.lock().in_cluster() && !others.is_empty() {
+            let names: Vec<_> = keys.iter().map(|key| args[key.0]).collect();
+            for name in &names {
+                // Unlike reached keys, declared ones may share a slot without sharing a tag.
+                require_same_tag(name.bytes(), args[first].bytes()).or_else(|error| {
+                    if self.share_a_slot(args[first], *name) { Ok(()) } else { Err(error) }
+                })?;
+            }
+            if !self.serves_all(&names) {
+                return Err(error!(
+                    TRYAGAIN,
+                    "some of the keys may be on another node while their slot migrates; retry"
+                ));
+            }
+        }
+        Ok(())
+    }
+}

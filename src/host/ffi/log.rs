@@ -1,0 +1,21 @@
+//! The server's log.
+
+use std::ffi::CStr;
+
+use redis_module::raw;
+
+use super::api::{api, c_line};
+
+/// Logs a warning where there is no context to put the module's name on it. Any thread may.
+pub fn warn(line: &str) {
+    // SAFETY: the context is null.
+    unsafe { log(std::ptr::null_mut(), c"warning", &format!("sign: {line}")) };
+}
+
+/// # Safety
+/// `ctx` must be null or the context of a callback that has not returned.
+pub(in crate::host) unsafe fn log(ctx: *mut raw::RedisModuleCtx, level: &CStr, line: &str) {
+    // SAFETY: the caller ensures the context. The format takes the one C string that follows it, so a `%` in the
+    // line is only text.
+    unsafe { api!(RedisModule_Log)(ctx, level.as_ptr(), c"%s".as_ptr(), c_line(line).as_ptr()) }
+}

@@ -1,0 +1,103 @@
+//! The server's binary-safe strings.
+
+use std::marker::PhantomData;
+use std::ptr::{NonNull, null_mut};
+
+use redis_module::raw;
+
+use super::api::{OK, api};
+
+/// A borrowed server string. It is valid and unchanged for `'a`, and a slice of these is laid out as an `argv`.
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+pub struct Arg<'a>(NonNull<raw::RedisModuleString>, PhantomData<&'a [u8]>);
+
+impl<'a> Arg<'a> {
+    /// # Safety
+    /// `raw` must be null or a string that lives, unchanged, for `'a`.
+    pub(in crate::host) unsafe fn from_raw(raw: *mut raw::RedisModuleString) -> Option<Self> {
+        NonNull::new(raw).map(|raw| Self(raw, PhantomData))
+    }
+
+    pub(in crate::host) fn raw(self) -> *mut raw::RedisModuleString {
+        self.0.as_ptr()
+    }
+
+    /// The string's bytes.
+    pub fn bytes(self) -> &'a [u8] {
+        let mut len = 0;
+        // SAFETY: `Arg` ensures that the string stays valid and unchanged for `'a`, and it owns the `len` bytes
+        // at `start`.
+        unsafe {
+            let start = api!(RedisModule_StringPtrLen)(self.raw(), &mut len);
+            std::slice::from_raw_parts(start.cast(), len)
+        }
+    }
+}
+
+/// An owned server string. A slice of these is laid out as an `argv` too.
+#[repr(transparent)]
+pub struct Text(NonNull<raw::RedisModuleString>);
+
+impl Text {
+    /// A copy of `bytes`.
+    pub fn new(bytes: &[u8]) -> Self {
+        // SAFETY: the pointer comes with its slice's length. Without a context the server only allocates and copies,
+        // which needs no lock, and hands over the result.
+        unsafe {
+            Self::from_raw(api!(RedisModule_CreateString)(null_mut(), bytes.as_ptr().cast(), bytes.len()))
+        }
+        .expect("the server aborts rather than return no string")
+    }
+
+    /// # Safety
+    /// `raw` must be null or a string whose reference passes to the result.
+    pub(in crate::host) unsafe fn from_raw(raw: *mut raw::RedisModuleString) -> Option<Self> {
+        NonNull::new(raw).map(Self)
+    }
+
+    /// Gives the reference to the server.
+    pub(in crate::host) fn into_raw(self) -> *mut raw::RedisModuleString {
+        std::mem::ManuallyDrop::new(self).0.as_ptr()
+    }
+
+    /// Adds `bytes` at the end, and keeps room for more.
+    pub fn append(&mut self, bytes: &[u8]) {
+        // SAFETY: `&mut self` ensures that no `Arg` points to the bytes, which may move. The server refuses a string
+        // that has another owner. The pointer comes with its slice's length.
+        let status = unsafe {
+            api!(RedisModule_StringAppendBuffer)(
+                null_mut(),
+                self.0.as_ptr(),
+                bytes.as_ptr().cast(),
+                bytes.len(),
+            )
+        };
+        assert_eq!(status, OK, "only a string that is shared can't grow");
+    }
+
+    /// Frees the room that `append` has kept, if it is much.
+    pub fn shrink_to_fit(&mut self) {
+        // SAFETY: `&mut self` ensures that no `Arg` points to the bytes, which may move. Only `replace` shares a
+        // string with the server, and it takes the `Text`.
+        unsafe { api!(RedisModule_TrimStringAllocation)(self.0.as_ptr()) }
+    }
+
+    /// The string, borrowed.
+    pub fn arg(&self) -> Arg<'_> {
+        Arg(self.0, PhantomData)
+    }
+}
+
+impl AsRef<[u8]> for Text {
+    fn as_ref(&self) -> &[u8] {
+        self.arg().bytes()
+    }
+}
+
+impl Drop for Text {
+    fn drop(&mut self) {
+        // SAFETY: `from_raw` took over one reference. Only this releases it, as `into_raw` skips the drop.
+        unsafe { api!(RedisModule_FreeString)(null_mut(), self.0.as_ptr()) }
+    }
+}

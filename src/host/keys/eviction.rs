@@ -1,0 +1,37 @@
+//! Whether `maxmemory` may evict a key.
+
+use redis_module::raw;
+
+use super::key::Key;
+use crate::host::ffi::lock::{Global, ServerLock};
+use crate::host::server::context::Ctx;
+
+/// Whether the policy is one of `allkeys-*`, once that has been asked. Only `INFO` tells, which is slow.
+static POLICY_TAKES_ANY_KEY: Global<Option<bool>> = Global::new(None);
+
+/// To be called at the load, and whenever the server's configuration has changed.
+pub(in crate::host) fn forget_policy(lock: ServerLock) {
+    POLICY_TAKES_ANY_KEY.get(lock).take();
+}
+
+impl Ctx {
+    /// Whether `maxmemory-policy` evicts keys without a TTL too.
+    pub fn policy_takes_any_key(&self) -> bool {
+        let known = *POLICY_TAKES_ANY_KEY.get(self.lock()).borrow();
+        known.unwrap_or_else(|| {
+            let policy = self.server_info(c"memory", c"maxmemory_policy");
+            let takes_any_key = policy.is_some_and(|policy| policy.starts_with("allkeys-"));
+            POLICY_TAKES_ANY_KEY.get(self.lock()).replace(Some(takes_any_key));
+            takes_any_key
+        })
+    }
+}
+
+impl Key<'_, '_> {
+    /// Whether the server would be free to evict the key once memory is full.
+    pub fn may_be_evicted(&self) -> bool {
+        let ctx = self.handle.ctx;
+        (ctx.policy_takes_any_key() || self.expiry().is_some())
+            && ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_EVICT)
+    }
+}

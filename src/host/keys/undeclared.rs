@@ -1,0 +1,102 @@
+//! Reached keys: keys that a command reads without declaring them, so the server checks nothing about them.
+//!
+//! A command that reaches keys must have a declared key as its first argument, or else a count of keys.
+
+use sign_core::keys::hash_tag;
+
+use super::key::{Key, Kind, Mode};
+use super::keyspace::Keyspace;
+use super::spec::KeySpec;
+use crate::error::{Quoted, Result, error};
+use crate::host::ffi::text::{Arg, Text};
+use crate::host::server::acl::Refused;
+
+/// The length of the made-up call by which the ACL is asked about a reached key.
+pub(in crate::host) const PROBE_WORDS: usize = 6;
+
+/// In a cluster, a key of another slot is not refused but looked up in the wrong place.
+pub(in crate::host) fn require_same_tag(name: &[u8], declared: &[u8]) -> Result<()> {
+    if hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
+        return Err(error!(
+            CROSSSLOT,
+            "{} must have the same hash tag as {}: put the same text in braces in both names",
+            Quoted(name),
+            Quoted(declared)
+        ));
+    }
+    Ok(())
+}
+
+impl<'c> Keyspace<'c> {
+    /// In a cluster, refuses a name that could lie in another slot than the call's own key.
+    pub fn check_slot(&self, name: Arg) -> Result<()> {
+        if self.lock().in_cluster() {
+            require_same_tag(name.bytes(), self.first_key().bytes())
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Opens a reached key for reading, after the checks that the server makes of a declared key.
+    pub fn open_reached<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Key<'k, 'c>> {
+        self.reach(name, [kind, kind])
+    }
+
+    /// The same for a key that may be a String or a Hash.
+    pub fn open_reached_string_or_hash<'k>(&'k self, name: Arg<'c>) -> Result<Key<'k, 'c>> {
+        self.reach(name, Kind::STRING_OR_HASH)
+    }
+
+    fn reach<'k>(&'k self, name: Arg<'c>, kinds: [Kind; 2]) -> Result<Key<'k, 'c>> {
+        self.check_slot(name)?;
+        self.check_acl(name)?;
+        // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
+        // clock that keys expire by.
+        let key = unsafe { self.ctx.open_either(name, kinds, Mode::Peek) }?;
+        if !key.exists() && self.lock().in_cluster() && !self.ctx.serves_all(&[self.first_key(), name]) {
+            return Err(error!(
+                TRYAGAIN,
+                "{} may be on another node while its slot migrates; retry",
+                Quoted(name.bytes())
+            ));
+        }
+        Ok(key)
+    }
+
+    fn first_key(&self) -> Arg<'c> {
+        match *self.key_specs {
+            [KeySpec::Counted(numkeys), ..] => self.args[numkeys as usize + 1],
+            _ => self.args[1],
+        }
+    }
+
+    /// Whether the caller could have named `name` in this command, as a key that it reads.
+    fn may_declare(&self, name: Arg) -> bool {
+        let (caller, command) = (self.caller(), self.args[0]);
+        let mut probe = [command; PROBE_WORDS];
+        if let [.., KeySpec::Counted(numkeys)] = *self.key_specs {
+            let (numkeys, one) = (numkeys as usize, Text::new(b"1"));
+            probe[..numkeys].copy_from_slice(&self.args[..numkeys]);
+            (probe[numkeys], probe[numkeys + 1]) = (one.arg(), name);
+            return caller.may_run(self.ctx, &probe[..numkeys + 2]);
+        }
+        // The second argument may be a key too. The command's name, as a filler, makes a syntax error, for which a
+        // command that finds its own keys asks only to read the first. Other writes ask to write it, which a read
+        // doesn't need.
+        (probe[1], probe[2]) = (name, *self.args.get(2).unwrap_or(&name));
+        caller.may_run(self.ctx, &probe)
+    }
+
+    fn check_acl(&self, name: Arg) -> Result<()> {
+        let caller = self.caller();
+        if self.may_declare(name) || caller.may_run(self.ctx, &[Text::new(b"GET").arg(), name]) {
+            return Ok(());
+        }
+        caller.log_refusal(self.ctx, Refused::Key, name);
+        Err(error!(
+            NOPERM,
+            "this user may not read {}, which the answer needs; add it to the user's key patterns",
+            Quoted(name.bytes())
+        ))
+    }
+}

@@ -1,0 +1,4 @@
+//! `MODULE LOAD` and `MODULE UNLOAD`.
+
+pub mod load;
+pub mod unload;

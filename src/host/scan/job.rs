@@ -1,0 +1,164 @@
+//! One scan whose client is blocked: its spells of work, and its ending.
+//!
+//! A scan that stores its result writes in its client's reply callback. The server skips that if the client has left or
+//! the server has become a replica, which a timer can't tell.
+
+use std::ffi::{c_int, c_void};
+
+use redis_module::raw;
+
+use super::scanned_keys::ScannedKeys;
+use crate::error::{Result, error};
+use crate::host::ffi::api::{OK, api};
+use crate::host::ffi::barrier::{barrier, quietly};
+use crate::host::ffi::lock::{Global, ServerLock};
+use crate::host::ffi::text::Arg;
+use crate::host::keys::key::Key;
+use crate::host::server::context::Ctx;
+use crate::host::server::reply::Reply;
+use crate::host::write::replace::Replacement;
+
+/// Whether some store is between its first slice and its reply.
+static IS_STORING: Global<bool> = Global::new(false);
+
+/// What a scan has for one spell of work.
+pub struct Slice<'a> {
+    /// Its keys, in the order of [`ScannedKeys::add`].
+    pub keys: &'a [Key<'a, 'a>],
+    /// Whether it is time to let other clients in.
+    pub should_pause: &'a dyn Fn() -> bool,
+    /// The proof that it runs under the server's lock.
+    pub lock: ServerLock<'a>,
+}
+
+/// What a scan ends in.
+pub struct Finished {
+    /// What the client gets, once any replacement is stored.
+    pub reply: Reply,
+    /// The new value of the scan's destination, if it has one.
+    pub replacement: Option<Replacement>,
+}
+
+/// Long work on some keys.
+pub trait Scan: 'static {
+    /// Works until it should pause, and gives the result once that is whole.
+    fn work(&mut self, slice: Slice) -> Result<Option<Finished>>;
+}
+
+/// A scan with its blocked client.
+pub(in crate::host) struct Job {
+    /// The handle on the client, which is valid until the job ends.
+    pub client: *mut raw::RedisModuleBlockedClient,
+    /// Whether the client has gone.
+    pub is_abandoned: bool,
+    keys: ScannedKeys,
+    scan: Box<dyn Scan>,
+    /// Whether this is the store that `IS_STORING` stands for.
+    pub is_storing: bool,
+}
+
+/// What the server keeps of a job between its last slice and its reply. Its keys are still watched.
+struct Ending {
+    outcome: Option<Result<Finished>>,
+    keys: ScannedKeys,
+    is_storing: bool,
+}
+
+impl Job {
+    /// Blocks the client of `ctx`, and watches `keys`. The server calls `on_disconnect` if the client goes.
+    ///
+    /// # Safety
+    /// `ctx` must be that of a command whose client may be blocked, and is not yet. With a destination it must be a write.
+    pub unsafe fn block(
+        ctx: &Ctx,
+        mut keys: ScannedKeys,
+        scan: Box<dyn Scan>,
+        on_disconnect: raw::RedisModuleDisconnectFunc,
+    ) -> Self {
+        keys.watch(ctx);
+        // SAFETY: the caller ensures the context and the client.
+        let client = unsafe {
+            let client =
+                api!(RedisModule_BlockClient)(ctx.raw, Some(send_outcome), None, Some(free_ending), 0);
+            api!(RedisModule_SetDisconnectCallback)(client, on_disconnect);
+            client
+        };
+        ctx.has_blocked.set(true);
+        Self { client, is_abandoned: false, keys, scan, is_storing: false }
+    }
+
+    /// The server adds the time to that of the command, in `SLOWLOG` and `INFO commandstats`.
+    pub fn work(&mut self, ctx: &Ctx, should_pause: &dyn Fn() -> bool) -> Result<Option<Finished>> {
+        if self.is_abandoned {
+            return Err(error!("the client has gone"));
+        }
+        if self.keys.has_destination() {
+            // A store holds its result in memory, so only one works at a time. The others hold nothing yet.
+            self.is_storing = self.is_storing || !IS_STORING.get(ctx.lock()).replace(true);
+            if !self.is_storing {
+                return Ok(None);
+            }
+            ctx.require_memory()?;
+        }
+        // SAFETY: the handle is valid until it is unblocked, and `Job::end` takes the job to do that.
+        unsafe { api!(RedisModule_BlockedClientMeasureTimeStart)(self.client) };
+        let outcome = barrier(|| work(ctx, &self.keys, &mut *self.scan, should_pause));
+        // SAFETY: the handle is still valid, as nothing has ended the job.
+        unsafe { api!(RedisModule_BlockedClientMeasureTimeEnd)(self.client) };
+        outcome
+    }
+
+    /// Has the server call `send_outcome`, if the client is still there.
+    pub fn end(self, outcome: Result<Finished>) {
+        let ending = Ending { outcome: Some(outcome), keys: self.keys, is_storing: self.is_storing };
+        // SAFETY: taking `self` ensures that the handle is unblocked only once. The server passes the box to
+        // `send_outcome`, and then to `free_ending`.
+        unsafe { api!(RedisModule_UnblockClient)(self.client, Box::into_raw(Box::new(ending)).cast()) };
+    }
+}
+
+/// Opens `keys`, and has `scan` work on them until it should pause.
+pub(in crate::host) fn work(
+    ctx: &Ctx,
+    keys: &ScannedKeys,
+    scan: &mut dyn Scan,
+    should_pause: &dyn Fn() -> bool,
+) -> Result<Option<Finished>> {
+    keys.read(ctx, |keys| scan.work(Slice { keys, should_pause, lock: ctx.lock() }))?
+}
+
+unsafe extern "C" fn send_outcome(
+    raw: *mut raw::RedisModuleCtx,
+    argv: *mut *mut raw::RedisModuleString,
+    argc: c_int,
+) -> c_int {
+    // SAFETY: the server calls this once, under its lock, with the blocked client's context and arguments. Its data is
+    // the box that `Job::end` made.
+    let (ctx, args, ending) = unsafe {
+        let ending = api!(RedisModule_GetBlockedClientPrivateData)(raw).cast::<Ending>();
+        (Ctx::new(raw), std::slice::from_raw_parts(argv.cast::<Arg>(), argc as usize), &mut *ending)
+    };
+    let outcome = barrier(|| {
+        let Finished { reply, replacement } = ending.outcome.take().expect("a client gets one reply")?;
+        if let Some(replacement) = replacement {
+            ctx.require_late_write(args, ending.keys.destination())?;
+            // SAFETY: the line above ensures that the server may write, and this context has opened no key.
+            unsafe { ending.keys.replace_destination(&ctx, replacement) }?;
+        }
+        Ok(reply)
+    });
+    quietly(|| ctx.reply(&outcome));
+    OK
+}
+
+unsafe extern "C" fn free_ending(raw: *mut raw::RedisModuleCtx, ending: *mut c_void) {
+    // SAFETY: the server calls this under its lock and outside any event, with a context that may have no client. It
+    // hands back the box that `Job::end` made, once, and uses it no more. `Job::block` had its keys watched.
+    quietly(|| unsafe {
+        let (lock, ending) = (ServerLock::assume_held(), *Box::from_raw(ending.cast::<Ending>()));
+        if ending.is_storing {
+            IS_STORING.get(lock).take();
+        }
+        ending.keys.stop_watching(raw, lock);
+    });
+}

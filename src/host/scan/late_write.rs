@@ -1,0 +1,67 @@
+//! The checks that the server makes before a write command, made again for a write that comes long after its command.
+
+use redis_module::raw;
+
+use crate::error::{Error, Quoted, Result, error};
+use crate::host::ffi::api::{api, has_acl_categories};
+use crate::host::ffi::text::{Arg, Text};
+use crate::host::server::acl::{Caller, Refused};
+use crate::host::server::context::Ctx;
+use crate::host::write::change::PEXPIREAT;
+
+/// A server that evicts is nearly always at its limit, and gets back under it at the next command.
+const OVERSHOOT_WITH_EVICTION: f32 = 1.1;
+
+impl Ctx {
+    /// Refuses to go on once the server is out of memory, which a result that is still growing counts towards.
+    pub(in crate::host) fn require_memory(&self) -> Result<()> {
+        // SAFETY: `Ctx` ensures the lock.
+        let share_used = || unsafe { api!(RedisModule_GetUsedMemoryRatio)() };
+        if self.has_flag(raw::REDISMODULE_CTX_FLAGS_OOM)
+            && (!self.has_flag(raw::REDISMODULE_CTX_FLAGS_EVICT) || share_used() > OVERSHOOT_WITH_EVICTION)
+        {
+            return Err(error!(
+                OOM,
+                "the result doesn't fit under 'maxmemory', so nothing was stored; free some memory, or give PACKED if few users are in it"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Refuses unless the server would let this context's client, which sent `args`, write the key `name` now. No key
+    /// may be open.
+    pub(in crate::host) fn require_late_write(&self, args: &[Arg], name: Arg) -> Result<()> {
+        // This must come first. The server aborts if anything is propagated while writes are paused.
+        // SAFETY: `Ctx` ensures the lock.
+        if unsafe { api!(RedisModule_AvoidReplicaTraffic)() } != 0 {
+            return Err(error!(TRYAGAIN, "writes were paused during the scan, so nothing was stored; retry"));
+        }
+        let caller = Caller::of(self);
+        if !caller.may_run(self, args) {
+            caller.log_refusal(self, Refused::Command, args[0]);
+            return Err(error!(NOPERM, "this user lost a permission during the scan, so nothing was stored"));
+        }
+        if !has_acl_categories() {
+            caller.require_write_category(self, args[0], name)?;
+        }
+        self.require_memory()?;
+        self.require_command(PEXPIREAT)?;
+
+        // Every expiry is later than this one, so the call changes nothing. `S` has it checked as a script's write is,
+        // and `E` makes a refusal a reply.
+        let (time, only_if_later) = (Text::new(b"0"), Text::new(b"GT"));
+        let reply = self.call(PEXPIREAT, c"SEv", &[name, time.arg(), only_if_later.arg()]);
+        let is_about_the_server = |line: &[u8]| {
+            ["NOREPLICAS", "MISCONF", "READONLY"].iter().any(|code| line.starts_with(code.as_bytes()))
+        };
+        match reply.as_ref().map(|reply| reply.protocol()) {
+            Ok([b':', ..]) => Ok(()),
+            Ok([b'-', line @ ..]) if is_about_the_server(line) => Err(Error::relayed(line.trim_ascii_end())),
+            _ => Err(error!(
+                TRYAGAIN,
+                "this node stopped serving {} during the scan, so nothing was stored; retry",
+                Quoted(name.bytes())
+            )),
+        }
+    }
+}

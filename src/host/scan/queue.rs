@@ -1,0 +1,146 @@
+//! Long reads that yield to other clients. They share one queue and its slices, however many run.
+//!
+//! A chain of 0 ms timers sleeps a millisecond at each link, and a chain of one-shots never lets clients in.
+//! So the two alternate. The work is done in the timer, as a one-shot may fire while a script or a load runs.
+
+use std::collections::VecDeque;
+use std::ffi::c_void;
+use std::time::{Duration, Instant};
+
+use redis_module::raw;
+
+use super::job::{Finished, Job, Scan, work};
+use super::scanned_keys::ScannedKeys;
+use crate::error::Result;
+use crate::host::ffi::api::api;
+use crate::host::ffi::barrier::quietly;
+use crate::host::ffi::lock::{Global, ServerLock};
+use crate::host::keys::keyspace::Keyspace;
+use crate::host::server::context::Ctx;
+use crate::host::server::reply::Reply;
+
+/// A slice may work for this part of the time since the last one, so scans get a quarter of a busy server.
+const SHARE_OF_WAIT: u32 = 3;
+/// One slow command must not earn a slice that stalls clients all over again.
+const LONGEST_SHARE: Duration = Duration::from_millis(25);
+
+/// How long one slice may work, however short the wait for it was.
+pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
+/// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
+static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
+/// When the chain began or its last slice ended; none while there is no chain.
+static WAITING_SINCE: Global<Option<Instant>> = Global::new(None);
+
+/// The number of clients that wait for a scan.
+pub fn scans_running(lock: ServerLock) -> usize {
+    QUEUE.get(lock).borrow().len()
+}
+
+fn slice_length(lock: ServerLock) -> Duration {
+    let waited = WAITING_SINCE.get(lock).borrow().map_or(Duration::ZERO, |since| since.elapsed());
+    (waited / SHARE_OF_WAIT).min(LONGEST_SHARE).max(*SCAN_BUDGET.get(lock).borrow())
+}
+
+impl Keyspace<'_> {
+    /// Runs `scan` in one go, and gives its reply.
+    pub fn scan_at_once(self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
+        // The server looks at its memory only before a command, and a result may be hundreds of megabytes.
+        let require_memory = || if keys.has_destination() { self.ctx.require_memory() } else { Ok(()) };
+        let Finished { reply, replacement } = loop {
+            let finished = work(self.ctx, &keys, &mut scan, &|| require_memory().is_err())?;
+            require_memory()?;
+            if let Some(finished) = finished {
+                break finished;
+            }
+        };
+        if let Some(replacement) = replacement {
+            self.assert_may_write();
+            // SAFETY: this is a call of a write command. Taking its keyspace ensures that no `Key` is left.
+            unsafe { keys.replace_destination(self.ctx, replacement) }?;
+        }
+        Ok(reply)
+    }
+
+    /// Blocks the client and runs `scan` in slices, unless the client can't wait. A blocked client gets the reply of
+    /// `scan`, and not what the handler returns.
+    pub fn scan_in_slices(self, keys: ScannedKeys, scan: impl Scan) -> Result<Reply> {
+        let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
+            | raw::REDISMODULE_CTX_FLAGS_MULTI
+            | raw::REDISMODULE_CTX_FLAGS_DENY_BLOCKING;
+        if self.ctx.has_flag(cannot_block) {
+            return self.scan_at_once(keys, scan);
+        }
+        let (ctx, lock) = (self.ctx, self.lock());
+        if keys.has_destination() {
+            self.assert_may_write();
+        }
+        // SAFETY: `Keyspace` ensures a command's context, and taking it that the client is blocked only once. The
+        // flags above ensure that it may be, and the assertion that it may write.
+        let job = unsafe { Job::block(ctx, keys, Box::new(scan), Some(abandon)) };
+        QUEUE.get(lock).borrow_mut().push_back(job);
+        if WAITING_SINCE.get(lock).borrow().is_none() {
+            WAITING_SINCE.get(lock).replace(Some(Instant::now()));
+            // SAFETY: `Ctx` ensures a valid context. The chain takes over the detached one, as `set_timer` expects.
+            unsafe {
+                let detached = api!(RedisModule_GetDetachedThreadSafeContext)(ctx.raw);
+                api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());
+            }
+        }
+        Ok(Reply::Nil)
+    }
+}
+
+impl Ctx {
+    /// Serves the queue in turn until `deadline`.
+    fn run_slice(&self, deadline: Instant) {
+        let lock = self.lock();
+        let is_over = || Instant::now() >= deadline;
+        // The queue is not borrowed while a job runs, because opening a key can run other modules' code.
+        let next_job = || QUEUE.get(lock).borrow_mut().pop_front();
+        while let Some(mut job) = next_job() {
+            let Some(outcome) = job.work(self, &is_over).transpose() else {
+                QUEUE.get(lock).borrow_mut().push_back(job);
+                if is_over() { return } else { continue }
+            };
+            // A store's write comes before other clients get their turn, and is stall enough.
+            let is_store = job.is_storing;
+            job.end(outcome);
+            if is_store || is_over() {
+                return;
+            }
+        }
+    }
+}
+
+unsafe extern "C" fn set_timer(detached: *mut c_void) {
+    // SAFETY: the event loop runs this under the lock. `detached` is the chain's context, which only its last
+    // slice frees.
+    quietly(|| _ = unsafe { api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached) });
+}
+
+unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void) {
+    // SAFETY: the server runs timers under its lock, with a context that has a client. `detached` goes on to the next
+    // link or is freed, never both.
+    quietly(|| unsafe {
+        let ctx = Ctx::new(raw);
+        let lock = ctx.lock();
+        ctx.run_slice(Instant::now() + slice_length(lock));
+        if scans_running(lock) > 0 {
+            WAITING_SINCE.get(lock).replace(Some(Instant::now()));
+            api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached);
+        } else {
+            QUEUE.get(lock).take();
+            WAITING_SINCE.get(lock).take();
+            api!(RedisModule_FreeThreadSafeContext)(detached.cast());
+        }
+    });
+}
+
+/// The client closed, was killed, or its server became a replica.
+unsafe extern "C" fn abandon(_: *mut raw::RedisModuleCtx, client: *mut raw::RedisModuleBlockedClient) {
+    // SAFETY: the server frees and unblocks clients under its lock.
+    let lock = unsafe { ServerLock::assume_held() };
+    quietly(|| {
+        QUEUE.get(lock).borrow_mut().iter_mut().for_each(|job| job.is_abandoned |= job.client == client)
+    });
+}

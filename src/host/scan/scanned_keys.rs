@@ -1,0 +1,171 @@
+//! The keys of a scan. They are read again and again while other clients run, and so may vanish in between.
+
+use std::collections::BTreeMap;
+use std::ffi::c_int;
+use std::rc::Rc;
+
+use redis_module::raw;
+
+use super::watch::{Watch, stop_hearing_of_losses};
+use crate::error::{Error, Quoted, Result, error};
+use crate::host::ffi::lock::ServerLock;
+use crate::host::ffi::text::{Arg, Text};
+use crate::host::keys::key::{Key, Kind, Mode};
+use crate::host::keys::keyspace::Keyspace;
+use crate::host::server::context::Ctx;
+use crate::host::write::replace::Replacement;
+
+/// A String or a Hash that a scan reads.
+struct Source {
+    name: Text,
+    kind: Kind,
+    /// The length of a String when the scan began.
+    first_len: usize,
+}
+
+impl Source {
+    fn lost(&self) -> Error {
+        let name = Quoted(self.name.as_ref());
+        error!(TRYAGAIN, "{name} was deleted, replaced or moved during the scan; retry")
+    }
+}
+
+/// The key that a scan will replace.
+struct Destination {
+    name: Text,
+    existed: bool,
+    /// Once other clients may run: its watch, and the changes that this had counted by then.
+    watch: Option<(Rc<Watch>, u64)>,
+}
+
+impl Destination {
+    fn is_touched(&self) -> bool {
+        self.watch.as_ref().is_some_and(|(watch, changes)| watch.is_lost() || watch.changes() != *changes)
+    }
+
+    fn changed(&self) -> Error {
+        let name = Quoted(self.name.as_ref());
+        error!(
+            TRYAGAIN,
+            "{name} was created, changed or deleted during the scan, so nothing was stored; retry"
+        )
+    }
+}
+
+/// The keys that one scan reads, as they were when it began, and any that it will replace.
+pub struct ScannedKeys {
+    database: c_int,
+    sources: Vec<Source>,
+    /// One for each of `sources`, once other clients may run.
+    watches: Vec<Rc<Watch>>,
+    /// The index of each of `sources`, by name.
+    indexes: BTreeMap<Vec<u8>, usize>,
+    destination: Option<Destination>,
+}
+
+impl ScannedKeys {
+    /// No keys yet, in the call's database.
+    pub fn new(keyspace: &Keyspace) -> Self {
+        let (sources, watches, indexes) = Default::default();
+        Self { database: keyspace.ctx.database(), sources, watches, indexes, destination: None }
+    }
+
+    /// Has the scan read `key`, which must exist, and gives its index among the keys of each slice.
+    pub fn add(&mut self, key: &Key) -> usize {
+        // No key is in the list twice, since a second opening could expire it under the first.
+        *self.indexes.entry(key.name().into()).or_insert_with(|| {
+            self.sources.push(Source {
+                name: Text::new(key.name()),
+                kind: key.kind(),
+                first_len: key.bytes().len(),
+            });
+            self.sources.len() - 1
+        })
+    }
+
+    /// Has the scan replace `key`, which the command must have declared, unless that changes first.
+    pub fn set_destination(&mut self, key: &Key) {
+        self.destination =
+            Some(Destination { name: Text::new(key.name()), existed: key.exists(), watch: None });
+    }
+
+    pub(in crate::host) fn has_destination(&self) -> bool {
+        self.destination.is_some()
+    }
+
+    fn required_destination(&self) -> &Destination {
+        self.destination.as_ref().expect("only a scan with a destination makes a replacement")
+    }
+
+    pub(in crate::host) fn destination(&self) -> Arg<'_> {
+        self.required_destination().name.arg()
+    }
+
+    /// From now on a value that is replaced is noticed, though the new one be as long.
+    pub(in crate::host) fn watch(&mut self, ctx: &Ctx) {
+        ctx.start_hearing_of_losses();
+        let watch = |name: &Text| Watch::on(ctx.lock(), self.database, name.as_ref());
+        self.watches = self.sources.iter().map(|source| watch(&source.name)).collect();
+        if let Some(destination) = &mut self.destination {
+            let watch = watch(&destination.name);
+            destination.watch = Some((Rc::clone(&watch), watch.changes()));
+            // A key that is created meanwhile is found at the end, unless it is lost again.
+            if destination.existed {
+                ctx.hear_of_changes();
+            }
+        }
+    }
+
+    /// # Safety
+    /// `watch` must have been called. `ctx` must be a valid context, which needs no client, and not that of an event.
+    pub(in crate::host) unsafe fn stop_watching(self, ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+        let of_destination =
+            self.destination.and_then(|destination| destination.watch).map(|(watch, _)| watch);
+        self.watches.into_iter().chain(of_destination).for_each(|watch| watch.release(lock));
+        // SAFETY: the caller ensures the context and the start, and taking `self` that this is its only stop.
+        unsafe { stop_hearing_of_losses(ctx, lock) }
+    }
+
+    /// Shows `body` the keys, unless one has been lost or the destination has changed.
+    pub(in crate::host) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[Key]) -> T) -> Result<T> {
+        if let Some(index) = self.watches.iter().position(|watch| watch.is_lost()) {
+            return Err(self.sources[index].lost());
+        }
+        if let Some(destination) = self.destination.as_ref().filter(|destination| destination.is_touched()) {
+            return Err(destination.changed());
+        }
+        ctx.in_database(self.database, || {
+            let mut keys = Vec::with_capacity(self.sources.len());
+            for source in &self.sources {
+                let is_whole = |key: &Key| key.exists() && key.bytes().len() >= source.first_len;
+                // SAFETY: `add` keeps the names distinct, so none is looked up twice. `body` is the work of a `Scan`,
+                // which is `'static` and so holds no keyspace to write with.
+                let key = unsafe { ctx.open(source.name.arg(), source.kind, Mode::Peek) }.ok();
+                keys.push(key.filter(is_whole).ok_or_else(|| source.lost())?);
+            }
+            Ok(body(&keys))
+        })
+    }
+
+    /// Stores `replacement`, unless the destination has changed.
+    ///
+    /// # Safety
+    /// As for [`Ctx::replace`].
+    pub(in crate::host) unsafe fn replace_destination(
+        &self,
+        ctx: &Ctx,
+        replacement: Replacement,
+    ) -> Result<()> {
+        let destination = self.required_destination();
+        // Opening the key may expire it, so this is asked afterwards.
+        let require_unchanged = |exists| {
+            if exists == Some(destination.existed) && !destination.is_touched() {
+                Ok(())
+            } else {
+                Err(destination.changed())
+            }
+        };
+        // SAFETY: the caller ensures the same.
+        unsafe { ctx.replace(destination.name.arg(), replacement, require_unchanged) }
+    }
+}

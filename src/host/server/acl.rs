@@ -1,0 +1,125 @@
+//! The ACL of the user that a command runs as, for the checks that the server leaves to the module.
+
+use std::ffi::c_int;
+
+use redis_module::raw;
+
+use super::context::Ctx;
+use crate::error::{Quoted, Result, error};
+use crate::host::ffi::api::{OK, api, optional_function};
+use crate::host::ffi::lock::Global;
+use crate::host::ffi::text::{Arg, Text};
+
+/// A command of the module that takes one key and does nothing. No ACL needs to name it, so a user who may run it has
+/// their rights from `+@all`.
+pub const ACL_PROBE: &str = "sign.aclprobe";
+
+type DatabaseAwareCheck = unsafe extern "C" fn(
+    *mut raw::RedisModuleUser,
+    *mut *mut raw::RedisModuleString,
+    c_int,
+    c_int,
+    *mut c_int,
+) -> c_int;
+
+/// Valkey's users may be limited to some databases, and the common check refuses those users everything.
+static DATABASE_AWARE_CHECK: Global<Option<DatabaseAwareCheck>> = Global::new(None);
+
+pub(in crate::host) fn find_database_aware_check(ctx: &Ctx) {
+    // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
+    let check = unsafe { optional_function(c"ValkeyModule_ACLCheckPermissions") };
+    DATABASE_AWARE_CHECK.get(ctx.lock()).replace(check);
+}
+
+/// The ACL user that a command runs as. It must not be kept past the command, as the user may then be deleted.
+pub(in crate::host) enum Caller {
+    /// A primary, the AOF or another module, to which the server applies no ACL either.
+    Unrestricted,
+    User(*mut raw::RedisModuleUser),
+    /// A user that another module keeps to itself. Its rights can't be read, so it gets none.
+    Hidden,
+}
+
+/// What a user may not use.
+pub(in crate::host) enum Refused {
+    Key,
+    Command,
+}
+
+impl Caller {
+    pub(in crate::host) fn of(ctx: &Ctx) -> Self {
+        // SAFETY: `Ctx` ensures a valid context with a client. The server hands over each name that it returns, as
+        // `Text::from_raw` needs. `has_user` guards the one call that needs a user.
+        unsafe {
+            let id = api!(RedisModule_GetClientId)(ctx.raw);
+            let name = Text::from_raw(api!(RedisModule_GetClientUserNameById)(ctx.raw, id)).or_else(|| {
+                // A script's client has no connection. Asking for its user crashes 7.0 if it has none, which
+                // a call "as the user" reveals before it looks for the command.
+                let has_user = ctx.call(c"", c"Cv", &[]).err() != Some(libc::ENOTSUP);
+                has_user.then(|| Text::from_raw(api!(RedisModule_GetCurrentUserName)(ctx.raw)))?
+            });
+            match name.map(|name| api!(RedisModule_GetModuleUserFromUserName)(name.arg().raw())) {
+                None => Self::Unrestricted,
+                Some(user) if user.is_null() => Self::Hidden,
+                Some(user) => Self::User(user),
+            }
+        }
+    }
+
+    /// Checking a whole command, not just a key, makes the server find one selector that allows both.
+    /// `args` must reach as far as the command's key specs read, which for the module's own is checked at the load.
+    pub(in crate::host) fn may_run(&self, ctx: &Ctx, args: &[Arg]) -> bool {
+        match *self {
+            Self::Unrestricted => true,
+            Self::Hidden => false,
+            // SAFETY: the user lives while the command that it sent runs. `Arg` ensures that the slice is an `argv`
+            // of valid strings, and the server only reads it.
+            Self::User(user) => unsafe {
+                let (argv, argc) = (args.as_ptr().cast_mut().cast(), args.len() as c_int);
+                OK == match *DATABASE_AWARE_CHECK.get(ctx.lock()).borrow() {
+                    Some(check) => check(user, argv, argc, ctx.database(), std::ptr::null_mut()),
+                    None => api!(RedisModule_ACLCheckCommandPermissions)(user, argv, argc),
+                }
+            },
+        }
+    }
+
+    /// Redis 7.0 puts a module's commands in no category, so `+@all -@write` leaves them all allowed. This refuses such
+    /// a user's `command` on the key `name`. A user who was given the command by name may not run the [`ACL_PROBE`].
+    pub(in crate::host) fn require_write_category(&self, ctx: &Ctx, command: Arg, name: Arg) -> Result<()> {
+        let may_run = |command: &str, words: usize| {
+            self.may_run(ctx, &[Text::new(command.as_bytes()).arg(), name, name, name][..words])
+        };
+        if may_run("SETBIT", 4) || !may_run(ACL_PROBE, 2) || may_run("SET", 3) {
+            return Ok(());
+        }
+        self.log_refusal(ctx, Refused::Command, command);
+        Err(error!(
+            NOPERM,
+            "this user may run neither SETBIT nor SET on {}, and so may not write it; to allow that on Redis 7.0, add \
+             -{ACL_PROBE} and deny the module's other writes by name",
+            Quoted(name.bytes())
+        ))
+    }
+
+    /// Adds the refusal of the key or command `name` to `ACL LOG`.
+    pub(in crate::host) fn log_refusal(&self, ctx: &Ctx, refused: Refused, name: Arg) {
+        if let Self::User(user) = *self {
+            let reason = match refused {
+                Refused::Key => raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_KEY,
+                Refused::Command => raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_CMD,
+            };
+            // SAFETY: the user lives while the command that it sent runs. `Ctx` and `Arg` ensure the other pointers.
+            unsafe { api!(RedisModule_ACLAddLogEntry)(ctx.raw, user, name.raw(), reason) };
+        }
+    }
+}
+
+impl Drop for Caller {
+    fn drop(&mut self) {
+        if let Self::User(user) = *self {
+            // SAFETY: `of` made this handle, and nothing else frees it. The user itself stays.
+            unsafe { api!(RedisModule_FreeModuleUser)(user) };
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! The context that the server passes to a callback, and what can be asked of any context.
+
+use std::cell::Cell;
+use std::ffi::{CStr, c_int};
+
+use redis_module::raw;
+
+use crate::host::ffi::api::{OK, api, optional_function};
+use crate::host::ffi::lock::ServerLock;
+use crate::host::ffi::log::log;
+
+/// The context of one callback from the server.
+///
+/// While a `Ctx` exists, it points to a valid context that has a client, and this thread holds the server's lock.
+/// The entry point that makes it ensures that, and lends it out for no longer than the callback runs.
+pub struct Ctx {
+    pub(in crate::host) raw: *mut raw::RedisModuleCtx,
+    /// The number of handles that are open, for a commit to check.
+    pub(in crate::host) open_keys: Cell<usize>,
+    /// Whether the command has blocked its client, which then gets its reply when a scan ends.
+    pub(in crate::host) has_blocked: Cell<bool>,
+}
+
+impl Ctx {
+    /// # Safety
+    /// `raw` must be a context from the server, with a client. It must stay valid, and this thread must hold the
+    /// server's lock, until the result is dropped.
+    pub(in crate::host) unsafe fn new(raw: *mut raw::RedisModuleCtx) -> Self {
+        Self { raw, open_keys: Cell::new(0), has_blocked: Cell::new(false) }
+    }
+
+    /// The proof that this callback runs under the server's lock.
+    pub fn lock(&self) -> ServerLock<'_> {
+        // SAFETY: `Ctx` ensures the lock while it exists, and the result borrows it.
+        unsafe { ServerLock::assume_held() }
+    }
+
+    /// Logs something that an operator may want to know.
+    pub fn notice(&self, line: &str) {
+        // SAFETY: `Ctx` ensures a valid context.
+        unsafe { log(self.raw, c"notice", line) };
+    }
+
+    /// Logs something that an operator should act on.
+    pub fn warn(&self, line: &str) {
+        // SAFETY: `Ctx` ensures a valid context.
+        unsafe { log(self.raw, c"warning", line) };
+    }
+
+    /// One field of the server's `INFO`.
+    pub fn server_info(&self, section: &CStr, field: &CStr) -> Option<String> {
+        // SAFETY: `Ctx` ensures a valid context and the lock. `info` owns the field's text, which is copied before
+        // the last call here frees it.
+        unsafe {
+            let info = api!(RedisModule_GetServerInfo)(self.raw, section.as_ptr());
+            let value = api!(RedisModule_ServerInfoGetFieldC)(info, field.as_ptr());
+            let value = (!value.is_null()).then(|| CStr::from_ptr(value).to_string_lossy().into_owned());
+            api!(RedisModule_FreeServerInfo)(self.raw, info);
+            value
+        }
+    }
+
+    /// Whether any of the `REDISMODULE_CTX_FLAGS_*` in `flags` is set.
+    pub(in crate::host) fn has_flag(&self, flags: u32) -> bool {
+        // SAFETY: `Ctx` ensures a valid context and the lock.
+        unsafe { api!(RedisModule_GetContextFlags)(self.raw) as u32 & flags != 0 }
+    }
+
+    /// Whether the command comes from a primary, the AOF or a slot migration, and so must not be refused.
+    pub(in crate::host) fn must_obey(&self) -> bool {
+        self.has_flag(raw::REDISMODULE_CTX_FLAGS_REPLICATED | raw::REDISMODULE_CTX_FLAGS_LOADING)
+            // SAFETY: `Ctx` ensures a valid context and the lock.
+            || self.valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
+    }
+
+    /// Valkey's own test for a client that must be obeyed, which covers its slot migration. Redis has none.
+    pub(in crate::host) fn valkey_must_obey(
+        &self,
+    ) -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -> c_int> {
+        // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
+        unsafe { optional_function(c"RedisModule_MustObeyClient") }
+    }
+
+    /// The selected database.
+    pub(in crate::host) fn database(&self) -> c_int {
+        // SAFETY: `Ctx` ensures a valid context with a client.
+        unsafe { api!(RedisModule_GetSelectedDb)(self.raw) }
+    }
+
+    /// Runs `body` with `database` selected.
+    pub(in crate::host) fn in_database<T>(&self, database: c_int, body: impl FnOnce() -> T) -> T {
+        struct Restore<'c>(&'c Ctx, c_int);
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                // SAFETY: `Ctx` ensures a valid context with a client.
+                unsafe { api!(RedisModule_SelectDb)(self.0.raw, self.1) };
+            }
+        }
+        let _restore = Restore(self, self.database());
+        // SAFETY: `Ctx` ensures a valid context with a client. The server refuses a database that it lacks.
+        unsafe { api!(RedisModule_SelectDb)(self.raw, database) };
+        body()
+    }
+}
+
+/// Starts or, with no callback, ends the subscription to a server event. False if the server lacks the event.
+///
+/// # Safety
+/// `ctx` must be a valid context, which needs no client, and the caller must hold the server's lock. The callback must
+/// expect the data of event `id`. Without one, the subscription must exist if the server has the event, or it
+/// subscribes a null function and crashes. Nor may the event's own callback be running.
+pub(in crate::host) unsafe fn subscribe(
+    ctx: *mut raw::RedisModuleCtx,
+    id: u64,
+    callback: raw::RedisModuleEventCallback,
+) -> bool {
+    // SAFETY: the caller ensures all that this needs.
+    unsafe {
+        api!(RedisModule_SubscribeToServerEvent)(ctx, raw::RedisModuleEvent { id, dataver: 1 }, callback)
+            == OK
+    }
+}

@@ -1,0 +1,287 @@
+//! The changes that can be made to a key. Each is applied through the key API, and propagated as a native command.
+
+use std::ffi::{CStr, c_int};
+use std::ptr::{null, null_mut, without_provenance};
+
+use redis_module::raw;
+use sign_core::Offset;
+use sign_core::formats::bitmap;
+
+use crate::host::ffi::api::{OK, api};
+use crate::host::ffi::text::{Arg, Text};
+use crate::host::keys::key::{Handle, Key, Kind, READ_AND_WRITE};
+
+const SETBIT: &CStr = c"SETBIT";
+const SETRANGE: &CStr = c"SETRANGE";
+const INCR: &CStr = c"INCR";
+pub(in crate::host) const HSET: &CStr = c"HSET";
+const HDEL: &CStr = c"HDEL";
+const ZADD: &CStr = c"ZADD";
+pub(in crate::host) const PEXPIREAT: &CStr = c"PEXPIREAT";
+pub(in crate::host) const SET: &CStr = c"SET";
+pub(in crate::host) const UNLINK: &CStr = c"UNLINK";
+/// Every command that replicas and the AOF may get.
+pub(in crate::host) const PROPAGATED: [&CStr; 9] =
+    [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, HDEL, ZADD, SET, UNLINK];
+
+/// What to do to a key.
+#[derive(Clone, Copy)]
+pub enum Change<'c> {
+    /// Sets or clears a bit of a String, growing or creating the value.
+    Bit {
+        /// Which bit.
+        offset: Offset,
+        /// Its new value.
+        on: bool,
+        /// When the key is to expire, in Unix milliseconds; none leaves its TTL as it is.
+        expire_at: Option<i64>,
+        /// The size that a missing or shorter value gets at once. Growing by steps would over-allocate, up to double.
+        whole_size: Option<u32>,
+    },
+    /// Overwrites part of a String, growing or creating the value.
+    Range {
+        /// Where the part starts.
+        at: usize,
+        /// Its new bytes.
+        bytes: &'c [u8],
+    },
+    /// Raises a counter by one.
+    Increment {
+        /// The counter's value afterwards.
+        to: u64,
+    },
+    /// Sets a field of a Hash.
+    Field {
+        /// Which field.
+        field: Arg<'c>,
+        /// Its new value.
+        value: Arg<'c>,
+    },
+    /// Sets one or more fields of a Hash, each given with its new value.
+    Fields(&'c [[Text; 2]]),
+    /// Deletes a field of a Hash that has others too.
+    RemoveField(Arg<'c>),
+    /// Sets the score of a Sorted Set's member.
+    Score {
+        /// Which member.
+        member: Arg<'c>,
+        /// Its new score.
+        score: u64,
+        /// Its present score, if it has one.
+        old: Option<f64>,
+    },
+}
+
+impl Change<'_> {
+    /// The type of key that the change is for.
+    pub(in crate::host) fn kind(&self) -> Kind {
+        match self {
+            Self::Bit { .. } | Self::Range { .. } | Self::Increment { .. } => Kind::String,
+            Self::Field { .. } | Self::Fields(_) | Self::RemoveField(_) => Kind::Hash,
+            Self::Score { .. } => Kind::SortedSet,
+        }
+    }
+
+    /// The native command that replicas get, and the class and name of the keyspace event that it sends.
+    pub(in crate::host) fn native(&self) -> (&'static CStr, c_int, &'static CStr) {
+        match self {
+            Self::Bit { .. } => (SETBIT, raw::REDISMODULE_NOTIFY_STRING, c"setbit"),
+            Self::Range { .. } => (SETRANGE, raw::REDISMODULE_NOTIFY_STRING, c"setrange"),
+            Self::Increment { .. } => (INCR, raw::REDISMODULE_NOTIFY_STRING, c"incrby"),
+            Self::Field { .. } | Self::Fields(_) => (HSET, raw::REDISMODULE_NOTIFY_HASH, c"hset"),
+            Self::RemoveField(_) => (HDEL, raw::REDISMODULE_NOTIFY_HASH, c"hdel"),
+            Self::Score { .. } => (ZADD, raw::REDISMODULE_NOTIFY_ZSET, c"zadd"),
+        }
+    }
+
+    pub(in crate::host) fn sets_expiry(&self) -> bool {
+        matches!(self, Self::Bit { expire_at: Some(_), .. })
+    }
+}
+
+/// A change that waits for its commit. It keeps the key open, but can't read it.
+pub struct Write<'c> {
+    pub(in crate::host) key: Handle<'c>,
+    pub(in crate::host) change: Change<'c>,
+}
+
+impl<'c> Key<'_, 'c> {
+    /// Gives up reading the key, and plans a change to it. It must be open for writing, and of the change's type.
+    pub fn plan(self, change: Change<'c>) -> Write<'c> {
+        Write { key: self.handle, change }
+    }
+}
+
+/// What is left to announce of a write, once every key is closed.
+pub(in crate::host) struct Event<'c> {
+    /// The key that changed.
+    pub name: Arg<'c>,
+    /// The class of the keyspace event.
+    pub class: c_int,
+    /// The event's name.
+    pub event: &'static CStr,
+    /// Whether an `expire` event follows.
+    pub sets_expiry: bool,
+}
+
+impl<'c> Write<'c> {
+    /// Makes the change, propagates it and closes the key.
+    ///
+    /// # Safety
+    /// The key must be open for writing and of the change's type, and no other handle on it may be open.
+    pub(in crate::host) unsafe fn apply(self) -> Event<'c> {
+        let Self { mut key, change } = self;
+        let (command, class, event) = change.native();
+        let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
+        // Given as text, a number costs the server one allocation instead of two. Don't keep a string for a
+        // common one: a script holds a reference for each write, and Redis 8.8 aborts at 8 million to one string.
+        let mut buffer = itoa::Buffer::new();
+        // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
+        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
+        // `v` an `argv` and its length, which a slice of `Text` is.
+        unsafe {
+            let replicate = api!(RedisModule_Replicate);
+            match change {
+                Change::Bit { offset, on, expire_at, whole_size } => {
+                    if let Some(size) = whole_size.filter(|&size| key.len() < size as usize) {
+                        key.grown_to(size as usize);
+                        replicate(
+                            ctx,
+                            command,
+                            c"slc".as_ptr(),
+                            name,
+                            i64::from(size) * 8 - 1,
+                            c"0".as_ptr(),
+                        );
+                    }
+                    bitmap::set(key.grown_to(offset.bytes_needed() as usize), offset, on);
+                    let (digits, bit) = (buffer.format(offset.0), if on { c"1" } else { c"0" });
+                    replicate(
+                        ctx,
+                        command,
+                        c"sbc".as_ptr(),
+                        name,
+                        digits.as_ptr(),
+                        digits.len(),
+                        bit.as_ptr(),
+                    );
+                    if let Some(time) = expire_at {
+                        key.expire_at(time);
+                    }
+                }
+                Change::Range { at, bytes } => {
+                    key.grown_to(at + bytes.len())[at..][..bytes.len()].copy_from_slice(bytes);
+                    replicate(ctx, command, c"slb".as_ptr(), name, at as i64, bytes.as_ptr(), bytes.len());
+                }
+                Change::Increment { to } => {
+                    let digits = buffer.format(to).as_bytes();
+                    key.grown_to(digits.len()).copy_from_slice(digits);
+                    replicate(ctx, command, c"s".as_ptr(), name);
+                }
+                Change::Field { field, value } => {
+                    key.set_field(field, value);
+                    replicate(ctx, command, c"sss".as_ptr(), name, field.raw(), value.raw());
+                }
+                Change::Fields(pairs) => {
+                    pairs.iter().for_each(|[field, value]| key.set_field(field.arg(), value.arg()));
+                    let words = pairs.as_flattened();
+                    replicate(ctx, command, c"sv".as_ptr(), name, words.as_ptr(), words.len());
+                }
+                Change::RemoveField(field) => {
+                    // The API takes the address 1, in place of a value, to mean that.
+                    let delete = without_provenance::<raw::RedisModuleString>(1);
+                    api!(RedisModule_HashSet)(key.raw, 0, field.raw(), delete, null::<()>());
+                    replicate(ctx, command, c"ss".as_ptr(), name, field.raw());
+                }
+                Change::Score { member, score, old } => {
+                    key.set_score(member, old, score as f64);
+                    let digits = buffer.format(score);
+                    replicate(
+                        ctx,
+                        command,
+                        c"sbs".as_ptr(),
+                        name,
+                        digits.as_ptr(),
+                        digits.len(),
+                        member.raw(),
+                    );
+                }
+            }
+        }
+        let name = key.name;
+        key.close_changed();
+        Event { name, class, event, sets_expiry: change.sets_expiry() }
+    }
+}
+
+impl Handle<'_> {
+    /// # Safety
+    /// This must be the only handle on a Hash or a missing key, and open for writing.
+    pub(in crate::host) unsafe fn set_field(&mut self, field: Arg, value: Arg) {
+        // SAFETY: the caller ensures the handle, and `Arg` each string. The list of fields ends in null.
+        unsafe { api!(RedisModule_HashSet)(self.raw, 0, field.raw(), value.raw(), null::<()>()) };
+    }
+
+    /// `ZsetAdd` is only for a new member, because Redis 8.8 counts one more in `INFO keysizes` at each call.
+    ///
+    /// # Safety
+    /// This must be the only handle on a Sorted Set or a missing key, and open for writing.
+    unsafe fn set_score(&mut self, member: Arg, old: Option<f64>, score: f64) {
+        let (key, member) = (self.raw, member.raw());
+        // SAFETY: the caller ensures the handle, and `Arg` the member. The flags may be null.
+        unsafe {
+            match (old, raw::RedisModule_GetAbsExpire) {
+                (Some(old), _) if old + (score - old) == score => {
+                    api!(RedisModule_ZsetIncrby)(key, score - old, member, null_mut(), &mut 0.0);
+                }
+                // No increment reaches the score exactly. Removing the only member also drops the key's TTL.
+                (Some(_), Some(get_expiry)) => {
+                    let expire_at = get_expiry(key);
+                    api!(RedisModule_ZsetRem)(key, member, null_mut());
+                    api!(RedisModule_ZsetAdd)(key, score, member, null_mut());
+                    api!(RedisModule_SetAbsExpire)(key, expire_at);
+                }
+                _ => _ = api!(RedisModule_ZsetAdd)(key, score, member, null_mut()),
+            }
+        }
+    }
+
+    /// Sets the key's expiry, and propagates that.
+    ///
+    /// # Safety
+    /// This must be the only handle on the key, as newer servers move a value to give it a TTL, and open for writing.
+    pub(in crate::host) unsafe fn expire_at(&mut self, time: i64) {
+        // SAFETY: the caller ensures the handle. In the format `s` is a server string, and `l` an i64.
+        unsafe {
+            match raw::RedisModule_SetAbsExpire {
+                Some(set) => set(self.raw, time),
+                // Redis 7.0.0 to 7.0.4 don't export it.
+                None => api!(RedisModule_SetExpire)(self.raw, (time - self.ctx.lock().now_millis()).max(0)),
+            };
+            api!(RedisModule_Replicate)(
+                self.ctx.raw,
+                PEXPIREAT.as_ptr(),
+                c"sl".as_ptr(),
+                self.name.raw(),
+                time,
+            );
+        }
+    }
+
+    /// The value, at least `size` bytes long, for writing in place. Unlike setting it anew, that keeps its TTL.
+    ///
+    /// # Safety
+    /// This must be the only handle on a String or a missing key, and open for writing.
+    unsafe fn grown_to(&mut self, size: usize) -> &mut [u8] {
+        let mut len = 0;
+        // SAFETY: the caller ensures the handle, and that nothing else points to the bytes, which may move. The
+        // result borrows the handle, so they stay put while it is used.
+        unsafe {
+            if self.len() < size {
+                assert_eq!(api!(RedisModule_StringTruncate)(self.raw, size), OK, "the size was checked");
+            }
+            let start = api!(RedisModule_StringDMA)(self.raw, &mut len, READ_AND_WRITE);
+            std::slice::from_raw_parts_mut(start.cast(), len)
+        }
+    }
+}

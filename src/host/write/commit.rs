@@ -1,0 +1,181 @@
+//! The path by which a command changes data: check every write, then apply them all, then announce them.
+
+use std::ffi::CStr;
+use std::fmt::Display;
+
+use redis_module::raw;
+
+use super::change::{Change, Event, PEXPIREAT, PROPAGATED, Write};
+use crate::error::{Quoted, Result, error};
+use crate::host::ffi::api::{api, errno};
+use crate::host::ffi::lock::Global;
+use crate::host::ffi::text::{Arg, Text};
+use crate::host::keys::key::{Kind, Mode};
+use crate::host::keys::keyspace::Keyspace;
+use crate::host::server::call::CallReply;
+use crate::host::server::context::Ctx;
+
+/// The module API can't grow a String past this, whatever the server's settings.
+const MAX_STRING_BYTES: u64 = 512 << 20;
+/// The lowest `proto-max-bulk-len` that a server accepts.
+pub(in crate::host) const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
+
+/// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
+static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
+
+impl Keyspace<'_> {
+    /// Applies all of `writes`, or none.
+    ///
+    /// # Panics
+    /// Before anything changes, if the command is a read, if a key is not open for writing or doesn't fit its
+    /// change, or if a planned write is left out.
+    pub fn commit<const N: usize>(self, writes: [Option<Write>; N]) -> Result<()> {
+        self.assert_may_write();
+        let count = writes.iter().flatten().count();
+        assert_eq!(self.ctx.open_keys.get(), count, "a key is open that is not among the writes");
+        if count > 1 {
+            require_distinct(writes.each_ref().map(|write| write.as_ref().map(|write| write.key.name)))?;
+        }
+        for write in writes.iter().flatten() {
+            assert_fits(&write.change, write.key.kind, write.key.mode, || write.key.len());
+            write.check_with_server()?;
+        }
+        // SAFETY: `assert_fits` ensures the mode and the type. The count ensures that only the writes' own keys are
+        // open, and `require_distinct` that each is open once.
+        let events = writes.map(|write| write.map(|write| unsafe { write.apply() }));
+        // Another module may change keys when it hears of an event, so every key is closed before these. Only the
+        // server's own `new` comes earlier.
+        events.iter().flatten().for_each(|event| self.ctx.announce(event));
+        Ok(())
+    }
+}
+
+/// Refuses one key for two purposes. A commit does so too, but only sees the keys that happen to change.
+pub fn require_distinct<const N: usize>(keys: [Option<Arg>; N]) -> Result<()> {
+    require_distinct_names(&keys.map(|key| key.map(Arg::bytes)))
+}
+
+fn require_distinct_names(names: &[Option<&[u8]>]) -> Result<()> {
+    match (1..names.len()).find_map(|at| names[at].filter(|_| names[..at].contains(&names[at]))) {
+        Some(name) => Err(error!("{} is given for two purposes; use different keys", Quoted(name))),
+        None => Ok(()),
+    }
+}
+
+fn assert_fits(change: &Change, kind: Kind, mode: Mode, stored_bytes: impl Fn() -> usize) {
+    assert!(mode == Mode::Write, "a written key must be open for writing");
+    assert!(kind == change.kind(), "a written key must be of the type that its change is for");
+    assert!(!matches!(change, Change::Fields([])), "replicas would refuse an HSET of no field");
+    let fixed_size = match *change {
+        Change::Range { at, bytes } => at + bytes.len(),
+        Change::Bit { whole_size: Some(size), .. } => size as usize,
+        _ => 0,
+    };
+    assert!(
+        fixed_size as u64 <= ALWAYS_ALLOWED_BYTES || fixed_size <= stored_bytes(),
+        "a value must grow only to a fixed size that any server allows"
+    );
+}
+
+impl Write<'_> {
+    /// Refuses a write that this server, as it is configured, could not take or pass on.
+    fn check_with_server(&self) -> Result<()> {
+        let Self { key, change } = self;
+        key.ctx.require_command(change.native().0)?;
+        if change.sets_expiry() {
+            key.ctx.require_command(PEXPIREAT)?;
+        }
+        if let Change::Increment { to } = *change {
+            assert!(key.len() <= itoa::Buffer::new().format(to).len(), "a counter must not get shorter");
+        }
+        let Change::Bit { offset, .. } = *change else { return Ok(()) };
+        let size = offset.bytes_needed();
+        if size > ALWAYS_ALLOWED_BYTES && size > key.len() as u64 {
+            key.ctx.require_string_size(key.name, size, format_args!("offset {offset}"))?;
+        }
+        Ok(())
+    }
+}
+
+impl Ctx {
+    /// Refuses a String of `size` bytes, which `cause` asks for. Growth through the module API ignores
+    /// `proto-max-bulk-len`.
+    pub(in crate::host) fn require_string_size(
+        &self,
+        name: Arg,
+        size: u64,
+        cause: impl Display,
+    ) -> Result<()> {
+        let is_in_range = |reply: CallReply| !reply.protocol().starts_with(b"-ERR");
+        if size > MAX_STRING_BYTES || !self.get_last_bit(name, size).is_some_and(is_in_range) {
+            return Err(error!(
+                "{cause} would make {} longer than a String may be (512 MB, or proto-max-bulk-len if that is less); \
+                 split the bitmap over several keys",
+                Quoted(name.bytes())
+            ));
+        }
+        Ok(())
+    }
+
+    /// Tells subscribers of a change.
+    pub(in crate::host) fn announce(&self, &Event { name, class, event, sets_expiry }: &Event) {
+        // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
+        unsafe {
+            let notify = api!(RedisModule_NotifyKeyspaceEvent);
+            notify(self.raw, class, event.as_ptr(), name.raw());
+            if sets_expiry {
+                notify(self.raw, raw::REDISMODULE_NOTIFY_GENERIC, c"expire".as_ptr(), name.raw());
+            }
+        }
+    }
+
+    pub(in crate::host) fn require_command(&self, command: &CStr) -> Result<()> {
+        if RENAMED.get(self.lock()).borrow().contains(&command) {
+            return Err(error!(
+                "this write reaches replicas and the AOF as {command:?}, which rename-command has taken away; \
+                 restore it"
+            ));
+        }
+        Ok(())
+    }
+
+    pub(in crate::host) fn note_renamed_commands(&self) {
+        let is_unknown = |command: &&CStr| {
+            let name = Text::new(command.to_bytes());
+            // SAFETY: `Ctx` ensures a valid context, and `name` is the one string of `argv`. Each of these commands
+            // needs more, so the call fails and returns nothing to free.
+            unsafe { api!(RedisModule_GetCommandKeys)(self.raw, &mut name.arg().raw(), 1, &mut 0) };
+            errno() == libc::ENOENT
+        };
+        RENAMED.get(self.lock()).replace(PROPAGATED.into_iter().filter(is_unknown).collect());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::panic::catch_unwind;
+
+    use super::*;
+
+    #[test]
+    fn a_repeated_name_is_refused_wherever_it_stands() {
+        let [a, b] = [b"a", b"b"].map(|name| Some(&name[..]));
+        for names in [[a, a, None], [a, b, a], [None, a, a], [a, None, a]] {
+            assert!(
+                require_distinct_names(&names).unwrap_err().sentence().starts_with("'a' is given for two")
+            );
+        }
+        assert_eq!(require_distinct_names(&[a, None, b, None]), Ok(()));
+    }
+
+    #[test]
+    fn a_change_fits_only_a_key_of_its_type_that_is_open_for_writing() {
+        let fits = |at, kind, mode| {
+            catch_unwind(|| assert_fits(&Change::Range { at, bytes: b"x" }, kind, mode, || 1 << 21)).is_ok()
+        };
+        assert!(fits(0, Kind::String, Mode::Write));
+        assert!(!fits(0, Kind::Hash, Mode::Write) && !fits(0, Kind::SortedSet, Mode::Write));
+        assert!(!fits(0, Kind::String, Mode::Read) && !fits(0, Kind::String, Mode::Peek));
+        assert!(fits(1 << 20, Kind::String, Mode::Write) && !fits(1 << 21, Kind::String, Mode::Write));
+    }
+}

@@ -1,0 +1,52 @@
+//! Hands a call on to the native write that it stands for.
+
+use redis_module::raw;
+use sign_core::guard::Native;
+
+use crate::error::{Error, Result, error};
+use crate::host::ffi::api::{api, c_line};
+use crate::host::ffi::text::Text;
+use crate::host::keys::keyspace::Keyspace;
+use crate::host::server::acl::Refused;
+use crate::host::server::reply::Reply;
+
+impl Keyspace<'_> {
+    /// Runs and propagates `native` with this call's arguments, as if the caller had sent it.
+    pub fn forward(self, native: Native) -> Result<Reply> {
+        self.assert_may_write();
+        let (ctx, command, args) = (self.ctx, native.name(), &self.args[1..]);
+        assert_eq!(ctx.open_keys.get(), 0, "a write that was not committed still holds its key");
+        assert!(!args.is_empty(), "the server's ACL check aborts on a native write without a key");
+        let name = Text::new(command.as_bytes());
+        if !ctx.must_obey() && !self.caller().may_run(ctx, &[&[name.arg()], args].concat()) {
+            self.caller().log_refusal(ctx, Refused::Command, name.arg());
+            return Err(error!(NOPERM, "this user may not run {command} on this key"));
+        }
+        let reply = ctx
+            .call(&c_line(command), c"!v", args)
+            .map_err(|errno| error!("the server would not run {command} (errno {errno})"))?;
+        match reply.protocol() {
+            [b'-', line @ ..] => Err(Error::relayed(line.trim_ascii_end())),
+            // SAFETY: `reply` frees the pointer only when it is dropped, after this.
+            _ => Ok(unsafe { integers(reply.raw()) }),
+        }
+    }
+}
+
+/// A reply that holds only integers and nils, as those of the native writes do.
+///
+/// # Safety
+/// `reply` must be a call's reply, or an element of one, that has not been freed.
+unsafe fn integers(reply: *mut raw::RedisModuleCallReply) -> Reply {
+    // SAFETY: the caller ensures the reply. It owns its elements, and each index is below its length.
+    unsafe {
+        match api!(RedisModule_CallReplyType)(reply) as isize {
+            raw::REDISMODULE_REPLY_INTEGER => Reply::Int(api!(RedisModule_CallReplyInteger)(reply)),
+            raw::REDISMODULE_REPLY_ARRAY => {
+                let element = |at| integers(api!(RedisModule_CallReplyArrayElement)(reply, at));
+                Reply::Array((0..api!(RedisModule_CallReplyLength)(reply)).map(element).collect())
+            }
+            _ => Reply::Nil,
+        }
+    }
+}
