@@ -10,12 +10,13 @@ mod host;
 mod info;
 mod messages;
 mod request;
+mod store;
 
 use std::ffi::{CStr, c_int};
 
 use redis_module::raw::RedisModuleCtx;
 
-use commands::native;
+use commands::guard::native;
 use host::{BackgroundKeys, Ctx, EntryPoint, Filter, Filtered, Info, Module, ServerLock, Setting};
 
 #[cfg(not(test))]

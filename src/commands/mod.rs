@@ -2,33 +2,13 @@
 //!
 //! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply.
 
-mod boards;
-mod checkin;
-mod claim;
-mod clear;
-mod cohort_store;
-mod cohort_walls;
-mod cohorts;
-mod durability;
-mod freeze;
-mod guarding;
-mod history;
-mod ids;
-mod inspect;
-mod ledger;
-mod list;
+mod cohort;
+pub mod guard;
+mod habit;
 mod lite;
-mod makeup;
-mod measure;
-pub mod native;
-mod packed_wall;
-mod read;
-mod signing;
-mod stats;
 mod syntax;
 mod table;
-mod timeline_key;
-mod write;
+mod timeline;
 
 pub use table::COMMANDS;
 

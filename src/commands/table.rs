@@ -2,10 +2,11 @@
 
 use sign_core::guard::Native;
 
-use super::{
-    Command, checkin, claim, clear, cohort_store, cohorts, freeze, ids, inspect, list, lite, makeup, measure,
-    native, read, stats, write,
-};
+use super::cohort::{cohortstore, queries};
+use super::guard::{id, inspect, native};
+use super::habit::{checkin, claim, freeze, makeup};
+use super::timeline::{add, calendar, clear, count, days_runs, del, get, maxrun_has30, stats, streak};
+use super::{Command, lite};
 use crate::host::{ACL_PROBE, Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand, Reply};
 use crate::request::clause::Clause::*;
 use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
@@ -70,7 +71,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: true,
         keys: UPDATES_KEY,
         grammar: Grammar::new(&[KEY], Middle::OptionalDay, ADDING),
-        handler: write::add,
+        handler: add::add,
     },
     Command {
         name: "sign.del",
@@ -80,7 +81,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: true,
         keys: UPDATES_KEY,
         grammar: Grammar::new(&[KEY], Middle::Day, HABIT),
-        handler: write::del,
+        handler: del::del,
     },
     Command {
         name: "sign.clear",
@@ -100,7 +101,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: true,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::OptionalDay, HABIT),
-        handler: read::get,
+        handler: get::get,
     },
     Command {
         name: "sign.streak",
@@ -110,7 +111,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::OptionalDay, HABIT),
-        handler: read::streak,
+        handler: streak::streak,
     },
     Command {
         name: "sign.maxrun",
@@ -120,7 +121,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
-        handler: measure::maxrun,
+        handler: maxrun_has30::maxrun,
     },
     Command {
         name: "sign.has30",
@@ -130,7 +131,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
-        handler: measure::has30,
+        handler: maxrun_has30::has30,
     },
     Command {
         name: "sign.hasrun",
@@ -140,7 +141,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY, integer("n")], Middle::Nothing, RANGE),
-        handler: measure::hasrun,
+        handler: maxrun_has30::hasrun,
     },
     Command {
         name: "sign.count",
@@ -150,7 +151,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
-        handler: measure::count,
+        handler: count::count,
     },
     Command {
         name: "sign.days",
@@ -160,7 +161,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE.with(&[Offsets])),
-        handler: list::days,
+        handler: days_runs::days,
     },
     Command {
         name: "sign.runs",
@@ -170,7 +171,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE.with(&[Min, Rev, Longest, Count, Offsets])),
-        handler: list::runs,
+        handler: days_runs::runs,
     },
     Command {
         name: "sign.calendar",
@@ -180,7 +181,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: READS_KEY,
         grammar: Grammar::new(&[KEY], Middle::Nothing, RANGE),
-        handler: list::calendar,
+        handler: calendar::calendar,
     },
     Command {
         name: "sign.stats",
@@ -251,7 +252,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: &[KeySpec::Counted(1)],
         grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, WHO.and(SCOPE)),
-        handler: cohorts::cohort,
+        handler: queries::cohort,
     },
     Command {
         name: "sign.members",
@@ -265,7 +266,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
             Middle::Walls,
             WHO.and(SCOPE).with(&[Count])
         ),
-        handler: cohorts::members,
+        handler: queries::members,
     },
     Command {
         name: "sign.retention",
@@ -275,7 +276,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: &[KeySpec::Counted(1)],
         grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, SCOPE.with(&[Rolling, Unbounded])),
-        handler: cohorts::retention,
+        handler: queries::retention,
     },
     Command {
         name: "sign.histogram",
@@ -285,7 +286,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: &[KeySpec::Counted(1)],
         grammar: Grammar::new(&[integer("numkeys")], Middle::Walls, SCOPE.with(&[Grace])).requiring(&[By]),
-        handler: cohorts::histogram,
+        handler: queries::histogram,
     },
     Command {
         name: "sign.cohortstore",
@@ -299,7 +300,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
             Middle::Walls,
             WHO.and(SCOPE).with(&[Packed, Watermark, Ex])
         ),
-        handler: cohort_store::cohortstore,
+        handler: cohortstore::cohortstore,
     },
     Command {
         name: "sign.liteadd",
@@ -347,7 +348,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
             Middle::Nothing,
             Clauses::of(&[Reverse])
         ),
-        handler: ids::id,
+        handler: id::id,
     },
     Command {
         name: "sign.inspect",

@@ -13,6 +13,7 @@
 //!
 //! A request that only one command makes stands beside its handler.
 
+mod boards;
 mod calendar;
 mod call;
 pub mod clause;
@@ -26,6 +27,7 @@ mod synopsis;
 mod timeline;
 mod walls;
 
+pub use boards::{Boards, RankClause, WallClause};
 pub use calendar::{Calendar, STORAGE};
 pub use call::{Call, whole_number};
 pub use clause::{Clause, WHO};

@@ -5,13 +5,13 @@ use sign_core::formats::ledger::{Field, Freezes, Gift};
 use sign_core::number;
 use sign_core::timeline::Unit;
 
-use super::durability::require_lasting;
-use super::history::{History, Reads};
-use super::ledger::{Ledger, NewFields};
-use super::timeline_key::TimelineKey;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Keyspace, Mode, Reply, require_distinct};
 use crate::request::{Calendar, Call, Clause, RuleUse, TimelineRequest};
+use crate::store::durability::require_lasting;
+use crate::store::history::{History, Reads};
+use crate::store::ledger::{Ledger, NewFields};
+use crate::store::timeline::TimelineKey;
 
 struct FreezeRequest<'a> {
     timeline: TimelineRequest<'a>,

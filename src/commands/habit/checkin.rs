@@ -3,15 +3,15 @@
 use sign_core::formats::ledger::Field;
 use sign_core::timeline::{Timeline, Unit};
 
-use super::boards::Boards;
-use super::history::{History, Reads};
-use super::ledger::{Ledger, NewFields};
-use super::packed_wall::ContainerEdit;
-use super::signing::Signing;
-use super::timeline_key::show_day;
 use crate::error::Result;
 use crate::host::{Keyspace, Reply, Small};
-use crate::request::{Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
+use crate::request::{Boards, Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
+use crate::store::boards;
+use crate::store::history::{History, Reads};
+use crate::store::ledger::{Ledger, NewFields};
+use crate::store::signing::Signing;
+use crate::store::timeline::show_day;
+use crate::store::wall::ContainerEdit;
 
 struct CheckinRequest<'a> {
     signing: SigningRequest<'a>,
@@ -49,10 +49,10 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
             settle(ledger, &signing, &mut timeline, may_be_future, &mut new_fields)?;
         }
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
-        (streak, boards.score(&signing, &mut timeline, streak)?)
+        (streak, boards::score(&boards, &signing, &mut timeline, streak)?)
     };
 
-    let [on_timeline, on_wall, on_board] = boards.plan(signing, request.guard, score, &mut edit)?;
+    let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score, &mut edit)?;
     let on_ledger = ledger.and_then(|ledger| ledger.plan(&new_fields));
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 

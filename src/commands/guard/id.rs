@@ -3,12 +3,12 @@
 use sign_core::UserId;
 use sign_core::formats::id_map;
 
-use super::durability::refuse_evictable;
-use super::guarding::counter_value;
-use super::packed_wall::refuse_packed_wall;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
 use crate::request::{Call, Clause};
+use crate::store::durability::refuse_evictable;
+use crate::store::guard::counter_value;
+use crate::store::wall::refuse_packed_wall;
 
 struct IdRequest<'a> {
     counter: Arg<'a>,

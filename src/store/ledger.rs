@@ -9,8 +9,8 @@ use sign_core::formats::ledger::{Field, Freezes, Gift, MakeUps};
 use sign_core::number;
 use sign_core::timeline::{Position, Span, Timeline};
 
-use super::packed_wall::refuse_packed_wall;
-use super::timeline_key::TimelineKey;
+use super::timeline::TimelineKey;
+use super::wall::refuse_packed_wall;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Change, Key, Keyspace, Kind, Mode, Text, Write};
 

@@ -5,15 +5,15 @@ use sign_core::formats::claim::{self, Counted, Grant, RangeGrant, RecurringGrant
 use sign_core::number;
 use sign_core::timeline::{Goal, Per, Position, Timeline, Unit};
 
-use super::durability::require_lasting;
-use super::history::{History, Reads};
-use super::ledger::{Asked, Ledger};
-use super::packed_wall::refuse_packed_wall;
-use super::timeline_key::{TimelineKey, key_days};
 use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
 use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, whole_number};
+use crate::store::durability::require_lasting;
+use crate::store::history::{History, Reads};
+use crate::store::ledger::{Asked, Ledger};
+use crate::store::timeline::{TimelineKey, key_days};
+use crate::store::wall::refuse_packed_wall;
 
 const MAX_NAME_BYTES: usize = 64;
 

@@ -3,12 +3,12 @@
 use sign_core::calendar::AskedDay;
 use sign_core::timeline::{Summary, Unit};
 
-use super::history::{History, Reads};
-use super::ledger::{Asked, Ledger};
-use super::timeline_key::TimelineKey;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Calendar, Call, CallClock, Clause, Range, RuleUse, TimelineRequest};
+use crate::store::history::{History, Reads};
+use crate::store::ledger::{Asked, Ledger};
+use crate::store::timeline::TimelineKey;
 
 /// The most fields in the reply.
 const FIELDS: usize = 13;

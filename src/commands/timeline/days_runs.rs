@@ -1,19 +1,17 @@
-//! Lists of what a range holds: its signed days, its runs, and a letter for each date.
+//! `SIGN.DAYS` and `SIGN.RUNS`: lists of the signed days, and of the runs, in a range.
 
-use sign_core::calendar::{AskedDay, Day};
-use sign_core::formats::ledger::MakeUps;
+use sign_core::calendar::Day;
 use sign_core::number;
-use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Storage, Unit};
+use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Unit};
 
-use super::history::{History, Reads};
-use super::ledger::{Asked, Ledger, apply_freezes};
-use super::timeline_key::{TimelineKey, show_day};
+use super::MAX_LISTED;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply, Small};
 use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, default_unit};
+use crate::store::history::{History, Reads};
+use crate::store::ledger::{Asked, apply_freezes};
+use crate::store::timeline::{TimelineKey, show_day};
 
-/// The most days, runs or letters in one reply.
-const MAX_LISTED: usize = 100_000;
 const DEFAULT_RUNS_LISTED: u64 = 100;
 
 /// A request whose reply names days, as dates or as the key's offsets.
@@ -99,51 +97,4 @@ pub fn runs(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         [request.show(&key, run.first), request.show(&key, run.last), Small::Int(run.length as i64)]
     };
     Ok(Reply::Triples(runs.iter().map(row).collect()))
-}
-
-struct CalendarRequest<'a> {
-    timeline: TimelineRequest<'a>,
-    range: Range,
-}
-
-impl<'a> CalendarRequest<'a> {
-    fn parse(call: &Call<'a>) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
-        let mut range = Range::parse(call, &calendar.clock)?;
-        // A key for life has no end of its own.
-        if range.to.is_none() && matches!(calendar.scheme.storage, Storage::KeyForLife { .. }) {
-            let today = calendar.clock.day(None)?;
-            if let Some(AskedDay::Given(Day::Date(from))) = range.from
-                && Some(from) > today.date()
-            {
-                return Err(error!(
-                    "FROM {from} is after today, where the calendar of a key for life ends; give TO"
-                ));
-            }
-            range.to = Some(today);
-        }
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::Dates, RuleUse::Applied)?, range })
-    }
-}
-
-/// `SIGN.CALENDAR key <range> <calendar> <rules>`
-pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = CalendarRequest::parse(call)?;
-
-    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    let span = key.span(request.range)?;
-    if span.days() > MAX_LISTED as i64 {
-        return Err(error!(
-            "the range has {} days, and a calendar {MAX_LISTED} at most; narrow FROM and TO",
-            span.days()
-        ));
-    }
-    let history = History::open(&key, Reads::Within(span))?;
-
-    let (mut timeline, mut make_ups) = (history.timeline(), MakeUps::default());
-    if let Some(ledger) = Ledger::reach(&key)? {
-        ledger.apply_freezes(&key, &mut timeline, Asked::Range(span))?;
-        make_ups = ledger.make_ups()?;
-    }
-    Ok(Reply::Bytes(timeline.letters(span, &make_ups)?))
 }

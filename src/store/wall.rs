@@ -7,8 +7,8 @@ use sign_core::formats::packed_wall::{
     self, Container, ContainerNumber, MARKER_FIELD, MAX_ID, Marker, Shape,
 };
 
-use super::guarding::{declared_limit, refuse};
-use super::timeline_key::check_bitmap;
+use super::guard::{declared_limit, refuse};
+use super::timeline::check_bitmap;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Text, Write};
 use crate::messages;

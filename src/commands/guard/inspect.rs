@@ -7,12 +7,12 @@ use sign_core::formats::packed_wall::MAX_ID;
 use sign_core::guard::Limit;
 use sign_core::keys::PeriodName;
 
-use super::guarding::{check_counter_slot, declared_limit};
-use super::packed_wall::{PackedWall, Totals};
 use crate::config::Settings;
 use crate::error::Result;
 use crate::host::{Key, Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, Guard};
+use crate::store::guard::{check_counter_slot, declared_limit};
+use crate::store::wall::{PackedWall, Totals};
 
 /// `SIGN.INSPECT key [WATERMARK w]`
 pub fn inspect(call: &Call, keyspace: Keyspace) -> Result<Reply> {

@@ -1,27 +1,13 @@
-//! Questions about one day of a timeline.
+//! `SIGN.STREAK`: the number of consecutive signed days that end on a given day.
 
 use sign_core::{Offset, bits, number};
 
-use super::history::{History, Reads};
-use super::ledger::{Asked, apply_freezes};
-use super::packed_wall::PackedWall;
-use super::timeline_key::{TimelineKey, check_plausible, open_bitmap};
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Call, DayRequest, RuleUse};
-
-/// `SIGN.GET key [day] <calendar>`
-pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = DayRequest::parse(call, RuleUse::Ignored)?;
-    match TimelineKey::open(&keyspace, &request.timeline, Mode::Read) {
-        Ok(key) => Ok(key.signed_bit(request.day)?.is_some().into()),
-        Err(error) => {
-            let (wall, user) =
-                PackedWall::in_place_of_timeline(error, &keyspace, call, request.day, Mode::Peek)?;
-            Ok(wall.has(user)?.into())
-        }
-    }
-}
+use crate::store::history::{History, Reads};
+use crate::store::ledger::{Asked, apply_freezes};
+use crate::store::timeline::{TimelineKey, check_plausible, open_bitmap};
 
 /// `SIGN.STREAK key [day] <calendar> <rules>`
 pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {

@@ -5,16 +5,16 @@ use sign_core::formats::ledger::{Field, MakeUps};
 use sign_core::number;
 use sign_core::timeline::{Span, Unit};
 
-use super::boards::Boards;
-use super::durability::{refuse_evictable, require_lasting_until};
-use super::history::{History, Reads};
-use super::ledger::{Ledger, NewFields};
-use super::packed_wall::ContainerEdit;
-use super::signing::Signing;
-use super::timeline_key::TimelineKey;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
+use crate::request::{Boards, Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
+use crate::store::boards;
+use crate::store::durability::{refuse_evictable, require_lasting_until};
+use crate::store::history::{History, Reads};
+use crate::store::ledger::{Ledger, NewFields};
+use crate::store::signing::Signing;
+use crate::store::timeline::TimelineKey;
+use crate::store::wall::ContainerEdit;
 
 /// What a make-up is allowed by.
 struct Terms {
@@ -127,7 +127,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
             ledger.set(&mut new_fields, Field::Freezes, &record);
         }
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
-        (streak, boards.score(&signing, &mut timeline, streak)?)
+        (streak, boards::score(&boards, &signing, &mut timeline, streak)?)
     };
     if signing.is_new() {
         let make_ups = make_ups.with(terms.day, terms.today).ok_or_else(|| {
@@ -142,7 +142,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         ledger.set(&mut new_fields, Field::Cards, after.cards.to_string().as_bytes());
     }
 
-    let [on_timeline, on_wall, on_board] = boards.plan(signing, request.guard, score, &mut edit)?;
+    let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score, &mut edit)?;
     let on_ledger = ledger.plan(&new_fields);
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
     Ok(terms.reply(status, Some(streak), after))

@@ -3,10 +3,10 @@
 use sign_core::UserId;
 use sign_core::cohort::{Answer, Measure, Question, Retained};
 
-use super::cohort_walls::{CohortWalls, WallsPass};
 use crate::error::{Quoted, Result, error};
 use crate::host::{Finished, Keyspace, Reply, Scan, Slice};
 use crate::request::{Call, Clause, WallsRequest, whole_number};
+use crate::store::cohort_walls::{CohortWalls, WallsPass};
 
 const DEFAULT_PAGE: u64 = 1000;
 const MAX_PAGE: u64 = 100_000;

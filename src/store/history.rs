@@ -3,7 +3,7 @@
 use sign_core::formats::ledger::Freezes;
 use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline};
 
-use super::timeline_key::{TimelineKey, check_value};
+use super::timeline::{TimelineKey, check_value};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Key, Keyspace, Kind, Text};
 

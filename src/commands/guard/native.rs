@@ -5,7 +5,6 @@
 
 use sign_core::guard::Native;
 
-use super::guarding::{RULES_DATABASE, refuse, rule_limit, update_rule};
 use crate::config::{self, NativeMode};
 use crate::error::Result;
 use crate::host::{BackgroundKeys, Filtered, Keyspace, Kind, Mode, Reply, ServerLock, Text};
@@ -13,6 +12,7 @@ use crate::info::{self, Outcome};
 use crate::messages::Growth;
 use crate::messages::advice::Given;
 use crate::request::Call;
+use crate::store::guard::{RULES_DATABASE, refuse, rule_limit, update_rule};
 
 /// The module command that a native write is renamed to.
 pub const fn guarded_name(native: Native) -> &'static str {

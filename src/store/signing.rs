@@ -5,8 +5,8 @@ use sign_core::calendar::Day;
 use sign_core::formats::bitmap;
 use sign_core::timeline::{self, Position};
 
-use super::guarding::{check_counter_slot, check_growth};
-use super::timeline_key::{TimelineKey, key_days};
+use super::guard::{check_counter_slot, check_growth};
+use super::timeline::{TimelineKey, key_days};
 use crate::error::{Error, Result};
 use crate::host::{Change, Keyspace, Mode, ServerLock, Write};
 use crate::messages::advice::{self, Given, SUSPECT_OFFSET};

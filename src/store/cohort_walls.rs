@@ -8,7 +8,7 @@ use sign_core::bits::Backend;
 use sign_core::cohort::{Answer, Input, Inputs, Pass, Question, Size, Walls};
 use sign_core::formats::packed_wall::{self, ContainerNumber};
 
-use super::packed_wall::{Wall, container_field, list_containers};
+use super::wall::{Wall, container_field, list_containers};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Key, Keyspace, Mode, ScannedKeys, Slice, Text};
 use crate::messages;

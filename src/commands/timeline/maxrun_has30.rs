@@ -1,16 +1,15 @@
-//! Questions about many days of a timeline whose answer is one number.
+//! `SIGN.MAXRUN`, `SIGN.HAS30` and `SIGN.HASRUN`: how long the longest run is, and whether it is long enough.
 
 use sign_core::bits::Bits;
 use sign_core::number;
 use sign_core::timeline::{KeyDays, Scheme};
 
-use super::history::{History, Reads, check_hash_tag};
-use super::ledger::{Asked, apply_freezes};
-use super::packed_wall::Wall;
-use super::timeline_key::{TimelineKey, check_value};
 use crate::error::Result;
 use crate::host::{Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, RangeRequest, RuleUse, TimelineRequest, latest_date, whole_number};
+use crate::store::history::{History, Reads, check_hash_tag};
+use crate::store::ledger::{Asked, apply_freezes};
+use crate::store::timeline::{TimelineKey, check_value};
 
 /// `SIGN.MAXRUN key <range> <calendar> <rules>`
 pub fn maxrun(call: &Call, keyspace: Keyspace) -> Result<Reply> {
@@ -80,22 +79,4 @@ fn without_clauses(call: &Call, keyspace: Keyspace, wanted: Option<u64>) -> Resu
         None => Bits::all(key.bytes()).longest_run(backend).into(),
         Some(length) => Bits::all(key.bytes()).has_run(length, backend).into(),
     })
-}
-
-/// `SIGN.COUNT key <range> <calendar>`
-pub fn count(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    // Without a clause the answer is about the whole key, as that of BITCOUNT is, so the key may be a wall.
-    if call.is_bare() {
-        let backend = call.settings.backend;
-        return Ok(match Wall::open(&keyspace, call.key(), Mode::Read)? {
-            Wall::Bitmap(key) => Bits::all(key.bytes()).count(backend).into(),
-            Wall::Packed(wall) => wall.totals(backend)?.users.into(),
-        });
-    }
-    let request = RangeRequest::parse(call, RuleUse::Ignored)?;
-
-    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    let span = key.span(request.range)?;
-    let history = History::open(&key, Reads::Within(span))?;
-    Ok(history.timeline().count(span)?.into())
 }

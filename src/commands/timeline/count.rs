@@ -1,0 +1,27 @@
+//! `SIGN.COUNT`: the number of signed days, or of users on a wall.
+
+use crate::error::Result;
+use crate::host::{Keyspace, Mode, Reply};
+use crate::request::{Call, RangeRequest, RuleUse};
+use crate::store::history::{History, Reads};
+use crate::store::timeline::TimelineKey;
+use crate::store::wall::Wall;
+use sign_core::bits::Bits;
+
+/// `SIGN.COUNT key <range> <calendar>`
+pub fn count(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    // Without a clause the answer is about the whole key, as that of BITCOUNT is, so the key may be a wall.
+    if call.is_bare() {
+        let backend = call.settings.backend;
+        return Ok(match Wall::open(&keyspace, call.key(), Mode::Read)? {
+            Wall::Bitmap(key) => Bits::all(key.bytes()).count(backend).into(),
+            Wall::Packed(wall) => wall.totals(backend)?.users.into(),
+        });
+    }
+    let request = RangeRequest::parse(call, RuleUse::Ignored)?;
+
+    let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
+    let span = key.span(request.range)?;
+    let history = History::open(&key, Reads::Within(span))?;
+    Ok(history.timeline().count(span)?.into())
+}

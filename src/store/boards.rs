@@ -1,0 +1,86 @@
+//! `WALL` and `RANK`: what a check-in or a make-up writes beside the timeline.
+
+use sign_core::formats::bitmap;
+use sign_core::timeline::Timeline;
+
+use super::guard::check_growth;
+use super::signing::Signing;
+use super::wall::{ContainerEdit, Wall};
+use crate::error::{Quoted, Result, error};
+use crate::host::{Change, Keyspace, Kind, Mode, Write};
+use crate::messages::advice::Given;
+use crate::request::{Boards, Guard, RankClause, WallClause};
+
+/// The user's score on the leaderboard once the day is signed, which then is in a run of `streak`.
+#[inline(always)]
+pub fn score(
+    boards: &Boards,
+    signing: &Signing,
+    timeline: &mut Timeline<Keyspace>,
+    streak: u64,
+) -> Result<u64> {
+    let Some(range) = boards.counted else { return Ok(streak) };
+    let span = signing.timeline.span(range)?;
+    Ok(timeline.count(span)? + u64::from(signing.is_new() && span.contains(signing.day)))
+}
+
+/// Whichever of the writes to the timeline, the wall and the leaderboard are still missing.
+#[inline(always)]
+pub fn plan<'a>(
+    boards: Boards<'a>,
+    signing: Signing<'_, 'a>,
+    guard: Guard,
+    score: u64,
+    edit: &'a mut ContainerEdit,
+) -> Result<[Option<Write<'a>>; 3]> {
+    let keyspace = signing.timeline.keyspace;
+    let on_timeline = match boards.wall {
+        // The watermark is then one of user IDs, and would let any offset into the timeline.
+        Some(_) => signing.plan(Guard { watermark: None, ..guard }, Given::DayOffset)?,
+        None => signing.plan(guard, Given::Offset)?,
+    };
+    let on_wall = match boards.wall {
+        Some(wall) => plan_wall(keyspace, wall, guard, edit)?,
+        None => None,
+    };
+    let on_board = match boards.rank {
+        Some(rank) => plan_rank(keyspace, rank, score)?,
+        None => None,
+    };
+    Ok([on_timeline, on_wall, on_board])
+}
+
+#[inline(always)]
+fn plan_wall<'c>(
+    keyspace: &Keyspace<'c>,
+    wall: WallClause<'c>,
+    guard: Guard,
+    edit: &'c mut ContainerEdit,
+) -> Result<Option<Write<'c>>> {
+    let user = wall.user;
+    // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
+    if guard.watermark.is_none() && guard.settings.guard_rules.first_match(wall.key.bytes()).is_none() {
+        return Err(error!(
+            "WALL needs WATERMARK with the highest ID or its counter, or a rule in sign.guard-rules that matches {}",
+            Quoted(wall.key.bytes())
+        ));
+    }
+    let (key, offset) = match Wall::open(keyspace, wall.key, Mode::Write)? {
+        Wall::Bitmap(key) => (key, user.offset()),
+        Wall::Packed(wall) => return wall.plan_add(keyspace, user, guard, edit),
+    };
+    if bitmap::get(key.bytes(), offset) {
+        return Ok(None);
+    }
+    check_growth(keyspace, guard, &key, offset, Given::UserId)?;
+    Ok(Some(key.plan(Change::Bit { offset, on: true, expire_at: None, whole_size: None })))
+}
+
+/// A score is never lowered.
+#[inline(always)]
+fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: RankClause<'c>, score: u64) -> Result<Option<Write<'c>>> {
+    let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
+    let old = key.score(rank.member);
+    let is_higher = old.is_none_or(|old| score as f64 > old);
+    Ok(is_higher.then(|| key.plan(Change::Score { member: rank.member, score, old })))
+}
