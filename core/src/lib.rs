@@ -24,6 +24,7 @@ pub mod bits;
 pub mod calendar;
 pub mod cohort;
 pub mod formats;
+pub mod grammar;
 pub mod guard;
 pub mod keys;
 pub mod number;

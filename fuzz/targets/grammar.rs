@@ -1,16 +1,7 @@
-//! The grammar of the commands. The module is a cdylib, which nothing can link, so its files are compiled in here.
+//! The grammar of the commands.
 #![no_main]
-#![allow(dead_code)]
 
-#[path = "../../src/request/clause.rs"]
-mod clause;
-#[path = "../../src/request/grammar.rs"]
-mod grammar;
-#[path = "../../src/host/spec.rs"]
-mod host;
-
-use clause::{COUNTED, Clause, Clauses, Param, integer, key};
-use grammar::{Grammar, Middle};
+use sign_core::grammar::{COUNTED, Clause, Clauses, Grammar, Middle, Param, integer, key};
 
 const FIXED: &[Param] = &[key("key"), integer("numkeys")];
 const MIDDLES: [Middle; 5] =

@@ -2,11 +2,12 @@
 
 use sign_core::calendar::Date;
 use sign_core::formats::lite_page::{LitePage, MAX_STREAK, Row};
+use sign_core::grammar::Clause;
 
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small};
 use crate::messages;
-use crate::request::{Call, CallClock, Clause};
+use crate::request::{Call, CallClock};
 
 struct LiteRequest<'a> {
     key: Arg<'a>,

@@ -3,6 +3,7 @@
 //! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply.
 
 mod cohort;
+mod docs;
 pub mod guard;
 mod habit;
 mod lite;
@@ -12,10 +13,12 @@ mod timeline;
 
 pub use table::COMMANDS;
 
+use sign_core::grammar::{Clause, Grammar};
+
 use crate::config;
 use crate::error::Result;
 use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Reply};
-use crate::request::{Call, Clause, ClauseKeys, Grammar};
+use crate::request::Call;
 
 /// Answers a call whose arguments fit the command's grammar.
 type Handler = fn(&Call, Keyspace) -> Result<Reply>;
@@ -95,11 +98,7 @@ impl host::Command for Command {
             arity: -(self.grammar.minimum() as i32),
             fast: self.fast,
             tips: self.tips(),
-            args: self.grammar.docs(if self.finds_own_keys() {
-                ClauseKeys::Declared
-            } else {
-                ClauseKeys::Reached
-            }),
+            args: docs::arguments(&self.grammar, self.finds_own_keys()),
         }
     }
 }

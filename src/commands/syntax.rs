@@ -1,9 +1,10 @@
 //! The words for a syntax error. They are here because the advice looks at what other commands take.
 
+use sign_core::grammar::{Clause, Clauses, Grammar, MAX_WALLS, Middle, SyntaxError, WHO};
+
 use super::table::COMMANDS;
 use crate::error::{Error, Quoted, error};
-use crate::request::clause::Clauses;
-use crate::request::{Clause, Grammar, MAX_WALLS, Middle, SyntaxError, WHO, keyword_among_walls};
+use crate::request::keyword_among_walls;
 
 /// The reply to arguments that don't fit `grammar`. `word` gives each of them.
 #[cold]

@@ -1,5 +1,7 @@
 //! The one description of every command: it yields the parser, registration, key specs, ACL categories and docs.
 
+use sign_core::grammar::Clause::*;
+use sign_core::grammar::{Clauses, Grammar, Middle, Param, ParamKind, WHO, integer, key, text};
 use sign_core::guard::Native;
 
 use super::cohort::{cohortstore, queries};
@@ -7,10 +9,8 @@ use super::guard::{id, inspect, native};
 use super::habit::{checkin, claim, freeze, makeup};
 use super::timeline::{add, calendar, clear, count, days_runs, del, get, maxrun_has30, stats, streak};
 use super::{Command, lite};
-use crate::host::{ACL_PROBE, Access, ArgKind, EntryPoint, KeySpec, KeyUse, OneCommand, Reply};
-use crate::request::clause::Clause::*;
-use crate::request::clause::{Clauses, Param, WHO, integer, key, text};
-use crate::request::{CLOCK, Grammar, Middle, RULES, SCOPE, STORAGE};
+use crate::host::{ACL_PROBE, Access, EntryPoint, KeySpec, KeyUse, OneCommand, Reply};
+use crate::request::{CLOCK, RULES, SCOPE, STORAGE};
 
 const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
@@ -237,7 +237,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         fast: false,
         keys: &[KeySpec::At(1, KeyUse::Read), KeySpec::At(2, KeyUse::Update)],
         grammar: Grammar::new(
-            &[KEY, Param("claims", ArgKind::Key(1)), integer("n")],
+            &[KEY, Param("claims", ParamKind::Key(1)), integer("n")],
             Middle::OptionalDay,
             // With ALONE it could not tell a new streak from one that began in an earlier period.
             ACROSS_PERIODS.with(&[Token, Once, Every, ByCount, From, To, As])

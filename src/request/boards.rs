@@ -1,11 +1,11 @@
 //! `WALL` and `RANK`: the keys that a check-in or a make-up writes besides the timeline.
 
+use sign_core::grammar::Clause;
 use sign_core::keys::DatedName;
 use sign_core::timeline::Unit;
 use sign_core::{UserId, number};
 
 use super::call::{Call, whole_number};
-use super::clause::Clause;
 use super::clock::CallClock;
 use super::range::Range;
 use super::signing::SigningRequest;

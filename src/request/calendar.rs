@@ -3,11 +3,11 @@
 use sign_core::Offset;
 use sign_core::calendar::{Date, WrittenDay};
 use sign_core::formats::history_page::Row;
+use sign_core::grammar::{Clause, Clauses};
 use sign_core::keys::Layout;
 use sign_core::timeline::{Scheme, Storage};
 
 use super::call::Call;
-use super::clause::{Clause, Clauses};
 use super::clock::CallClock;
 use crate::error::{Quoted, Result, error};
 use crate::messages;

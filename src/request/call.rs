@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
+use sign_core::grammar::{Clause, Clauses, Parts};
 use sign_core::number;
 
-use super::clause::{Clause, Clauses};
-use super::grammar::Parts;
 use crate::config::Settings;
 use crate::error::{Result, error};
 use crate::host::{Arg, ServerLock};

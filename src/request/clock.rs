@@ -1,9 +1,9 @@
 //! `TZ` and `DAYSTART`, or the settings that stand in for them, with the server's time.
 
 use sign_core::calendar::{self, AskedDay, Clock, Date, Day, TimeOfDay, WrittenDay};
+use sign_core::grammar::{Clause, Clauses};
 
 use super::call::Call;
-use super::clause::{Clause, Clauses};
 use crate::error::{Quoted, Result, error};
 use crate::host::ServerLock;
 

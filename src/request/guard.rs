@@ -1,9 +1,9 @@
 //! `WATERMARK`, with the guard's settings.
 
+use sign_core::grammar::Clause;
 use sign_core::guard::Watermark;
 
 use super::call::Call;
-use super::clause::Clause;
 use crate::config::Settings;
 use crate::error::Result;
 use crate::host::{Arg, require_distinct};

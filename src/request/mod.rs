@@ -5,8 +5,6 @@
 //!
 //! | File | Holds |
 //! |---|---|
-//! | `clause` | The table of every keyword |
-//! | `grammar`, `synopsis` | The parser, and the same grammar for people |
 //! | `call` | The values of a parsed call |
 //! | `clock`, `calendar`, `range`, `rules` | `TZ` and `DAYSTART`, and the manual's `<calendar>`, `<range>` and `<rules>` |
 //! | `timeline`, `signing`, `guard`, `walls` | The requests, and parts of them, that several commands share |
@@ -16,27 +14,21 @@
 mod boards;
 mod calendar;
 mod call;
-pub mod clause;
 mod clock;
-mod grammar;
 mod guard;
 mod range;
 mod rules;
 mod signing;
-mod synopsis;
 mod timeline;
 mod walls;
 
 pub use boards::{Boards, RankClause, WallClause};
 pub use calendar::{Calendar, STORAGE};
 pub use call::{Call, whole_number};
-pub use clause::{Clause, WHO};
 pub use clock::{CLOCK, CallClock, given_day, latest_date};
-pub use grammar::{Grammar, MAX_WALLS, Middle, SyntaxError};
 pub use guard::Guard;
 pub use range::Range;
 pub use rules::{RULES, RuleUse};
 pub use signing::SigningRequest;
-pub use synopsis::ClauseKeys;
 pub use timeline::{DayRequest, RangeRequest, TimelineRequest, default_unit};
 pub use walls::{SCOPE, WallsRequest, keyword_among_walls};

@@ -1,10 +1,10 @@
 //! `<range>`: `FROM` and `TO`.
 
 use sign_core::calendar::{AskedDay, Date, Day};
+use sign_core::grammar::Clause;
 use sign_core::timeline::Unit;
 
 use super::call::Call;
-use super::clause::Clause;
 use super::clock::{CallClock, given_day};
 use crate::error::{Result, error};
 

@@ -1,12 +1,12 @@
 //! `<rules>`: the clauses that excuse days, and those that say what a run is made of.
 
 use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
+use sign_core::grammar::Clause::{self, *};
+use sign_core::grammar::Clauses;
 use sign_core::number;
 use sign_core::timeline::{Goal, MAX_GAP, Per, RunRules, Unit};
 
 use super::call::Call;
-use super::clause::Clause::{self, *};
-use super::clause::Clauses;
 use super::clock::CallClock;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, require_distinct};

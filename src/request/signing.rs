@@ -1,11 +1,11 @@
 //! The request to sign a day, which `SIGN.ADD`, `SIGN.CHECKIN` and `SIGN.MAKEUP` share.
 
 use sign_core::calendar::{AskedDay, Date, Day};
+use sign_core::grammar::Clause;
 use sign_core::timeline::Unit;
 
 use super::calendar::Calendar;
 use super::call::Call;
-use super::clause::Clause;
 use super::clock::given_day;
 use super::guard::Guard;
 use super::rules::RuleUse;

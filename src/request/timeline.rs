@@ -2,11 +2,11 @@
 
 use sign_core::bits::Backend;
 use sign_core::calendar::AskedDay;
+use sign_core::grammar::Clause;
 use sign_core::timeline::{Scheme, Unit};
 
 use super::calendar::Calendar;
 use super::call::Call;
-use super::clause::Clause;
 use super::clock::latest_date;
 use super::range::Range;
 use super::rules::{RULES_WITH_DATES, RuleUse, StreakRules};

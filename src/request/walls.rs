@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use sign_core::bits::Backend;
 use sign_core::cohort::Who;
+use sign_core::grammar::{Clause, Clauses, WHO};
 use sign_core::keys::DatedName;
 use sign_core::number;
 
 use super::call::{Call, whole_number};
-use super::clause::{Clause, Clauses, WHO};
 use crate::error::{Quoted, Result, error};
 use crate::host::Arg;
 

@@ -6,6 +6,7 @@ use sign_core::calendar::{AskedDay, Day};
 use sign_core::formats::packed_wall::{
     self, Container, ContainerNumber, MARKER_FIELD, MAX_ID, Marker, Shape,
 };
+use sign_core::grammar::Clause;
 
 use super::guard::{declared_limit, refuse};
 use super::timeline::check_bitmap;
@@ -13,7 +14,7 @@ use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Text, Write};
 use crate::messages;
 use crate::messages::advice::Given;
-use crate::request::{Call, Clause, Guard};
+use crate::request::{Call, Guard};
 
 /// An open wall of either kind.
 pub enum Wall<'k, 'c> {

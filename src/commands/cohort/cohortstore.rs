@@ -2,13 +2,14 @@
 
 use sign_core::cohort::{Answer, Audience, Question};
 use sign_core::formats::packed_wall::{MAX_ID, Marker};
+use sign_core::grammar::Clause;
 use sign_core::guard::Limit;
 
 use crate::error::Result;
 use crate::host::{Finished, Keyspace, Mode, NewValue, Replacement, Reply, Scan, ServerLock, Slice, Text};
 use crate::messages::advice::Given;
 use crate::messages::{self, Growth};
-use crate::request::{Call, Clause, Guard, WallsRequest};
+use crate::request::{Call, Guard, WallsRequest};
 use crate::store::cohort_walls::{CohortWalls, WallsPass};
 use crate::store::guard::{check_counter_slot, declared_limit, refuse_named};
 use crate::store::wall::{Wall, container_field, marker_entry};

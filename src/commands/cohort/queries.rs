@@ -2,10 +2,11 @@
 
 use sign_core::UserId;
 use sign_core::cohort::{Answer, Measure, Question, Retained};
+use sign_core::grammar::Clause;
 
 use crate::error::{Quoted, Result, error};
 use crate::host::{Finished, Keyspace, Reply, Scan, Slice};
-use crate::request::{Call, Clause, WallsRequest, whole_number};
+use crate::request::{Call, WallsRequest, whole_number};
 use crate::store::cohort_walls::{CohortWalls, WallsPass};
 
 const DEFAULT_PAGE: u64 = 1000;

@@ -2,10 +2,11 @@
 
 use sign_core::UserId;
 use sign_core::formats::id_map;
+use sign_core::grammar::Clause;
 
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
-use crate::request::{Call, Clause};
+use crate::request::Call;
 use crate::store::durability::refuse_evictable;
 use crate::store::guard::counter_value;
 use crate::store::wall::refuse_packed_wall;

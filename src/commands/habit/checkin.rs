@@ -1,11 +1,12 @@
 //! `SIGN.CHECKIN`: the timeline, the day's wall, a leaderboard and the ledger, all or none.
 
 use sign_core::formats::ledger::Field;
+use sign_core::grammar::Clause;
 use sign_core::timeline::{Timeline, Unit};
 
 use crate::error::Result;
 use crate::host::{Keyspace, Reply, Small};
-use crate::request::{Boards, Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
+use crate::request::{Boards, Calendar, Call, RuleUse, SigningRequest, latest_date};
 use crate::store::boards;
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{Ledger, NewFields};

@@ -2,13 +2,14 @@
 
 use sign_core::calendar::{Date, Day};
 use sign_core::formats::claim::{self, Counted, Grant, RangeGrant, RecurringGrant};
+use sign_core::grammar::Clause;
 use sign_core::number;
 use sign_core::timeline::{Goal, Per, Position, Timeline, Unit};
 
 use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
-use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, whole_number};
+use crate::request::{Calendar, Call, Range, RuleUse, TimelineRequest, whole_number};
 use crate::store::durability::require_lasting;
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{Asked, Ledger};

@@ -2,12 +2,13 @@
 
 use sign_core::calendar::{Date, Day};
 use sign_core::formats::ledger::{Field, Freezes, Gift};
+use sign_core::grammar::Clause;
 use sign_core::number;
 use sign_core::timeline::Unit;
 
 use crate::error::{Quoted, Result, error};
 use crate::host::{Keyspace, Mode, Reply, require_distinct};
-use crate::request::{Calendar, Call, Clause, RuleUse, TimelineRequest};
+use crate::request::{Calendar, Call, RuleUse, TimelineRequest};
 use crate::store::durability::require_lasting;
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{Ledger, NewFields};

@@ -2,12 +2,13 @@
 
 use sign_core::calendar::{AskedDay, Date, Day};
 use sign_core::formats::ledger::{Field, MakeUps};
+use sign_core::grammar::Clause;
 use sign_core::number;
 use sign_core::timeline::{Span, Unit};
 
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Boards, Calendar, Call, Clause, RuleUse, SigningRequest, latest_date};
+use crate::request::{Boards, Calendar, Call, RuleUse, SigningRequest, latest_date};
 use crate::store::boards;
 use crate::store::durability::{refuse_evictable, require_lasting_until};
 use crate::store::history::{History, Reads};

@@ -2,12 +2,13 @@
 
 use sign_core::calendar::{AskedDay, Day, spells_a_period_or_short_date};
 use sign_core::formats::history_page;
+use sign_core::grammar::Clause;
 use sign_core::timeline::{self, Clearing, Unit, WrongValue};
 
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Change, Keyspace, Mode, Reply};
 use crate::messages;
-use crate::request::{Call, Clause, Range, RangeRequest, RuleUse};
+use crate::request::{Call, Range, RangeRequest, RuleUse};
 use crate::store::timeline::TimelineKey;
 
 fn parse_clear<'a>(call: &Call<'a>) -> Result<RangeRequest<'a>> {

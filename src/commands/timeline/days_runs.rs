@@ -1,13 +1,14 @@
 //! `SIGN.DAYS` and `SIGN.RUNS`: lists of the signed days, and of the runs, in a range.
 
 use sign_core::calendar::Day;
+use sign_core::grammar::Clause;
 use sign_core::number;
 use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Unit};
 
 use super::MAX_LISTED;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply, Small};
-use crate::request::{Calendar, Call, Clause, Range, RuleUse, TimelineRequest, default_unit};
+use crate::request::{Calendar, Call, Range, RuleUse, TimelineRequest, default_unit};
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{Asked, apply_freezes};
 use crate::store::timeline::{TimelineKey, show_day};

@@ -1,11 +1,12 @@
 //! `SIGN.STATS`: the whole card of a habit.
 
 use sign_core::calendar::AskedDay;
+use sign_core::grammar::Clause;
 use sign_core::timeline::{Summary, Unit};
 
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, CallClock, Clause, Range, RuleUse, TimelineRequest};
+use crate::request::{Calendar, Call, CallClock, Range, RuleUse, TimelineRequest};
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{Asked, Ledger};
 use crate::store::timeline::TimelineKey;

@@ -35,6 +35,13 @@ pub struct ArgDoc {
     pub parts: Vec<ArgDoc>,
 }
 
+impl ArgDoc {
+    /// A required argument with no keyword and no parts.
+    pub fn new(name: &str, kind: ArgKind) -> Self {
+        Self { name: name.into(), kind, token: None, optional: false, multiple: false, parts: Vec::new() }
+    }
+}
+
 /// All that the server is told about one command.
 pub struct CommandSpec {
     /// In lower case, with the module's prefix.

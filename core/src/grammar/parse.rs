@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use sign_core::number;
-
-use super::clause::{COUNTED, Clause, Clauses, Param};
-use crate::host::ArgKind;
+use super::clause::{COUNTED, Clause, Clauses, Param, ParamKind};
+use crate::number;
 
 /// The most walls in one list.
 pub const MAX_WALLS: i64 = 1024;
@@ -180,7 +178,7 @@ impl Grammar {
     pub fn each_key(&self, parts: &Parts, mut visit: impl FnMut(usize)) {
         let mut visit_params = |first: usize, params: &[Param]| {
             for (at, param) in (first..).zip(params) {
-                if matches!(param.1, ArgKind::Key(_)) {
+                if matches!(param.1, ParamKind::Key(_)) {
                     visit(at);
                 }
             }

@@ -1,24 +1,33 @@
 //! The table of clauses: every keyword of every command, and the values that follow it.
 
-use crate::host::ArgKind;
+/// The type of a value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ParamKind {
+    /// A declared key, with the index of the key spec that covers it.
+    Key(i32),
+    /// Any string.
+    Text,
+    /// A whole number.
+    Integer,
+}
 
 /// A value that a command or a clause takes: what stands for it in a synopsis, and its type.
 #[derive(Clone, Copy)]
-pub struct Param(pub &'static str, pub ArgKind);
+pub struct Param(pub &'static str, pub ParamKind);
 
 /// Any string. A reached key is one too, as the server must not take it for a declared key.
 pub const fn text(name: &'static str) -> Param {
-    Param(name, ArgKind::Text)
+    Param(name, ParamKind::Text)
 }
 
 /// A declared key, under the command's first key spec. In a clause it is so only for a command with movable keys.
 pub const fn key(name: &'static str) -> Param {
-    Param(name, ArgKind::Key(0))
+    Param(name, ParamKind::Key(0))
 }
 
 /// A whole number.
 pub const fn integer(name: &'static str) -> Param {
-    Param(name, ArgKind::Integer)
+    Param(name, ParamKind::Integer)
 }
 
 macro_rules! clauses {
