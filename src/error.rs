@@ -29,11 +29,6 @@ impl Error {
         Self(format!("{self}; {advice}").into())
     }
 
-    /// Whether it is about a key of another type.
-    pub fn is_wrong_type(&self) -> bool {
-        self.0.starts_with("WRONGTYPE ")
-    }
-
     /// The words after the code.
     pub fn sentence(&self) -> &str {
         self.0.split_once(' ').map_or("", |(_, sentence)| sentence)

@@ -3,7 +3,7 @@
 use sign_core::Offset;
 use sign_core::calendar::Day;
 use sign_core::formats::bitmap;
-use sign_core::timeline::{self, Position};
+use sign_core::timeline::{self, KeyDays, Position};
 
 use super::guard::{check_counter_slot, check_growth};
 use super::timeline::{TimelineKey, key_days};
@@ -12,25 +12,49 @@ use crate::host::{Change, Keyspace, Mode, ServerLock, Write};
 use crate::messages::advice::{self, Given, SUSPECT_OFFSET};
 use crate::request::{Guard, SigningRequest, TimelineRequest, latest_date};
 
-/// A timeline's key, open for writing, with the place of the day that is to be signed.
+/// Where the day that a call signs lies in its key. This follows from the key's name, without opening the key.
+#[derive(Clone, Copy)]
+pub struct Place<'c> {
+    /// The days that the key holds.
+    pub days: KeyDays<'c>,
+    day: Position,
+    bit: Offset,
+}
+
+impl<'c> Place<'c> {
+    /// Finds the request's day in its key. Fails if the key can't hold that day.
+    #[inline(always)]
+    pub fn find(keyspace: &Keyspace, request: &SigningRequest<'c>) -> Result<Self> {
+        let days = key_days(keyspace, &request.timeline)?;
+        let (day, bit) = days.place_to_sign(request.day).map_err(|error| no_place(error, keyspace))?;
+        check_counter_slot(keyspace, request.guard)?;
+        Ok(Self { days, day, bit })
+    }
+}
+
+/// A timeline's key, open for writing, with the day that is to be signed.
 pub struct Signing<'k, 'c> {
-    /// The key.
     pub timeline: TimelineKey<'k, 'c>,
-    /// The day.
     pub day: Position,
     bit: Offset,
     request: &'c SigningRequest<'c>,
 }
 
 impl<'k, 'c> Signing<'k, 'c> {
-    /// Opens the request's key, if that can hold its day.
+    /// Opens the request's key. Fails if the key can't hold the request's day.
     #[inline(always)]
     pub fn open(keyspace: &'k Keyspace<'c>, request: &'c SigningRequest<'c>) -> Result<Self> {
-        let days = key_days(keyspace, &request.timeline)?;
-        let (day, bit) = days.place_to_sign(request.day).map_err(|error| no_place(error, keyspace))?;
-        check_counter_slot(keyspace, request.guard)?;
-        let timeline = TimelineKey::open_as(keyspace, &request.timeline, days, Mode::Write)?;
-        Ok(Self { timeline, day, bit, request })
+        let place = Place::find(keyspace, request)?;
+        Ok(Self::new(
+            TimelineKey::open_as(keyspace, &request.timeline, place.days, Mode::Write)?,
+            place,
+            request,
+        ))
+    }
+
+    /// Takes a timeline that is already open for writing.
+    pub fn new(timeline: TimelineKey<'k, 'c>, place: Place, request: &'c SigningRequest<'c>) -> Self {
+        Self { timeline, day: place.day, bit: place.bit, request }
     }
 
     /// Whether the day is not signed yet.

@@ -6,15 +6,15 @@ use sign_core::calendar::{AskedDay, Day};
 use sign_core::formats::packed_wall::{
     self, Container, ContainerNumber, MARKER_FIELD, MAX_ID, Marker, Shape,
 };
-use sign_core::grammar::Clause;
+use sign_core::timeline::KeyDays;
 
 use super::guard::{declared_limit, refuse};
-use super::timeline::check_bitmap;
+use super::timeline::{TimelineKey, check_bitmap};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Text, Write};
 use crate::messages;
 use crate::messages::advice::Given;
-use crate::request::{Call, Guard};
+use crate::request::{Guard, TimelineRequest};
 
 /// An open wall of either kind.
 pub enum Wall<'k, 'c> {
@@ -45,6 +45,35 @@ impl<'k, 'c> Wall<'k, 'c> {
     pub fn key(&self) -> &Key<'k, 'c> {
         let (Self::Bitmap(key) | Self::Packed(PackedWall { key, .. })) = self;
         key
+    }
+}
+
+/// The key of `SIGN.ADD`, `SIGN.DEL` or `SIGN.GET`. These commands also work on a wall, with a user's ID as the offset.
+pub enum BitmapKey<'k, 'c> {
+    /// A String, or a missing key. A wall that is a String works like a timeline that is read by offsets.
+    Timeline(TimelineKey<'k, 'c>),
+    /// A packed wall, with the user that the call is about.
+    Packed(PackedWall<'k, 'c>, UserId),
+}
+
+impl<'k, 'c> BitmapKey<'k, 'c> {
+    /// Opens the request's key, which holds `days` if it is a timeline. It may be a packed wall only if `day` could be
+    /// a user's ID: an offset, in a call without `ROW`.
+    #[inline(always)]
+    pub fn open(
+        keyspace: &'k Keyspace<'c>,
+        request: &'c TimelineRequest<'c>,
+        days: KeyDays<'c>,
+        day: AskedDay,
+        mode: Mode,
+    ) -> Result<Self> {
+        let (AskedDay::Given(Day::Offset(offset)), None) = (day, days.row()) else {
+            return TimelineKey::open_as(keyspace, request, days, mode).map(Self::Timeline);
+        };
+        Ok(match Wall::open(keyspace, request.key, mode)? {
+            Wall::Bitmap(key) => Self::Timeline(TimelineKey { key, days, request, keyspace }),
+            Wall::Packed(wall) => Self::Packed(wall, UserId(offset.0)),
+        })
     }
 }
 
@@ -140,25 +169,6 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         let shape =
             shape_of(&key, marker.as_ref()).map_err(|error| messages::unreadable_wall(key.name(), error))?;
         Ok(Self { key, shape })
-    }
-
-    /// For a call whose key gave `error` when it was opened as a timeline: the packed wall that the key is instead, and
-    /// the user that `day` then stands for. Looking only now keeps the usual call as quick as it can be.
-    #[cold]
-    pub fn in_place_of_timeline(
-        error: Error,
-        keyspace: &'k Keyspace<'c>,
-        call: &Call<'c>,
-        day: AskedDay,
-        mode: Mode,
-    ) -> Result<(Self, UserId)> {
-        match day {
-            AskedDay::Given(Day::Offset(offset)) if error.is_wrong_type() && !call.has(Clause::Row) => Ok((
-                Self::of(keyspace.open(call.key(), Kind::Hash, mode).map_err(|_| error)?)?,
-                UserId(offset.0),
-            )),
-            _ => Err(error),
-        }
     }
 
     /// Whether `user` is on the wall.

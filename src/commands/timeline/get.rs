@@ -3,18 +3,16 @@
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Call, DayRequest, RuleUse};
-use crate::store::timeline::TimelineKey;
-use crate::store::wall::PackedWall;
+use crate::store::timeline::key_days;
+use crate::store::wall::BitmapKey;
 
 /// `SIGN.GET key [day] <calendar>`
 pub fn get(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = DayRequest::parse(call, RuleUse::Ignored)?;
-    match TimelineKey::open(&keyspace, &request.timeline, Mode::Read) {
-        Ok(key) => Ok(key.signed_bit(request.day)?.is_some().into()),
-        Err(error) => {
-            let (wall, user) =
-                PackedWall::in_place_of_timeline(error, &keyspace, call, request.day, Mode::Peek)?;
-            Ok(wall.has(user)?.into())
-        }
+
+    let days = key_days(&keyspace, &request.timeline)?;
+    match BitmapKey::open(&keyspace, &request.timeline, days, request.day, Mode::Read)? {
+        BitmapKey::Timeline(key) => Ok(key.signed_bit(request.day)?.is_some().into()),
+        BitmapKey::Packed(wall, user) => Ok(wall.has(user)?.into()),
     }
 }

@@ -8,7 +8,7 @@ use crate::error::{Quoted, Result, error};
 use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::ffi::text::Arg;
 use crate::host::keys::spec::KeyUse;
-use crate::host::keys::undeclared::require_same_tag;
+use crate::host::keys::undeclared::{cross_slot, share_a_tag};
 use crate::host::server::acl::{Caller, Refused};
 use crate::host::server::context::Ctx;
 use crate::host::server::facts::Product;
@@ -60,11 +60,11 @@ impl Ctx {
         }
         if self.lock().in_cluster() && !others.is_empty() {
             let names: Vec<_> = keys.iter().map(|key| args[key.0]).collect();
-            for name in &names {
-                // Unlike reached keys, declared ones may share a slot without sharing a tag.
-                require_same_tag(name.bytes(), args[first].bytes()).or_else(|error| {
-                    if self.share_a_slot(args[first], *name) { Ok(()) } else { Err(error) }
-                })?;
+            // Declared keys may share a slot by chance, without sharing a tag. The server would allow that.
+            let is_in_slot =
+                |name: Arg| share_a_tag(name, args[first]) || self.share_a_slot(name, args[first]);
+            if let Some(&name) = names.iter().find(|&&name| !is_in_slot(name)) {
+                return Err(cross_slot(name, args[first]));
             }
             if !self.serves_all(&names) {
                 return Err(error!(

@@ -7,34 +7,36 @@ use sign_core::keys::hash_tag;
 use super::key::{Key, Kind, Mode};
 use super::keyspace::Keyspace;
 use super::spec::KeySpec;
-use crate::error::{Quoted, Result, error};
+use crate::error::{Error, Quoted, Result, error};
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::acl::Refused;
 
 /// The length of the made-up call by which the ACL is asked about a reached key.
 pub(in crate::host) const PROBE_WORDS: usize = 6;
 
-/// In a cluster, a key of another slot is not refused but looked up in the wrong place.
-pub(in crate::host) fn require_same_tag(name: &[u8], declared: &[u8]) -> Result<()> {
-    if hash_tag::hashed_part(name) != hash_tag::hashed_part(declared) {
-        return Err(error!(
-            CROSSSLOT,
-            "{} must have the same hash tag as {}: put the same text in braces in both names",
-            Quoted(name),
-            Quoted(declared)
-        ));
-    }
-    Ok(())
+/// Whether two names have the same hash tag, which puts them in the same hash slot.
+pub(in crate::host) fn share_a_tag(one: Arg, other: Arg) -> bool {
+    hash_tag::hashed_part(one.bytes()) == hash_tag::hashed_part(other.bytes())
+}
+
+/// The error for the key `name`, which may be in another hash slot than the command's first key.
+pub(in crate::host) fn cross_slot(name: Arg, first_key: Arg) -> Error {
+    error!(
+        CROSSSLOT,
+        "{} must have the same hash tag as {}: put the same text in braces in both names",
+        Quoted(name.bytes()),
+        Quoted(first_key.bytes())
+    )
 }
 
 impl<'c> Keyspace<'c> {
-    /// In a cluster, refuses a name that could lie in another slot than the call's own key.
+    /// In a cluster, refuses a name whose hash tag differs from that of the command's first key. The server would not
+    /// refuse an undeclared key of another slot, but look it up in the wrong place.
     pub fn check_slot(&self, name: Arg) -> Result<()> {
-        if self.lock().in_cluster() {
-            require_same_tag(name.bytes(), self.first_key().bytes())
-        } else {
-            Ok(())
+        if self.lock().in_cluster() && !share_a_tag(name, self.first_key()) {
+            return Err(cross_slot(name, self.first_key()));
         }
+        Ok(())
     }
 
     /// Opens a reached key for reading, after the checks that the server makes of a declared key.
