@@ -29,7 +29,12 @@ impl Error {
         Self(format!("{self}; {advice}").into())
     }
 
-    /// The words after the code.
+    /// The error's code, such as `ERR` or `WRONGTYPE`.
+    pub fn code(&self) -> &str {
+        self.0.split(' ').next().unwrap_or_default()
+    }
+
+    /// The message after the code.
     pub fn sentence(&self) -> &str {
         self.0.split_once(' ').map_or("", |(_, sentence)| sentence)
     }

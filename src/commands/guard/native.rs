@@ -64,7 +64,7 @@ pub fn guarded(call: &Call, keyspace: Keyspace, native: Native) -> Result<Reply>
         && settings.native_mode == NativeMode::Reject
         && let Some(extent) = native.extent(call.args.len(), |at| call.args[at].bytes())
         && let Some(rule) = settings.guard_rules.first_match(name.bytes())
-        && keyspace.rejects_string(name, extent.checked_bytes) != Some(true)
+        && !keyspace.rejects_string(name, extent.checked_bytes)
         && let Err(refusal) = rule_limit(&keyspace, rule, settings.guard_slack)?.judge(extent.offset)
     {
         return Err(refuse(refusal, Given::NativeOffset, &keyspace.open(name, Kind::String, Mode::Write)?));

@@ -10,6 +10,7 @@ use crate::host::ffi::text::Arg;
 use crate::host::keys::spec::KeyUse;
 use crate::host::keys::undeclared::{cross_slot, share_a_tag};
 use crate::host::server::acl::{Caller, Refused};
+use crate::host::server::call::Admin;
 use crate::host::server::context::Ctx;
 use crate::host::server::facts::Product;
 
@@ -22,7 +23,7 @@ pub(in crate::host) fn server_may_ask(lock: ServerLock) -> bool {
 impl Ctx {
     /// Also true if `CONFIG` was renamed away.
     pub(in crate::host) fn may_have_io_threads(&self) -> bool {
-        !self.protocol_of(c"CONFIG", &[b"GET", b"io-threads"]).ends_with(b"\r\n$1\r\n1\r\n")
+        !self.admin(Admin::ConfigGet(b"io-threads")).ends_with(b"\r\n$1\r\n1\r\n")
     }
 
     pub(in crate::host) fn choose_who_finds_keys(&self) {
@@ -33,7 +34,7 @@ impl Ctx {
     }
 
     fn share_a_slot(&self, one: Arg, other: Arg) -> bool {
-        let [one, other] = [one, other].map(|name| self.protocol_of(c"CLUSTER", &[b"KEYSLOT", name.bytes()]));
+        let [one, other] = [one, other].map(|name| self.admin(Admin::KeySlot(name.bytes())));
         one.starts_with(b":") && one == other
     }
 

@@ -10,6 +10,7 @@ use crate::host::ffi::api::has_acl_categories;
 use crate::host::ffi::lock::ServerLock;
 use crate::host::ffi::text::Arg;
 use crate::host::server::acl::Caller;
+use crate::host::server::call::StringProbe;
 use crate::host::server::context::Ctx;
 
 /// The data, as one call of a command may use it.
@@ -82,8 +83,8 @@ impl<'c> Keyspace<'c> {
 
     /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
     /// type, or because of `proto-max-bulk-len`. None if it won't say.
-    pub fn rejects_string(&self, name: Arg, size: u64) -> Option<bool> {
-        Some(self.ctx.get_last_bit(name, size)?.protocol().starts_with(b"-"))
+    pub fn rejects_string(&self, name: Arg, size: u64) -> bool {
+        self.ctx.probe_string(name, size).is_some_and(|probe| probe != StringProbe::Fits)
     }
 
     /// The server lets a read command run on a replica and while writes are paused, and aborts if it then writes.

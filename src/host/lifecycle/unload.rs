@@ -1,12 +1,10 @@
 //! What the server still points to after `MODULE UNLOAD` has freed a module's commands, and would crash on.
 
-use std::ffi::CStr;
-
 use sign_core::number::digits;
 
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::ffi::lock::Global;
-use crate::host::server::call::client_field;
+use crate::host::server::call::{Admin, client_field};
 use crate::host::server::context::Ctx;
 use crate::host::server::facts::Product;
 
@@ -35,16 +33,12 @@ impl Ctx {
         LOADED_AT.get(self.lock()).borrow().is_some_and(|time| Some(time) == self.server_time())
     }
 
-    /// The reply of `command LIST`.
-    fn list(&self, command: &CStr) -> Result<Vec<u8>> {
-        let list = self.protocol_of(command, &[b"LIST"]);
-        if list.is_empty() { Err(unsafe_because(&format!("{command:?} is renamed"))) } else { Ok(list) }
-    }
-
     /// An ACL rule that names a command outlives it. `prefix` starts the name of every command.
     pub(in crate::host) fn refuse_acl_rules(&self, prefix: &[u8]) -> Result<()> {
-        let rules =
-            if self.is_still_in_load() { self.list(c"ACL").unwrap_or_default() } else { self.list(c"ACL")? };
+        let rules = self.admin(Admin::AclList);
+        if rules.is_empty() && !self.is_still_in_load() {
+            return Err(unsafe_because(r#""ACL" is renamed"#));
+        }
         let names_a_command =
             |rule: &&[u8]| matches!(rule, [b'+' | b'-', name @ ..] if name.starts_with(prefix));
         match rules.split(|byte| b" ()\r".contains(byte)).find(names_a_command) {
@@ -71,7 +65,11 @@ impl Ctx {
     /// server looks ahead, one that is blocked, paused or just woken may hold the rest of its pipeline too. The
     /// connection that unloads can't be closed, so it must send nothing more.
     pub(in crate::host) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
-        let (looks_ahead, list, mut holders) = (self.looks_ahead()?, self.list(c"CLIENT")?, Vec::new());
+        let (looks_ahead, list, mut holders) =
+            (self.looks_ahead()?, self.admin(Admin::ClientList), Vec::new());
+        if list.is_empty() {
+            return Err(unsafe_because(r#""CLIENT" is renamed"#));
+        }
         for line in list.split(|&byte| byte == b'\n') {
             let field = |name: &[u8]| client_field(line, name);
             let number = |name: &[u8]| digits(field(name)).unwrap_or(0) as usize;
@@ -85,7 +83,7 @@ impl Ctx {
                 return Err(error!("send MODULE UNLOAD on its own, not in a transaction or a pipeline"));
             }
         }
-        holders.iter().for_each(|id| _ = self.protocol_of(c"CLIENT", &[b"KILL", b"ID", id]));
+        holders.iter().for_each(|id| _ = self.admin(Admin::KillClient(id)));
         let closed = holders.len();
         if closed > 0 {
             self.warn(&format!(

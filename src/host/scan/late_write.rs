@@ -2,10 +2,11 @@
 
 use redis_module::raw;
 
-use crate::error::{Error, Quoted, Result, error};
+use crate::error::{Quoted, Result, error};
 use crate::host::ffi::api::{api, has_acl_categories};
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::acl::{Caller, Refused};
+use crate::host::server::call::CallMode;
 use crate::host::server::context::Ctx;
 use crate::host::write::change::PEXPIREAT;
 
@@ -47,16 +48,16 @@ impl Ctx {
         self.require_memory()?;
         self.require_command(PEXPIREAT)?;
 
-        // Every expiry is later than this one, so the call changes nothing. `S` has it checked as a script's write is,
-        // and `E` makes a refusal a reply.
+        // The server makes the remaining checks itself if it is asked for a write. This one changes nothing, because
+        // `GT` only applies an expiry that is later than the present one.
         let (time, only_if_later) = (Text::new(b"0"), Text::new(b"GT"));
-        let reply = self.call(PEXPIREAT, c"SEv", &[name, time.arg(), only_if_later.arg()]);
-        let is_about_the_server = |line: &[u8]| {
-            ["NOREPLICAS", "MISCONF", "READONLY"].iter().any(|code| line.starts_with(code.as_bytes()))
-        };
-        match reply.as_ref().map(|reply| reply.protocol()) {
-            Ok([b':', ..]) => Ok(()),
-            Ok([b'-', line @ ..]) if is_about_the_server(line) => Err(Error::relayed(line.trim_ascii_end())),
+        assert_eq!(self.open_keys.get(), 0, "no key may be open during a native write");
+        // SAFETY: the assertion ensures that no key is open.
+        let reply =
+            unsafe { self.call(PEXPIREAT, CallMode::LikeScript, &[name, time.arg(), only_if_later.arg()]) };
+        match reply.map(|reply| reply.error()) {
+            Ok(None) => Ok(()),
+            Ok(Some(error)) if ["NOREPLICAS", "MISCONF", "READONLY"].contains(&error.code()) => Err(error),
             _ => Err(error!(
                 TRYAGAIN,
                 "this node stopped serving {} during the scan, so nothing was stored; retry",

@@ -4,6 +4,7 @@ use std::ffi::c_int;
 
 use redis_module::raw;
 
+use super::call::CallMode;
 use super::context::Ctx;
 use crate::error::{Quoted, Result, error};
 use crate::host::ffi::api::{OK, api, optional_function};
@@ -55,7 +56,7 @@ impl Caller {
             let name = Text::from_raw(api!(RedisModule_GetClientUserNameById)(ctx.raw, id)).or_else(|| {
                 // A script's client has no connection. Asking for its user crashes 7.0 if it has none, which
                 // a call "as the user" reveals before it looks for the command.
-                let has_user = ctx.call(c"", c"Cv", &[]).err() != Some(libc::ENOTSUP);
+                let has_user = ctx.call(c"", CallMode::AsUser, &[]).err() != Some(libc::ENOTSUP);
                 has_user.then(|| Text::from_raw(api!(RedisModule_GetCurrentUserName)(ctx.raw)))?
             });
             match name.map(|name| api!(RedisModule_GetModuleUserFromUserName)(name.arg().raw())) {

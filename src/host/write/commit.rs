@@ -12,7 +12,7 @@ use crate::host::ffi::lock::Global;
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::keys::key::{Kind, Mode};
 use crate::host::keys::keyspace::Keyspace;
-use crate::host::server::call::CallReply;
+use crate::host::server::call::StringProbe;
 use crate::host::server::context::Ctx;
 
 /// The module API can't grow a String past this, whatever the server's settings.
@@ -106,8 +106,9 @@ impl Ctx {
         size: u64,
         cause: impl Display,
     ) -> Result<()> {
-        let is_in_range = |reply: CallReply| !reply.protocol().starts_with(b"-ERR");
-        if size > MAX_STRING_BYTES || !self.get_last_bit(name, size).is_some_and(is_in_range) {
+        if size > MAX_STRING_BYTES
+            || self.probe_string(name, size).is_none_or(|probe| probe == StringProbe::TooLong)
+        {
             return Err(error!(
                 "{cause} would make {} longer than a String may be (512 MB, or proto-max-bulk-len if that is less); \
                  split the bitmap over several keys",

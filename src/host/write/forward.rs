@@ -3,11 +3,12 @@
 use redis_module::raw;
 use sign_core::guard::Native;
 
-use crate::error::{Error, Result, error};
+use crate::error::{Result, error};
 use crate::host::ffi::api::{api, c_line};
 use crate::host::ffi::text::Text;
 use crate::host::keys::keyspace::Keyspace;
 use crate::host::server::acl::Refused;
+use crate::host::server::call::CallMode;
 use crate::host::server::reply::Reply;
 
 impl Keyspace<'_> {
@@ -22,14 +23,11 @@ impl Keyspace<'_> {
             self.caller().log_refusal(ctx, Refused::Command, name.arg());
             return Err(error!(NOPERM, "this user may not run {command} on this key"));
         }
-        let reply = ctx
-            .call(&c_line(command), c"!v", args)
+        // SAFETY: the assertion above ensures that no key is open.
+        let reply = unsafe { ctx.call(&c_line(command), CallMode::Propagated, args) }
             .map_err(|errno| error!("the server would not run {command} (errno {errno})"))?;
-        match reply.protocol() {
-            [b'-', line @ ..] => Err(Error::relayed(line.trim_ascii_end())),
-            // SAFETY: `reply` frees the pointer only when it is dropped, after this.
-            _ => Ok(unsafe { integers(reply.raw()) }),
-        }
+        // SAFETY: `reply` frees the pointer only when it is dropped, after this.
+        reply.error().map_or_else(|| Ok(unsafe { integers(reply.raw()) }), Err)
     }
 }
 

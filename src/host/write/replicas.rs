@@ -5,7 +5,7 @@ use sign_core::number::digits;
 use crate::error::{Quoted, Result, error};
 use crate::host::ffi::lock::Global;
 use crate::host::ffi::text::Arg;
-use crate::host::server::call::client_field;
+use crate::host::server::call::{Admin, client_field};
 use crate::host::server::context::Ctx;
 
 /// The replication offset at the last reservation, and the bytes reserved at that offset. The writes of a transaction
@@ -47,7 +47,7 @@ impl Ctx {
 
     /// What the slowest replica has yet to read. None if there is no replica, or if `CLIENT` was renamed away.
     fn most_unsent(&self) -> Option<u64> {
-        let replicas = self.protocol_of(c"CLIENT", &[b"LIST", b"TYPE", b"replica"]);
+        let replicas = self.admin(Admin::ReplicaList);
         let unsent =
             replicas.split(|&byte| byte == b'\n').filter_map(|line| digits(client_field(line, b"omem=")));
         unsent.max().map(|bytes| bytes as u64)
@@ -56,7 +56,7 @@ impl Ctx {
     /// None if there is no limit, or if `CONFIG` was renamed away.
     fn replica_limit(&self) -> Option<u64> {
         let number_after = |setting: &[u8], word: &[u8], skipped: usize| {
-            let reply = self.protocol_of(c"CONFIG", &[b"GET", setting]);
+            let reply = self.admin(Admin::ConfigGet(setting));
             let words = reply.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
             digits(words.skip_while(|other| *other != word).nth(1 + skipped)?).map(|number| number as u64)
         };
