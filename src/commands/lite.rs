@@ -45,7 +45,7 @@ pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let (standing, patch) = page_in(&key)?.sign(request.row, request.day, call.settings.backend)?;
     if let Some(patch) = &patch {
         let (at, bytes) = patch.range();
-        let write = key.plan(Change::Range { at, bytes });
+        let write = key.plan(Change::SetRange { at, bytes });
         keyspace.commit([Some(write)])?;
     }
     Ok(reply(&["added", "streak", "has30", "capped"], patch.is_some(), standing.streak, standing.has_30))
@@ -73,7 +73,7 @@ pub fn del(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let key = keyspace.open(call.key(), Kind::String, Mode::Write)?;
     let Some(patch) = &page_in(&key)?.reset(row) else { return Ok(Reply::Int(0)) };
     let (at, bytes) = patch.range();
-    let write = key.plan(Change::Range { at, bytes });
+    let write = key.plan(Change::SetRange { at, bytes });
     keyspace.commit([Some(write)])?;
     Ok(Reply::Int(1))
 }

@@ -97,6 +97,7 @@ impl host::Command for Command {
             since: "0.1.0",
             arity: -(self.grammar.minimum() as i32),
             fast: self.fast,
+            acl_category: "bitmap",
             tips: self.tips(),
             args: docs::arguments(&self.grammar, self.finds_own_keys()),
         }

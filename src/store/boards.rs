@@ -5,7 +5,7 @@ use sign_core::timeline::Timeline;
 
 use super::guard::check_growth;
 use super::signing::Signing;
-use super::wall::{ContainerEdit, Wall};
+use super::wall::Wall;
 use crate::error::{Quoted, Result, error};
 use crate::host::{Change, Keyspace, Kind, Mode, Write};
 use crate::messages::advice::Given;
@@ -31,7 +31,6 @@ pub fn plan<'a>(
     signing: Signing<'_, 'a>,
     guard: Guard,
     score: u64,
-    edit: &'a mut ContainerEdit,
 ) -> Result<[Option<Write<'a>>; 3]> {
     let keyspace = signing.timeline.keyspace;
     let on_timeline = match boards.wall {
@@ -40,7 +39,7 @@ pub fn plan<'a>(
         None => signing.plan(guard, Given::Offset)?,
     };
     let on_wall = match boards.wall {
-        Some(wall) => plan_wall(keyspace, wall, guard, edit)?,
+        Some(wall) => plan_wall(keyspace, wall, guard)?,
         None => None,
     };
     let on_board = match boards.rank {
@@ -51,12 +50,7 @@ pub fn plan<'a>(
 }
 
 #[inline(always)]
-fn plan_wall<'c>(
-    keyspace: &Keyspace<'c>,
-    wall: WallClause<'c>,
-    guard: Guard,
-    edit: &'c mut ContainerEdit,
-) -> Result<Option<Write<'c>>> {
+fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: WallClause<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
     let user = wall.user;
     // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
     if guard.watermark.is_none() && guard.settings.guard_rules.first_match(wall.key.bytes()).is_none() {
@@ -67,13 +61,13 @@ fn plan_wall<'c>(
     }
     let (key, offset) = match Wall::open(keyspace, wall.key, Mode::Write)? {
         Wall::Bitmap(key) => (key, user.offset()),
-        Wall::Packed(wall) => return wall.plan_add(keyspace, user, guard, edit),
+        Wall::Packed(wall) => return wall.plan_add(keyspace, user, guard),
     };
     if bitmap::get(key.bytes(), offset) {
         return Ok(None);
     }
     check_growth(keyspace, guard, &key, offset, Given::UserId)?;
-    Ok(Some(key.plan(Change::Bit { offset, on: true, expire_at: None, whole_size: None })))
+    Ok(Some(key.plan(Change::SetBit { offset: offset.0, on: true, expire_at: None, min_size: None })))
 }
 
 /// A score is never lowered.
@@ -82,5 +76,5 @@ fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: RankClause<'c>, score: u64) -> R
     let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
     let old = key.score(rank.member);
     let is_higher = old.is_none_or(|old| score as f64 > old);
-    Ok(is_higher.then(|| key.plan(Change::Score { member: rank.member, score, old })))
+    Ok(is_higher.then(|| key.plan(Change::ZAdd { member: rank.member, score, old })))
 }

@@ -30,8 +30,8 @@ impl CohortWalls {
     pub fn open(keyspace: &Keyspace, request: &WallsRequest) -> Result<Self> {
         let mut keys = ScannedKeys::new(keyspace);
         let declared = find(&mut keys, request.walls, |name| keyspace.open_string_or_hash(name, Mode::Read))?;
-        let among = find(&mut keys, request.among, |name| keyspace.open_reached_string_or_hash(name))?;
-        let except = find(&mut keys, request.except, |name| keyspace.open_reached_string_or_hash(name))?;
+        let among = find(&mut keys, request.among, |name| keyspace.open_undeclared_string_or_hash(name))?;
+        let except = find(&mut keys, request.except, |name| keyspace.open_undeclared_string_or_hash(name))?;
 
         let if_allowed = |found: Found| match found {
             Err(name) if request.may_be_missing(name) => Ok(Input::EMPTY),

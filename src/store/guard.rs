@@ -50,7 +50,7 @@ pub fn declared_limit(keyspace: &Keyspace, guard: Guard, name: &[u8]) -> Result<
     let watermark = match guard.watermark {
         None => return Ok(None),
         Some(Watermark::Number(number)) => number,
-        Some(Watermark::Counter(name)) => counter_value(&keyspace.open_reached(name, Kind::String)?)?,
+        Some(Watermark::Counter(name)) => counter_value(&keyspace.open_undeclared(name, Kind::String)?)?,
     };
     Ok(Some(Limit { watermark, slack, source: Source::Caller }))
 }

@@ -12,7 +12,7 @@ impl OtherKeys for Keyspace<'_> {
 
     fn read(&self, name: &[u8], visit: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
         let name = Text::new(name);
-        let key = self.open_reached(name.arg(), Kind::String)?;
+        let key = self.open_undeclared(name.arg(), Kind::String)?;
         key.value().map_or(Ok(()), visit)
     }
 
@@ -82,7 +82,7 @@ fn open_skip_key<'a>(
     if may_leave || days.needs_other_periods(own.days.span()) {
         check_hash_tag(own.keyspace, &days)?;
     }
-    let key = own.keyspace.open_reached(name, Kind::String)?;
+    let key = own.keyspace.open_undeclared(name, Kind::String)?;
     check_value(&days, &key)?;
     Ok((key, days))
 }

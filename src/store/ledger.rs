@@ -12,7 +12,7 @@ use sign_core::timeline::{Position, Span, Timeline};
 use super::timeline::TimelineKey;
 use super::wall::refuse_packed_wall;
 use crate::error::{Error, Quoted, Result, error};
-use crate::host::{Change, Key, Keyspace, Kind, Mode, Text, Write};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Text, Write};
 
 /// What a read is about. It works out the freezes of the days that are over, as far as its answer needs them.
 #[derive(Clone, Copy)]
@@ -29,16 +29,12 @@ pub enum Asked {
 #[inline(always)]
 pub fn apply_freezes(key: &TimelineKey, timeline: &mut Timeline<Keyspace>, asked: Asked) -> Result<()> {
     if key.request.rules.use_freezes()
-        && let Some(ledger) = Ledger::reach(key)?
+        && let Some(ledger) = Ledger::open_undeclared(key)?
     {
         ledger.apply_freezes(key, timeline, asked)?;
     }
     Ok(())
 }
-
-/// The new values of a ledger's fields. A handler declares this before its keys, because the write will borrow it.
-#[derive(Default)]
-pub struct NewFields(Vec<[Text; 2]>);
 
 /// An open ledger.
 pub struct Ledger<'k, 'c> {
@@ -46,23 +42,34 @@ pub struct Ledger<'k, 'c> {
     pub hash: Key<'k, 'c>,
     row: Option<Row>,
     today: Date,
+    /// The fields that the commit is to set, each with its value.
+    changes: Vec<[Text; 2]>,
 }
 
 impl<'k, 'c> Ledger<'k, 'c> {
-    /// Opens the ledger of the request for `key`, if it has one, for a command that only reads it.
+    /// Opens the request's ledger, if it names one, as an undeclared key that is only read.
     #[inline(always)]
-    pub fn reach(key: &TimelineKey<'k, 'c>) -> Result<Option<Self>> {
-        let Some(clause) = key.request.rules.ledger else { return Ok(None) };
-        let hash = key.keyspace.open_reached(clause.key, Kind::Hash)?;
-        Ok(Some(Self { hash, row: key.days.row(), today: clause.today }))
+    pub fn open_undeclared(key: &TimelineKey<'k, 'c>) -> Result<Option<Self>> {
+        Self::open_with(key, |name| key.keyspace.open_undeclared(name, Kind::Hash))
     }
 
-    /// The same where the command declares that Hash.
+    /// Opens the request's ledger for writing, if it names one. The command must declare that key.
     #[inline(always)]
     pub fn open(key: &TimelineKey<'k, 'c>) -> Result<Option<Self>> {
+        Self::open_with(key, |name| key.keyspace.open(name, Kind::Hash, Mode::Write))
+    }
+
+    fn open_with(
+        key: &TimelineKey<'k, 'c>,
+        open: impl FnOnce(Arg<'c>) -> Result<Key<'k, 'c>>,
+    ) -> Result<Option<Self>> {
         let Some(clause) = key.request.rules.ledger else { return Ok(None) };
-        let hash = key.keyspace.open(clause.key, Kind::Hash, Mode::Write)?;
-        Ok(Some(Self { hash, row: key.days.row(), today: clause.today }))
+        Ok(Some(Self {
+            hash: open(clause.key)?,
+            row: key.days.row(),
+            today: clause.today,
+            changes: Vec::new(),
+        }))
     }
 
     /// The same for a command whose grammar requires `LEDGER`.
@@ -135,14 +142,14 @@ impl<'k, 'c> Ledger<'k, 'c> {
         Ok(self.read(Field::Gift, parse)?.flatten())
     }
 
-    /// Notes a field's new value.
-    pub fn set(&self, new_fields: &mut NewFields, field: Field, value: &[u8]) {
-        new_fields.0.push([self.name_of(field), Text::new(value)]);
+    /// Records a new value for `field`. It is stored only if the result of [`Ledger::plan`] is committed.
+    pub fn set(&mut self, field: Field, value: &[u8]) {
+        self.changes.push([self.name_of(field), Text::new(value)]);
     }
 
-    /// Gives up reading the ledger, and plans the write of the new values, if there are any.
-    pub fn plan(self, new_fields: &'c NewFields) -> Option<Write<'c>> {
-        (!new_fields.0.is_empty()).then(|| self.hash.plan(Change::Fields(&new_fields.0)))
+    /// Plans the write of the fields that were set, if there are any.
+    pub fn plan(self) -> Option<Write<'c>> {
+        (!self.changes.is_empty()).then(|| self.hash.plan(Change::HSet(self.changes)))
     }
 
     fn name_of(&self, field: Field) -> Text {

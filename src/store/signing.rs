@@ -84,15 +84,15 @@ impl<'k, 'c> Signing<'k, 'c> {
         }
         let expire_at = self.new_expiry();
         let TimelineKey { key, days, keyspace, .. } = self.timeline;
-        let whole_size = days.fixed_size().map(|size| size as u32);
-        if whole_size.is_none() {
+        let min_size = days.fixed_size().map(|size| size as u32);
+        if min_size.is_none() {
             let given = if matches!(self.request.day, Day::Date(_)) { Given::Date } else { offset_is };
             check_growth(keyspace, guard, &key, self.bit, given)?;
         }
         if let Some(error) = &self.request.future_offset {
             return Err(error.clone());
         }
-        Ok(Some(key.plan(Change::Bit { offset: self.bit, on: true, expire_at, whole_size })))
+        Ok(Some(key.plan(Change::SetBit { offset: self.bit.0, on: true, expire_at, min_size })))
     }
 }
 

@@ -133,14 +133,6 @@ pub fn container_field(number: ContainerNumber) -> Text {
     Text::new(number.field(&mut itoa::Buffer::new()))
 }
 
-/// The fields that a write to a packed wall changes. A handler declares this before its keys, because the write will
-/// borrow it.
-#[derive(Default)]
-pub struct ContainerEdit {
-    set: Vec<[Text; 2]>,
-    removed: Option<Text>,
-}
-
 /// What all the containers of a wall come to.
 #[derive(Default)]
 pub struct Totals {
@@ -198,13 +190,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
     }
 
     /// The write that puts `user` on the wall, unless they are on it. Only a declared limit judges it.
-    pub fn plan_add(
-        self,
-        keyspace: &Keyspace,
-        user: UserId,
-        guard: Guard,
-        edit: &'c mut ContainerEdit,
-    ) -> Result<Option<Write<'c>>> {
+    pub fn plan_add(self, keyspace: &Keyspace, user: UserId, guard: Guard) -> Result<Option<Write<'c>>> {
         let value = self.value_for(user)?;
         let container = self.container_for(user, &value)?;
         if is_in(container, user) {
@@ -213,40 +199,32 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         if let Some(limit) = declared_limit(keyspace, guard, self.key.name())? {
             limit.judge(user.offset()).map_err(|refusal| refuse(refusal, Given::UserId, &self.key))?;
         }
-        let marker = Marker::up_to(user);
-        if marker.ranges > self.shape.ranges {
-            edit.set.push(marker_entry(marker));
-        }
-        Ok(Some(self.plan_flip(container, user, guard.settings.backend, edit)))
+        let marker = Some(Marker::up_to(user)).filter(|marker| marker.ranges > self.shape.ranges);
+        Ok(Some(self.plan_flip(container, user, marker, guard.settings.backend)))
     }
 
     /// The write that takes `user` off the wall, if they are on it.
-    pub fn plan_removal(
-        self,
-        user: UserId,
-        backend: Backend,
-        edit: &'c mut ContainerEdit,
-    ) -> Result<Option<Write<'c>>> {
+    pub fn plan_removal(self, user: UserId, backend: Backend) -> Result<Option<Write<'c>>> {
         let value = self.value_for(user)?;
         let container = self.container_for(user, &value)?;
-        Ok(is_in(container, user).then(|| self.plan_flip(container, user, backend, edit)))
+        Ok(is_in(container, user).then(|| self.plan_flip(container, user, None, backend)))
     }
 
+    /// Plans to flip the bit of `user` in `container`, and to store `new_marker` with it.
     fn plan_flip(
         self,
         container: Option<Container>,
         user: UserId,
+        new_marker: Option<Marker>,
         backend: Backend,
-        edit: &'c mut ContainerEdit,
     ) -> Write<'c> {
         let (number, offset) = ContainerNumber::of(user);
         let field = container_field(number);
         self.key.plan(match packed_wall::flipped(container, offset, backend) {
-            Some(value) => {
-                edit.set.push([field, Text::new(&value)]);
-                Change::Fields(&edit.set)
-            }
-            None => Change::RemoveField(edit.removed.insert(field).arg()),
+            Some(value) => Change::HSet(
+                new_marker.map(marker_entry).into_iter().chain([[field, Text::new(&value)]]).collect(),
+            ),
+            None => Change::HDel(field),
         })
     }
 

@@ -22,7 +22,8 @@ pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     check_counter_slot(&keyspace, guard)?;
     let CohortWalls { mut keys, inputs } = CohortWalls::open(&keyspace, &request)?;
-    keys.set_destination(Wall::open(&keyspace, call.key(), Mode::Write)?.key());
+    let if_too_large = "free some memory, or give PACKED if few users are in it";
+    keys.set_destination(Wall::open(&keyspace, call.key(), Mode::Write)?.key(), if_too_large);
     let terms = Terms {
         name: call.key().bytes().into(),
         is_packed: call.has(Clause::Packed),

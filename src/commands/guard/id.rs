@@ -30,8 +30,6 @@ impl<'a> IdRequest<'a> {
 pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let IdRequest { counter, map, name, reverse } = IdRequest::parse(call)?;
 
-    // Declared before the keys, because their writes will borrow it.
-    let spelled_id;
     let counter = keyspace.open(counter, Kind::String, Mode::Write)?;
     let map = keyspace.open(map, Kind::Hash, Mode::Write)?;
     let reverse = reverse.map(|reverse| keyspace.open(reverse, Kind::Hash, Mode::Write)).transpose()?;
@@ -43,8 +41,8 @@ pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         refuse_lost_map(&map, reverse.as_ref())?;
     }
     let id = known.map_or_else(|| next_id(&counter, &map), Ok)?;
-    spelled_id = Text::new(id_map::spell_id(id).as_bytes());
-    let owner = reverse.as_ref().and_then(|reverse| reverse.field(spelled_id.arg()));
+    let id_text = id_map::spell_id(id);
+    let owner = reverse.as_ref().and_then(|reverse| reverse.field(Text::new(id_text.as_bytes()).arg()));
     if owner.as_ref().is_some_and(|owner| owner.arg().bytes() != name.bytes()) {
         return Err(error!(
             "ID {} has another name in the REVERSE key; set the counter to the highest ID given",
@@ -52,11 +50,13 @@ pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         ));
     }
 
-    let name_for_id = Change::Field { field: spelled_id.arg(), value: name };
+    let hset = |field: &[u8], value: &[u8]| Change::HSet(vec![[Text::new(field), Text::new(value)]]);
     let writes = [
-        known.is_none().then_some(counter.plan(Change::Increment { to: id.0 })),
-        known.is_none().then_some(map.plan(Change::Field { field: name, value: spelled_id.arg() })),
-        reverse.filter(|_| owner.is_none()).map(|reverse| reverse.plan(name_for_id)),
+        Some(counter).filter(|_| known.is_none()).map(|counter| counter.plan(Change::Incr { to: id.0 })),
+        Some(map).filter(|_| known.is_none()).map(|map| map.plan(hset(name.bytes(), id_text.as_bytes()))),
+        reverse
+            .filter(|_| owner.is_none())
+            .map(|reverse| reverse.plan(hset(id_text.as_bytes(), name.bytes()))),
     ];
     keyspace.commit(writes)?;
     Ok(id.0.into())

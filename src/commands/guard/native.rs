@@ -69,5 +69,5 @@ pub fn guarded(call: &Call, keyspace: Keyspace, native: Native) -> Result<Reply>
     {
         return Err(refuse(refusal, Given::NativeOffset, &keyspace.open(name, Kind::String, Mode::Write)?));
     }
-    keyspace.forward(native)
+    keyspace.forward(native.name())
 }

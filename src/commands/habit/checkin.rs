@@ -9,10 +9,9 @@ use crate::host::{Keyspace, Reply, Small};
 use crate::request::{Boards, Calendar, Call, RuleUse, SigningRequest, latest_date};
 use crate::store::boards;
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Ledger, NewFields};
+use crate::store::ledger::Ledger;
 use crate::store::signing::Signing;
 use crate::store::timeline::show_day;
-use crate::store::wall::ContainerEdit;
 
 struct CheckinRequest<'a> {
     signing: SigningRequest<'a>,
@@ -37,24 +36,23 @@ impl<'a> CheckinRequest<'a> {
 pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let CheckinRequest { signing: request, boards, may_be_future } = CheckinRequest::parse(call)?;
 
-    let (mut new_fields, mut edit) = (NewFields::default(), ContainerEdit::default());
     let signing = Signing::open(&keyspace, &request)?;
-    let ledger = Ledger::open(&signing.timeline)?;
+    let mut ledger = Ledger::open(&signing.timeline)?;
 
     // Other periods can refuse, so the answer is worked out before the write.
     let (added, day) = (signing.is_new(), show_day(signing.timeline.days.day(signing.day)));
     let (streak, score) = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
-        if let Some(ledger) = &ledger {
-            settle(ledger, &signing, &mut timeline, may_be_future, &mut new_fields)?;
+        if let Some(ledger) = &mut ledger {
+            settle(ledger, &signing, &mut timeline, may_be_future)?;
         }
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
         (streak, boards::score(&boards, &signing, &mut timeline, streak)?)
     };
 
-    let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score, &mut edit)?;
-    let on_ledger = ledger.and_then(|ledger| ledger.plan(&new_fields));
+    let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score)?;
+    let on_ledger = ledger.and_then(Ledger::plan);
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 
     let values = [Small::Int(added.into()), day, Small::Int(streak as i64), Small::Int(0)];
@@ -64,15 +62,14 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 /// Spends freezes on the days before the one that is signed. A day that is not over may still be signed itself, so with
 /// `FUTURE` what it takes counts for the reply alone.
 fn settle(
-    ledger: &Ledger,
+    ledger: &mut Ledger,
     signing: &Signing,
     timeline: &mut Timeline<Keyspace>,
     may_be_future: bool,
-    new_fields: &mut NewFields,
 ) -> Result<()> {
     let today = if may_be_future { signing.day.min(ledger.today(&signing.timeline)) } else { signing.day };
     if let Some(record) = ledger.settle(timeline, today)? {
-        ledger.set(new_fields, Field::Freezes, &record);
+        ledger.set(Field::Freezes, &record);
     }
     timeline.settle_before(signing.day)
 }

@@ -111,23 +111,21 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = ClaimRequest::parse(call)?;
 
     let days = key_days(&keyspace, &request.timeline)?;
-    // Declared before the keys, because the write will borrow them.
-    let (field, record);
     let milestone_field = claim::field(days.row(), request.counted(), request.milestone);
-    field = Text::new(&request.kind().field(milestone_field, request.name));
+    let field = Text::new(&request.kind().field(milestone_field, request.name));
     let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
     let claims = keyspace.open(request.claims, Kind::Hash, Mode::Write)?;
     refuse_packed_wall(&claims)?;
     require_lasting(&claims, &timeline.key, call.settings)?;
 
-    record = match judge(timeline, &request, &claims, field.arg())? {
+    let record = match judge(timeline, &request, &claims, field.arg())? {
         Verdict::Retried => return Ok(RETRIED),
         Verdict::TooShort => return Ok(TOO_SHORT),
         Verdict::PaidBefore => return Ok(PAID_BEFORE),
         Verdict::Earned(record) => Text::new(&record),
     };
 
-    let write = claims.plan(Change::Field { field: field.arg(), value: record.arg() });
+    let write = claims.plan(Change::HSet(vec![[field, record]]));
     keyspace.commit([Some(write)])?;
     Ok(GRANTED)
 }
@@ -234,7 +232,7 @@ fn read_freezes(
     let rules = &request.timeline.rules;
     let ledger = match rules.ledger {
         Some(ledger) if ledger.key.bytes() == request.claims.bytes() => Ledger::open(key)?,
-        _ if rules.use_freezes() => Ledger::reach(key)?,
+        _ if rules.use_freezes() => Ledger::open_undeclared(key)?,
         _ => None,
     };
     let Some(ledger) = ledger else { return Ok(()) };

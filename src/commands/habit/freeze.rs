@@ -11,7 +11,7 @@ use crate::host::{Keyspace, Mode, Reply, require_distinct};
 use crate::request::{Calendar, Call, RuleUse, TimelineRequest};
 use crate::store::durability::require_lasting;
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Ledger, NewFields};
+use crate::store::ledger::Ledger;
 use crate::store::timeline::TimelineKey;
 
 struct FreezeRequest<'a> {
@@ -54,22 +54,21 @@ impl<'a> FreezeRequest<'a> {
 pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = FreezeRequest::parse(call)?;
 
-    let mut new_fields = NewFields::default();
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    let ledger = Ledger::open_required(&key)?;
+    let mut ledger = Ledger::open_required(&key)?;
     require_lasting(&ledger.hash, &key.key, call.settings)?;
     let (mut freezes, is_newly_settled) = settle(key, &ledger, request.day)?;
 
     let added_before = request.token.map_or(Ok(None), |token| ledger.added_by(token))?;
     let added = if added_before.is_some() { 0 } else { freezes.add(request.wanted, request.most) };
     if is_newly_settled || added != 0 {
-        ledger.set(&mut new_fields, Field::Freezes, &freezes.record());
+        ledger.set(Field::Freezes, &freezes.record());
     }
     // Even if nothing was added, since there may be room by the time of a retry.
     if let (Some(token), None) = (request.token, added_before) {
-        ledger.set(&mut new_fields, Field::Gift, &Gift { added, token }.record());
+        ledger.set(Field::Gift, &Gift { added, token }.record());
     }
-    let write = ledger.plan(&new_fields);
+    let write = ledger.plan();
     keyspace.commit([write])?;
 
     let added = Reply::Int(added_before.unwrap_or(added));

@@ -12,10 +12,9 @@ use crate::request::{Boards, Calendar, Call, RuleUse, SigningRequest, latest_dat
 use crate::store::boards;
 use crate::store::durability::{refuse_evictable, require_lasting_until};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Ledger, NewFields};
+use crate::store::ledger::Ledger;
 use crate::store::signing::Signing;
 use crate::store::timeline::TimelineKey;
-use crate::store::wall::ContainerEdit;
 
 /// What a make-up is allowed by.
 struct Terms {
@@ -103,9 +102,8 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         return outside_window(&keyspace, &request, &terms);
     }
 
-    let (mut new_fields, mut edit) = (NewFields::default(), ContainerEdit::default());
     let signing = Signing::open(&keyspace, &request)?;
-    let ledger = Ledger::open_required(&signing.timeline)?;
+    let mut ledger = Ledger::open_required(&signing.timeline)?;
     let timeline_key = &signing.timeline.key;
     refuse_evictable(&ledger.hash, call.settings)?;
     require_lasting_until(&ledger.hash, timeline_key.name(), || {
@@ -125,7 +123,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         // Before the day is signed, as a nightly job would have frozen it by now.
         let today = signing.timeline.days.position_anywhere(Day::Date(terms.today));
         if let Some(record) = ledger.settle(&mut timeline, today)?.filter(|_| signing.is_new()) {
-            ledger.set(&mut new_fields, Field::Freezes, &record);
+            ledger.set(Field::Freezes, &record);
         }
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
         (streak, boards::score(&boards, &signing, &mut timeline, streak)?)
@@ -137,14 +135,14 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
                 MakeUps::MAX
             )
         })?;
-        ledger.set(&mut new_fields, Field::MakeUps, &make_ups.record());
+        ledger.set(Field::MakeUps, &make_ups.record());
     }
     if after.cards != before.cards {
-        ledger.set(&mut new_fields, Field::Cards, after.cards.to_string().as_bytes());
+        ledger.set(Field::Cards, after.cards.to_string().as_bytes());
     }
 
-    let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score, &mut edit)?;
-    let on_ledger = ledger.plan(&new_fields);
+    let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score)?;
+    let on_ledger = ledger.plan();
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
     Ok(terms.reply(status, Some(streak), after))
 }

@@ -5,7 +5,7 @@ use crate::host::{Keyspace, Mode, Reply};
 use crate::messages::advice::{self, Given};
 use crate::request::{Calendar, Call, RuleUse, SigningRequest};
 use crate::store::signing::{Place, Signing};
-use crate::store::wall::{BitmapKey, ContainerEdit};
+use crate::store::wall::BitmapKey;
 
 /// `SIGN.ADD key [day] [WATERMARK w] [EX seconds] [FUTURE] <calendar>`
 pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
@@ -14,11 +14,10 @@ pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let day = day.map_err(|error| advice::unreadable_day(error, call.key().bytes()))?;
     let request = SigningRequest::parse(call, &calendar, day, RuleUse::Ignored)?;
 
-    let mut edit = ContainerEdit::default();
     let place = Place::find(&keyspace, &request)?;
     let write = match BitmapKey::open(&keyspace, &request.timeline, place.days, day, Mode::Write)? {
         BitmapKey::Timeline(key) => Signing::new(key, place, &request).plan(request.guard, Given::Offset)?,
-        BitmapKey::Packed(wall, user) => wall.plan_add(&keyspace, user, request.guard, &mut edit)?,
+        BitmapKey::Packed(wall, user) => wall.plan_add(&keyspace, user, request.guard)?,
     };
 
     let Some(write) = write else { return Ok(Reply::Int(0)) };

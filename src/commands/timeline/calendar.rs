@@ -51,7 +51,7 @@ pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let history = History::open(&key, Reads::Within(span))?;
 
     let (mut timeline, mut make_ups) = (history.timeline(), MakeUps::default());
-    if let Some(ledger) = Ledger::reach(&key)? {
+    if let Some(ledger) = Ledger::open_undeclared(&key)? {
         ledger.apply_freezes(&key, &mut timeline, Asked::Range(span))?;
         make_ups = ledger.make_ups()?;
     }

@@ -31,7 +31,7 @@ pub fn clear(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     let clearing = Clearing::of(&timeline.days, timeline.key.bytes(), span, request.timeline.backend)?;
     let Some(Clearing { days, at, bytes }) = &clearing else { return Ok(Reply::Int(0)) };
-    let write = timeline.plan(Change::Range { at: *at, bytes });
+    let write = timeline.plan(Change::SetRange { at: *at, bytes });
     keyspace.commit([Some(write)])?;
     Ok((*days).into())
 }

@@ -1,23 +1,25 @@
 //! `SIGN.DEL`: unsigns one day, or takes one user off a wall.
 
+use sign_core::Offset;
+
 use crate::error::Result;
 use crate::host::{Change, Keyspace, Mode, Reply};
 use crate::request::{Call, DayRequest, RuleUse};
 use crate::store::timeline::key_days;
-use crate::store::wall::{BitmapKey, ContainerEdit};
+use crate::store::wall::BitmapKey;
 
 /// `SIGN.DEL key day <calendar>`
 pub fn del(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = DayRequest::parse(call, RuleUse::Ignored)?;
 
-    let mut edit = ContainerEdit::default();
     let days = key_days(&keyspace, &request.timeline)?;
     let write = match BitmapKey::open(&keyspace, &request.timeline, days, request.day, Mode::Write)? {
         BitmapKey::Timeline(key) => {
-            let clear = |offset| Change::Bit { offset, on: false, expire_at: None, whole_size: None };
+            let clear =
+                |Offset(offset)| Change::SetBit { offset, on: false, expire_at: None, min_size: None };
             key.signed_bit(request.day)?.map(|offset| key.plan(clear(offset)))
         }
-        BitmapKey::Packed(wall, user) => wall.plan_removal(user, request.timeline.backend, &mut edit)?,
+        BitmapKey::Packed(wall, user) => wall.plan_removal(user, request.timeline.backend)?,
     };
 
     let Some(write) = write else { return Ok(Reply::Int(0)) };

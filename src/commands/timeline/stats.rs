@@ -48,7 +48,7 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let is_best_streak = request.day.date().is_some() && key.asks_for_best_streak(request.range)?;
     let (day, span) = (key.position(request.day)?, key.span(request.range)?);
     let history = History::open(&key, Reads::AnyDay)?;
-    let ledger = Ledger::reach(&key)?;
+    let ledger = Ledger::open_undeclared(&key)?;
 
     let mut timeline = history.timeline();
     if let Some(ledger) = &ledger {

@@ -56,6 +56,8 @@ pub struct CommandSpec {
     pub arity: c_int,
     /// Whether its time is constant, as for the server's `@fast`.
     pub fast: bool,
+    /// The ACL category of its data type. Those for reads or writes, and for its speed, are added to it.
+    pub acl_category: &'static str,
     /// Hints for clients and proxies, in `COMMAND INFO`.
     pub tips: Vec<&'static str>,
     /// Its arguments.

@@ -127,7 +127,8 @@ impl Ctx {
         let getkeys =
             if entry_point.command.finds_own_keys() && server_may_ask { " getkeys-api" } else { "" };
         let flags = format!("{flags}{getkeys}{}", if spec.fast { " fast" } else { "" });
-        let categories = format!("{category} bitmap {}", if spec.fast { "fast" } else { "slow" });
+        let categories =
+            format!("{category} {} {}", spec.acl_category, if spec.fast { "fast" } else { "slow" });
         let mut arena = Arena::default();
         let mut key_specs = key_specs(entry_point.command.key_specs(), server_may_ask);
         let version = raw::RedisModuleCommandInfoVersion {

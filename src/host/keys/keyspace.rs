@@ -51,7 +51,7 @@ impl<'c> Keyspace<'c> {
     }
 
     /// Opens a key that is missing or of `kind`. It must be one that the command declares, as the server checks the
-    /// ACL and the slot of no other; see [`Keyspace::open_reached`].
+    /// ACL and the slot of no other; see [`Keyspace::open_undeclared`].
     #[inline(always)]
     pub fn open<'k>(&'k self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'k, 'c>> {
         self.check_write_category(name, mode)?;

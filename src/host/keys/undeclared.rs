@@ -40,16 +40,16 @@ impl<'c> Keyspace<'c> {
     }
 
     /// Opens a reached key for reading, after the checks that the server makes of a declared key.
-    pub fn open_reached<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Key<'k, 'c>> {
-        self.reach(name, [kind, kind])
+    pub fn open_undeclared<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Key<'k, 'c>> {
+        self.check_and_open(name, [kind, kind])
     }
 
     /// The same for a key that may be a String or a Hash.
-    pub fn open_reached_string_or_hash<'k>(&'k self, name: Arg<'c>) -> Result<Key<'k, 'c>> {
-        self.reach(name, Kind::STRING_OR_HASH)
+    pub fn open_undeclared_string_or_hash<'k>(&'k self, name: Arg<'c>) -> Result<Key<'k, 'c>> {
+        self.check_and_open(name, Kind::STRING_OR_HASH)
     }
 
-    fn reach<'k>(&'k self, name: Arg<'c>, kinds: [Kind; 2]) -> Result<Key<'k, 'c>> {
+    fn check_and_open<'k>(&'k self, name: Arg<'c>, kinds: [Kind; 2]) -> Result<Key<'k, 'c>> {
         self.check_slot(name)?;
         self.check_acl(name)?;
         // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the

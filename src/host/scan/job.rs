@@ -92,13 +92,13 @@ impl Job {
         if self.is_abandoned {
             return Err(error!("the client has gone"));
         }
-        if self.keys.has_destination() {
+        if let Some(destination) = self.keys.destination() {
             // A store holds its result in memory, so only one works at a time. The others hold nothing yet.
             self.is_storing = self.is_storing || !IS_STORING.get(ctx.lock()).replace(true);
             if !self.is_storing {
                 return Ok(None);
             }
-            ctx.require_memory()?;
+            ctx.require_memory(destination.out_of_memory_advice)?;
         }
         // SAFETY: the handle is valid until it is unblocked, and `Job::end` takes the job to do that.
         unsafe { api!(RedisModule_BlockedClientMeasureTimeStart)(self.client) };
@@ -141,7 +141,7 @@ unsafe extern "C" fn send_outcome(
     let outcome = barrier(|| {
         let Finished { reply, replacement } = ending.outcome.take().expect("a client gets one reply")?;
         if let Some(replacement) = replacement {
-            ctx.require_late_write(args, ending.keys.destination())?;
+            ctx.require_late_write(args, ending.keys.required_destination())?;
             // SAFETY: the line above ensures that the server may write, and this context has opened no key.
             unsafe { ending.keys.replace_destination(&ctx, replacement) }?;
         }

@@ -2,6 +2,7 @@
 
 use redis_module::raw;
 
+use super::scanned_keys::Destination;
 use crate::error::{Quoted, Result, error};
 use crate::host::ffi::api::{api, has_acl_categories};
 use crate::host::ffi::text::{Arg, Text};
@@ -15,7 +16,7 @@ const OVERSHOOT_WITH_EVICTION: f32 = 1.1;
 
 impl Ctx {
     /// Refuses to go on once the server is out of memory, which a result that is still growing counts towards.
-    pub(in crate::host) fn require_memory(&self) -> Result<()> {
+    pub(in crate::host) fn require_memory(&self, advice: &str) -> Result<()> {
         // SAFETY: `Ctx` ensures the lock.
         let share_used = || unsafe { api!(RedisModule_GetUsedMemoryRatio)() };
         if self.has_flag(raw::REDISMODULE_CTX_FLAGS_OOM)
@@ -23,7 +24,7 @@ impl Ctx {
         {
             return Err(error!(
                 OOM,
-                "the result doesn't fit under 'maxmemory', so nothing was stored; free some memory, or give PACKED if few users are in it"
+                "the result doesn't fit under 'maxmemory', so nothing was stored; {advice}"
             ));
         }
         Ok(())
@@ -31,7 +32,8 @@ impl Ctx {
 
     /// Refuses unless the server would let this context's client, which sent `args`, write the key `name` now. No key
     /// may be open.
-    pub(in crate::host) fn require_late_write(&self, args: &[Arg], name: Arg) -> Result<()> {
+    pub(in crate::host) fn require_late_write(&self, args: &[Arg], destination: &Destination) -> Result<()> {
+        let name = destination.name.arg();
         // This must come first. The server aborts if anything is propagated while writes are paused.
         // SAFETY: `Ctx` ensures the lock.
         if unsafe { api!(RedisModule_AvoidReplicaTraffic)() } != 0 {
@@ -45,7 +47,7 @@ impl Ctx {
         if !has_acl_categories() {
             caller.require_write_category(self, args[0], name)?;
         }
-        self.require_memory()?;
+        self.require_memory(destination.out_of_memory_advice)?;
         self.require_command(PEXPIREAT)?;
 
         // The server makes the remaining checks itself if it is asked for a write. This one changes nothing, because

@@ -45,7 +45,10 @@ impl Keyspace<'_> {
     /// Runs `scan` in one go, and gives its reply.
     pub fn scan_at_once(self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
         // The server looks at its memory only before a command, and a result may be hundreds of megabytes.
-        let require_memory = || if keys.has_destination() { self.ctx.require_memory() } else { Ok(()) };
+        let require_memory = || {
+            keys.destination()
+                .map_or(Ok(()), |destination| self.ctx.require_memory(destination.out_of_memory_advice))
+        };
         let Finished { reply, replacement } = loop {
             let finished = work(self.ctx, &keys, &mut scan, &|| require_memory().is_err())?;
             require_memory()?;
@@ -71,7 +74,7 @@ impl Keyspace<'_> {
             return self.scan_at_once(keys, scan);
         }
         let (ctx, lock) = (self.ctx, self.lock());
-        if keys.has_destination() {
+        if keys.destination().is_some() {
             self.assert_may_write();
         }
         // SAFETY: `Keyspace` ensures a command's context, and taking it that the client is blocked only once. The

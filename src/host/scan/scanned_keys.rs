@@ -9,7 +9,7 @@ use redis_module::raw;
 use super::watch::{Watch, stop_hearing_of_losses};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::ffi::lock::ServerLock;
-use crate::host::ffi::text::{Arg, Text};
+use crate::host::ffi::text::Text;
 use crate::host::keys::key::{Key, Kind, Mode};
 use crate::host::keys::keyspace::Keyspace;
 use crate::host::server::context::Ctx;
@@ -31,8 +31,10 @@ impl Source {
 }
 
 /// The key that a scan will replace.
-struct Destination {
-    name: Text,
+pub struct Destination {
+    pub name: Text,
+    /// What to tell the client if the result doesn't fit in memory.
+    pub out_of_memory_advice: &'static str,
     existed: bool,
     /// Once other clients may run: its watch, and the changes that this had counted by then.
     watch: Option<(Rc<Watch>, u64)>,
@@ -84,21 +86,21 @@ impl ScannedKeys {
     }
 
     /// Has the scan replace `key`, which the command must have declared, unless that changes first.
-    pub fn set_destination(&mut self, key: &Key) {
-        self.destination =
-            Some(Destination { name: Text::new(key.name()), existed: key.exists(), watch: None });
+    pub fn set_destination(&mut self, key: &Key, out_of_memory_advice: &'static str) {
+        self.destination = Some(Destination {
+            name: Text::new(key.name()),
+            out_of_memory_advice,
+            existed: key.exists(),
+            watch: None,
+        });
     }
 
-    pub(in crate::host) fn has_destination(&self) -> bool {
-        self.destination.is_some()
+    pub(super) fn destination(&self) -> Option<&Destination> {
+        self.destination.as_ref()
     }
 
-    fn required_destination(&self) -> &Destination {
-        self.destination.as_ref().expect("only a scan with a destination makes a replacement")
-    }
-
-    pub(in crate::host) fn destination(&self) -> Arg<'_> {
-        self.required_destination().name.arg()
+    pub(super) fn required_destination(&self) -> &Destination {
+        self.destination().expect("only a scan with a destination makes a replacement")
     }
 
     /// From now on a value that is replaced is noticed, though the new one be as long.

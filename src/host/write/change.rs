@@ -3,9 +3,8 @@
 use std::ffi::{CStr, c_int};
 use std::ptr::{null, null_mut, without_provenance};
 
+use bitvec::prelude::{BitSlice, Msb0};
 use redis_module::raw;
-use sign_core::Offset;
-use sign_core::formats::bitmap;
 
 use crate::host::ffi::api::{OK, api};
 use crate::host::ffi::text::{Arg, Text};
@@ -24,89 +23,71 @@ pub(in crate::host) const UNLINK: &CStr = c"UNLINK";
 pub(in crate::host) const PROPAGATED: [&CStr; 9] =
     [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, HDEL, ZADD, SET, UNLINK];
 
-/// What to do to a key.
-#[derive(Clone, Copy)]
+/// A change to one key, named for the native command that it equals.
 pub enum Change<'c> {
-    /// Sets or clears a bit of a String, growing or creating the value.
-    Bit {
-        /// Which bit.
-        offset: Offset,
-        /// Its new value.
+    /// Sets or clears one bit of a String, growing or creating the value.
+    SetBit {
+        offset: u64,
         on: bool,
-        /// When the key is to expire, in Unix milliseconds; none leaves its TTL as it is.
+        /// The key's new expiry, in Unix milliseconds. `None` leaves its TTL as it is.
         expire_at: Option<i64>,
-        /// The size that a missing or shorter value gets at once. Growing by steps would over-allocate, up to double.
-        whole_size: Option<u32>,
+        /// If the value is missing or shorter than this many bytes, it is first grown to exactly that size. Growing it
+        /// bit by bit would allocate up to twice as much.
+        min_size: Option<u32>,
     },
     /// Overwrites part of a String, growing or creating the value.
-    Range {
-        /// Where the part starts.
-        at: usize,
-        /// Its new bytes.
-        bytes: &'c [u8],
-    },
-    /// Raises a counter by one.
-    Increment {
-        /// The counter's value afterwards.
-        to: u64,
-    },
-    /// Sets a field of a Hash.
-    Field {
-        /// Which field.
-        field: Arg<'c>,
-        /// Its new value.
-        value: Arg<'c>,
-    },
-    /// Sets one or more fields of a Hash, each given with its new value.
-    Fields(&'c [[Text; 2]]),
-    /// Deletes a field of a Hash that has others too.
-    RemoveField(Arg<'c>),
-    /// Sets the score of a Sorted Set's member.
-    Score {
-        /// Which member.
-        member: Arg<'c>,
-        /// Its new score.
-        score: u64,
-        /// Its present score, if it has one.
-        old: Option<f64>,
-    },
+    SetRange { at: usize, bytes: &'c [u8] },
+    /// Adds one to a counter, which makes it `to`.
+    Incr { to: u64 },
+    /// Sets one or more fields of a Hash. Each pair is a field and its value.
+    HSet(Vec<[Text; 2]>),
+    /// Deletes one field of a Hash that has other fields too.
+    HDel(Text),
+    /// Sets the score of a Sorted Set's member. `old` is the member's present score, if it has one.
+    ZAdd { member: Arg<'c>, score: u64, old: Option<f64> },
 }
 
 impl Change<'_> {
     /// The type of key that the change is for.
-    pub(in crate::host) fn kind(&self) -> Kind {
+    pub(super) fn kind(&self) -> Kind {
         match self {
-            Self::Bit { .. } | Self::Range { .. } | Self::Increment { .. } => Kind::String,
-            Self::Field { .. } | Self::Fields(_) | Self::RemoveField(_) => Kind::Hash,
-            Self::Score { .. } => Kind::SortedSet,
+            Self::SetBit { .. } | Self::SetRange { .. } | Self::Incr { .. } => Kind::String,
+            Self::HSet(_) | Self::HDel(_) => Kind::Hash,
+            Self::ZAdd { .. } => Kind::SortedSet,
         }
     }
 
-    /// The native command that replicas get, and the class and name of the keyspace event that it sends.
-    pub(in crate::host) fn native(&self) -> (&'static CStr, c_int, &'static CStr) {
+    /// The native command that is propagated, and the class and name of that command's keyspace notification.
+    pub(super) fn native(&self) -> (&'static CStr, c_int, &'static CStr) {
         match self {
-            Self::Bit { .. } => (SETBIT, raw::REDISMODULE_NOTIFY_STRING, c"setbit"),
-            Self::Range { .. } => (SETRANGE, raw::REDISMODULE_NOTIFY_STRING, c"setrange"),
-            Self::Increment { .. } => (INCR, raw::REDISMODULE_NOTIFY_STRING, c"incrby"),
-            Self::Field { .. } | Self::Fields(_) => (HSET, raw::REDISMODULE_NOTIFY_HASH, c"hset"),
-            Self::RemoveField(_) => (HDEL, raw::REDISMODULE_NOTIFY_HASH, c"hdel"),
-            Self::Score { .. } => (ZADD, raw::REDISMODULE_NOTIFY_ZSET, c"zadd"),
+            Self::SetBit { .. } => (SETBIT, raw::REDISMODULE_NOTIFY_STRING, c"setbit"),
+            Self::SetRange { .. } => (SETRANGE, raw::REDISMODULE_NOTIFY_STRING, c"setrange"),
+            Self::Incr { .. } => (INCR, raw::REDISMODULE_NOTIFY_STRING, c"incrby"),
+            Self::HSet(_) => (HSET, raw::REDISMODULE_NOTIFY_HASH, c"hset"),
+            Self::HDel(_) => (HDEL, raw::REDISMODULE_NOTIFY_HASH, c"hdel"),
+            Self::ZAdd { .. } => (ZADD, raw::REDISMODULE_NOTIFY_ZSET, c"zadd"),
         }
     }
 
-    pub(in crate::host) fn sets_expiry(&self) -> bool {
-        matches!(self, Self::Bit { expire_at: Some(_), .. })
+    pub(super) fn sets_expiry(&self) -> bool {
+        matches!(self, Self::SetBit { expire_at: Some(_), .. })
     }
 }
 
-/// A change that waits for its commit. It keeps the key open, but can't read it.
+/// The length in bytes of the shortest String that has a bit at `offset`.
+pub(super) fn size_for_bit(offset: u64) -> u64 {
+    offset / 8 + 1
+}
+
+/// A change that is planned but not yet committed. It keeps its key open, but gives no access to the value.
 pub struct Write<'c> {
-    pub(in crate::host) key: Handle<'c>,
-    pub(in crate::host) change: Change<'c>,
+    pub(super) key: Handle<'c>,
+    pub(super) change: Change<'c>,
 }
 
 impl<'c> Key<'_, 'c> {
-    /// Gives up reading the key, and plans a change to it. It must be open for writing, and of the change's type.
+    /// Plans a change to this key, which can't be read afterwards. The key must be open for writing, and of the type
+    /// that the change is for.
     pub fn plan(self, change: Change<'c>) -> Write<'c> {
         Write { key: self.handle, change }
     }
@@ -131,7 +112,7 @@ impl<'c> Write<'c> {
     /// The key must be open for writing and of the change's type, and no other handle on it may be open.
     pub(in crate::host) unsafe fn apply(self) -> Event<'c> {
         let Self { mut key, change } = self;
-        let (command, class, event) = change.native();
+        let ((command, class, event), sets_expiry) = (change.native(), change.sets_expiry());
         let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
         // Given as text, a number costs the server one allocation instead of two. Don't keep a string for a
         // common one: a script holds a reference for each write, and Redis 8.8 aborts at 8 million to one string.
@@ -142,8 +123,8 @@ impl<'c> Write<'c> {
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match change {
-                Change::Bit { offset, on, expire_at, whole_size } => {
-                    if let Some(size) = whole_size.filter(|&size| key.len() < size as usize) {
+                Change::SetBit { offset, on, expire_at, min_size } => {
+                    if let Some(size) = min_size.filter(|&size| key.len() < size as usize) {
                         key.grown_to(size as usize);
                         replicate(
                             ctx,
@@ -154,8 +135,9 @@ impl<'c> Write<'c> {
                             c"0".as_ptr(),
                         );
                     }
-                    bitmap::set(key.grown_to(offset.bytes_needed() as usize), offset, on);
-                    let (digits, bit) = (buffer.format(offset.0), if on { c"1" } else { c"0" });
+                    let value = key.grown_to(size_for_bit(offset) as usize);
+                    BitSlice::<u8, Msb0>::from_slice_mut(value).set(offset as usize, on);
+                    let (digits, bit) = (buffer.format(offset), if on { c"1" } else { c"0" });
                     replicate(
                         ctx,
                         command,
@@ -169,31 +151,27 @@ impl<'c> Write<'c> {
                         key.expire_at(time);
                     }
                 }
-                Change::Range { at, bytes } => {
+                Change::SetRange { at, bytes } => {
                     key.grown_to(at + bytes.len())[at..][..bytes.len()].copy_from_slice(bytes);
                     replicate(ctx, command, c"slb".as_ptr(), name, at as i64, bytes.as_ptr(), bytes.len());
                 }
-                Change::Increment { to } => {
+                Change::Incr { to } => {
                     let digits = buffer.format(to).as_bytes();
                     key.grown_to(digits.len()).copy_from_slice(digits);
                     replicate(ctx, command, c"s".as_ptr(), name);
                 }
-                Change::Field { field, value } => {
-                    key.set_field(field, value);
-                    replicate(ctx, command, c"sss".as_ptr(), name, field.raw(), value.raw());
-                }
-                Change::Fields(pairs) => {
+                Change::HSet(pairs) => {
                     pairs.iter().for_each(|[field, value]| key.set_field(field.arg(), value.arg()));
-                    let words = pairs.as_flattened();
-                    replicate(ctx, command, c"sv".as_ptr(), name, words.as_ptr(), words.len());
+                    let args = pairs.as_flattened();
+                    replicate(ctx, command, c"sv".as_ptr(), name, args.as_ptr(), args.len());
                 }
-                Change::RemoveField(field) => {
+                Change::HDel(field) => {
                     // The API takes the address 1, in place of a value, to mean that.
                     let delete = without_provenance::<raw::RedisModuleString>(1);
-                    api!(RedisModule_HashSet)(key.raw, 0, field.raw(), delete, null::<()>());
-                    replicate(ctx, command, c"ss".as_ptr(), name, field.raw());
+                    api!(RedisModule_HashSet)(key.raw, 0, field.arg().raw(), delete, null::<()>());
+                    replicate(ctx, command, c"ss".as_ptr(), name, field.arg().raw());
                 }
-                Change::Score { member, score, old } => {
+                Change::ZAdd { member, score, old } => {
                     key.set_score(member, old, score as f64);
                     let digits = buffer.format(score);
                     replicate(
@@ -210,7 +188,7 @@ impl<'c> Write<'c> {
         }
         let name = key.name;
         key.close_changed();
-        Event { name, class, event, sets_expiry: change.sets_expiry() }
+        Event { name, class, event, sets_expiry }
     }
 }
 

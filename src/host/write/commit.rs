@@ -5,7 +5,7 @@ use std::fmt::Display;
 
 use redis_module::raw;
 
-use super::change::{Change, Event, PEXPIREAT, PROPAGATED, Write};
+use super::change::{Change, Event, PEXPIREAT, PROPAGATED, Write, size_for_bit};
 use crate::error::{Quoted, Result, error};
 use crate::host::ffi::api::{api, errno};
 use crate::host::ffi::lock::Global;
@@ -65,10 +65,13 @@ fn require_distinct_names(names: &[Option<&[u8]>]) -> Result<()> {
 fn assert_fits(change: &Change, kind: Kind, mode: Mode, stored_bytes: impl Fn() -> usize) {
     assert!(mode == Mode::Write, "a written key must be open for writing");
     assert!(kind == change.kind(), "a written key must be of the type that its change is for");
-    assert!(!matches!(change, Change::Fields([])), "replicas would refuse an HSET of no field");
+    assert!(
+        !matches!(change, Change::HSet(fields) if fields.is_empty()),
+        "replicas would refuse an HSET of no field"
+    );
     let fixed_size = match *change {
-        Change::Range { at, bytes } => at + bytes.len(),
-        Change::Bit { whole_size: Some(size), .. } => size as usize,
+        Change::SetRange { at, bytes } => at + bytes.len(),
+        Change::SetBit { min_size: Some(size), .. } => size as usize,
         _ => 0,
     };
     assert!(
@@ -85,11 +88,11 @@ impl Write<'_> {
         if change.sets_expiry() {
             key.ctx.require_command(PEXPIREAT)?;
         }
-        if let Change::Increment { to } = *change {
+        if let Change::Incr { to } = *change {
             assert!(key.len() <= itoa::Buffer::new().format(to).len(), "a counter must not get shorter");
         }
-        let Change::Bit { offset, .. } = *change else { return Ok(()) };
-        let size = offset.bytes_needed();
+        let Change::SetBit { offset, .. } = *change else { return Ok(()) };
+        let size = size_for_bit(offset);
         if size > ALWAYS_ALLOWED_BYTES && size > key.len() as u64 {
             key.ctx.require_string_size(key.name, size, format_args!("offset {offset}"))?;
         }
@@ -111,7 +114,7 @@ impl Ctx {
         {
             return Err(error!(
                 "{cause} would make {} longer than a String may be (512 MB, or proto-max-bulk-len if that is less); \
-                 split the bitmap over several keys",
+                 split the value over several keys",
                 Quoted(name.bytes())
             ));
         }
@@ -172,7 +175,8 @@ mod tests {
     #[test]
     fn a_change_fits_only_a_key_of_its_type_that_is_open_for_writing() {
         let fits = |at, kind, mode| {
-            catch_unwind(|| assert_fits(&Change::Range { at, bytes: b"x" }, kind, mode, || 1 << 21)).is_ok()
+            catch_unwind(|| assert_fits(&Change::SetRange { at, bytes: b"x" }, kind, mode, || 1 << 21))
+                .is_ok()
         };
         assert!(fits(0, Kind::String, Mode::Write));
         assert!(!fits(0, Kind::Hash, Mode::Write) && !fits(0, Kind::SortedSet, Mode::Write));

@@ -1,7 +1,6 @@
 //! Hands a call on to the native write that it stands for.
 
 use redis_module::raw;
-use sign_core::guard::Native;
 
 use crate::error::{Result, error};
 use crate::host::ffi::api::{api, c_line};
@@ -13,9 +12,9 @@ use crate::host::server::reply::Reply;
 
 impl Keyspace<'_> {
     /// Runs and propagates `native` with this call's arguments, as if the caller had sent it.
-    pub fn forward(self, native: Native) -> Result<Reply> {
+    pub fn forward(self, command: &str) -> Result<Reply> {
         self.assert_may_write();
-        let (ctx, command, args) = (self.ctx, native.name(), &self.args[1..]);
+        let (ctx, args) = (self.ctx, &self.args[1..]);
         assert_eq!(ctx.open_keys.get(), 0, "a write that was not committed still holds its key");
         assert!(!args.is_empty(), "the server's ACL check aborts on a native write without a key");
         let name = Text::new(command.as_bytes());
