@@ -16,8 +16,12 @@ use crate::error::{Error, Quoted, error};
 
 /// The error for the argument `name`, which is no number in its range.
 #[cold]
-pub fn bad_number(name: &str, OutOfRange { text, range }: &OutOfRange) -> Error {
-    error!("{name} must be a whole number from {} to {}, not {}", range.start(), range.end(), Quoted(text))
+pub fn bad_number(name: &str, error: &OutOfRange) -> Error {
+    error!("{}", out_of_range(name, error))
+}
+
+fn out_of_range(name: &str, OutOfRange { text, range }: &OutOfRange) -> String {
+    format!("{name} must be a whole number from {} to {}, not {}", range.start(), range.end(), Quoted(text))
 }
 
 impl From<keys::Error<'_>> for Error {
@@ -83,18 +87,18 @@ impl From<guard::Error<'_>> for Error {
             return error!("there may be {} rules at most; use wider globs", Rules::MAX);
         };
         let reason = match fault {
-            RuleFault::TooLong => error!("a rule may have {} bytes at most", Rule::MAX_BYTES),
+            RuleFault::TooLong => format!("a rule may have {} bytes at most", Rule::MAX_BYTES),
             RuleFault::NoGlobOrLimit => {
-                error!("write glob=watermark or glob=watermark+slack, with spaces only between rules")
+                "write glob=watermark or glob=watermark+slack, with spaces only between rules".into()
             }
-            RuleFault::WrongSeparator => error!("separate rules with spaces only"),
-            RuleFault::BadSlack(number) => bad_number("the slack", &number),
-            RuleFault::BadWatermark(number) => bad_number("WATERMARK", &number),
+            RuleFault::WrongSeparator => "separate rules with spaces only".into(),
+            RuleFault::BadSlack(number) => out_of_range("the slack", &number),
+            RuleFault::BadWatermark(number) => out_of_range("WATERMARK", &number),
             RuleFault::CounterNotAllowed => {
-                error!("in a cluster only one node holds a counter; give the watermark as a number")
+                "in a cluster only one node holds a counter; give the watermark as a number".into()
             }
         };
-        error!("bad rule {}: {}", Quoted(rule), reason.sentence())
+        error!("bad rule {}: {reason}", Quoted(rule))
     }
 }
 

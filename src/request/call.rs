@@ -30,9 +30,9 @@ impl<'a> Call<'a> {
         self.args[1]
     }
 
-    /// Whether the call has no clause.
-    pub fn is_bare(&self) -> bool {
-        self.parts.clauses == Clauses::NONE
+    /// Whether the call has any clause at all.
+    pub fn has_clauses(&self) -> bool {
+        self.parts.clauses != Clauses::NONE
     }
 
     /// Whether the clause is given.

@@ -32,7 +32,7 @@ impl<'a> SigningRequest<'a> {
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay, rule_use: RuleUse) -> Result<Self> {
         let future_offset = if call.has(Clause::Future) { None } else { check_future(call, calendar, day)? };
-        Self::with(call, calendar, day, rule_use, future_offset)
+        Ok(Self { future_offset, ..Self::parse_for_any_day(call, calendar, day, rule_use)? })
     }
 
     /// The same for a command that has its own answer to a future day.
@@ -43,17 +43,6 @@ impl<'a> SigningRequest<'a> {
         day: AskedDay,
         rule_use: RuleUse,
     ) -> Result<Self> {
-        Self::with(call, calendar, day, rule_use, None)
-    }
-
-    #[inline(always)]
-    fn with(
-        call: &Call<'a>,
-        calendar: &Calendar<'a>,
-        day: AskedDay,
-        rule_use: RuleUse,
-        future_offset: Option<Error>,
-    ) -> Result<Self> {
         let timeline = TimelineRequest::parse(call, calendar, Unit::of(day), rule_use)?;
         let day = given_day(day)?;
         if call.has(Clause::Row) && call.has(Clause::Watermark) && !call.has(Clause::Wall) {
@@ -62,7 +51,7 @@ impl<'a> SigningRequest<'a> {
             ));
         }
         let ttl_seconds = call.ttl_seconds()?;
-        Ok(Self { timeline, day, future_offset, ttl_seconds, guard: Guard::parse_for_write(call)? })
+        Ok(Self { timeline, day, future_offset: None, ttl_seconds, guard: Guard::parse_for_write(call)? })
     }
 
     /// The date of the day, unless that is an offset in a key whose first day is not known.

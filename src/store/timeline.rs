@@ -10,14 +10,6 @@ use crate::messages;
 use crate::messages::advice::{self, SUSPECT_OFFSET};
 use crate::request::{Range, TimelineRequest, given_day, latest_date};
 
-/// Opens a wall, or a timeline that is read without its calendar.
-#[inline(always)]
-pub fn open_bitmap<'k, 'c>(keyspace: &'k Keyspace<'c>, name: Arg<'c>, mode: Mode) -> Result<Key<'k, 'c>> {
-    let key = keyspace.open(name, Kind::String, mode)?;
-    check_bitmap(&key)?;
-    Ok(key)
-}
-
 /// Refuses a String that is known to be no bitmap.
 pub fn check_bitmap(key: &Key) -> Result<()> {
     check_value(&KeyDays::OFFSETS, key)
@@ -158,7 +150,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         self.days.is_signed(self.key.bytes(), position)
     }
 
-    /// Gives up reading the key, and plans a change to it.
+    /// Plans a change to the key, which can't be read afterwards.
     pub fn plan(self, change: Change<'c>) -> Write<'c> {
         self.key.plan(change)
     }

@@ -34,8 +34,8 @@ pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     };
 
     let pass = WallsPass::new(Question::Audience(who), inputs, request.backend);
-    let (yields, store) = (request.may_yield && pass.is_long(), Store { terms, pass, wall: None });
-    if yields { keyspace.scan_in_slices(keys, store) } else { keyspace.scan_at_once(keys, store) }
+    let should_yield = request.may_yield && pass.is_long();
+    keyspace.scan(keys, Store { terms, pass, wall: None }, should_yield)
 }
 
 /// What the result is to become, and what it is judged by.

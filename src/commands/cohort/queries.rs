@@ -68,11 +68,8 @@ pub fn histogram(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 fn answer(request: &WallsRequest, question: Question, keyspace: Keyspace) -> Result<Reply> {
     let CohortWalls { keys, inputs } = CohortWalls::open(&keyspace, request)?;
     let pass = WallsPass::new(question, inputs, request.backend);
-    if request.may_yield && pass.is_long() {
-        keyspace.scan_in_slices(keys, pass)
-    } else {
-        keyspace.scan_at_once(keys, pass)
-    }
+    let should_yield = request.may_yield && pass.is_long();
+    keyspace.scan(keys, pass, should_yield)
 }
 
 impl Scan for WallsPass {

@@ -4,7 +4,7 @@ use sign_core::calendar::{Date, Day};
 use sign_core::formats::claim::{self, Counted, Grant, RangeGrant, RecurringGrant};
 use sign_core::grammar::Clause;
 use sign_core::number;
-use sign_core::timeline::{Goal, Per, Position, Timeline, Unit};
+use sign_core::timeline::{Goal, Per, Position, Streak, Timeline, Unit};
 
 use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
@@ -118,7 +118,7 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     refuse_packed_wall(&claims)?;
     require_lasting(&claims, &timeline.key, call.settings)?;
 
-    let record = match judge(timeline, &request, &claims, field.arg())? {
+    let record = match decide(timeline, &request, &claims, field.arg())? {
         Verdict::Retried => return Ok(RETRIED),
         Verdict::TooShort => return Ok(TOO_SHORT),
         Verdict::PaidBefore => return Ok(PAID_BEFORE),
@@ -130,51 +130,52 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(GRANTED)
 }
 
-/// Takes the timeline's key, which must be closed before a commit.
-fn judge(key: TimelineKey, request: &ClaimRequest, claims: &Key, field: Arg) -> Result<Verdict> {
+/// Decides the claim. It takes the timeline's key by value, because that key must be closed before the commit.
+fn decide(key: TimelineKey, request: &ClaimRequest, claims: &Key, field: Arg) -> Result<Verdict> {
     let stored = claims.field(field);
-    let (record, foreign) =
-        (stored.as_ref().map(|stored| stored.arg().bytes()), || foreign_field(claims, field));
+    let (record, foreign) = (stored.as_ref().map(Text::as_ref), || foreign_field(claims, field));
     match request.recurrence {
         Recurrence::EachStreak | Recurrence::Once => {
             let last = record.map(|record| Grant::parse(record).ok_or_else(foreign)).transpose()?;
-            judge_streak(&key, request, last)
+            decide_by_streak(&key, request, last.and_then(|last| last.token), |timeline, _, streak| {
+                let Some(Day::Date(date)) = streak.days.last().map(|day| key.days.day(day)) else {
+                    return Ok(Verdict::TooShort);
+                };
+                Ok(match last {
+                    Some(_) if request.recurrence == Recurrence::Once => Verdict::PaidBefore,
+                    Some(last) if !timeline.began_after(streak, last.date)? => Verdict::PaidBefore,
+                    _ => Verdict::Earned(Grant { date, token: request.token }.record()),
+                })
+            })
         }
         Recurrence::EachMultiple => {
             let last = record.map(|record| RecurringGrant::parse(record).ok_or_else(foreign)).transpose()?;
-            judge_multiple(&key, request, last)
+            decide_by_streak(&key, request, last.and_then(|last| last.token), |timeline, day, streak| {
+                let paid = last.map(|last| last.multiple);
+                Ok(match timeline.unpaid_multiple(day, streak, request.milestone, paid)? {
+                    Some(multiple) => {
+                        Verdict::Earned(RecurringGrant { multiple, token: request.token }.record())
+                    }
+                    None => Verdict::PaidBefore,
+                })
+            })
         }
         Recurrence::EachRange(from, to) => {
             let last = record.map(|record| RangeGrant::parse(record).ok_or_else(foreign)).transpose()?;
-            judge_range(&key, request, (from, to), last)
+            decide_by_count(&key, request, (from, to), last)
         }
     }
 }
 
-fn judge_streak(key: &TimelineKey, request: &ClaimRequest, last: Option<Grant>) -> Result<Verdict> {
-    if last.is_some_and(|last| request.is_retry_of(last.token)) {
-        return Ok(Verdict::Retried);
-    }
-    let day = key.days.position(Day::Date(request.day))?;
-    let history = History::open(key, Reads::AnyDay)?;
-    let mut timeline = history.timeline();
-    read_freezes(key, request, &mut timeline, day)?;
-    let streak = timeline.streak(day)?;
-    let last_day = streak.days.last().filter(|_| streak.days.count >= request.milestone);
-    let Some(Day::Date(date)) = last_day.map(|day| key.days.day(day)) else { return Ok(Verdict::TooShort) };
-    match last {
-        Some(_) if request.recurrence == Recurrence::Once => Ok(Verdict::PaidBefore),
-        Some(last) if !timeline.began_after(streak, last.date)? => Ok(Verdict::PaidBefore),
-        _ => Ok(Verdict::Earned(Grant { date, token: request.token }.record())),
-    }
-}
-
-fn judge_multiple(
+/// Decides a reward for a streak. If the call is no retry and the streak is long enough, `if_long_enough` decides
+/// whether it was paid before.
+fn decide_by_streak(
     key: &TimelineKey,
     request: &ClaimRequest,
-    last: Option<RecurringGrant>,
+    last_token: Option<&[u8]>,
+    if_long_enough: impl FnOnce(&mut Timeline<Keyspace>, Position, Streak) -> Result<Verdict>,
 ) -> Result<Verdict> {
-    if last.is_some_and(|last| request.is_retry_of(last.token)) {
+    if request.is_retry_of(last_token) {
         return Ok(Verdict::Retried);
     }
     let day = key.days.position(Day::Date(request.day))?;
@@ -185,19 +186,16 @@ fn judge_multiple(
     if streak.days.count < request.milestone {
         return Ok(Verdict::TooShort);
     }
-    match timeline.unpaid_multiple(day, streak, request.milestone, last.map(|last| last.multiple))? {
-        Some(multiple) => Ok(Verdict::Earned(RecurringGrant { multiple, token: request.token }.record())),
-        None => Ok(Verdict::PaidBefore),
-    }
+    if_long_enough(&mut timeline, day, streak)
 }
 
-fn judge_range(
+fn decide_by_count(
     key: &TimelineKey,
     request: &ClaimRequest,
     (from, to): (Date, Date),
     last: Option<RangeGrant>,
 ) -> Result<Verdict> {
-    if last.is_some_and(|last| request.is_retry_of(last.token)) {
+    if request.is_retry_of(last.and_then(|last| last.token)) {
         return Ok(Verdict::Retried);
     }
     let span = key.days.range(Some(Day::Date(from)), Some(Day::Date(to)))?;

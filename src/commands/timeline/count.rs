@@ -11,7 +11,7 @@ use sign_core::bits::Bits;
 /// `SIGN.COUNT key <range> <calendar>`
 pub fn count(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     // Without a clause the answer is about the whole key, as that of BITCOUNT is, so the key may be a wall.
-    if call.is_bare() {
+    if !call.has_clauses() {
         let backend = call.settings.backend;
         return Ok(match Wall::open(&keyspace, call.key(), Mode::Read)? {
             Wall::Bitmap(key) => Bits::all(key.bytes()).count(backend).into(),

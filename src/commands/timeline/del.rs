@@ -14,10 +14,10 @@ pub fn del(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     let days = key_days(&keyspace, &request.timeline)?;
     let write = match BitmapKey::open(&keyspace, &request.timeline, days, request.day, Mode::Write)? {
-        BitmapKey::Timeline(key) => {
+        BitmapKey::Timeline(timeline) => {
             let clear =
                 |Offset(offset)| Change::SetBit { offset, on: false, expire_at: None, min_size: None };
-            key.signed_bit(request.day)?.map(|offset| key.plan(clear(offset)))
+            timeline.signed_bit(request.day)?.map(|offset| timeline.plan(clear(offset)))
         }
         BitmapKey::Packed(wall, user) => wall.plan_removal(user, request.timeline.backend)?,
     };

@@ -11,58 +11,69 @@ use crate::store::history::{History, Reads, check_hash_tag};
 use crate::store::ledger::{Asked, apply_freezes};
 use crate::store::timeline::{TimelineKey, check_value};
 
+/// What a call asks about the longest run.
+#[derive(Clone, Copy)]
+enum Question {
+    Length,
+    IsAtLeast(u64),
+}
+
 /// `SIGN.MAXRUN key <range> <calendar> <rules>`
 pub fn maxrun(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    longest_run(call, keyspace, None)
+    answer(call, keyspace, Question::Length)
 }
 
 /// `SIGN.HAS30 key <range> <calendar> <rules>`
 pub fn has30(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    longest_run(call, keyspace, Some(30))
+    answer(call, keyspace, Question::IsAtLeast(30))
 }
 
 /// `SIGN.HASRUN key n <range> <calendar> <rules>`
 pub fn hasrun(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    longest_run(call, keyspace, Some(whole_number("n", call.args[2], 1..=number::MAX)?))
+    answer(call, keyspace, Question::IsAtLeast(whole_number("n", call.args[2], 1..=number::MAX)?))
 }
 
-/// Replies with the length of the longest run, or if a length is `wanted`, with whether a run has it.
-fn longest_run(call: &Call, keyspace: Keyspace, wanted: Option<u64>) -> Result<Reply> {
-    if call.is_bare() {
-        return without_clauses(call, keyspace, wanted);
+fn answer(call: &Call, keyspace: Keyspace, question: Question) -> Result<Reply> {
+    if !call.has_clauses() {
+        return answer_without_clauses(call, keyspace, question);
     }
     let request = RangeRequest::parse(call, RuleUse::Applied)?;
 
     let mut key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     if key.asks_for_best_streak(request.range)? {
-        return best_streak(&key, wanted);
+        return answer_for_period(&key, question);
     }
     let span = key.span(request.range)?;
     let history = History::open(&key, Reads::Within(span))?;
 
     let mut timeline = history.timeline();
     apply_freezes(&key, &mut timeline, Asked::Range(span))?;
-    Ok(match wanted {
-        None => timeline.longest_run(span)?.into(),
-        Some(length) => timeline.has_run(span, length)?.into(),
+    Ok(match question {
+        Question::Length => timeline.longest_run(span)?.into(),
+        Question::IsAtLeast(length) => timeline.has_run(span, length)?.into(),
     })
 }
 
-/// The longest streak on any day of the key's period.
-fn best_streak(key: &TimelineKey, wanted: Option<u64>) -> Result<Reply> {
+/// Answers for a call that has no range, on a key for one year or month. A streak that began in an earlier period
+/// counts in full, so that a user who signs from December 20 to January 20 has 30 days in the new year's key.
+fn answer_for_period(key: &TimelineKey, question: Question) -> Result<Reply> {
     let history = History::open(key, Reads::AnyDay)?;
 
     let mut timeline = history.timeline();
     apply_freezes(key, &mut timeline, Asked::Range(key.days.span()))?;
-    Ok(match wanted {
-        None => timeline.best_streak()?.into(),
-        Some(length) => timeline.had_streak(length)?.into(),
+    Ok(match question {
+        Question::Length => timeline.best_streak()?.into(),
+        Question::IsAtLeast(length) => timeline.had_streak(length)?.into(),
     })
 }
 
-/// The usual call, at nearly the cost of GETBIT. Unless a period's 1st is signed, the key's bytes alone give the answer.
-fn without_clauses(call: &Call, keyspace: Keyspace, wanted: Option<u64>) -> Result<Reply> {
+/// A fast path for the most common call, such as `SIGN.HAS30 sign:1001:2026`, which keeps it near the cost of `GETBIT`.
+///
+/// Unless the first day of the key's period is signed, no streak comes in from an earlier key, and this key's bytes
+/// alone give the answer.
+fn answer_without_clauses(call: &Call, keyspace: Keyspace, question: Question) -> Result<Reply> {
     let (key, backend) = (keyspace.open(call.key(), Kind::String, Mode::Read)?, call.settings.backend);
+    // Parsing the period in the name is skipped where it can't matter. In a cluster the hash tag is always checked.
     let period = match call.lock.in_cluster() || Scheme::may_touch_an_end_of_its_period(key.bytes()) {
         true => Scheme::USUAL.days_of_period(key.name(), key.bytes(), latest_date(call.lock))?,
         false => None,
@@ -72,11 +83,11 @@ fn without_clauses(call: &Call, keyspace: Keyspace, wanted: Option<u64>) -> Resu
         check_hash_tag(&keyspace, &days)?;
         if days.is_signed(key.bytes(), days.span().first) {
             let request = &TimelineRequest::without_clauses(call);
-            return best_streak(&TimelineKey { key, days, request, keyspace: &keyspace }, wanted);
+            return answer_for_period(&TimelineKey { key, days, request, keyspace: &keyspace }, question);
         }
     }
-    Ok(match wanted {
-        None => Bits::all(key.bytes()).longest_run(backend).into(),
-        Some(length) => Bits::all(key.bytes()).has_run(length, backend).into(),
+    Ok(match question {
+        Question::Length => Bits::all(key.bytes()).longest_run(backend).into(),
+        Question::IsAtLeast(length) => Bits::all(key.bytes()).has_run(length, backend).into(),
     })
 }

@@ -3,15 +3,15 @@
 use sign_core::{Offset, bits, number};
 
 use crate::error::Result;
-use crate::host::{Keyspace, Mode, Reply};
+use crate::host::{Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, DayRequest, RuleUse};
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{Asked, apply_freezes};
-use crate::store::timeline::{TimelineKey, check_plausible, open_bitmap};
+use crate::store::timeline::{TimelineKey, check_bitmap, check_plausible};
 
 /// `SIGN.STREAK key [day] <calendar> <rules>`
 pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    if call.is_bare()
+    if !call.has_clauses()
         && let Some(offset) = call.parts.day.and_then(number::digits)
     {
         return streak_at_offset(call, keyspace, Offset(offset as u64));
@@ -30,7 +30,8 @@ pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
 /// The same answer without a calendar or rules, at nearly the cost of GETBIT.
 fn streak_at_offset(call: &Call, keyspace: Keyspace, offset: Offset) -> Result<Reply> {
-    let key = open_bitmap(&keyspace, call.key(), Mode::Read)?;
+    let key = keyspace.open(call.key(), Kind::String, Mode::Read)?;
+    check_bitmap(&key)?;
     check_plausible(offset, &key)?;
     Ok(bits::run_ending_at(key.bytes(), offset).into())
 }

@@ -42,8 +42,7 @@ fn slice_length(lock: ServerLock) -> Duration {
 }
 
 impl Keyspace<'_> {
-    /// Runs `scan` in one go, and gives its reply.
-    pub fn scan_at_once(self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
+    fn scan_at_once(self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
         // The server looks at its memory only before a command, and a result may be hundreds of megabytes.
         let require_memory = || {
             keys.destination()
@@ -64,13 +63,15 @@ impl Keyspace<'_> {
         Ok(reply)
     }
 
-    /// Blocks the client and runs `scan` in slices, unless the client can't wait. A blocked client gets the reply of
-    /// `scan`, and not what the handler returns.
-    pub fn scan_in_slices(self, keys: ScannedKeys, scan: impl Scan) -> Result<Reply> {
+    /// Runs `scan` on `keys`, and returns its reply.
+    ///
+    /// If `should_yield` is set and the client may be blocked, the scan runs later, in slices. The client then gets the
+    /// scan's reply when it ends, and the handler's return value is ignored.
+    pub fn scan(self, keys: ScannedKeys, scan: impl Scan, should_yield: bool) -> Result<Reply> {
         let cannot_block = raw::REDISMODULE_CTX_FLAGS_LUA
             | raw::REDISMODULE_CTX_FLAGS_MULTI
             | raw::REDISMODULE_CTX_FLAGS_DENY_BLOCKING;
-        if self.ctx.has_flag(cannot_block) {
+        if !should_yield || self.ctx.has_flag(cannot_block) {
             return self.scan_at_once(keys, scan);
         }
         let (ctx, lock) = (self.ctx, self.lock());
