@@ -14,14 +14,16 @@ mod store;
 
 use std::ffi::{CStr, c_int};
 
+use redis_module::alloc::RedisAlloc;
 use redis_module::raw::RedisModuleCtx;
 
 use commands::guard::native;
 use host::{BackgroundKeys, Ctx, EntryPoint, Filter, Filtered, Info, Module, ServerLock, Setting};
 
-#[cfg(not(test))]
-#[global_allocator]
-static ALLOCATOR: host::Allocator = host::Allocator;
+/// Unit tests run without a server, and so keep the system's allocator.
+#[cfg_attr(not(test), global_allocator)]
+#[cfg_attr(test, allow(dead_code))]
+static ALLOCATOR: host::Allocator<RedisAlloc> = host::Allocator(RedisAlloc);
 
 struct Sign;
 

@@ -45,7 +45,6 @@ pub use callbacks::info::Info;
 pub use callbacks::settings::{NumberSetting, Setting, TextSetting};
 pub use command::description::{ArgDoc, ArgKind, CommandSpec};
 pub use command::entry::{Command, EntryPoint, OneCommand};
-#[cfg(not(test))]
 pub use ffi::allocator::Allocator;
 pub use ffi::barrier::caught_panics;
 pub use ffi::lock::{Global, ServerLock};

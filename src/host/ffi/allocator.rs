@@ -1,28 +1,71 @@
-//! The server's allocator, which makes the module's memory count towards `maxmemory`.
+//! Makes Rust's allocations with the server's allocator, so that the module's memory counts towards `maxmemory`.
 
 use std::alloc::{GlobalAlloc, Layout};
 
-use redis_module::alloc::RedisAlloc;
+/// The alignment that the server's allocator gives to a block whose size is a multiple of it. Other sizes may get only
+/// 8 bytes from the server's jemalloc. C code, such as the unwinder during a panic, assumes 16 for every block.
+const BASE_ALIGNMENT: usize = 16;
 
-/// C code takes this alignment for granted in any block, as the unwinder does in that of a panic. The server's own
-/// jemalloc is built to give only 8 bytes, unless the size is a multiple of 16.
-const C_ALIGNMENT: usize = 16;
+/// Honours any alignment on top of `Malloc`, an allocator that can't be asked for more than [`BASE_ALIGNMENT`].
+///
+/// A block with a stricter alignment is cut from a larger one, and the larger one's address is stored just before it.
+pub struct Allocator<Malloc>(pub Malloc);
 
-/// It aborts outside a server.
-pub struct Allocator;
+/// What to ask of the inner allocator for a block of `layout`. `None` if the size overflows.
+fn inner_layout(layout: Layout) -> Option<Layout> {
+    let padding = if layout.align() > BASE_ALIGNMENT { layout.align() } else { 0 };
+    Some(Layout::from_size_align(layout.size().checked_add(padding)?, BASE_ALIGNMENT).ok()?.pad_to_align())
+}
 
-// SAFETY: `RedisAlloc` keeps the contract for any layout, and a stricter one serves the caller too. It frees a block by
-// its address alone.
-unsafe impl GlobalAlloc for Allocator {
+// SAFETY: each block lies inside one from `Malloc`, has the size and alignment asked for, and is freed by that block's
+// own address and layout.
+unsafe impl<Malloc: GlobalAlloc> GlobalAlloc for Allocator<Malloc> {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller ensures a size above 0. `RedisAlloc` rounds it up to the alignment.
-        layout
-            .align_to(C_ALIGNMENT)
-            .map_or(std::ptr::null_mut(), |layout| unsafe { RedisAlloc.alloc(layout) })
+        let Some(inner) = inner_layout(layout) else { return std::ptr::null_mut() };
+        // SAFETY: the caller ensures a size above 0.
+        let outer = unsafe { self.0.alloc(inner) };
+        if layout.align() <= BASE_ALIGNMENT || outer.is_null() {
+            return outer;
+        }
+        // SAFETY: `outer` is aligned to 16, so the next aligned address is 16 to `layout.align()` bytes further on.
+        // That is within the padding, and leaves room for a pointer before it.
+        unsafe {
+            let block = outer.add(layout.align() - outer.addr() % layout.align());
+            block.cast::<*mut u8>().sub(1).write(outer);
+            block
+        }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller ensures a block from `alloc`.
-        unsafe { RedisAlloc.dealloc(block, layout) }
+        // SAFETY: the caller ensures a block that `alloc` gave for this layout. So the inner layout exists, and if the
+        // alignment is a strict one, the outer block's address is stored before the block.
+        unsafe {
+            let outer =
+                if layout.align() > BASE_ALIGNMENT { block.cast::<*mut u8>().sub(1).read() } else { block };
+            self.0.dealloc(outer, inner_layout(layout).unwrap_unchecked());
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::alloc::System;
+
+    use super::*;
+
+    #[test]
+    fn every_alignment_is_honoured() {
+        let allocator = Allocator(System);
+        let layouts =
+            (0..=12).flat_map(|shift| (1..50).map(move |size| Layout::from_size_align(size, 1 << shift)));
+        // SAFETY: no size is 0. Each block is used within its size, and is freed once, with its own layout.
+        unsafe {
+            let blocks: Vec<_> = layouts.flatten().map(|layout| (allocator.alloc(layout), layout)).collect();
+            blocks.iter().for_each(|(block, layout)| block.write_bytes(0xff, layout.size()));
+            for (block, layout) in blocks {
+                assert_eq!(block.addr() % layout.align().max(BASE_ALIGNMENT), 0, "{layout:?}");
+                allocator.dealloc(block, layout);
+            }
+        }
     }
 }

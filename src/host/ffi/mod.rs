@@ -9,7 +9,6 @@
 //! | `log` | The server's log |
 //! | `text` | `RedisModuleString`, borrowed and owned |
 
-#[cfg(not(test))]
 pub mod allocator;
 pub mod api;
 pub mod barrier;
