@@ -79,17 +79,26 @@ pub(super) fn size_for_bit(offset: u64) -> u64 {
     offset / 8 + 1
 }
 
+/// Whether incrementing the score `old` by the difference gives exactly `new`, despite rounding.
+fn is_exact_step(old: f64, new: f64) -> bool {
+    old + (new - old) == new
+}
+
 /// A change that is planned but not yet committed. It keeps its key open, but gives no access to the value.
 pub struct Write<'c> {
     pub(super) key: Handle<'c>,
     pub(super) change: Change<'c>,
+    pub(super) may_create_key: bool,
 }
 
 impl<'c> Key<'_, 'c> {
     /// Plans a change to this key, which can't be read afterwards. The key must be open for writing, and of the type
     /// that the change is for.
     pub fn plan(self, change: Change<'c>) -> Write<'c> {
-        Write { key: self.handle, change }
+        // Removing a Sorted Set's only member deletes the key, and adding the member back creates it.
+        let removes_member =
+            matches!(change, Change::ZAdd { score, old: Some(old), .. } if !is_exact_step(old, score as f64));
+        Write { may_create_key: !self.exists() || removes_member, key: self.handle, change }
     }
 }
 
@@ -111,7 +120,7 @@ impl<'c> Write<'c> {
     /// # Safety
     /// The key must be open for writing and of the change's type, and no other handle on it may be open.
     pub(in crate::host) unsafe fn apply(self) -> Event<'c> {
-        let Self { mut key, change } = self;
+        let Self { mut key, change, .. } = self;
         let ((command, class, event), sets_expiry) = (change.native(), change.sets_expiry());
         let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
         // Given as text, a number costs the server one allocation instead of two. Don't keep a string for a
@@ -209,7 +218,7 @@ impl Handle<'_> {
         // SAFETY: the caller ensures the handle, and `Arg` the member. The flags may be null.
         unsafe {
             match (old, raw::RedisModule_GetAbsExpire) {
-                (Some(old), _) if old + (score - old) == score => {
+                (Some(old), _) if is_exact_step(old, score) => {
                     api!(RedisModule_ZsetIncrby)(key, score - old, member, null_mut(), &mut 0.0);
                 }
                 // No increment reaches the score exactly. Removing the only member also drops the key's TTL.

@@ -23,13 +23,13 @@ pub(in crate::host) const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
 /// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
 static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
 
-impl Keyspace<'_> {
+impl<'c> Keyspace<'c> {
     /// Applies all of `writes`, or none.
     ///
     /// # Panics
     /// Before anything changes, if the command is a read, if a key is not open for writing or doesn't fit its
     /// change, or if a planned write is left out.
-    pub fn commit<const N: usize>(self, writes: [Option<Write>; N]) -> Result<()> {
+    pub fn commit<const N: usize>(self, writes: [Option<Write<'c>>; N]) -> Result<()> {
         self.assert_may_write();
         let count = writes.iter().flatten().count();
         assert_eq!(self.ctx.open_keys.get(), count, "a key is open that is not among the writes");
@@ -40,13 +40,36 @@ impl Keyspace<'_> {
             assert_fits(&write.change, write.key.kind, write.key.mode, || write.key.len());
             write.check_with_server()?;
         }
+        if count > 1 && writes.iter().flatten().any(|write| write.may_create_key) {
+            return self.commit_one_key_at_a_time(writes);
+        }
         // SAFETY: `assert_fits` ensures the mode and the type. The count ensures that only the writes' own keys are
         // open, and `require_distinct` that each is open once.
         let events = writes.map(|write| write.map(|write| unsafe { write.apply() }));
-        // Another module may change keys when it hears of an event, so every key is closed before these. Only the
-        // server's own `new` comes earlier.
-        events.iter().flatten().for_each(|event| self.ctx.announce(event));
+        // Another module may change keys from inside a notification, so these are sent only after every key is closed.
+        events.iter().flatten().for_each(|event| self.ctx.notify(event));
         Ok(())
+    }
+
+    /// Closes every key of `writes`, and opens each again just for its own change.
+    ///
+    /// The server sends the `new` notification itself, while it creates a key. Another module may write any key from
+    /// inside it, and a handle that was open on that key would then point to freed memory. If that module gives one of
+    /// the keys another type, that key's write is skipped and the command fails with `WRONGTYPE`.
+    fn commit_one_key_at_a_time<const N: usize>(self, writes: [Option<Write<'c>>; N]) -> Result<()> {
+        let changes = writes.map(|write| write.map(|Write { key, change, .. }| (key.name, change)));
+        let apply = |(name, mut change): (_, Change<'c>)| {
+            // SAFETY: the key is not read after `plan`, and nothing looks it up before `apply` closes it.
+            let key = unsafe { self.ctx.open(name, change.kind(), Mode::Write) }?;
+            if let Change::ZAdd { member, old, .. } = &mut change {
+                *old = key.score(*member);
+            }
+            // SAFETY: the key has just been opened for writing, with the change's type, and no other key is open.
+            Ok(unsafe { key.plan(change).apply() })
+        };
+        let events: Vec<Result<Event>> = changes.into_iter().flatten().map(apply).collect();
+        events.iter().flatten().for_each(|event| self.ctx.notify(event));
+        events.into_iter().try_for_each(|event| event.map(drop))
     }
 }
 
@@ -83,7 +106,7 @@ fn assert_fits(change: &Change, kind: Kind, mode: Mode, stored_bytes: impl Fn() 
 impl Write<'_> {
     /// Refuses a write that this server, as it is configured, could not take or pass on.
     fn check_with_server(&self) -> Result<()> {
-        let Self { key, change } = self;
+        let Self { key, change, .. } = self;
         key.ctx.require_command(change.native().0)?;
         if change.sets_expiry() {
             key.ctx.require_command(PEXPIREAT)?;
@@ -122,7 +145,7 @@ impl Ctx {
     }
 
     /// Tells subscribers of a change.
-    pub(in crate::host) fn announce(&self, &Event { name, class, event, sets_expiry }: &Event) {
+    pub(in crate::host) fn notify(&self, &Event { name, class, event, sets_expiry }: &Event) {
         // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         unsafe {
             let notify = api!(RedisModule_NotifyKeyspaceEvent);

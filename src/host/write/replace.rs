@@ -87,14 +87,14 @@ impl Ctx {
         key.close_changed();
 
         if existed && class == raw::REDISMODULE_NOTIFY_HASH {
-            self.announce(&Event {
+            self.notify(&Event {
                 name,
                 class: raw::REDISMODULE_NOTIFY_GENERIC,
                 event: c"del",
                 sets_expiry: false,
             });
         }
-        self.announce(&Event { name, class, event, sets_expiry: expire_at.is_some() });
+        self.notify(&Event { name, class, event, sets_expiry: expire_at.is_some() });
         Ok(())
     }
 
