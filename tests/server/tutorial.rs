@@ -1,4 +1,4 @@
-//! The tutorial's check-in page, used as a browser would use it.
+//! Runs the tutorial's check-in page, `examples/page/app.py`, and sends it the requests that a browser would.
 
 use std::process::Command;
 use std::time::SystemTime;
@@ -6,15 +6,18 @@ use std::time::SystemTime;
 use crate::support::model::iso;
 use crate::support::{Outcome, Server, WebServer, at_once};
 
+/// The clauses that the page sends with every call about user 7, without `GRACE`.
 const HABIT: &str = "SINCE 2026-01-01 TZ Asia/Shanghai LEDGER ledger:7";
 
-fn flask(server: &Server, words: &[&str]) -> Command {
+/// Prepares Flask's command line for the page, which will store its data in `server`.
+fn flask(server: &Server, args: &[&str]) -> Command {
     let mut flask = Command::new("flask");
-    flask.args(["--app", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/page/app.py")]).args(words);
+    flask.args(["--app", concat!(env!("CARGO_MANIFEST_DIR"), "/examples/page/app.py")]).args(args);
     flask.env("REDIS_URL", server.url());
     flask
 }
 
+/// The date `days` before today in Shanghai, which is the page's time zone.
 fn days_ago(days: i64) -> String {
     let in_shanghai = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64 + 8 * 3600;
     iso(in_shanghai / 86_400 - days)
@@ -34,7 +37,7 @@ fn examples_page_does_all_that_the_tutorial_says() {
     assert_shows(7, &["0-day streak", ">Check in<", "0 coins"]);
     assert_eq!(reminders(), "");
 
-    // User 7 signed five, three and one day ago, and had a freeze for the second gap.
+    // User 7 signed five days ago, three days ago and yesterday. A freeze covers the missed day before yesterday.
     let [five, four, three, one] = [5, 4, 3, 1].map(days_ago);
     server.client().check(&format!(
         "SIGN.CHECKIN sign:7 {five} {HABIT}

@@ -1,13 +1,13 @@
-//! Shell scripts beside a server, in which `sign-cli` is the tool, aimed at that server.
+//! Runs shell scripts for a test server. In a script, `sign-cli` runs the tool with that server's URL.
 
 use std::process::{Child, Command, Output, Stdio};
 
 use super::{Server, tool_path};
 
-/// How a program ended.
+/// The exit status, standard output and standard error of a program that has ended.
 #[derive(Debug)]
 pub struct Outcome {
-    /// -1 if a signal ended it.
+    /// The exit status, or -1 if a signal ended the program.
     pub status: i32,
     pub out: String,
     pub err: String,
@@ -39,7 +39,8 @@ impl Outcome {
 }
 
 impl Server {
-    /// `bash`, ready to run `script` in the server's folder. `$URL` is the server's.
+    /// Prepares `bash` to run `script` in the server's folder, with the server's URL in `$URL`. The script stops at the first
+    /// command that fails, even one in the middle of a pipeline.
     pub fn bash(&self, script: &str) -> Command {
         let tool = r#"sign-cli() { "$SIGN_CLI" --url "$URL" "$@"; }"#;
         let mut bash = Command::new("bash");
@@ -56,6 +57,7 @@ impl Server {
         self.bash(script).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
+    /// Runs `script` to its end.
     pub fn shell(&self, script: &str) -> Outcome {
         self.bash(script).output().unwrap().into()
     }
