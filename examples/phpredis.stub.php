@@ -1,6 +1,6 @@
 <?php
 
-// What the type checker needs to know of phpredis's cluster client, as it has only the class Redis built in.
+// Declares phpredis's cluster client for the type checker, which knows only the class Redis.
 
 declare(strict_types=1);
 

@@ -12,8 +12,8 @@ if [[ $host != *-linux-gnu ]]; then
   exit
 fi
 
-# A program needs the glibc that it was linked with. Zig's linker carries the symbols of every version.
-# Inside the checkout, Zig would give bindgen relative paths to its headers, which then aren't found.
+# A program needs a glibc as new as the one that it was linked with. Zig's linker can link for an older one, here 2.28.
+# Zig is installed outside the checkout. Inside, it would give bindgen relative paths to its headers, which aren't found.
 zig=${XDG_CACHE_HOME:-$HOME/.cache}/redis-sign/zig
 scripts/setup.sh venv >&2
 python3 -m venv "$zig"

@@ -10,7 +10,7 @@ trap 'rm -rf "$dir"' EXIT
 source scripts/throwaway.sh
 
 # Starts a server from the sample configuration $1, with every setting in it switched on, and the module $2.
-# The tool $3 must then find what was signed.
+# Checks that the module answers and guards, and that the tool $3 can show a day that was signed.
 answers() (
   sed -e 's/^# \(sign\.\)/\1/' -e "s|^loadmodule .*|loadmodule \"$2\"|" "$1" >"$dir/redis.conf"
   start_server "$dir/redis.conf"
@@ -21,7 +21,7 @@ answers() (
   echo "$2 and $3 load and answer"
 )
 
-# The file $1 must name every crate that is linked.
+# Checks that the notices in the file $1 name every crate that is linked.
 has_notices() {
   cargo tree --locked --edges normal,no-proc-macro --prefix none --format '{p}' |
     sed -n 's/^\([^ ]*\) v\([^ ]*\)$/  \1 \2/p' | sort -u >"$dir/linked"
@@ -46,7 +46,7 @@ grep -q 'streak\\-column' "$unpacked/man/sign-cli-import.1"
 has_notices "$unpacked/THIRD-PARTY-NOTICES"
 answers "$unpacked/redis-sign.conf" "$unpacked"/libredis_sign.* "$unpacked/sign-cli"
 
-# Makes a program $dir/$1 that runs $2 with the loader and the libraries of glibc 2.28, and of this system none.
+# Makes a program $dir/$1 that runs $2 with the loader and the libraries of glibc 2.28, and none of this system's.
 on_old_glibc() {
   local glibc libraries
   glibc=$(echo "$(scripts/conda.sh sysroot_linux-64=2.28)"/*/sysroot/lib64)
@@ -54,12 +54,12 @@ on_old_glibc() {
   printf '#!/bin/sh\nexec "%s/ld-2.28.so" --inhibit-cache --library-path "%s" "%s" "$@"\n' "$glibc" "$libraries" "$2" >"$dir/$1"
   chmod +x "$dir/$1"
 }
-# conda-forge's server is built for such a system, and Debian's is not.
+# conda-forge's server runs on glibc 2.28, and Debian's doesn't.
 on_old_glibc old-server "$(scripts/server.sh redis-server=8.8.0)"
 on_old_glibc old-tool "$unpacked/sign-cli"
 REDIS_SERVER=$dir/old-server answers "$unpacked/redis-sign.conf" "$unpacked"/libredis_sign.* "$dir/old-tool"
 
-# These builds have their own unwinder, on which it depends that a bug gives an error reply and not a crash.
+# A build linked by Zig has its own unwinder. Check that with it a panic still gives an error reply, and not a crash.
 panicking=$(packaging/build.sh --package redis-sign --features panic-on-request)/libredis_sign.so
 for program in "$REDIS_SERVER" "$dir/old-server" "$(scripts/server.sh valkey-server=9.1.0)"; do (
   REDIS_SERVER=$program start_server --loadmodule "$(realpath "$panicking")"
@@ -70,7 +70,7 @@ for program in "$REDIS_SERVER" "$dir/old-server" "$(scripts/server.sh valkey-ser
 
 lintian --allow-root --fail-on error,warning "$deb"
 
-# dpkg gets a root of its own, with this system's libc as the one package, and a server that is set up already.
+# Install into a private root. Its only package is this system's libc, and its redis.conf already loads the module.
 root=$dir/debian
 mkdir -p "$root/var/lib/dpkg" "$root/etc/redis"
 dpkg --status libc6 | grep -v '^Conffiles:\|^ /etc' >"$root/var/lib/dpkg/status"
@@ -105,6 +105,6 @@ prefix=$dir/root/opt/sign
 installed=("$prefix/share/doc/redis-sign/redis-sign.conf" "$prefix"/lib/redis/modules/libredis_sign.*)
 answers "${installed[@]}" "$prefix/bin/sign-cli"
 
-# The clone's build has most of the dependencies already.
+# Reuse the clone's target folder, where most of the dependencies are already built.
 (cd "$dir" && cargo install --quiet --locked --git "file://$dir/clone" --root "$dir/cargo" --target-dir "$dir/clone/target" sign-cli)
 answers "${installed[@]}" "$dir/cargo/bin/sign-cli"

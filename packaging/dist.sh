@@ -30,7 +30,7 @@ make_archive() {
     "$built/sign-cli" completions $shell >"$stage/$name/completions/sign-cli.$shell"
   done
   copy_docs "$stage/$name"
-  # Only GNU tar reads the variable.
+  # TAR_OPTIONS makes root the owner of the files. Only GNU tar reads it.
   TAR_OPTIONS='--owner=0 --group=0' tar -czf "dist/$name.tar.gz" -C "$stage" "$name"
   add_checksum "$name.tar.gz"
 }
@@ -50,7 +50,7 @@ make_deb() {
   cp packaging/prerm "$root/DEBIAN"
   sed -e "s/@VERSION@/$version/; s/@ARCHITECTURE@/$architecture/" \
     -e "s/@KIBIBYTES@/$(du -sk "$root/usr" | cut -f1)/" packaging/control >"$root/DEBIAN/control"
-  # Ubuntu's dpkg would use zstd, which that of Debian 11 can't read.
+  # Ubuntu's dpkg would use zstd, which Debian 11's dpkg can't read.
   dpkg-deb --root-owner-group -Zxz --build "$root" "dist/redis-sign_${version}_$architecture.deb" >/dev/null
   add_checksum "redis-sign_${version}_$architecture.deb"
 }

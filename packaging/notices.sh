@@ -10,6 +10,6 @@ if [ ! -x "$root/bin/cargo-about" ]; then
   CARGO_PROFILE_RELEASE_LTO=false cargo install --quiet --locked --features cli --root "$root" "cargo-about@$version"
 fi
 cargo fetch --quiet --locked
-# Offline, the texts are those in the crates themselves.
+# --frozen keeps cargo-about offline, so it takes each licence text from the crate itself.
 "$root/bin/cargo-about" generate --workspace --frozen --fail --target "$1" --config packaging/about.toml \
   --output-file "$2" packaging/notices.hbs

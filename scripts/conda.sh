@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the folder of the conda-forge packages given, each as name=version. They are installed unless they are there.
+# Installs the conda-forge packages given as name=version, unless they are installed already, and prints their folder.
 set -euo pipefail
 
 prefix=${XDG_CACHE_HOME:-$HOME/.cache}/redis-sign/${1/=/-}

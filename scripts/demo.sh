@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # An annotated tour on a throw-away server. `make demo` sets REDIS_SERVER, SIGN_MODULE and SIGN_CLI.
-# The report's page is written to $1.
+# The HTML report is written to the file $1.
 set -euo pipefail
 
 # shellcheck source=scripts/throwaway.sh

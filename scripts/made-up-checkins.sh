@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Prints the check-ins of $1 made-up users over the last $2 days, as CSV with Unix times. IDs start at 2.
-# Users join one after another, come on some days, more so after a day that they came, and leave in the end.
+# Each user joins on a random day and leaves on a later one. In between, a visit makes one on the next day more likely.
 set -euo pipefail
 
 awk -v users="$1" -v days="$2" -v now="$(date +%s)" 'BEGIN {

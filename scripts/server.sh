@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the program for a server. One given as name=version is first installed from conda-forge.
+# Prints the path of the server $1. If $1 is name=version, the server is first installed from conda-forge.
 set -euo pipefail
 
 if [[ $1 != *=* ]]; then

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs those of the named needs that this machine lacks, and says so first.
+# Installs the prerequisites named in the arguments, such as `compiler` or `server`, if this machine lacks them.
 set -euo pipefail
 
 has() { command -v "$1" >/dev/null; }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# A server from REDIS_SERVER that lasts until the calling shell exits.
+# Source this file to get start_server, and cli, which sends a command to that server.
 
-# The arguments go to the server.
+# Starts $REDIS_SERVER with the given arguments, and stops it when the calling shell exits.
 start_server() {
   server=$(command -v "$REDIS_SERVER")
   client=${server%-server}-cli

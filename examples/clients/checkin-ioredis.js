@@ -2,7 +2,7 @@
 import { randomUUID } from "node:crypto";
 import { Cluster, Command, Redis } from "ioredis";
 
-// Write any prefix into the names: the option keyPrefix passes over the keys of commands that ioredis doesn't know.
+// Put any prefix into the key names yourself: ioredis doesn't add its keyPrefix for commands that it doesn't know.
 const [DAYS, LEDGER] = ["sign:{1001}", "ledger:{1001}"];
 // The clauses that every call about this habit ends with.
 const HABIT = ["SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER];
@@ -13,7 +13,7 @@ const client = process.argv.includes("--cluster") ? new Cluster([url]) : new Red
 /** @type {(command: string, key: string, ...words: string[]) => Promise<any>} */
 async function send(command, key, ...words) {
   const request = new Command(command, [key, ...words, ...HABIT], { replyEncoding: "utf8" });
-  // Without this, as with client.call(), a cluster client would pick a node at random.
+  // Tells a cluster client which key to route by. With client.call(), it would pick a node at random.
   request.getKeys = () => [key];
   return client.sendCommand(request);
 }
@@ -29,7 +29,7 @@ async function sendForMap(command, key, ...words) {
 }
 
 /**
- * On a retry, pass the same token.
+ * Claims a streak's reward. On a retry, pass the same token.
  * @type {(days: number, token: string) => Promise<string>}
  */
 async function claim(days, token) {

@@ -21,7 +21,7 @@ function call(command, key, ...words) {
 }
 
 /**
- * On a retry, pass the same token.
+ * Claims a streak's reward. On a retry, pass the same token.
  * @type {(days: number, token: string) => Promise<string>}
  */
 async function claim(days, token) {

@@ -38,7 +38,7 @@ function callForMap(Redis|RedisCluster $client, string $command, string $key, st
     return array_column(array_chunk($list, 2), 1, 0);
 }
 
-/** On a retry, pass the same token. */
+/** Claims a streak's reward. On a retry, pass the same token. */
 function claim(Redis|RedisCluster $client, int $days, string $token): string
 {
     return match (call($client, 'SIGN.CLAIM', DAYS, LEDGER, $days, 'TOKEN', $token)) {

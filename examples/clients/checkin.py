@@ -20,7 +20,7 @@ def call(command: str, key: str, *words: str | int) -> Any:
 
 
 def claim(days: int, token: uuid.UUID) -> str:
-    """On a retry, pass the same token."""
+    """Claims a streak's reward. On a retry, pass the same token."""
     reply = call("SIGN.CLAIM", DAYS, LEDGER, days, "TOKEN", str(token))
     if reply is None:
         return "not earned"

@@ -29,7 +29,7 @@ def sign(command: str, user: int, *words: object) -> Any:
 
 
 def today() -> date:
-    """A request asks once, so that its day and its keys' names agree at midnight."""
+    """Today in ZONE. Call it once for each request, so that the day and the key names agree even at midnight."""
     return datetime.now(ZoneInfo(ZONE)).date()
 
 
@@ -38,7 +38,7 @@ def wall(day: date) -> str:
 
 
 def check_in(user: int, day: date) -> None:
-    """Each step can be repeated, so a second click or a retry completes what the first began."""
+    """Signs the day and pays its prize. Each step can be repeated, so a retry completes what the first try began."""
     board, order = f"board:{day:%Y%m%d}", f"order:{day:%Y%m%d}"
     reply = sign("CHECKIN", user, day, "WALL", wall(day), user, "WATERMARK", HIGHEST_USER, "RANK", board, user)
 
@@ -46,7 +46,7 @@ def check_in(user: int, day: date) -> None:
         # This stands for a row in your own database, with the user and the token as its unique key.
         redis.hsetnx(f"coins:{user}", str(day), PRIZES[(reply["streak"] - 1) % len(PRIZES)])
 
-    # The page shows the button until the user has a place, so this comes after the payment.
+    # The page shows the button until the user is in this set, so pay first: a failed payment is then retried.
     redis.zadd(order, {user: time.time()}, nx=True)
     for key in (board, order):
         redis.expire(key, TWO_DAYS, nx=True)
@@ -99,7 +99,7 @@ def make_up(user: int) -> Response:
     if reply["status"] not in ("added", "signed"):
         abort(409, "You have no card." if reply["status"] == "cards" else "That day can't be made up.")
     if sign("GET", user, day):
-        check_in(user, day)  # It raises today's score to the longer streak.
+        check_in(user, day)  # Repeating today's check-in raises the score to the longer streak.
     return redirect(f"/{user}")
 
 

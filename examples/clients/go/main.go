@@ -22,7 +22,7 @@ var habit = []any{"SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER
 
 type app struct{ client redis.UniversalClient }
 
-// A cluster client routes by the first argument. For another, see Cmd.SetFirstKeyPos.
+// A cluster client routes by the first argument. To route by another, use Cmd.SetFirstKeyPos.
 func (a app) call(ctx context.Context, words ...any) *redis.Cmd {
 	return a.client.Do(ctx, slices.Concat(words, habit)...)
 }
@@ -36,7 +36,7 @@ func (a app) callForMap(ctx context.Context, words ...any) map[any]any {
 	return reply.(map[any]any)
 }
 
-// On a retry, pass the same token.
+// Claims a streak's reward. On a retry, pass the same token.
 func (a app) claim(ctx context.Context, streak int, token string) string {
 	reply, err := a.call(ctx, "SIGN.CLAIM", days, ledger, streak, "TOKEN", token).Int()
 	switch {

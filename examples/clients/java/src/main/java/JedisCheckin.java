@@ -34,12 +34,12 @@ public class JedisCheckin {
     return jedis.executeCommand(new CommandObject<>(args, decoder));
   }
 
-  // This decodes a map from either protocol.
+  // Sends a command whose reply is a map, and decodes that from RESP2 or RESP3.
   private Map<String, Object> callForMap(String command, String key, Object... words) {
     return call(BuilderFactory.ENCODED_OBJECT_MAP, command, key, words);
   }
 
-  // On a retry, pass the same token.
+  // Claims a streak's reward. On a retry, pass the same token.
   private String claim(int days, String token) {
     Long reply = call(BuilderFactory.LONG, "SIGN.CLAIM", DAYS, LEDGER, days, "TOKEN", token);
     if (reply == null) {
@@ -69,7 +69,7 @@ public class JedisCheckin {
     }
   }
 
-  /** Takes a URL, and for a cluster --cluster. */
+  /** Takes the server's URL, followed by --cluster for a cluster. */
   public static void main(String[] args) {
     var address = HostAndPort.from(URI.create(args[0]).getAuthority());
     boolean isCluster = List.of(args).contains("--cluster");

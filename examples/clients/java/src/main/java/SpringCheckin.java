@@ -32,7 +32,7 @@ public class SpringCheckin {
     this.template = template;
   }
 
-  // A cluster routes by the first word, which is a key.
+  // In a cluster, Lettuce routes the command by its first argument, which is a key.
   private Object call(CommandOutput<?, ?, ?> output, String command, String... words) {
     byte[][] args =
         Stream.concat(Stream.of(words), HABIT.stream())
@@ -45,14 +45,14 @@ public class SpringCheckin {
         connection -> lettuce(connection).execute(command, output, args), exposeConnection);
   }
 
-  // In Spring Boot 3 the template wraps the connection.
+  // Unwraps the Lettuce connection, which the template wraps in Spring Boot 3.
   private static LettuceConnection lettuce(RedisConnection connection) {
     return connection instanceof DecoratedRedisConnection wrapper
         ? lettuce(wrapper.getDelegate())
         : (LettuceConnection) connection;
   }
 
-  // A map arrives as one with RESP3, which Lettuce speaks by default.
+  // With RESP3, which Lettuce speaks by default, a map arrives as a Map.
   private Map<?, ?> callForMap(String command, String... words) {
     return (Map<?, ?>) call(new ObjectOutput<>(StringCodec.UTF8), command, words);
   }
@@ -61,7 +61,7 @@ public class SpringCheckin {
     return (Long) call(new IntegerOutput<>(StringCodec.UTF8), command, words);
   }
 
-  // On a retry, pass the same token.
+  // Claims a streak's reward. On a retry, pass the same token.
   private String claim(int days, String token) {
     Long reply = callForNumber("SIGN.CLAIM", DAYS, LEDGER, Integer.toString(days), "TOKEN", token);
     if (reply == null) {
@@ -94,7 +94,10 @@ public class SpringCheckin {
     }
   }
 
-  /** Takes a URL, and for a cluster --cluster. Under Spring Boot, inject the template instead. */
+  /**
+   * Takes the server's URL, followed by --cluster for a cluster. Under Spring Boot, inject the
+   * template instead of building it here.
+   */
   public static void main(String[] args) {
     URI url = URI.create(args[0]);
     var nodes = List.of(url.getAuthority());
