@@ -14,6 +14,7 @@
 //! | [`keys`] | The period in a key's name, and the name for a period |
 //! | [`formats`] | What is stored, byte for byte |
 //! | [`timeline`] | One user's days |
+//! | [`habit`] | Streak freezes and rewards |
 //! | [`cohort`] | Many days' users |
 //! | [`guard`] | How far a write may grow a value |
 //!
@@ -26,6 +27,7 @@ pub mod cohort;
 pub mod formats;
 pub mod grammar;
 pub mod guard;
+pub mod habit;
 pub mod keys;
 pub mod number;
 mod offset;

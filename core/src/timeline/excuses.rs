@@ -55,7 +55,7 @@ impl Excuses<'_> {
 }
 
 /// The excused days as bits, for as far as they come from the same keys.
-pub(super) struct ExcusedBits<'a> {
+pub(crate) struct ExcusedBits<'a> {
     rest: Weekdays,
     dates: Option<&'a DateList>,
     frozen: Option<&'a DateBits>,

@@ -9,7 +9,7 @@ use crate::bits::first_bits;
 pub const MAX_GAP: u16 = 366;
 
 /// Forgives missed days during one walk, which goes forward or back.
-pub(super) struct Gap {
+pub(crate) struct Gap {
     /// How many are forgiven after each signed day that the walk meets.
     allowed: u32,
     /// How many the walk has met since the last such day, or since its start.

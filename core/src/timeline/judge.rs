@@ -25,18 +25,18 @@ impl RunRules {
 
     /// The days that count as one with `day`.
     #[inline(always)]
-    pub(super) fn interval_around(self, day: Position) -> Span {
+    pub(crate) fn interval_around(self, day: Position) -> Span {
         self.goal.map_or(Span { first: day, last: day }, |goal| goal.interval_around(day))
     }
 
     /// How many of those must be signed.
-    pub(super) fn days_needed(self) -> u64 {
+    pub(crate) fn days_needed(self) -> u64 {
         self.goal.map_or(1, Goal::days)
     }
 }
 
 /// One step of a walk.
-pub(super) struct Judged {
+pub(crate) struct Judged {
     /// The days that were read.
     pub days: DayWord,
     /// The marks that they complete. There are none while an interval goes on in another period's key.
@@ -44,7 +44,7 @@ pub(super) struct Judged {
 }
 
 /// The state of the rules during one walk. Days outside the walk's span count as missed towards an interval.
-pub(super) struct Judge {
+pub(crate) struct Judge {
     goal: Option<Goal>,
     /// What the walk has forgiven so far.
     pub gap: Gap,

@@ -273,7 +273,7 @@ impl<'a> KeyDays<'a> {
     }
 
     /// Every day of the timeline, in this key or another.
-    pub(super) fn whole_timeline(&self) -> Span {
+    pub(crate) fn whole_timeline(&self) -> Span {
         if self.continues { Span::ALL_DATES } else { self.span }
     }
 

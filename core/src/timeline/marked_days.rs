@@ -8,7 +8,7 @@ use crate::bits::block::outermost_breaks;
 use crate::bits::{Backend, first_bits};
 
 /// A span of days over which neither the signed days nor the excused ones change key.
-pub(super) struct MarkedDays<'a> {
+pub(crate) struct MarkedDays<'a> {
     /// The days.
     pub span: Span,
     /// Which are signed.

@@ -45,15 +45,13 @@
 //! | `judge` | [`RunRules`] | Turns those days into *marks*, by a `goal` and a `gap`. Nothing below knows of either |
 //! | `walks` | [`Timeline`] | The walks back and forward over the periods |
 //! | `run_finder` | | Finds runs in marks, for a `summary` or a `run_list` |
-//! | `freezing` | | Spends streak freezes, which adds to the excuses |
-//! | `streaks`, `ranges`, `best_streak`, `rewards` | | The questions about one day, a range, a period and a grant. `letters` spells a calendar |
+//! | `streaks`, `ranges`, `best_streak` | | The questions about one day, a range and a period. `letters` spells a calendar |
 //! | `clearing` | [`Clearing`] | The one change that is more than a bit |
 
 mod best_streak;
 mod clearing;
 mod error;
 mod excuses;
-mod freezing;
 mod gap;
 mod goal;
 mod judge;
@@ -62,7 +60,6 @@ mod letters;
 mod marked_days;
 mod position;
 mod ranges;
-mod rewards;
 mod run_finder;
 mod run_list;
 mod scheme;
@@ -77,6 +74,7 @@ pub use error::{Error, WrongValue};
 pub use excuses::Excuses;
 pub use gap::MAX_GAP;
 pub use goal::{Goal, Per};
+pub(crate) use judge::Judge;
 pub use judge::RunRules;
 pub use key_days::{KeyDays, Unit};
 pub use position::{Position, Span};

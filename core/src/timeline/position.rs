@@ -9,17 +9,17 @@ use crate::calendar::{Date, Period};
 /// Runs are worked out in these, whether the days came as dates or as offsets. Only [`KeyDays`](super::KeyDays) makes
 /// one from a day, or tells which day it is. Inside is the date's number, or the offset.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Position(pub(super) i64);
+pub struct Position(pub(crate) i64);
 
 impl Position {
     pub(super) const MAX: Self = Self(i64::MAX);
 
-    pub(super) const fn of(date: Date) -> Self {
+    pub(crate) const fn of(date: Date) -> Self {
         Self(date.number())
     }
 
     /// Only for a position of a timeline that is read by dates.
-    pub(super) fn date(self) -> Date {
+    pub(crate) fn date(self) -> Date {
         Date::from_number(self.0).expect("a timeline that is read by dates holds only dates")
     }
 }
@@ -90,7 +90,7 @@ impl Span {
         Self { first: self.first.max(other.first), last: self.last.min(other.last) }
     }
 
-    pub(super) fn is_empty(self) -> bool {
+    pub(crate) fn is_empty(self) -> bool {
         self.first > self.last
     }
 }

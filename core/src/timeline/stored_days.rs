@@ -25,7 +25,7 @@ pub trait OtherKeys {
 
 /// The bits of the days that one key holds.
 #[derive(Clone, Copy)]
-pub(super) struct PeriodBits<'a> {
+pub(crate) struct PeriodBits<'a> {
     /// The days.
     pub span: Span,
     /// The bit of the first day.
@@ -80,7 +80,7 @@ struct OtherPeriod {
 
 /// One set of days: the signed ones of a user, or those that a key excuses.
 pub struct StoredDays<'a> {
-    pub(super) days: &'a KeyDays<'a>,
+    pub(crate) days: &'a KeyDays<'a>,
     value: Option<&'a [u8]>,
     /// The one that was read last.
     other_period: Option<OtherPeriod>,
@@ -101,7 +101,7 @@ impl<'a> StoredDays<'a> {
 
     /// Whether the timeline's own key has the day at `position`.
     #[inline(always)]
-    pub(super) fn own_key_has(&self, position: Position) -> bool {
+    pub(crate) fn own_key_has(&self, position: Position) -> bool {
         self.days.is_signed(self.own_value(), position)
     }
 
@@ -119,7 +119,7 @@ impl<'a> StoredDays<'a> {
     }
 
     /// The bits of the key that holds `position`.
-    pub(super) fn bits_around<K: OtherKeys>(
+    pub(crate) fn bits_around<K: OtherKeys>(
         &mut self,
         position: Position,
         keys: &K,

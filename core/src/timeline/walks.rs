@@ -36,13 +36,13 @@ pub struct Streak {
     /// Its signed days, or under a goal the first days of its signed intervals.
     pub days: SignedDays,
     /// The missed day before it that no gap covers, or the first day of such an interval.
-    pub(super) broken_at: Position,
+    pub(crate) broken_at: Position,
     /// The missed days or intervals after its last signed one.
     pub(super) missed_since: u32,
 }
 
 /// The part of a run that lies after some day.
-pub(super) struct Sequel {
+pub(crate) struct Sequel {
     /// Its signed days, or under a goal the first days of its signed intervals.
     pub days: SignedDays,
     /// The missed day that ends it, or the first day of such an interval; none if it outlasts the walk.
@@ -52,7 +52,7 @@ pub(super) struct Sequel {
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Walks back from `end` to the first break. Later days count for nothing.
     #[inline(always)]
-    pub(super) fn run_ending_on(&mut self, end: Position) -> Result<Streak, K::Error> {
+    pub(crate) fn run_ending_on(&mut self, end: Position) -> Result<Streak, K::Error> {
         match self.is_plain().then(|| self.signed.days.run_inside(self.signed.own_value(), end)).flatten() {
             Some(count) => {
                 let broken_at = end - count as i64;
@@ -118,7 +118,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// Walks on through `span` to the first break, for a run that has `missed` days or intervals just before it.
-    pub(super) fn run_going_on(&mut self, span: Span, missed: u32) -> Result<Sequel, K::Error> {
+    pub(crate) fn run_going_on(&mut self, span: Span, missed: u32) -> Result<Sequel, K::Error> {
         let mut sequel = Sequel { days: SignedDays::default(), broken_at: None };
         if span.is_empty() {
             return Ok(sequel);
@@ -141,7 +141,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// Shows `is_done` the days of `span`, ascending and a period at a time, until it returns true.
-    pub(super) fn each_period_until(
+    pub(crate) fn each_period_until(
         &mut self,
         span: Span,
         mut is_done: impl FnMut(&MarkedDays) -> bool,
@@ -160,7 +160,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// Shows `is_done` the marks from `end` back, a word at a time, until it returns true. No gap forgives any.
-    pub(super) fn each_word_back_until(
+    pub(crate) fn each_word_back_until(
         &mut self,
         end: Position,
         mut is_done: impl FnMut(DayWord) -> bool,
@@ -193,7 +193,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(MarkedDays { span: excused.part_of(signed.span), signed, excused })
     }
 
-    pub(super) fn count_period(periods: &mut usize) -> Result<(), K::Error> {
+    pub(crate) fn count_period(periods: &mut usize) -> Result<(), K::Error> {
         *periods += 1;
         if *periods > MAX_PERIODS { Err(K::error(Error::TooManyPeriods)) } else { Ok(()) }
     }

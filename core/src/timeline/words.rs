@@ -36,7 +36,7 @@ impl SignedDays {
 
 /// Up to 64 days from `first` on, the first in the highest bit. Bits past `len` are clear.
 #[derive(Clone, Copy)]
-pub(super) struct DayWord {
+pub(crate) struct DayWord {
     /// The day of the highest bit.
     pub first: Position,
     /// The number of days.
@@ -148,7 +148,7 @@ impl DayWord {
 }
 
 /// The same for a whole block of words.
-pub(super) struct DayBlock {
+pub(crate) struct DayBlock {
     /// The day of the highest bit.
     pub first: Position,
     /// The signed days.

@@ -5,12 +5,9 @@
 
 use std::mem::take;
 
-use super::judge::Judge;
-use super::position::{Position, Span};
-use super::stored_days::OtherKeys;
-use super::walks::Timeline;
 use crate::bits::first_bits;
 use crate::calendar::DateBits;
+use crate::timeline::{Judge, OtherKeys, Position, Span, Timeline};
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Decides for each unsettled day before `day` whether it takes a freeze, and notes that in `excuses.freezes`.

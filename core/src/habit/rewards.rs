@@ -2,12 +2,10 @@
 //!
 //! Each errs on the side of not paying. A key that is missing may have expired, so its days may have been signed.
 
-use super::position::Position;
-use super::stored_days::OtherKeys;
-use super::walks::{Streak, Timeline};
 use crate::bits::first_bits;
 use crate::calendar::{Date, Day};
 use crate::formats::claim::Multiple;
+use crate::timeline::{OtherKeys, Position, Streak, Timeline};
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Whether `streak` began after a break that came after `date`, and so is not the streak of that date.
