@@ -78,9 +78,9 @@ fn skippable(bytes: &[u8; BLOCK_BYTES], length: u64) -> Option<(usize, usize)> {
 
 /// Whether a run that lies wholly inside a word could still matter.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Look {
-    Inside,
-    AtEdges,
+enum Check {
+    WholeWord,
+    EdgesOnly,
 }
 
 /// A range of bits in a value, read in place.
@@ -120,32 +120,32 @@ impl<'a> Bits<'a> {
     /// Shows `stop` the range in words, with the bits outside it cleared, until it returns true. If `wanted` gives
     /// a length, shorter runs may be left out, and `stop` is told of words in which only the edges can matter.
     #[inline(always)]
-    fn any_word(self, wanted: impl Fn() -> Option<u64>, mut stop: impl FnMut(u64, Look) -> bool) -> bool {
+    fn any_word(self, wanted: impl Fn() -> Option<u64>, mut stop: impl FnMut(u64, Check) -> bool) -> bool {
         let last_at = self.bytes.len().saturating_sub(1) / 8 * 8;
         let (blocks, rest) = self.bytes[..last_at].as_chunks::<BLOCK_BYTES>();
         let mut mask = self.head_mask;
         for block in blocks {
             let words = block.as_chunks().0;
-            let (mut parts, mut look) = ([words, &[], &[]], Look::Inside);
+            let (mut parts, mut check) = ([words, &[], &[]], Check::WholeWord);
             if let Some(length) = wanted()
                 && let Some((first, last)) = skippable(block, length)
             {
-                (parts, look) = ([&words[..=first], &[[0; 8]], &words[last..]], Look::AtEdges);
+                (parts, check) = ([&words[..=first], &[[0; 8]], &words[last..]], Check::EdgesOnly);
             }
             for part in parts {
                 for word in part {
-                    if stop(u64::from_be_bytes(*word) & replace(&mut mask, u64::MAX), look) {
+                    if stop(u64::from_be_bytes(*word) & replace(&mut mask, u64::MAX), check) {
                         return true;
                     }
                 }
             }
         }
         for word in rest.as_chunks().0 {
-            if stop(u64::from_be_bytes(*word) & replace(&mut mask, u64::MAX), Look::Inside) {
+            if stop(u64::from_be_bytes(*word) & replace(&mut mask, u64::MAX), Check::WholeWord) {
                 return true;
             }
         }
-        stop(load(self.bytes, last_at) & mask & self.tail_mask, Look::Inside)
+        stop(load(self.bytes, last_at) & mask & self.tail_mask, Check::WholeWord)
     }
 
     /// The number of set bits.

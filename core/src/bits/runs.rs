@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Backend, Bits, Look, word_at};
+use super::{Backend, Bits, Check, word_at};
 use crate::Offset;
 
 /// The shifts that turn a word into the starts of its runs of `length`: 1, 2, 4, 8, 14 for 30.
@@ -50,11 +50,11 @@ impl Bits<'_> {
                 self.any_word(
                     || Some(best.get() + 1),
                     #[inline(always)]
-                    |word, look| {
+                    |word, check| {
                         open = open.wrapping_add(word.leading_ones().into());
                         if word != u64::MAX {
                             best.set(best.get().max(open));
-                            if look == Look::Inside {
+                            if check == Check::WholeWord {
                                 best.set(longest_inside(word, best.get()));
                             }
                             open = word.trailing_ones().into();
@@ -68,7 +68,7 @@ impl Bits<'_> {
     }
 
     /// A length that `count` different runs are known to reach, from a quick look at about a year of bits; else 0.
-    pub(crate) fn length_reached_by(self, count: usize, backend: Backend) -> u64 {
+    pub(crate) fn nth_longest_run_lower_bound(self, count: usize, backend: Backend) -> u64 {
         /// A year, which is the usual key. The runs of any part are runs of the whole, or pieces of longer ones.
         const WORDS: usize = 6;
         backend.run(
@@ -110,11 +110,11 @@ impl Bits<'_> {
                 self.any_word(
                     || Some(length),
                     #[inline(always)]
-                    |word, look| {
+                    |word, check| {
                         let joined = open.wrapping_add(word.leading_ones().into());
                         open = if word == u64::MAX { joined } else { word.trailing_ones().into() };
                         joined >= length
-                            || (fits_a_word && look == Look::Inside && run_starts(word, inside) != 0)
+                            || (fits_a_word && check == Check::WholeWord && run_starts(word, inside) != 0)
                     },
                 )
             },

@@ -116,7 +116,7 @@ pub(crate) fn prefetch(address: *const u8) {
 /// Emits nothing, but keeps the compiler from vectorizing the loop around it. A loop over cache lines should get one
 /// vector for each line. With AVX-512 it would instead gather one word from each of eight lines, at half the speed.
 #[inline(always)]
-pub(crate) fn keep_lines_apart() {
+pub(crate) fn prevent_loop_vectorization() {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: there is no instruction, so nothing is read or written.
     unsafe {

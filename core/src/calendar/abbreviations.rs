@@ -1,7 +1,7 @@
 //! Zone abbreviations, which are refused with their possible meanings.
 
 /// What the common abbreviations stand for. None is accepted: each is shared by several zones, or names only a season.
-pub fn zones_abbreviated_as(word: &[u8]) -> Option<&'static str> {
+pub fn zones_abbreviated_as(text: &[u8]) -> Option<&'static str> {
     const ZONES: [(&str, &str); 14] = [
         ("CST", "Asia/Shanghai (China), America/Chicago (US Central) or America/Havana (Cuba)"),
         ("CDT", "America/Chicago (US Central) or America/Havana (Cuba)"),
@@ -20,6 +20,6 @@ pub fn zones_abbreviated_as(word: &[u8]) -> Option<&'static str> {
     ];
     ZONES
         .iter()
-        .find(|(abbreviation, _)| word.eq_ignore_ascii_case(abbreviation.as_bytes()))
+        .find(|(abbreviation, _)| text.eq_ignore_ascii_case(abbreviation.as_bytes()))
         .map(|entry| entry.1)
 }

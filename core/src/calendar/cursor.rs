@@ -13,8 +13,8 @@ impl Cursor<'_> {
         found
     }
 
-    fn take_word(&mut self, word: &str) -> Option<()> {
-        self.0 = self.0.strip_prefix(word.as_bytes())?;
+    fn take_literal(&mut self, literal: &str) -> Option<()> {
+        self.0 = self.0.strip_prefix(literal.as_bytes())?;
         Some(())
     }
 
@@ -40,9 +40,9 @@ impl Cursor<'_> {
         if self.take(b"-/.") {
             return Some((year, self.number(1, 2)?, self.number_after(b"-/.", 1)?));
         }
-        let month = self.take_word("年").and_then(|()| self.number(1, 2))?;
-        let day = self.take_word("月").and_then(|()| self.number(1, 2))?;
-        self.take_word("日").or_else(|| self.take_word("号")).map(|()| (year, month, day))
+        let month = self.take_literal("年").and_then(|()| self.number(1, 2))?;
+        let day = self.take_literal("月").and_then(|()| self.number(1, 2))?;
+        self.take_literal("日").or_else(|| self.take_literal("号")).map(|()| (year, month, day))
     }
 
     /// `hh:mm`, in seconds.

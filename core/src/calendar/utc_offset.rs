@@ -32,9 +32,9 @@ fn signed_number(text: &[u8]) -> Option<i64> {
 
 /// `+0800 CST`, as Go prints a zone. A reading of its monotonic clock, `m=+0.01`, may follow.
 pub(super) fn parse_with_abbreviation(text: &[u8]) -> Option<i64> {
-    let mut words = text.splitn(3, |&byte| byte == b' ');
-    let (offset, abbreviation) = (signed_number(words.next()?)?, words.next()?);
+    let mut parts = text.splitn(3, |&byte| byte == b' ');
+    let (offset, abbreviation) = (signed_number(parts.next()?)?, parts.next()?);
     let is_name = abbreviation.len() >= 3 && abbreviation.iter().all(u8::is_ascii_alphabetic);
     let is_abbreviation = is_name || signed_number(abbreviation) == Some(offset);
-    (is_abbreviation && words.next().is_none_or(|rest| rest.starts_with(b"m="))).then_some(offset)
+    (is_abbreviation && parts.next().is_none_or(|rest| rest.starts_with(b"m="))).then_some(offset)
 }

@@ -15,11 +15,11 @@ impl Weekday {
 
     /// `SAT` or `SATURDAY`, in any case.
     #[inline]
-    pub fn parse(word: &[u8]) -> Option<Self> {
+    pub fn parse(text: &[u8]) -> Option<Self> {
         // A letter's cases differ in one bit.
-        let short = word.first_chunk::<3>()?.map(|byte| byte & !0x20);
+        let short = text.first_chunk::<3>()?.map(|byte| byte & !0x20);
         let index = NAMES.iter().position(|name| name.as_bytes().starts_with(&short))?;
-        (word.len() == short.len() || word.eq_ignore_ascii_case(NAMES[index].as_bytes()))
+        (text.len() == short.len() || text.eq_ignore_ascii_case(NAMES[index].as_bytes()))
             .then_some(Self(index as u8))
     }
 
@@ -42,8 +42,8 @@ impl Weekdays {
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
         const EVERY_THURSDAY: u64 = 0x8102_0408_1020_4081;
         let mut days = 0;
-        for word in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
-            let Weekday(weekday) = Weekday::parse(word).ok_or(Error::UnknownWeekday(word))?;
+        for name in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii) {
+            let Weekday(weekday) = Weekday::parse(name).ok_or(Error::UnknownWeekday(name))?;
             days |= EVERY_THURSDAY >> weekday;
         }
         if days.leading_ones() >= 7 {

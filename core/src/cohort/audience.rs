@@ -20,7 +20,7 @@ impl Audience {
     /// Adds the users of a range that comes after all those so far.
     pub(super) fn push(&mut self, number: ContainerNumber, range: &RangeBits, backend: Backend) {
         let Some(value) = packed_wall::pack(range, backend) else { return };
-        let container = own(number, &value);
+        let container = parse_own_container(number, &value);
         self.users += container.count(backend);
         self.highest = Some(number.user(container.highest()));
         self.containers.push_back((number, value));
@@ -52,13 +52,15 @@ impl Audience {
         (0..bytes.div_ceil(RANGE_BYTES)).map(ContainerNumber).map(move |number| {
             let mut range = [0; RANGE_BYTES];
             if self.containers.front().is_some_and(|next| next.0 == number) {
-                self.containers.pop_front().inspect(|(_, value)| own(number, value).add_to(&mut range));
+                self.containers
+                    .pop_front()
+                    .inspect(|(_, value)| parse_own_container(number, value).add_to(&mut range));
             }
             range[..RANGE_BYTES.min(bytes - number.0 * RANGE_BYTES)].to_vec()
         })
     }
 }
 
-fn own(number: ContainerNumber, value: &[u8]) -> Container<'_> {
+fn parse_own_container(number: ContainerNumber, value: &[u8]) -> Container<'_> {
     Container::parse(number, value).expect("`pack` made this container")
 }

@@ -3,7 +3,7 @@
 //! A *plane* is a bitmap with one bit of every user's number. So adding a wall to 512 counters takes a few bitwise
 //! operations, as in a circuit that adds.
 
-use super::lanes::{Lanes, Line, add, together};
+use super::lanes::{Lanes, Line, full_adder, padded_group};
 use super::tile::{NOBODY, TILE_LINES};
 
 /// One bit of the number of each user in a tile.
@@ -23,16 +23,16 @@ impl Counters {
             unreachable!("it has just been resized")
         };
         for group in walls.chunks(8) {
-            let group: [_; 8] = together(group, &NOBODY, lines);
+            let group: [_; 8] = padded_group(group, &NOBODY, lines);
             for at in 0..lines.min(TILE_LINES) {
                 let load = |wall: usize| Lanes::load(&group[wall][at]);
-                let (one, first_two) = add(ones[at], load(0), load(1));
-                let (one, second_two) = add(one, load(2), load(3));
-                let (two, first_four) = add(twos[at], first_two, second_two);
-                let (one, third_two) = add(one, load(4), load(5));
-                let (one, fourth_two) = add(one, load(6), load(7));
-                let (two, second_four) = add(two, third_two, fourth_two);
-                let (four, mut carry) = add(fours[at], first_four, second_four);
+                let (one, first_two) = full_adder(ones[at], load(0), load(1));
+                let (one, second_two) = full_adder(one, load(2), load(3));
+                let (two, first_four) = full_adder(twos[at], first_two, second_two);
+                let (one, third_two) = full_adder(one, load(4), load(5));
+                let (one, fourth_two) = full_adder(one, load(6), load(7));
+                let (two, second_four) = full_adder(two, third_two, fourth_two);
+                let (four, mut carry) = full_adder(fours[at], first_four, second_four);
                 (ones[at], twos[at], fours[at]) = (one, two, four);
                 for plane in &mut *higher {
                     (plane[at], carry) = (plane[at] ^ carry, plane[at] & carry);

@@ -68,21 +68,21 @@ pub fn is_empty(lines: &[Lanes]) -> bool {
 
 /// The first `lines` of up to `N` walls, filled up with `filler`. Reading them together keeps more loads in flight.
 #[inline(always)]
-pub fn together<'a, const N: usize>(
+pub fn padded_group<'a, const N: usize>(
     walls: &[&'a [Line]],
     filler: &'a [Line],
     lines: usize,
 ) -> [&'a [Line]; N] {
-    let mut together = [filler; N];
-    for (at, lines_of_one) in together.iter_mut().enumerate() {
+    let mut group = [filler; N];
+    for (at, lines_of_one) in group.iter_mut().enumerate() {
         *lines_of_one = &walls.get(at).unwrap_or(&filler)[..lines];
     }
-    together
+    group
 }
 
 /// For each user, the sum and the carry of three bits.
 #[inline(always)]
-pub fn add(a: Lanes, b: Lanes, c: Lanes) -> (Lanes, Lanes) {
+pub fn full_adder(a: Lanes, b: Lanes, c: Lanes) -> (Lanes, Lanes) {
     (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 
@@ -94,7 +94,7 @@ impl Tally {
     /// Counts the users of one more line.
     #[inline(always)]
     pub fn add(&mut self, Lanes(words): Lanes) {
-        simd::keep_lines_apart();
+        simd::prevent_loop_vectorization();
         self.0 = from_fn(|at| self.0[at].wrapping_add(words[at].count_ones().into()));
     }
 
@@ -112,7 +112,7 @@ macro_rules! bitwise {
 
             #[inline(always)]
             fn $method(self, other: Self) -> Self {
-                simd::keep_lines_apart();
+                simd::prevent_loop_vectorization();
                 Self(from_fn(|at| self.0[at].$method(other.0[at])))
             }
         }

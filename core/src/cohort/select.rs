@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::Who;
 use super::counters::{Counters, at_least};
-use super::lanes::{LINE_BYTES, Lanes, Line, add, is_empty, together};
+use super::lanes::{LINE_BYTES, Lanes, Line, full_adder, is_empty, padded_group};
 use super::scratch::Scratch;
 use super::tile::{NOBODY, TILE_LINES, Tile, with_users};
 
@@ -17,9 +17,9 @@ static EVERYBODY: [Line; TILE_LINES] = [[0xff; LINE_BYTES]; TILE_LINES];
 #[inline(always)]
 pub fn in_scope(tile: &Tile, users: &mut [Lanes]) {
     users.fill(Lanes::ALL);
-    narrow::<false>(tile.among, users);
+    intersect::<false>(tile.among, users);
     if !tile.except.is_empty() {
-        narrow::<true>(&[tile.except], users);
+        intersect::<true>(&[tile.except], users);
     }
 }
 
@@ -30,7 +30,7 @@ pub fn select(who: Who, days: &[&[Line]], users: &mut [Lanes], scratch: &mut Scr
         return;
     }
     match who {
-        Who::AtLeast(needed) | Who::Run(needed) if needed == days.len() => narrow::<false>(days, users),
+        Who::AtLeast(needed) | Who::Run(needed) if needed == days.len() => intersect::<false>(days, users),
         Who::AtLeast(fewest) => keep_at_least(&with_users(days), fewest, users, scratch),
         Who::Between(fewest, most) => {
             keep_between(&with_users(days), fewest..=most, users, &mut scratch.counters)
@@ -51,9 +51,9 @@ fn keep_at_least(
     // The number of missed days that rules a user out. Counting the rarer event takes fewer planes.
     let too_many = walls.len() - fewest + 1;
     if fewest <= too_many {
-        reach::<false>(walls, fewest, marked, work);
+        find_at_least::<false>(walls, fewest, marked, work);
     } else {
-        reach::<true>(walls, too_many, marked, work);
+        find_at_least::<true>(walls, too_many, marked, work);
     }
     let invert = Lanes::all_if(fewest > too_many);
     users.iter_mut().zip(&*marked).for_each(|(users, &marked)| *users = *users & (marked ^ invert));
@@ -84,14 +84,14 @@ fn keep_runs(
     marked.clear();
     marked.resize(users.len(), Lanes::NONE);
     for stretch in days.split(|day| day.is_empty()).filter(|stretch| stretch.len() >= length) {
-        run(stretch, length, marked, work);
+        find_runs(stretch, length, marked, work);
     }
     users.iter_mut().zip(&*marked).for_each(|(users, &marked)| *users = *users & marked);
 }
 
 /// Keeps in `left` the users who are on every wall, or with `ABSENT` on none.
 #[inline(always)]
-fn narrow<const ABSENT: bool>(walls: &[&[Line]], left: &mut [Lanes]) {
+fn intersect<const ABSENT: bool>(walls: &[&[Line]], left: &mut [Lanes]) {
     for group in walls.chunks(4) {
         if is_empty(left) {
             return;
@@ -100,7 +100,7 @@ fn narrow<const ABSENT: bool>(walls: &[&[Line]], left: &mut [Lanes]) {
         if let [only] = *group {
             return left.iter_mut().zip(only).for_each(|(left, line)| *left = *left & load(line));
         }
-        let [a, b, c, d] = together(group, group[0], left.len());
+        let [a, b, c, d] = padded_group(group, group[0], left.len());
         for (at, left) in left.iter_mut().enumerate() {
             *left = *left & load(&a[at]) & load(&b[at]) & load(&c[at]) & load(&d[at]);
         }
@@ -111,7 +111,7 @@ fn narrow<const ABSENT: bool>(walls: &[&[Line]], left: &mut [Lanes]) {
 ///
 /// Each user has a counter, sliced into planes of one bit. It starts `needed` short of overflowing.
 #[inline(always)]
-fn reach<const ABSENT: bool>(
+fn find_at_least<const ABSENT: bool>(
     walls: &[&[Line]],
     needed: usize,
     reached: &mut [Lanes],
@@ -127,7 +127,7 @@ fn reach<const ABSENT: bool>(
     reached.fill(Lanes::NONE);
     for (group, unread) in walls.chunks(4).zip((1..=walls.len()).rev().step_by(4)) {
         let is_decided = |(counter, &reached): (&[Lanes], &Lanes)| {
-            let carry = |carry, (plane, &bit)| add(bit, has_bit(unread, plane), carry).1;
+            let carry = |carry, (plane, &bit)| full_adder(bit, has_bit(unread, plane), carry).1;
             let could_reach =
                 counter.iter().enumerate().fold(Lanes::NONE, carry) | Lanes::all_if(unread >= overflow);
             (could_reach & !reached).is_empty()
@@ -135,12 +135,12 @@ fn reach<const ABSENT: bool>(
         if counters.chunks_exact(planes).zip(&*reached).all(is_decided) {
             return;
         }
-        let [a, b, c, d] = together(group, if ABSENT { &EVERYBODY } else { &NOBODY }, reached.len());
+        let [a, b, c, d] = padded_group(group, if ABSENT { &EVERYBODY } else { &NOBODY }, reached.len());
         for (at, (counter, reached)) in counters.chunks_exact_mut(planes).zip(&mut *reached).enumerate() {
             let load = |wall: &[Line]| Lanes::load(&wall[at]) ^ Lanes::all_if(ABSENT);
-            let (ones, first_two) = add(counter[0], load(a), load(b));
-            let (ones, second_two) = add(ones, load(c), load(d));
-            let (twos, mut carry) = add(counter[1], first_two, second_two);
+            let (ones, first_two) = full_adder(counter[0], load(a), load(b));
+            let (ones, second_two) = full_adder(ones, load(c), load(d));
+            let (twos, mut carry) = full_adder(counter[1], first_two, second_two);
             (counter[0], counter[1]) = (ones, twos);
             for bit in &mut counter[2..] {
                 (*bit, carry) = (*bit ^ carry, *bit & carry);
@@ -155,7 +155,7 @@ fn reach<const ABSENT: bool>(
 /// Windows are taken `length` at a time. Such a batch has a core of walls in common, and each next window drops a
 /// wall before the core and gains one after it. So one pass gives their union, as Horner's rule gives a polynomial.
 #[inline(always)]
-fn run(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<Lanes>) {
+fn find_runs(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<Lanes>) {
     let len = found.len();
     scratch.resize(2 * len, Lanes::NONE);
     // `ahead` has the users of the core and every wall gained; `alive` those that some window so far may hold.
@@ -164,7 +164,7 @@ fn run(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<
     let last_start = walls.len() - length;
     for first in (0..=last_start).step_by(length) {
         let last = last_start.min(first + length - 1);
-        narrow::<false>(&walls[last..first + length], ahead);
+        intersect::<false>(&walls[last..first + length], ahead);
         // Until a wall is dropped the two are the same, and only `ahead` is kept.
         let mut has_dropped = false;
         for start in first..last {

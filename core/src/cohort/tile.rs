@@ -6,7 +6,7 @@
 use std::slice;
 
 use super::inputs::{Input, Inputs, Size, Walls};
-use super::lanes::{LINE_BYTES, Lanes, Line, together};
+use super::lanes::{LINE_BYTES, Lanes, Line, padded_group};
 use super::occupancy::Occupancy;
 use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES, RangeBits};
 
@@ -126,12 +126,12 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
                 Size::Packed(_) => {}
             }
         }
-        let is_begun = self.buffers.used > buffer;
+        let is_initialized = self.buffers.used > buffer;
         let place = match self.strings[..] {
-            [] if !is_begun => Place::Nowhere,
-            [only] if !is_begun => Place::InWall(only),
+            [] if !is_initialized => Place::Nowhere,
+            [only] if !is_initialized => Place::InWall(only),
             _ => {
-                widen(&self.strings, &mut self.buffers.take(buffer)[..self.lines], is_begun);
+                union_into(&self.strings, &mut self.buffers.take(buffer)[..self.lines], is_initialized);
                 Place::InBuffer(buffer)
             }
         };
@@ -149,7 +149,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         if let Some(lines) = rest.as_chunks().0.get(..self.lines) {
             return self.strings.push(lines);
         }
-        let union = self.buffers.begun(buffer);
+        let union = self.buffers.take_zeroed(buffer);
         union.iter_mut().zip(rest).for_each(|(byte, more)| *byte |= more);
     }
 
@@ -158,7 +158,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         let Some(value) = self.walls.container(index, self.number) else { return Ok(()) };
         let container =
             Container::parse(self.number, value.as_ref()).map_err(|error| Damage { index, error })?;
-        container.add_to(self.buffers.begun(buffer));
+        container.add_to(self.buffers.take_zeroed(buffer));
         Ok(())
     }
 }
@@ -193,7 +193,7 @@ impl Buffers {
 
     /// The same, but the next has nobody in it.
     #[inline(always)]
-    fn begun(&mut self, at: usize) -> &mut RangeBits {
+    fn take_zeroed(&mut self, at: usize) -> &mut RangeBits {
         let is_next = self.used == at;
         let bytes = self.take(at).as_flattened_mut();
         if is_next {
@@ -205,17 +205,17 @@ impl Buffers {
 
 /// Puts the users of `walls` in `union`, beside its own if it `is_begun`. It stops reading once everybody is in it.
 #[inline(always)]
-fn widen(walls: &[&[Line]], union: &mut [Line], mut is_begun: bool) {
+fn union_into(walls: &[&[Line]], union: &mut [Line], mut is_initialized: bool) {
     for group in walls.chunks(4) {
-        if is_begun && union.iter().all(|line| (!Lanes::of(line)).is_empty()) {
+        if is_initialized && union.iter().all(|line| (!Lanes::of(line)).is_empty()) {
             return;
         }
-        let [a, b, c, d] = together(group, group[0], union.len());
+        let [a, b, c, d] = padded_group(group, group[0], union.len());
         for (at, line) in union.iter_mut().enumerate() {
             let load = |wall: &[Line]| Lanes::load(&wall[at]);
-            let so_far = if is_begun { Lanes::of(line) } else { Lanes::NONE };
+            let so_far = if is_initialized { Lanes::of(line) } else { Lanes::NONE };
             *line = (so_far | load(a) | load(b) | load(c) | load(d)).line();
         }
-        is_begun = true;
+        is_initialized = true;
     }
 }

@@ -19,7 +19,7 @@ impl ByteSet {
     }
 
     #[inline]
-    fn takes(&self, byte: u8) -> bool {
+    fn contains(&self, byte: u8) -> bool {
         self.0[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
     }
 }
@@ -28,8 +28,8 @@ impl ByteSet {
 type Piece = Vec<ByteSet>;
 
 #[inline]
-fn fits(piece: &[ByteSet], bytes: &[u8]) -> bool {
-    piece.iter().zip(bytes).all(|(set, &byte)| set.takes(byte))
+fn piece_matches(piece: &[ByteSet], bytes: &[u8]) -> bool {
+    piece.iter().zip(bytes).all(|(set, &byte)| set.contains(byte))
 }
 
 /// Reads what follows a `[`, up to the `]` or the pattern's end.
@@ -80,42 +80,42 @@ fn pieces(mut pattern: &[u8]) -> Vec<Piece> {
 /// has come that far. Places go round the words in turn, so a step moves whole words and needs no carries.
 struct Search<const WORDS: usize> {
     /// For each byte, the places that take it.
-    takes: Vec<[u64; WORDS]>,
+    accepting: Vec<[u64; WORDS]>,
     /// The places before a star, where a match may wait.
-    waits: [u64; WORDS],
-    last_place: usize,
+    before_star: [u64; WORDS],
+    last_state: usize,
 }
 
 impl<const WORDS: usize> Search<WORDS> {
-    fn word_and_bit(place: usize) -> (usize, u64) {
-        (place % WORDS, 1 << (place / WORDS))
+    fn word_and_bit(state: usize) -> (usize, u64) {
+        (state % WORDS, 1 << (state / WORDS))
     }
 
     fn new(pieces: &[Piece]) -> Self {
-        let mut search = Self { takes: vec![[0; WORDS]; 256], waits: [0; WORDS], last_place: 0 };
-        let places =
+        let mut search = Self { accepting: vec![[0; WORDS]; 256], before_star: [0; WORDS], last_state: 0 };
+        let states =
             pieces.iter().flat_map(|piece| (1..).zip(piece).map(|(nth, set)| (set, nth == piece.len())));
-        for (place, (set, ends_piece)) in places.enumerate() {
-            let (word, bit) = Self::word_and_bit(place);
+        for (state, (set, ends_piece)) in states.enumerate() {
+            let (word, bit) = Self::word_and_bit(state);
             (0..=u8::MAX)
-                .filter(|&byte| set.takes(byte))
-                .for_each(|byte| search.takes[usize::from(byte)][word] |= bit);
-            search.waits[word] |= if ends_piece { bit } else { 0 };
-            search.last_place = place;
+                .filter(|&byte| set.contains(byte))
+                .for_each(|byte| search.accepting[usize::from(byte)][word] |= bit);
+            search.before_star[word] |= if ends_piece { bit } else { 0 };
+            search.last_state = state;
         }
         search
     }
 
     fn finds_in(&self, name: &[u8]) -> bool {
-        let reached = name.iter().fold([0u64; WORDS], |reached, &byte| {
-            let takes = &self.takes[usize::from(byte)];
+        let active = name.iter().fold([0u64; WORDS], |active, &byte| {
+            let accepting = &self.accepting[usize::from(byte)];
             std::array::from_fn(|word| {
-                let before = if word == 0 { reached[WORDS - 1] << 1 | 1 } else { reached[word - 1] };
-                before & takes[word] | reached[word] & self.waits[word]
+                let before = if word == 0 { active[WORDS - 1] << 1 | 1 } else { active[word - 1] };
+                before & accepting[word] | active[word] & self.before_star[word]
             })
         });
-        let (word, bit) = Self::word_and_bit(self.last_place);
-        reached[word] & bit != 0
+        let (word, bit) = Self::word_and_bit(self.last_state);
+        active[word] & bit != 0
     }
 }
 
@@ -169,8 +169,8 @@ impl Glob {
         };
         let (head, rest) = name.split_at(self.head.len());
         let (middle, tail) = rest.split_at(middle_len);
-        fits(&self.head, head)
-            && fits(&self.tail, tail)
+        piece_matches(&self.head, head)
+            && piece_matches(&self.tail, tail)
             && match &self.middle {
                 Middle::Nothing => middle.is_empty(),
                 Middle::Anything => true,

@@ -38,38 +38,37 @@ impl Native {
 
     /// The command that `word` names, in any case.
     #[inline]
-    pub fn named(word: &[u8]) -> Option<Self> {
-        Self::ALL.into_iter().find(|native| word.eq_ignore_ascii_case(native.name().as_bytes()))
+    pub fn named(arg: &[u8]) -> Option<Self> {
+        Self::ALL.into_iter().find(|native| arg.eq_ignore_ascii_case(native.name().as_bytes()))
     }
 
     /// How far a call of `count` words reaches, of which `word` gives each, the name first. None if it writes nothing,
     /// or is malformed and so gets the server's own error.
     #[inline]
-    pub fn extent<'a>(self, count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
+    pub fn extent<'a>(self, count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
         match self {
-            Self::Bitfield => bitfield(count, word),
+            Self::Bitfield => bitfield(count, arg),
             _ if count != 4 => None,
             Self::Setbit => {
-                let offset = u64::try_from(canonical(word(2))?).ok()?;
-                matches!(word(3), b"0" | b"1")
+                let offset = u64::try_from(canonical(arg(2))?).ok()?;
+                matches!(arg(3), b"0" | b"1")
                     .then_some(Extent { offset: Offset(offset), checked_bytes: offset / 8 + 1 })
             }
             Self::Setrange => {
-                let last_byte =
-                    u64::try_from(canonical(word(2))?).ok()? + word(3).len().checked_sub(1)? as u64;
+                let last_byte = u64::try_from(canonical(arg(2))?).ok()? + arg(3).len().checked_sub(1)? as u64;
                 Some(Extent { offset: Offset(last_byte.saturating_mul(8)), checked_bytes: last_byte + 1 })
             }
         }
     }
 }
 
-fn bitfield<'a>(count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
+fn bitfield<'a>(count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
     // The server reads keywords and types as C strings.
-    let c_word = |at: usize| word(at).split(|&byte| byte == 0).next().unwrap_or_default();
+    let c_string = |at: usize| arg(at).split(|&byte| byte == 0).next().unwrap_or_default();
     let is = |at: usize, names: &[&str]| {
-        at < count && names.iter().any(|name| c_word(at).eq_ignore_ascii_case(name.as_bytes()))
+        at < count && names.iter().any(|name| c_string(at).eq_ignore_ascii_case(name.as_bytes()))
     };
-    let (mut at, mut judged, mut checked_bytes) = (2, None, 0);
+    let (mut at, mut highest, mut checked_bytes) = (2, None, 0);
     while at < count {
         if is(at, &["OVERFLOW"]) && is(at + 1, &["WRAP", "SAT", "FAIL"]) {
             at += 2;
@@ -80,12 +79,12 @@ fn bitfield<'a>(count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent
         if end > count || !(writes || is(at, &["GET"])) {
             return None;
         }
-        let width = match c_word(at + 1) {
+        let width = match c_string(at + 1) {
             [b'i', width @ ..] => canonical(width).filter(|width| (1..=64).contains(width))?,
             [b'u', width @ ..] => canonical(width).filter(|width| (1..=63).contains(width))?,
             _ => return None,
         };
-        let first = match word(at + 2) {
+        let first = match arg(at + 2) {
             // The server lets this product wrap around.
             [b'#', index @ ..] => canonical(index)?.wrapping_mul(width),
             offset => canonical(offset)?,
@@ -93,10 +92,10 @@ fn bitfield<'a>(count: usize, word: impl Fn(usize) -> &'a [u8]) -> Option<Extent
         let first = u64::try_from(first).ok()?;
         checked_bytes = checked_bytes.max(first / 8 + 1);
         if writes {
-            canonical(word(at + 3))?;
-            judged = judged.max(Some(first.max((first + width as u64 - 1) / 8 * 8)));
+            canonical(arg(at + 3))?;
+            highest = highest.max(Some(first.max((first + width as u64 - 1) / 8 * 8)));
         }
         at = end;
     }
-    judged.map(|offset| Extent { offset: Offset(offset), checked_bytes })
+    highest.map(|offset| Extent { offset: Offset(offset), checked_bytes })
 }

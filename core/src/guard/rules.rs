@@ -147,12 +147,12 @@ impl Rules {
 
     /// Reads rules that are separated by white space. There may be none.
     pub fn parse(text: &[u8], counters: Counters) -> Result<Self, Error<'_>> {
-        let words = || text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
-        if words().count() > Self::MAX {
+        let rule_texts = || text.split(u8::is_ascii_whitespace).filter(|rule| !rule.is_empty());
+        if rule_texts().count() > Self::MAX {
             return Err(Error::TooManyRules);
         }
-        let rule = |word| Rule::parse(word, counters).map_err(|fault| Error::BadRule(word, fault));
-        words().map(rule).collect::<Result<_, _>>().map(Self)
+        let parse = |rule| Rule::parse(rule, counters).map_err(|fault| Error::BadRule(rule, fault));
+        rule_texts().map(parse).collect::<Result<_, _>>().map(Self)
     }
 
     /// Every rule.

@@ -16,7 +16,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         self.settle_before(last)?;
         let lapse = loop {
             let later = Span { first: self.rules.interval_around(last_signed).last + 1, last };
-            let broken_at = self.run_going_on(later, 0)?.broken_at;
+            let broken_at = self.continue_run(later, 0)?.broken_at;
             let lapse =
                 broken_at.map_or(last, |missed| self.rules.interval_around(missed).last.min(last)) + 1;
             // A day that is signed already may start a new streak at once.

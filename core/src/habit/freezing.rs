@@ -7,7 +7,7 @@ use std::mem::take;
 
 use crate::bits::first_bits;
 use crate::calendar::DateBits;
-use crate::timeline::{Judge, OtherKeys, Position, Span, Timeline};
+use crate::timeline::{MarkReader, OtherKeys, Position, Span, Timeline};
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Decides for each unsettled day before `day` whether it takes a freeze, and notes that in `excuses.freezes`.
@@ -30,12 +30,12 @@ impl<K: OtherKeys> Timeline<'_, K> {
 
     fn spend_freezes(&mut self, span: Span) -> Result<(), K::Error> {
         let missed = self.missed_in_live_streak(span.first)?;
-        let (mut is_alive, mut judge) =
-            (missed.is_some(), Judge::going_forward(self.rules, span, missed.unwrap_or(0)));
+        let (mut is_alive, mut reader) =
+            (missed.is_some(), MarkReader::going_forward(self.rules, span, missed.unwrap_or(0)));
         // The days that are frozen already lie before the span, so the walk can do without them.
         let (mut stock, mut frozen) = (self.excuses.freezes.stock, take(&mut self.excuses.freezes.frozen));
         let walk = self.each_period_until(span, |period| {
-            judge.any_step(period, period.span.first, |step| {
+            reader.any_step(period, period.span.first, |step| {
                 let Some(marks) = step.marks else { return false };
                 let without_streak = if is_alive { 0 } else { first_bits(marks.signed.leading_zeros()) };
                 is_alive |= marks.signed != 0;

@@ -55,7 +55,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
             Some(paid) if Position::of(paid.date) >= first => {
                 let starts_timeline = streak.broken_at < self.signed.days.whole_timeline().first;
                 let shows_break = starts_timeline || self.has_key_for(streak.broken_at)?;
-                unpaid = self.signed_after(Position::of(paid.date), end)?;
+                unpaid = self.count_signed_after(Position::of(paid.date), end)?;
                 if !shows_break || length - unpaid < paid.length {
                     length = paid.length + unpaid;
                 }
@@ -67,12 +67,12 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if beyond >= unpaid {
             return Ok(None);
         }
-        let reached = if beyond == 0 { last } else { self.signed_before_last(beyond, end)? };
+        let reached = if beyond == 0 { last } else { self.count_back(beyond, end)? };
         Ok(Some(Multiple { date: reached.max(Position::of(Date::MIN)).date(), length: length - beyond }))
     }
 
     /// The number of signed days or intervals after `day`, up to `end`.
-    fn signed_after(&mut self, day: Position, end: Position) -> Result<u64, K::Error> {
+    fn count_signed_after(&mut self, day: Position, end: Position) -> Result<u64, K::Error> {
         let mut count = 0;
         self.each_word_back_until(end, |marks| {
             let up_to_day = first_bits((day - marks.first + 1).clamp(0, 64) as u32);
@@ -83,7 +83,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// The signed day or interval that has `later` such ones after it, up to `end`. There must be one.
-    fn signed_before_last(&mut self, mut later: u64, end: Position) -> Result<Position, K::Error> {
+    fn count_back(&mut self, mut later: u64, end: Position) -> Result<Position, K::Error> {
         let mut found = None;
         self.each_word_back_until(end, |marks| {
             match later.checked_sub(marks.signed.count_ones().into()) {

@@ -3,20 +3,20 @@ use crate::calendar::Date;
 use crate::test_text::mutated;
 
 #[test]
-fn a_name_that_has_a_period_is_among_the_spellings_of_that_period() {
+fn a_name_that_has_a_period_is_among_the_names_for_that_period() {
     let (mut rng, mut found) = (fastrand::Rng::with_seed(5), 0);
     for _ in 0..100_000 {
         let name = mutated(&mut rng, &["s:1:2026", "s:1:202612", "s:2026:9", "s:2026-10:7", "2026"]);
         let pattern = mutated(&mut rng, &["s:*%Y%m", "*:%Y:%-m", "s:%Y-%m:*", "*%Y*"]);
         let by_layout = Layout::parse(&pattern).and_then(|layout| layout.read(&name));
         for read in [PeriodName::from_suffix(&name), by_layout.ok()].into_iter().flatten() {
-            let mut spellings = Vec::new();
-            let collect = |spelling: &[u8]| {
-                spellings.push(spelling.to_vec());
+            let mut names = Vec::new();
+            let collect = |name: &[u8]| {
+                names.push(name.to_vec());
                 Ok::<_, ()>(())
             };
             read.each_name_for(read.period, &mut Vec::new(), collect).unwrap();
-            assert!(spellings.contains(&name), "{name:?} {pattern:?}");
+            assert!(names.contains(&name), "{name:?} {pattern:?}");
             found += 1;
         }
     }
@@ -40,7 +40,7 @@ fn periods_share_a_slot_only_under_a_tag_that_leaves_them_out() {
 }
 
 #[test]
-fn a_layout_reads_what_a_template_spells() {
+fn a_layout_reads_what_a_template_writes() {
     let (mut rng, mut read) = (fastrand::Rng::with_seed(6), 0);
     for _ in 0..100_000 {
         let pattern = mutated(&mut rng, &["s:*%Y%m", "{*}:%Y:%-m", "s?:%Y-%m:*", "%%[*]%Y", "w:%Y%m%d"]);
@@ -83,7 +83,7 @@ fn a_name_is_a_users_period_only_with_a_part_for_the_user_and_a_year_in_use() {
 }
 
 #[test]
-fn a_walls_date_is_found_however_it_is_spelled() {
+fn a_walls_date_is_found_however_it_is_written() {
     let read =
         |name: &str| DatedName::read(name.as_bytes()).map(|name| (name.date.to_string(), name.precision));
     for name in [

@@ -42,7 +42,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if so_far.days.first().is_none_or(|first| first >= period.first) {
             return Ok(so_far.days);
         }
-        let sequel = self.run_going_on(Span { first: first_end + 1, ..period }, so_far.missed_since)?;
-        Ok(so_far.days.followed_by(sequel.days))
+        let continuation = self.continue_run(Span { first: first_end + 1, ..period }, so_far.missed_since)?;
+        Ok(so_far.days.followed_by(continuation.days))
     }
 }

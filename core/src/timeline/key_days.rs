@@ -60,7 +60,7 @@ impl<'a> KeyDays<'a> {
     };
 
     /// The same beside another key, whose period tells what a page would look like.
-    pub(super) fn offsets_beside(other: &KeyDays) -> Self {
+    pub(super) fn skip_key_by_offsets(other: &KeyDays) -> Self {
         Self { page_bytes: other.page_bytes, ..Self::OFFSETS }
     }
 
@@ -255,7 +255,7 @@ impl<'a> KeyDays<'a> {
     /// The signed days in a row that end on `end`, if that is quick to tell: the missed day before them is in this key
     /// too, and at most 63 days back. That holds for most streaks.
     #[inline(always)]
-    pub(super) fn run_inside(&self, value: &[u8], end: Position) -> Option<u64> {
+    pub(super) fn short_run_ending_on(&self, value: &[u8], end: Position) -> Option<u64> {
         let earlier_days = self.span.contains(end).then(|| (end - self.span.first) as u64)?;
         let read_before = earlier_days.min(63);
         let word = bits::word_at(value, self.first_bit + earlier_days - read_before) >> (63 - read_before);

@@ -23,7 +23,7 @@ pub(super) fn append(word: DayWord, text: &mut Vec<u8>) {
 }
 
 /// In `text`, the letters of `span`, tells made-up days from other signed ones, and frozen from other excused ones.
-pub(super) fn tell_apart(text: &mut [u8], span: Span, make_ups: &MakeUps, freezes: &Freezes) {
+pub(super) fn show_ledger_days(text: &mut [u8], span: Span, make_ups: &MakeUps, freezes: &Freezes) {
     let mut replace = |first, last, old, new| {
         let days = Span { first: Position::of(first), last: Position::of(last) }.within(span);
         if !days.is_empty() {

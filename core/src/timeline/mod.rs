@@ -41,8 +41,8 @@
 //! | `key_days` | [`KeyDays`] | Which days one key holds, and at which bits. It turns a day into a [`Position`] and back |
 //! | `stored_days` | [`StoredDays`] | The bits in that key, and in the keys of other periods once they are needed |
 //! | `excuses` | [`Excuses`] | What keeps an unsigned day from breaking a run |
-//! | `marked_days` | | One period's signed and excused days, read as the words and blocks of `words` |
-//! | `judge` | [`RunRules`] | Turns those days into *marks*, by a `goal` and a `gap`. Nothing below knows of either |
+//! | `period_days` | | One period's signed and excused days, read as the words and blocks of `words` |
+//! | `run_rules` | [`RunRules`] | Turns those days into *marks*, by a `goal` and a `gap`. Nothing below knows of either |
 //! | `walks` | [`Timeline`] | The walks back and forward over the periods |
 //! | `run_finder` | | Finds runs in marks, for a `summary` or a `run_list` |
 //! | `streaks`, `ranges`, `best_streak` | | The questions about one day, a range and a period. `letters` spells a calendar |
@@ -54,14 +54,14 @@ mod error;
 mod excuses;
 mod gap;
 mod goal;
-mod judge;
 mod key_days;
 mod letters;
-mod marked_days;
+mod period_days;
 mod position;
 mod ranges;
 mod run_finder;
 mod run_list;
+mod run_rules;
 mod scheme;
 mod stored_days;
 mod streaks;
@@ -74,11 +74,11 @@ pub use error::{Error, WrongValue};
 pub use excuses::Excuses;
 pub use gap::MAX_GAP;
 pub use goal::{Goal, Per};
-pub(crate) use judge::Judge;
-pub use judge::RunRules;
 pub use key_days::{KeyDays, Unit};
 pub use position::{Position, Span};
 pub use run_list::{Run, RunOrder, RunsWanted};
+pub(crate) use run_rules::MarkReader;
+pub use run_rules::RunRules;
 pub use scheme::{Scheme, Storage};
 pub use stored_days::{OtherKeys, StoredDays};
 pub use streaks::MAX_DAYS_AHEAD;

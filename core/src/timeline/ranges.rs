@@ -1,10 +1,10 @@
 //! The questions about a range of days. Runs are cut at its ends.
 
-use super::judge::{Judge, RunRules};
 use super::letters;
 use super::position::{Position, Span};
-use super::run_finder::{RunKeeper, follow_runs};
+use super::run_finder::{RunCollector, follow_runs};
 use super::run_list::{LongestRuns, Run, RunOrder, RunsByAge, RunsWanted};
+use super::run_rules::{MarkReader, RunRules};
 use super::stored_days::OtherKeys;
 use super::summary::Summary;
 use super::walks::Timeline;
@@ -38,9 +38,10 @@ impl<K: OtherKeys> Timeline<'_, K> {
     pub fn runs(&mut self, span: Span, wanted: RunsWanted) -> Result<Vec<Run>, K::Error> {
         if wanted.order == RunOrder::Longest {
             // Otherwise the list would fill with short runs first, and give them up one by one.
-            let reached =
-                self.plain_bits(span).map_or(0, |bits| bits.length_reached_by(wanted.count, self.backend));
-            let wanted = RunsWanted { min_length: wanted.min_length.max(reached), ..wanted };
+            let lower_bound = self
+                .plain_bits(span)
+                .map_or(0, |bits| bits.nth_longest_run_lower_bound(wanted.count, self.backend));
+            let wanted = RunsWanted { min_length: wanted.min_length.max(lower_bound), ..wanted };
             self.offer_runs(span, LongestRuns::new(wanted)).map(LongestRuns::into_list)
         } else {
             self.offer_runs(span, RunsByAge::new(wanted)).map(RunsByAge::into_list)
@@ -75,7 +76,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
             period.words().for_each(|word| letters::append(word, &mut text));
             false
         })?;
-        letters::tell_apart(&mut text, span, make_ups, &self.excuses.freezes);
+        letters::show_ledger_days(&mut text, span, make_ups, &self.excuses.freezes);
         Ok(text)
     }
 
@@ -86,47 +87,47 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if span.is_empty() {
             return Ok(summary);
         }
-        let mut judge = Judge::going_forward(self.rules, span, 0);
-        if !judge.is_plain() {
+        let mut reader = MarkReader::going_forward(self.rules, span, 0);
+        if !reader.is_plain() {
             Self::check_length(span)?;
         }
         self.each_period_until(span, |period| {
             backend.run(
                 #[inline(always)]
-                || summary.add_period_until(period, &mut judge, enough),
+                || summary.add_period_until(period, &mut reader, enough),
             )
         })?;
         Ok(summary)
     }
 
     /// Offers `keeper` the runs of `span`, until no length is of use to it.
-    fn offer_runs<R: RunKeeper>(&mut self, span: Span, mut keeper: R) -> Result<R, K::Error> {
+    fn offer_runs<R: RunCollector>(&mut self, span: Span, mut collector: R) -> Result<R, K::Error> {
         let (span, mut open, backend) = (self.signed.stored_part(span), SignedDays::default(), self.backend);
         if span.is_empty() {
-            return Ok(keeper);
+            return Ok(collector);
         }
         Self::check_length(span)?;
-        let mut judge = Judge::going_forward(self.rules, span, 0);
+        let mut reader = MarkReader::going_forward(self.rules, span, 0);
         self.each_period_until(span, |period| {
             backend.run(
                 #[inline(always)]
                 || {
-                    judge.any_step(
+                    reader.any_step(
                         period,
                         period.span.first,
                         #[inline(always)]
                         |step| {
                             if let Some(marks) = step.marks {
-                                open = follow_runs(open, marks, &mut keeper);
+                                open = follow_runs(open, marks, &mut collector);
                             }
-                            keeper.length_to_beat() == u64::MAX
+                            collector.length_to_beat() == u64::MAX
                         },
                     )
                 },
             )
         })?;
-        keeper.offer(open);
-        Ok(keeper)
+        collector.offer(open);
+        Ok(collector)
     }
 
     /// The span's bits, if no rule applies and the timeline's own key holds them all. The plain kernels are faster.

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 use super::position::Position;
-use super::run_finder::RunKeeper;
+use super::run_finder::RunCollector;
 use super::words::SignedDays;
 
 /// A run in a list. Under a goal its ends are the first days of intervals.
@@ -64,7 +64,7 @@ impl RunsByAge {
     }
 }
 
-impl RunKeeper for RunsByAge {
+impl RunCollector for RunsByAge {
     #[inline(always)]
     fn length_to_beat(&self) -> u64 {
         let is_complete = self.wanted.order == RunOrder::Oldest && self.runs.len() == self.wanted.count;
@@ -105,7 +105,7 @@ impl LongestRuns {
     }
 }
 
-impl RunKeeper for LongestRuns {
+impl RunCollector for LongestRuns {
     #[inline(always)]
     fn length_to_beat(&self) -> u64 {
         self.length_to_beat

@@ -140,7 +140,7 @@ impl<'a> Scheme<'a> {
             if self.periods_differ(name, own_name) {
                 return Err(Error::SkipKeyMisaligned);
             }
-            return Ok(KeyDays::offsets_beside(own));
+            return Ok(KeyDays::skip_key_by_offsets(own));
         }
         let storage = match self.storage {
             Storage::Page { layout, .. } => Storage::KeyPerPeriod { layout, base: Some(Offset(0)) },

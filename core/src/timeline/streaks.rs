@@ -66,7 +66,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         {
             later.last = later.last.min(horizon.max(self.signed.days.span().last));
         }
-        Ok(length + self.run_going_on(later, missed)?.days.count)
+        Ok(length + self.continue_run(later, missed)?.days.count)
     }
 
     /// What `interval` is, with all its days, once `day` is signed.

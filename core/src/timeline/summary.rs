@@ -1,8 +1,8 @@
 //! The count and the longest run of a span, built up from its periods in ascending order.
 
-use super::judge::Judge;
-use super::marked_days::MarkedDays;
-use super::run_finder::{RunKeeper, follow_runs};
+use super::period_days::PeriodDays;
+use super::run_finder::{RunCollector, follow_runs};
+use super::run_rules::MarkReader;
 use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::block::{BLOCK_WORDS, holds_run, outermost_breaks};
 
@@ -18,7 +18,7 @@ pub struct Summary {
     open: SignedDays,
 }
 
-impl RunKeeper for Summary {
+impl RunCollector for Summary {
     #[inline(always)]
     fn length_to_beat(&self) -> u64 {
         self.longest.count
@@ -33,16 +33,21 @@ impl RunKeeper for Summary {
 impl Summary {
     /// Adds the days of `period`, and tells whether a run has the length `enough`. It stops as soon as one does.
     #[inline(always)]
-    pub(super) fn add_period_until(&mut self, period: &MarkedDays, judge: &mut Judge, enough: u64) -> bool {
+    pub(super) fn add_period_until(
+        &mut self,
+        period: &PeriodDays,
+        reader: &mut MarkReader,
+        enough: u64,
+    ) -> bool {
         let mut at = period.span.first;
-        while period.span.last - at >= DayBlock::DAYS && judge.is_plain() {
+        while period.span.last - at >= DayBlock::DAYS && reader.is_plain() {
             self.add_block(&period.block(at));
             if self.longest.count >= enough {
                 return true;
             }
             at = at + DayBlock::DAYS;
         }
-        judge.any_step(
+        reader.any_step(
             period,
             at,
             #[inline(always)]

@@ -2,9 +2,9 @@
 
 use super::error::Error;
 use super::excuses::Excuses;
-use super::judge::{Judge, RunRules};
-use super::marked_days::MarkedDays;
+use super::period_days::PeriodDays;
 use super::position::{Position, Span};
+use super::run_rules::{MarkReader, RunRules};
 use super::stored_days::{OtherKeys, StoredDays};
 use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::Backend;
@@ -42,7 +42,7 @@ pub struct Streak {
 }
 
 /// The part of a run that lies after some day.
-pub(crate) struct Sequel {
+pub(crate) struct Continuation {
     /// Its signed days, or under a goal the first days of its signed intervals.
     pub days: SignedDays,
     /// The missed day that ends it, or the first day of such an interval; none if it outlasts the walk.
@@ -53,7 +53,11 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// Walks back from `end` to the first break. Later days count for nothing.
     #[inline(always)]
     pub(crate) fn run_ending_on(&mut self, end: Position) -> Result<Streak, K::Error> {
-        match self.is_plain().then(|| self.signed.days.run_inside(self.signed.own_value(), end)).flatten() {
+        match self
+            .is_plain()
+            .then(|| self.signed.days.short_run_ending_on(self.signed.own_value(), end))
+            .flatten()
+        {
             Some(count) => {
                 let broken_at = end - count as i64;
                 Ok(Streak {
@@ -91,12 +95,12 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if span.is_empty() {
             return Ok(Streak { days: run, broken_at: end, missed_since: 0 });
         }
-        let mut judge = Judge::going_back(rules, span);
+        let mut reader = MarkReader::going_back(rules, span);
         'periods: while at >= span.first {
             Self::count_period(&mut periods)?;
             let period = self.period_around(at)?;
             while at >= period.span.first {
-                let step = judge.step_back(&period, at);
+                let step = reader.step_back(&period, at);
                 if let Some(marks) = step.marks {
                     run = marks.signed_in_tail().followed_by(run);
                     if marks.missed() != 0 {
@@ -106,45 +110,45 @@ impl<K: OtherKeys> Timeline<'_, K> {
                 }
                 at = step.days.first - 1;
                 if end - at > DayBlock::DAYS {
-                    if judge.is_plain() {
-                        (run, at) = period.back_over_unbroken_blocks(run, at, backend);
+                    if reader.is_plain() {
+                        (run, at) = period.skip_unbroken_blocks_back(run, at, backend);
                     } else {
                         Self::check_length(Span { first: at + 1, last: end })?;
                     }
                 }
             }
         }
-        Ok(Streak { days: run, broken_at: at, missed_since: judge.gap.missed_before_signed() })
+        Ok(Streak { days: run, broken_at: at, missed_since: reader.gap.missed_before_signed() })
     }
 
     /// Walks on through `span` to the first break, for a run that has `missed` days or intervals just before it.
-    pub(crate) fn run_going_on(&mut self, span: Span, missed: u32) -> Result<Sequel, K::Error> {
-        let mut sequel = Sequel { days: SignedDays::default(), broken_at: None };
+    pub(crate) fn continue_run(&mut self, span: Span, missed: u32) -> Result<Continuation, K::Error> {
+        let mut continuation = Continuation { days: SignedDays::default(), broken_at: None };
         if span.is_empty() {
-            return Ok(sequel);
+            return Ok(continuation);
         }
-        let mut judge = Judge::going_forward(self.rules, span, missed);
-        let walked = if judge.is_plain() { span } else { span.first_days(MAX_DAYS) };
+        let mut reader = MarkReader::going_forward(self.rules, span, missed);
+        let walked = if reader.is_plain() { span } else { span.first_days(MAX_DAYS) };
         self.each_period_until(walked, |period| {
-            judge.any_step(period, period.span.first, |step| {
+            reader.any_step(period, period.span.first, |step| {
                 let Some(marks) = step.marks else { return false };
                 let head = marks.head();
-                sequel.days = sequel.days.followed_by(marks.signed_in_head());
-                sequel.broken_at = (head < marks.len).then(|| marks.first + i64::from(head));
-                sequel.broken_at.is_some()
+                continuation.days = continuation.days.followed_by(marks.signed_in_head());
+                continuation.broken_at = (head < marks.len).then(|| marks.first + i64::from(head));
+                continuation.broken_at.is_some()
             })
         })?;
-        if sequel.broken_at.is_none() && walked != span {
+        if continuation.broken_at.is_none() && walked != span {
             return Err(K::error(Error::TooManyDays));
         }
-        Ok(sequel)
+        Ok(continuation)
     }
 
     /// Shows `is_done` the days of `span`, ascending and a period at a time, until it returns true.
     pub(crate) fn each_period_until(
         &mut self,
         span: Span,
-        mut is_done: impl FnMut(&MarkedDays) -> bool,
+        mut is_done: impl FnMut(&PeriodDays) -> bool,
     ) -> Result<(), K::Error> {
         let (mut left, mut periods) = (span, 0);
         while !left.is_empty() {
@@ -169,13 +173,13 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if span.is_empty() {
             return Ok(());
         }
-        let mut judge = Judge::going_back(RunRules { gap: 0, ..self.rules }, span);
+        let mut reader = MarkReader::going_back(RunRules { gap: 0, ..self.rules }, span);
         let (mut at, mut periods) = (end, 0);
         while at >= span.first {
             Self::count_period(&mut periods)?;
             let period = self.period_around(at)?;
             while at >= period.span.first {
-                let step = judge.step_back(&period, at);
+                let step = reader.step_back(&period, at);
                 if step.marks.is_some_and(&mut is_done) {
                     return Ok(());
                 }
@@ -187,10 +191,10 @@ impl<K: OtherKeys> Timeline<'_, K> {
 
     /// The days on both sides of `position`, as far as they come from the same keys.
     #[inline(always)]
-    fn period_around(&mut self, position: Position) -> Result<MarkedDays<'_>, K::Error> {
+    fn period_around(&mut self, position: Position) -> Result<PeriodDays<'_>, K::Error> {
         let signed = self.signed.bits_around(position, self.other_keys)?;
         let excused = self.excuses.bits_around(position, self.other_keys)?;
-        Ok(MarkedDays { span: excused.part_of(signed.span), signed, excused })
+        Ok(PeriodDays { span: excused.part_of(signed.span), signed, excused })
     }
 
     pub(crate) fn count_period(periods: &mut usize) -> Result<(), K::Error> {

@@ -13,7 +13,7 @@ use sign_model::{Account, History, iso, weekday};
 
 use crate::cases::{Case, DatedRules, cases, dated_rules, days_of};
 use crate::seeded;
-use crate::store::{Keeping, SINCE, Store, date};
+use crate::store::{KeyKind, SINCE, Store, date};
 
 /// Each gift is the days since the one before, and the freezes that it adds or takes back.
 fn gifts(days: i64) -> impl Strategy<Value = Vec<(i64, i64)>> {
@@ -23,7 +23,7 @@ fn gifts(days: i64) -> impl Strategy<Value = Vec<(i64, i64)>> {
 fn check(
     case: &Case,
     rules: &DatedRules,
-    keeping: Keeping,
+    kind: KeyKind,
     gifts: &[(i64, i64)],
     days: i64,
 ) -> Result<(), TestCaseError> {
@@ -31,8 +31,8 @@ fn check(
     let signed = days_of(&case.signed, SINCE, end);
     let skipped = case.skipped.as_ref().map_or(BTreeSet::new(), |runs| days_of(runs, SINCE, end));
     let mut store = Store::default();
-    store.sign(keeping, "7", signed.iter().copied());
-    store.sign(keeping.without_pages(), "skip", skipped.iter().copied());
+    store.sign(kind, "7", signed.iter().copied());
+    store.sign(kind.without_pages(), "skip", skipped.iter().copied());
 
     let resting = (SINCE - 31..=end).filter(|&day| rules.rest.contains(&weekday(day)));
     let spans = rules.excused.iter().map(|(first, more)| SINCE + first..=SINCE + first + more);
@@ -40,9 +40,9 @@ fn check(
     let history = History { signed, excused, gap: case.gap.into(), ..History::default() };
     let mut account = Account { history, ..Account::default() };
 
-    let [name, skip_name] = ["7", "skip"].map(|user| keeping.shape().key(user, SINCE + case.day));
-    let days = &keeping.scheme().key_days(name.as_bytes(), Unit::Dates).unwrap();
-    let skip_days = keeping.scheme().skip_key_days(skip_name.as_bytes(), name.as_bytes(), days).unwrap();
+    let [name, skip_name] = ["7", "skip"].map(|user| kind.shape().key(user, SINCE + case.day));
+    let days = &kind.scheme().key_days(name.as_bytes(), Unit::Dates).unwrap();
+    let skip_days = kind.scheme().skip_key_days(skip_name.as_bytes(), name.as_bytes(), days).unwrap();
     let list: Vec<_> = spans.map(|span| format!("{}..{}", iso(*span.start()), iso(*span.end()))).collect();
     let mut timeline = Timeline {
         excuses: Excuses {
@@ -79,9 +79,9 @@ proptest! {
 
     #[test]
     fn settling_late_gives_what_a_nightly_job_would(
-        case in cases(600), rules in dated_rules(600), keeping in select(&Keeping::ALL[..]), gifts in gifts(600),
+        case in cases(600), rules in dated_rules(600), kind in select(&KeyKind::ALL[..]), gifts in gifts(600),
     ) {
-        check(&case, &rules, keeping, &gifts, 600)?;
+        check(&case, &rules, kind, &gifts, 600)?;
     }
 }
 
@@ -92,6 +92,6 @@ proptest! {
     fn frozen_days_count_in_a_key_that_is_read_in_blocks(
         case in cases(5000), rules in dated_rules(5000), gifts in gifts(5000),
     ) {
-        check(&Case { gap: 0, ..case }, &rules, Keeping::ForLifeFromBit1, &gifts, 5000)?;
+        check(&Case { gap: 0, ..case }, &rules, KeyKind::ForLifeFromBit1, &gifts, 5000)?;
     }
 }

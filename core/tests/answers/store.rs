@@ -29,7 +29,7 @@ pub const ROW: usize = 2507;
 
 /// A way to keep days in keys.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Keeping {
+pub enum KeyKind {
     Years,
     Months,
     UnpaddedMonthsFromBit1,
@@ -39,9 +39,9 @@ pub enum Keeping {
     MonthPages,
 }
 
-use Keeping::*;
+use KeyKind::*;
 
-impl Keeping {
+impl KeyKind {
     pub const ALL: [Self; 7] =
         [Years, Months, UnpaddedMonthsFromBit1, YearsBeforeTheUser, ForLifeFromBit1, YearPages, MonthPages];
 
@@ -109,10 +109,10 @@ pub struct Store {
 
 impl Store {
     /// Stores `days`, which are ascending, in new keys.
-    pub fn sign(&mut self, keeping: Keeping, user: &str, days: impl IntoIterator<Item = i64>) {
-        let (shape, mut days) = (keeping.shape(), days.into_iter().peekable());
+    pub fn sign(&mut self, kind: KeyKind, user: &str, days: impl IntoIterator<Item = i64>) {
+        let (shape, mut days) = (kind.shape(), days.into_iter().peekable());
         while let Some(&next) = days.peek() {
-            let ((first, last), (mut value, first_bit)) = (shape.period(next), keeping.new_value());
+            let ((first, last), (mut value, first_bit)) = (shape.period(next), kind.new_value());
             while let Some(day) = days.next_if(|&day| day <= last) {
                 set_bit(&mut value, first_bit + (day - first) as usize);
             }

@@ -9,34 +9,34 @@ use sign_core::timeline::{
 };
 use sign_model::{day, days};
 
-use crate::store::Keeping::{self, *};
+use crate::store::KeyKind::{self, *};
 use crate::store::{SINCE, Store, date};
 
 fn on(text: &str) -> Date {
     Date::from_number(day(text)).unwrap()
 }
 
-fn stored(keeping: Keeping, spans: &str) -> Store {
+fn stored(kind: KeyKind, spans: &str) -> Store {
     let mut store = Store::default();
-    store.sign(keeping, "7", days(spans));
+    store.sign(kind, "7", days(spans));
     store
 }
 
-fn by_dates(keeping: Keeping, name: &str) -> KeyDays<'_> {
-    keeping.scheme().key_days(name.as_bytes(), Unit::Dates).unwrap()
+fn by_dates(kind: KeyKind, name: &str) -> KeyDays<'_> {
+    kind.scheme().key_days(name.as_bytes(), Unit::Dates).unwrap()
 }
 
 /// The streak on `today`, and whether it began after the day of a `grant`.
-fn streak_after(store: &Store, keeping: Keeping, today: &str, grant: &str) -> Result<(u64, bool), String> {
-    let name = keeping.shape().key("7", day(today));
-    let days = by_dates(keeping, &name);
+fn streak_after(store: &Store, kind: KeyKind, today: &str, grant: &str) -> Result<(u64, bool), String> {
+    let name = kind.shape().key("7", day(today));
+    let days = by_dates(kind, &name);
     let mut timeline = store.timeline(&name, &days, Backend::PORTABLE);
     let streak = timeline.streak(days.position(date(day(today))).unwrap())?;
     Ok((streak.days.count, timeline.began_after(streak, on(grant))?))
 }
 
-fn streak(store: &Store, keeping: Keeping, today: &str) -> Result<u64, String> {
-    Ok(streak_after(store, keeping, today, today)?.0)
+fn streak(store: &Store, kind: KeyKind, today: &str) -> Result<u64, String> {
+    Ok(streak_after(store, kind, today, today)?.0)
 }
 
 #[test]
@@ -77,7 +77,7 @@ fn a_period_that_cannot_be_read_is_an_error_and_never_a_shorter_streak() {
 }
 
 #[test]
-fn from_october_both_spellings_of_an_earlier_month_count() {
+fn from_october_an_earlier_month_counts_padded_or_not() {
     let mut store = stored(UnpaddedMonthsFromBit1, "2025-09-30..2025-10-01");
     // The 29th, at bit 29.
     store.values.insert("sign:7:2025:09".into(), vec![0, 0, 0, 0x04]);
@@ -86,16 +86,16 @@ fn from_october_both_spellings_of_an_earlier_month_count() {
 
 #[test]
 fn a_streak_is_new_only_after_a_break_that_a_key_still_shows() {
-    for keeping in [Months, MonthPages] {
-        let mut store = stored(keeping, "2025-01-30..2025-01-31 2025-06-01..2025-06-02");
-        assert_eq!(streak_after(&store, keeping, "2025-06-02", "2025-01-31"), Ok((2, true)));
-        assert_eq!(streak_after(&store, keeping, "2025-06-02", "2025-06-01"), Ok((2, false)));
+    for kind in [Months, MonthPages] {
+        let mut store = stored(kind, "2025-01-30..2025-01-31 2025-06-01..2025-06-02");
+        assert_eq!(streak_after(&store, kind, "2025-06-02", "2025-01-31"), Ok((2, true)));
+        assert_eq!(streak_after(&store, kind, "2025-06-02", "2025-06-01"), Ok((2, false)));
         // The day of the grant is no break after it, even if it has been unsigned since.
-        assert_eq!(streak_after(&store, keeping, "2025-01-31", "2025-01-29"), Ok((2, false)));
+        assert_eq!(streak_after(&store, kind, "2025-01-31", "2025-01-29"), Ok((2, false)));
         // January has expired. Other users have made its page again.
         store.values.remove("sign:{7}:202501");
-        store.values.extend((keeping == MonthPages).then(|| ("sign:{7}:202501".into(), vec![0; 14_000])));
-        assert_eq!(streak_after(&store, keeping, "2025-06-02", "2025-01-31"), Ok((2, false)), "{keeping:?}");
+        store.values.extend((kind == MonthPages).then(|| ("sign:{7}:202501".into(), vec![0; 14_000])));
+        assert_eq!(streak_after(&store, kind, "2025-06-02", "2025-01-31"), Ok((2, false)), "{kind:?}");
     }
 }
 

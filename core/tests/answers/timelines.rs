@@ -17,7 +17,7 @@ use sign_model::{History, Per, iso, weekday};
 
 use crate::cases::{Case, DatedRules, cases, dated_rules, days_of};
 use crate::seeded;
-use crate::store::{Keeping, SINCE, Store, date, set_bit};
+use crate::store::{KeyKind, SINCE, Store, date, set_bit};
 
 /// A day of the core as the model numbers it.
 fn number(days: &KeyDays, position: Position) -> i64 {
@@ -112,7 +112,7 @@ fn goal(per: Per) -> Option<Goal> {
 fn check_by_dates(
     case: &Case,
     length: i64,
-    keeping: Keeping,
+    kind: KeyKind,
     alone: bool,
     rules: &DatedRules,
 ) -> Result<(), TestCaseError> {
@@ -120,10 +120,10 @@ fn check_by_dates(
     let mut signed = days_of(&case.signed, SINCE, end);
     let mut skipped = case.skipped.as_ref().map_or(BTreeSet::new(), |runs| days_of(runs, SINCE, end));
     let mut store = Store::default();
-    store.sign(keeping, "7", signed.iter().copied());
-    store.sign(keeping.without_pages(), "skip", skipped.iter().copied());
+    store.sign(kind, "7", signed.iter().copied());
+    store.sign(kind.without_pages(), "skip", skipped.iter().copied());
 
-    let (first_day, last_day) = if alone { keeping.shape().period(day) } else { (0, i64::MAX) };
+    let (first_day, last_day) = if alone { kind.shape().period(day) } else { (0, i64::MAX) };
     [&mut signed, &mut skipped]
         .into_iter()
         .for_each(|days| days.retain(|day| (first_day..=last_day).contains(day)));
@@ -132,8 +132,8 @@ fn check_by_dates(
     let excused = resting.chain(skipped).chain(spans.clone().flatten()).collect();
     let model = History { signed, excused, per: rules.per, gap: case.gap.into() };
 
-    let scheme = Scheme { alone, ..keeping.scheme() };
-    let [name, skip_name] = ["7", "skip"].map(|user| keeping.shape().key(user, day));
+    let scheme = Scheme { alone, ..kind.scheme() };
+    let [name, skip_name] = ["7", "skip"].map(|user| kind.shape().key(user, day));
     let days = &scheme.key_days(name.as_bytes(), Unit::Dates).unwrap();
     let skip_days = scheme.skip_key_days(skip_name.as_bytes(), name.as_bytes(), days).unwrap();
     let position = days.position(date(day)).unwrap();
@@ -182,11 +182,11 @@ proptest! {
     #[test]
     fn by_dates_in_every_kind_of_key(
         case in cases(800),
-        keeping in select(&Keeping::ALL[..]),
+        kind in select(&KeyKind::ALL[..]),
         alone in proptest::bool::weighted(0.2),
         rules in dated_rules(800),
     ) {
-        check_by_dates(&case, 800, keeping, alone, &rules)?;
+        check_by_dates(&case, 800, kind, alone, &rules)?;
     }
 }
 
@@ -195,7 +195,7 @@ proptest! {
 
     #[test]
     fn by_dates_over_thirty_years_in_one_key(case in cases(LONG), rules in dated_rules(LONG)) {
-        check_by_dates(&case, LONG, Keeping::ForLifeFromBit1, false, &rules)?;
+        check_by_dates(&case, LONG, KeyKind::ForLifeFromBit1, false, &rules)?;
     }
 
     #[test]
@@ -223,13 +223,13 @@ proptest! {
     }
 
     #[test]
-    fn clearing_unsigns_the_range_and_nothing_else(case in cases(400), keeping in select(&Keeping::ALL[..])) {
-        let (name, period) = (keeping.shape().key("7", SINCE + case.day), keeping.shape().period(SINCE + case.day));
+    fn clearing_unsigns_the_range_and_nothing_else(case in cases(400), kind in select(&KeyKind::ALL[..])) {
+        let (name, period) = (kind.shape().key("7", SINCE + case.day), kind.shape().period(SINCE + case.day));
         let [first, last] = [case.range.0, case.range.1].map(|end| (SINCE + end).clamp(period.0, period.1));
         let signed = days_of(&case.signed, SINCE, SINCE + 400);
         let mut store = Store::default();
-        store.sign(keeping, "7", signed.iter().copied());
-        let days = keeping.scheme().key_days(name.as_bytes(), Unit::Dates).unwrap();
+        store.sign(kind, "7", signed.iter().copied());
+        let days = kind.scheme().key_days(name.as_bytes(), Unit::Dates).unwrap();
         let span = days.range_to_write(Some(date(first)), Some(date(last))).unwrap();
 
         let mut value = store.values.remove(&name).unwrap_or_default();

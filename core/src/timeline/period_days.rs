@@ -8,7 +8,7 @@ use crate::bits::block::outermost_breaks;
 use crate::bits::{Backend, first_bits};
 
 /// A span of days over which neither the signed days nor the excused ones change key.
-pub(crate) struct MarkedDays<'a> {
+pub(crate) struct PeriodDays<'a> {
     /// The days.
     pub span: Span,
     /// Which are signed.
@@ -17,7 +17,7 @@ pub(crate) struct MarkedDays<'a> {
     pub excused: ExcusedBits<'a>,
 }
 
-impl MarkedDays<'_> {
+impl PeriodDays<'_> {
     /// The days from `first` to `last`, which are 64 at most.
     #[inline(always)]
     pub fn word(&self, first: Position, last: Position) -> DayWord {
@@ -43,7 +43,7 @@ impl MarkedDays<'_> {
 
     /// Puts before `run` the whole blocks up to `at` that have no break, and gives the position before them.
     #[cold]
-    pub fn back_over_unbroken_blocks(
+    pub fn skip_unbroken_blocks_back(
         &self,
         mut run: SignedDays,
         mut at: Position,

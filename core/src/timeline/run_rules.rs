@@ -5,7 +5,7 @@
 
 use super::gap::Gap;
 use super::goal::Goal;
-use super::marked_days::MarkedDays;
+use super::period_days::PeriodDays;
 use super::position::{Position, Span};
 use super::words::DayWord;
 
@@ -36,7 +36,7 @@ impl RunRules {
 }
 
 /// One step of a walk.
-pub(crate) struct Judged {
+pub(crate) struct Step {
     /// The days that were read.
     pub days: DayWord,
     /// The marks that they complete. There are none while an interval goes on in another period's key.
@@ -44,29 +44,34 @@ pub(crate) struct Judged {
 }
 
 /// The state of the rules during one walk. Days outside the walk's span count as missed towards an interval.
-pub(crate) struct Judge {
+pub(crate) struct MarkReader {
     goal: Option<Goal>,
     /// What the walk has forgiven so far.
     pub gap: Gap,
     /// The days that the walk may read.
     span: Span,
     /// The part of an interval that the walk has passed, until the rest has been read.
-    waiting: DayWord,
+    partial_interval: DayWord,
 }
 
-impl Judge {
+impl MarkReader {
     /// For a walk from the first day of `span`, which is not empty, that starts `missed` days into a gap.
     #[inline(always)]
     pub fn going_forward(rules: RunRules, span: Span, missed: u32) -> Self {
         let before = Span { first: rules.interval_around(span.first).first, last: span.first - 1 };
-        Self { goal: rules.goal, gap: Gap::new(rules.gap, missed), span, waiting: DayWord::blank(before) }
+        Self {
+            goal: rules.goal,
+            gap: Gap::new(rules.gap, missed),
+            span,
+            partial_interval: DayWord::blank(before),
+        }
     }
 
     /// For a walk back from the last day of `span`, which is not empty.
     #[inline(always)]
     pub fn going_back(rules: RunRules, span: Span) -> Self {
         let after = Span { first: span.last + 1, last: rules.interval_around(span.last).last };
-        Self { goal: rules.goal, gap: Gap::new(rules.gap, 0), span, waiting: DayWord::blank(after) }
+        Self { goal: rules.goal, gap: Gap::new(rules.gap, 0), span, partial_interval: DayWord::blank(after) }
     }
 
     /// Whether the marks are just the days.
@@ -79,15 +84,15 @@ impl Judge {
     #[inline(always)]
     pub fn any_step(
         &mut self,
-        period: &MarkedDays,
+        period: &PeriodDays,
         mut at: Position,
-        mut is_done: impl FnMut(Judged) -> bool,
+        mut is_done: impl FnMut(Step) -> bool,
     ) -> bool {
         // A loop of its own lets the compiler drop the rules from the usual call.
         if self.is_plain() {
             while at <= period.span.last {
                 let days = period.word(at, period.span.last.min(at + 63));
-                if is_done(Judged { days, marks: Some(days) }) {
+                if is_done(Step { days, marks: Some(days) }) {
                     return true;
                 }
                 at = at + 64;
@@ -105,7 +110,7 @@ impl Judge {
 
     /// Reads up to a word of `period`, from `at` on.
     #[inline(always)]
-    fn step_forward(&mut self, period: &MarkedDays, at: Position) -> Judged {
+    fn step_forward(&mut self, period: &PeriodDays, at: Position) -> Step {
         let end = period.span.last;
         let (days, marks) = match self.goal {
             None => {
@@ -113,28 +118,28 @@ impl Judge {
                 (days, Some(days))
             }
             Some(goal) => {
-                let start = self.waiting.first;
+                let start = self.partial_interval.first;
                 let days = period.word(at, end.min(start + (goal.days_in_a_word(start) - 1)));
-                let read = self.waiting.followed_by(days);
+                let read = self.partial_interval.followed_by(days);
                 let is_cut_by_period = days.last() == end && end < self.span.last;
                 let cut =
                     if is_cut_by_period { goal.interval_around(end + 1).first } else { days.last() + 1 };
                 let whole;
-                (whole, self.waiting) = read.split_before(cut);
+                (whole, self.partial_interval) = read.split_before(cut);
                 (days, (whole.len > 0).then(|| goal.mark(whole)))
             }
         };
         match marks {
             Some(marks) if self.gap.forgives() => {
-                Judged { days, marks: Some(self.gap.forgive_going_forward(marks)) }
+                Step { days, marks: Some(self.gap.forgive_going_forward(marks)) }
             }
-            _ => Judged { days, marks },
+            _ => Step { days, marks },
         }
     }
 
     /// Reads up to a word of `period`, from `at` back.
     #[inline(always)]
-    pub fn step_back(&mut self, period: &MarkedDays, at: Position) -> Judged {
+    pub fn step_back(&mut self, period: &PeriodDays, at: Position) -> Step {
         let start = period.span.first;
         let (days, marks) = match self.goal {
             None => {
@@ -142,9 +147,9 @@ impl Judge {
                 (days, Some(days))
             }
             Some(goal) => {
-                let end = self.waiting.last();
+                let end = self.partial_interval.last();
                 let days = period.word(start.max(end - (goal.days_in_a_word(end) - 1)), at);
-                let mut read = days.followed_by(self.waiting);
+                let mut read = days.followed_by(self.partial_interval);
                 let mut cut = days.first;
                 if days.first == start {
                     let interval = goal.interval_around(start);
@@ -157,15 +162,15 @@ impl Judge {
                     }
                 }
                 let whole;
-                (self.waiting, whole) = read.split_before(cut);
+                (self.partial_interval, whole) = read.split_before(cut);
                 (days, (whole.len > 0).then(|| goal.mark(whole)))
             }
         };
         match marks {
             Some(marks) if self.gap.forgives() => {
-                Judged { days, marks: Some(self.gap.forgive_going_back(marks)) }
+                Step { days, marks: Some(self.gap.forgive_going_back(marks)) }
             }
-            _ => Judged { days, marks },
+            _ => Step { days, marks },
         }
     }
 }
