@@ -1,21 +1,21 @@
-//! All that redis-sign works out without a server: days, streaks, cohorts, the guard's verdicts and the stored formats.
+//! The parts of redis-sign that need no server: dates, streaks, cohorts, the guard's checks and the stored formats.
 //!
-//! Nothing here reads a clock, a setting or a key. The caller passes in the time, the vector
-//! [`Backend`](bits::Backend) and the bytes. Errors say what is wrong and carry no words, because a server and a
-//! command-line tool each give their own advice.
+//! Nothing here reads a clock, a setting or a key. The caller passes in the time, the vector [`Backend`](bits::Backend)
+//! and the bytes. Errors are plain enums without messages, because the module and the command-line tool each give their
+//! own advice.
 //!
-//! Each module uses only those above it:
+//! Each module imports only from the modules above it in this table:
 //!
-//! | Module | Is about |
+//! | Module | Subject |
 //! |---|---|
-//! | [`number`] | Whole numbers, as people and the server spell them |
-//! | [`bits`] | Counts and runs in a slice of bytes |
-//! | [`calendar`] | Dates, zones, periods and the ways to write a day |
-//! | [`keys`] | The period in a key's name, and the name for a period |
-//! | [`formats`] | What is stored, byte for byte |
-//! | [`timeline`] | One user's days |
-//! | [`habit`] | Streak freezes and rewards |
-//! | [`cohort`] | Many days' users |
+//! | [`number`] | Parsing and writing whole numbers |
+//! | [`bits`] | Counting set bits, and finding runs of them, in a slice of bytes |
+//! | [`calendar`] | Dates, time zones, periods, and the ways to write a day |
+//! | [`keys`] | Reading the period from a key's name, and building the name for a period |
+//! | [`formats`] | The stored formats, byte for byte |
+//! | [`timeline`] | Streaks, runs and counts in one user's days |
+//! | [`habit`] | Streak freezes, the date on which a streak expires, and rewards |
+//! | [`cohort`] | Queries over the users of many days |
 //! | [`guard`] | How far a write may grow a value |
 //!
 //! The only `unsafe` code is in `bits/simd.rs`.

@@ -4,14 +4,15 @@ use crate::calendar::Date;
 use crate::timeline::{MAX_DAYS_AHEAD, OtherKeys, Position, Span, Timeline};
 
 impl<K: OtherKeys> Timeline<'_, K> {
-    /// The first date after `day` on which the streak is 0 in spite of grace, if nothing more is signed.
+    /// The first date after `day` on which the streak is 0 even with `GRACE`, if the user signs nothing more.
     ///
-    /// There is none if it is 0 on `day`, or lasts more than [`MAX_DAYS_AHEAD`]. The timeline is read by dates. This
-    /// spends its freezes on the days ahead, so it is the last question to ask.
+    /// Returns `None` if the streak is already 0 on `day`, or lasts more than [`MAX_DAYS_AHEAD`] further days. The
+    /// timeline must be read by dates. This spends the timeline's freezes on future days, so call it after every other
+    /// query.
     pub fn expiry(&mut self, day: Position) -> Result<Option<Date>, K::Error> {
         let end = self.end_under_grace(day)?;
         let Some(mut last_signed) = self.run_ending_on(end)?.days.last() else { return Ok(None) };
-        // A timeline that stands alone starts again with the next period.
+        // If the timeline doesn't continue in other keys, the streak ends with this key's period.
         let last = (day + MAX_DAYS_AHEAD).min(self.signed.days.whole_timeline().last);
         self.settle_before(last)?;
         let lapse = loop {
@@ -19,7 +20,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
             let broken_at = self.continue_run(later, 0)?.broken_at;
             let lapse =
                 broken_at.map_or(last, |missed| self.rules.interval_around(missed).last.min(last)) + 1;
-            // A day that is signed already may start a new streak at once.
+            // If the day of the lapse is already signed, a new streak starts at once, so follow that one.
             if lapse > last || self.progress(lapse)? < self.rules.days_needed() {
                 break lapse;
             }

@@ -1,7 +1,8 @@
-//! Spends streak freezes as a nightly job would have, for all the nights since that was last done.
+//! Spends streak freezes on demand, with the same result as a job that had run every night.
 //!
-//! The job's rule is: when a day ends missed, and that would end a streak, one freeze makes the day frozen. So from the
-//! first day on which a streak is alive, every break is frozen until the stock runs out. Breaks come 64 days at a time.
+//! The rule is that when a day ends missed, and that would end a streak, one freeze makes the day frozen. So from the
+//! first day on which a streak is alive, every break is frozen until the stock runs out. That lets the breaks be
+//! handled 64 days at a time.
 
 use std::mem::take;
 
@@ -10,16 +11,16 @@ use crate::calendar::DateBits;
 use crate::timeline::{MarkReader, OtherKeys, Position, Span, Timeline};
 
 impl<K: OtherKeys> Timeline<'_, K> {
-    /// Decides for each unsettled day before `day` whether it takes a freeze, and notes that in `excuses.freezes`.
+    /// Spends freezes on the unsettled days before `day` that need one, and records the result in `excuses.freezes`.
     ///
-    /// The timeline is read by dates. Under a goal it has no freezes.
+    /// The timeline must be read by dates. A timeline with a goal must have no freezes.
     #[inline(always)]
     pub fn settle_before(&mut self, day: Position) -> Result<(), K::Error> {
         let unsettled = Span { first: Position::of(self.excuses.freezes.first_unsettled), last: day - 1 };
         if unsettled.is_empty() {
             return Ok(());
         }
-        // Someone who comes every day has one such day: that of the last check-in.
+        // A user who checks in daily has just one unsettled day, the day of the last check-in, which needs no freeze.
         let is_all_signed = unsettled.days() == 1 && self.signed.own_key_has(unsettled.first);
         if self.excuses.freezes.stock > 0 && !is_all_signed {
             self.spend_freezes(unsettled)?;
@@ -28,11 +29,14 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(())
     }
 
+    /// Freezes the breaks in `span`, oldest first, until the stock runs out. Days before any streak starts take no
+    /// freeze.
     fn spend_freezes(&mut self, span: Span) -> Result<(), K::Error> {
         let missed = self.missed_in_live_streak(span.first)?;
         let (mut is_alive, mut reader) =
             (missed.is_some(), MarkReader::going_forward(self.rules, span, missed.unwrap_or(0)));
-        // The days that are frozen already lie before the span, so the walk can do without them.
+        // All days frozen so far lie before `span`, so the walk doesn't need them, and the set can be moved out to
+        // extend it.
         let (mut stock, mut frozen) = (self.excuses.freezes.stock, take(&mut self.excuses.freezes.frozen));
         let walk = self.each_period_until(span, |period| {
             reader.any_step(period, period.span.first, |step| {
@@ -47,7 +51,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         walk
     }
 
-    /// If a streak is alive on `day`, the days that it has missed since its last signed one, `day` aside.
+    /// How many days the streak has missed between its last signed day and `day`, not counting `day`. Returns `None` if
+    /// no streak is alive when `day` begins and `day` itself is unsigned.
     fn missed_in_live_streak(&mut self, day: Position) -> Result<Option<u32>, K::Error> {
         if self.signed.own_key_has(day) {
             return Ok(Some(0));
@@ -63,7 +68,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 }
 
-/// Freezes as many of `breaks` as the stock allows, earliest first. The highest bit is the day `first`.
+/// Freezes as many of the days in the mask `breaks` as `stock` allows, earliest first. The mask's highest bit is the
+/// day `first`.
 #[inline(always)]
 fn freeze(first: Position, mut breaks: u64, stock: &mut u16, frozen: &mut DateBits) {
     while breaks != 0 && *stock > 0 {

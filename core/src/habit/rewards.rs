@@ -1,6 +1,7 @@
-//! The questions that decide whether a streak has earned a reward that was granted before.
+//! Decides whether a streak has earned a reward again, given the record of its last grant.
 //!
-//! Each errs on the side of not paying. A key that is missing may have expired, so its days may have been signed.
+//! When in doubt, these functions don't pay. A missing key may have expired, so its days may have been signed, and it
+//! is no proof that a streak was broken.
 
 use crate::bits::first_bits;
 use crate::calendar::{Date, Day};
@@ -8,10 +9,10 @@ use crate::formats::claim::Multiple;
 use crate::timeline::{OtherKeys, Position, Streak, Timeline};
 
 impl<K: OtherKeys> Timeline<'_, K> {
-    /// Whether `streak` began after a break that came after `date`, and so is not the streak of that date.
+    /// Whether `streak` is provably a different streak from the one on `date`, because a break lies between them.
     ///
-    /// A break before every surviving key may be signed days that expired, so a key must exist for some day from
-    /// `date` to the break. An older one proves nothing, as it outlived that of `date`.
+    /// What looks like a break may be signed days whose key has expired. So a key must exist for some day from `date`
+    /// to the break. A key from before `date` is no proof, since it may simply have outlived the later keys.
     pub fn began_after(&mut self, streak: Streak, date: Date) -> Result<bool, K::Error> {
         let (first, mut at) = (self.signed.days.position_anywhere(Day::Date(date)), streak.broken_at);
         if at <= first {
@@ -28,18 +29,20 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(false)
     }
 
-    /// Whether `day` is known not to have expired. A page with an empty row doesn't show that, since any of its other
-    /// users may have made it again.
+    /// Whether the key that holds `day` is known not to have expired. A history page counts only if the user's row has
+    /// a signed day, because another user's check-in may have recreated an expired page.
     fn has_key_for(&mut self, day: Position) -> Result<bool, K::Error> {
         let is_row = self.signed.days.row().is_some();
         let period = self.signed.bits_around(day, self.other_keys)?;
         Ok(period.exists() && (!is_row || period.bits(period.span).count(self.backend) > 0))
     }
 
-    /// The latest multiple of `step` that `streak`, the streak of `day`, has reached since the one that was `paid`.
+    /// The latest multiple of `step` that `streak` has reached after the multiple that was last `paid`, if there is
+    /// one. `streak` must be the streak on `day`.
     ///
-    /// Multiples count from the streak's start. If that start is in doubt they count from the paid one instead, or a
-    /// streak that has lost its first days would reach them again too soon.
+    /// Multiples normally count from the streak's start. If its first days may have been lost, for example with an
+    /// expired key, they count on from the paid multiple instead. Otherwise the shortened streak would reach a multiple
+    /// again too soon.
     pub fn unpaid_multiple(
         &mut self,
         day: Position,
@@ -71,7 +74,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(Some(Multiple { date: reached.max(Position::of(Date::MIN)).date(), length: length - beyond }))
     }
 
-    /// The number of signed days or intervals after `day`, up to `end`.
+    /// The number of signed days or intervals after `day`, up to and including `end`.
     fn count_signed_after(&mut self, day: Position, end: Position) -> Result<u64, K::Error> {
         let mut count = 0;
         self.each_word_back_until(end, |marks| {
@@ -82,7 +85,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(count)
     }
 
-    /// The signed day or interval that has `later` such ones after it, up to `end`. There must be one.
+    /// Counts back from `end` past `later` signed days or intervals, and returns the next signed one. For example, a
+    /// `later` of 0 gives the last signed day up to `end`. Panics if there are too few.
     fn count_back(&mut self, mut later: u64, end: Position) -> Result<Position, K::Error> {
         let mut found = None;
         self.each_word_back_until(end, |marks| {

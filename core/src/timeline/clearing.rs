@@ -1,4 +1,4 @@
-//! Unsigning a range of days.
+//! Works out the write that unsigns a range of days.
 
 use bitvec::order::Msb0;
 use bitvec::view::BitView;
@@ -9,19 +9,20 @@ use super::position::Span;
 use super::walks::MAX_DAYS;
 use crate::bits::{Backend, Bits};
 
-/// What unsigning some days writes: the bytes from the first that changes to the last.
+/// The write that unsigns a range of days. It covers the bytes from the first that changes to the last that changes.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Clearing {
     /// How many of the days were signed.
     pub days: u64,
-    /// Where the bytes go in the value. They end inside it.
+    /// The index in the value at which to write `bytes`. The write never grows the value.
     pub at: usize,
-    /// The bytes.
+    /// The new bytes.
     pub bytes: Vec<u8>,
 }
 
 impl Clearing {
-    /// Unsigns `span`, as far as the key holds it; none if `value` has no day of it.
+    /// The write that unsigns the days of `span` in `value`, or `None` if none of them is signed. Days outside the key
+    /// are ignored.
     pub fn of(
         days: &KeyDays,
         value: &[u8],

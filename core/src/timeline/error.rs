@@ -7,52 +7,54 @@ use crate::keys::{self, PeriodName};
 /// Why a day, a range or a key doesn't fit a timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Error<'a> {
-    /// A key's name gives no period.
+    /// No period can be read from a key's name.
     Name(keys::Error<'a>),
-    /// The key of this name holds something else than the timeline that is expected.
+    /// The key with this name holds something other than the expected timeline.
     WrongValue(&'a [u8], WrongValue),
-    /// The date belongs in another key than this one.
+    /// The date lies outside the period of the key with this name.
     OutsidePeriod(Date, PeriodName<'a>),
-    /// A day to sign lies before the first of a key for life.
+    /// A date to sign is before the first date of a key for life.
     BeforeFirstDay {
         /// The day to sign.
         date: Date,
         /// The key's first day.
         first: Date,
     },
-    /// A day to sign lies past the end of a row.
+    /// An offset to sign is past the end of a row in a history page.
     PastLastDay {
         /// The day to sign.
         offset: Offset,
         /// The row's last day.
         last: Offset,
     },
-    /// A range runs from the first date back to the second, as the end that was left open is that of the period.
+    /// A range starts (the first date) after it ends (the second), because an omitted end defaulted to the period's.
     Backwards(Date, Date),
-    /// Days are offsets, but the excused days' key has another period, in which they mean other days.
+    /// The days are given as offsets, but the `SKIP` key is for another period, where the same offsets mean other
+    /// dates.
     SkipKeyMisaligned,
-    /// No other period may be read, and the excused days' key has no day of this one.
+    /// The `SKIP` key has no day in common with the timeline's key, and other periods may not be read.
     SkipKeyApart,
     /// The answer would need more than [`MAX_PERIODS`](super::MAX_PERIODS) keys.
     TooManyPeriods,
-    /// The work would take in more than [`MAX_DAYS`](super::MAX_DAYS) days.
+    /// The work would cover more than [`MAX_DAYS`](super::MAX_DAYS) days.
     TooManyDays,
 }
 
-/// What a String is, that should have been a timeline.
+/// What a String turned out to hold when a timeline was expected.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WrongValue {
     /// A lite page.
     LitePage,
-    /// By its size a history page, where one user's key is expected.
+    /// A value with the size of a history page, where one user's key is expected.
     HistoryPage,
-    /// A period's days that seem to count from 1, as this bit, just past the last day, is set. No base was given.
+    /// A value that seems to count its days from bit 1, because this bit, just past the period's last day, is set. The
+    /// command gave no `BASE`.
     BitPastLastDay(Offset),
-    /// Not a history page, where a row of one is expected.
+    /// A value of the wrong size, where a history page is expected.
     NoHistoryPage {
-        /// The value's size.
+        /// The value's size in bytes.
         bytes: usize,
-        /// That of a page.
+        /// The size that a history page of this period has.
         page_bytes: usize,
     },
 }

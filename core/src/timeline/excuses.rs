@@ -1,6 +1,6 @@
 //! The days that don't break a run though they are unsigned.
 //!
-//! Each function here names every field, so that a new kind of excuse doesn't compile until all of them know it.
+//! Each function here destructures every field, so a new kind of excuse is a compile error until all of them handle it.
 
 use super::position::{Position, Span};
 use super::stored_days::{OtherKeys, PeriodBits, StoredDays};
@@ -8,17 +8,19 @@ use crate::bits::block::Block;
 use crate::calendar::{DateBits, DateList, Weekdays};
 use crate::formats::ledger::Freezes;
 
-/// What excuses a day. An excused day adds nothing to a run, unless it is signed.
+/// The sources of excused days. An excused day neither breaks a run nor adds to its length, unless it is also signed.
 pub struct Excuses<'a> {
-    /// Whether the day or interval that a streak is asked about is excused, so that it lives until that is over.
+    /// `GRACE`: whether the day or interval on which a streak is queried is excused, so that the user has until its end
+    /// to check in.
     pub grace: bool,
-    /// These weekdays, for a timeline that is read by dates.
+    /// `REST`: weekdays that are always excused. Only for a timeline that is read by dates.
     pub rest: Weekdays,
-    /// These dates, for such a timeline too.
+    /// `EXCUSE`: a list of excused dates. Only for a timeline that is read by dates.
     pub dates: &'a DateList,
-    /// The days of another timeline.
+    /// `SKIP`: a second timeline, whose set bits are excused days.
     pub skip: Option<StoredDays<'a>>,
-    /// The frozen days, for a timeline that is read by dates, with the stock from which more may come.
+    /// `LEDGER`: the frozen days, and the stock of freezes that may freeze more. Only for a timeline that is read by
+    /// dates.
     pub freezes: Freezes,
 }
 
@@ -31,13 +33,13 @@ impl Default for Excuses<'_> {
 }
 
 impl Excuses<'_> {
-    /// Whether no day of a range is excused. `grace` is only about the end of a streak.
+    /// Whether no day is excused. `grace` is ignored, because it only moves the end of a streak.
     pub(super) fn are_none(&self) -> bool {
         let Self { grace: _, rest, dates, skip, freezes } = self;
         *rest == Weekdays::NONE && dates.is_empty() && skip.is_none() && freezes.frozen.is_empty()
     }
 
-    /// The excused days on both sides of `position`.
+    /// The excused days around `position`. This reads the `SKIP` key of that period, if there is a `SKIP` timeline.
     #[inline(always)]
     pub(super) fn bits_around<K: OtherKeys>(
         &mut self,
@@ -54,7 +56,8 @@ impl Excuses<'_> {
     }
 }
 
-/// The excused days as bits, for as far as they come from the same keys.
+/// The excused days from all sources, readable as bit masks. With `SKIP`, they are valid only within one `SKIP` key's
+/// days.
 pub(crate) struct ExcusedBits<'a> {
     rest: Weekdays,
     dates: Option<&'a DateList>,
@@ -63,13 +66,13 @@ pub(crate) struct ExcusedBits<'a> {
 }
 
 impl ExcusedBits<'_> {
-    /// The part of `span` that these bits are good for.
+    /// The part of `span` for which these bits are valid.
     pub fn part_of(&self, span: Span) -> Span {
         let Self { rest: _, dates: _, frozen: _, skip } = self;
         skip.map_or(span, |skip| span.within(skip.span))
     }
 
-    /// The 64 days from `first` on.
+    /// A mask of the excused days among the 64 days from `first` on.
     #[inline(always)]
     pub fn word_at(&self, first: Position) -> u64 {
         let Self { rest, dates, frozen, skip } = self;
@@ -79,7 +82,8 @@ impl ExcusedBits<'_> {
             | skip.map_or(0, |skip| skip.word_at(first))
     }
 
-    /// Adds the same to a whole block of days. Only a key with more than five years of days is read in blocks.
+    /// Sets the bits of the excused days in `block`, which starts on `first`. Only a key with more than five years of
+    /// days is read in blocks.
     #[inline(always)]
     pub fn add_to_block(&self, block: &mut Block, first: Position) {
         let Self { rest, dates, frozen, skip } = self;

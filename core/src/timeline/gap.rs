@@ -1,57 +1,59 @@
-//! "Never miss twice": the missed days that a run survives.
+//! The `GAP` rule, which lets a run survive some missed days. A gap of 1 means "never miss twice".
 //!
-//! Like a goal, a gap has no way of its own to find runs. It excuses the missed days that it forgives.
+//! A gap needs no run-finding code of its own: it turns the missed days that it forgives into excused days. Under a
+//! goal, each "day" here is the mark of a week or month.
 
 use super::words::DayWord;
 use crate::bits::first_bits;
 
-/// The most missed days that a run may be allowed to survive.
+/// The largest gap: the most consecutive missed days that a run may be allowed to survive.
 pub const MAX_GAP: u16 = 366;
 
-/// Forgives missed days during one walk, which goes forward or back.
+/// Decides which missed days are forgiven, during one walk forward or back over a timeline.
 pub(crate) struct Gap {
-    /// How many are forgiven after each signed day that the walk meets.
+    /// How many missed days are forgiven after each signed day that the walk passes.
     allowed: u32,
-    /// How many the walk has met since the last such day, or since its start.
+    /// How many missed days the walk has passed since the last signed day, or since it started.
     missed: u32,
-    /// How many it met before the first such day.
+    /// How many missed days the walk passed before its first signed day. `None` until it finds a signed day.
     missed_before_signed: Option<u32>,
 }
 
 impl Gap {
-    /// For a walk that starts `missed` days into a gap.
+    /// A gap that forgives `allowed` days, for a walk that has already passed `missed` missed days.
     pub fn new(allowed: u16, missed: u32) -> Self {
         Self { allowed: allowed.into(), missed, missed_before_signed: None }
     }
 
-    /// Whether it forgives anything.
+    /// Whether the gap forgives any day at all.
     pub fn forgives(&self) -> bool {
         self.allowed > 0
     }
 
-    /// The missed days from the walk's start to the first signed day; 0 if there was none.
+    /// The number of missed days between the walk's start and its first signed day, or 0 if it found no signed day.
     pub fn missed_before_signed(&self) -> u32 {
         self.missed_before_signed.unwrap_or(0)
     }
 
-    /// The next word of a walk back in time, with its forgiven days kept.
+    /// Excuses the forgiven days of `word`, which is the next word of a walk back in time.
     #[inline(always)]
     pub fn forgive_going_back(&mut self, word: DayWord) -> DayWord {
         let breaks = self.breaks(word.signed, word.missed());
         DayWord { kept: !breaks & first_bits(word.len), ..word }
     }
 
-    /// The same for a walk forward.
+    /// Excuses the forgiven days of `word`, which is the next word of a walk forward in time.
     #[inline(always)]
     pub fn forgive_going_forward(&mut self, word: DayWord) -> DayWord {
         let breaks = self.breaks(word.signed.reverse_bits(), word.missed().reverse_bits()).reverse_bits();
         DayWord { kept: !breaks & first_bits(word.len), ..word }
     }
 
-    /// The `missed` days that are not forgiven. The walk goes from the lowest bit up, which is the way of a carry.
+    /// Returns the `missed` days that are not forgiven. The walk must run from the lowest bit to the highest, because
+    /// the carry of an addition is used to jump over excused days.
     #[inline(always)]
     fn breaks(&mut self, signed: u64, missed: u64) -> u64 {
-        // The days before the first signed one go on with the gap that the last word ended in.
+        // Missed days before the word's first signed day continue the gap in which the previous word ended.
         let mut leading = missed & !signed & signed.wrapping_sub(1);
         let (mut inner, spare) = (missed ^ leading, self.allowed.saturating_sub(self.missed));
         let leading_count = leading.count_ones();
@@ -67,7 +69,8 @@ impl Gap {
         self.missed_before_signed.get_or_insert(self.missed);
         self.missed = (missed & first_bits(signed.leading_zeros())).count_ones();
 
-        // Each step moves every missed day on to the next day that is not excused, and keeps it if that is missed too.
+        // Each round moves every bit of `inner` to the next day that is not excused, and drops it unless that day is
+        // missed too. After `allowed` rounds, only days with that many missed days before them are left.
         let excused = !(signed | missed);
         for _ in 0..self.allowed {
             inner = (inner << 1).wrapping_add(excused) & missed;

@@ -1,8 +1,8 @@
 //! Goals such as "three times a week", under which runs are made of weeks or months.
 //!
-//! A goal has no way of its own to find runs. It *marks* each week or month on its first day, as signed, excused or
-//! missed, and excuses all other days. The runs of those marks are then found as any others are, and their lengths
-//! and ends come out in weeks or months.
+//! A goal needs no run-finding code of its own. It *marks* the first day of each week or month as signed, excused or
+//! missed, and excuses all the other days. The ordinary code then finds runs in those marks, so that lengths come out
+//! in weeks or months, and a run's ends are first days of weeks or months.
 
 use std::ops::RangeInclusive;
 
@@ -11,7 +11,7 @@ use super::words::DayWord;
 use crate::bits::first_bits;
 use crate::calendar::{Period, Weekday};
 
-/// The length of a calendar *interval*, in which a goal is to be met.
+/// The kind of *interval* in which a goal is to be met: a week or a month.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Per {
     /// Weeks that start on this day.
@@ -21,7 +21,7 @@ pub enum Per {
 }
 
 impl Per {
-    /// The numbers of days that a goal may ask for. Every interval has that many.
+    /// The numbers of days that a goal may require. The upper bound is the length of the shortest interval.
     pub fn possible_days(self) -> RangeInclusive<u64> {
         match self {
             Self::Week(_) => 1..=7,
@@ -30,9 +30,10 @@ impl Per {
     }
 }
 
-/// So many signed days in each interval.
+/// A number of days to sign in each week or month.
 ///
-/// An interval that has them is signed. Otherwise it is excused if its signed and excused days together are enough.
+/// An interval with that many signed days counts as signed. Otherwise it counts as excused if its signed and excused
+/// days together reach the number, and as missed if they don't.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Goal {
     per: Per,
@@ -45,7 +46,7 @@ impl Goal {
     /// The goal of `days` in each interval.
     ///
     /// # Panics
-    /// Unless `days` is among [`Per::possible_days`].
+    /// If `days` is outside [`Per::possible_days`].
     pub fn new(per: Per, days: u64) -> Self {
         assert!(per.possible_days().contains(&days), "no interval could meet this goal");
         Self { per, days: days as u8 }
@@ -56,7 +57,7 @@ impl Goal {
         self.per
     }
 
-    /// The signed days that an interval needs.
+    /// The number of signed days that an interval needs.
     pub(super) fn days(self) -> u64 {
         self.days.into()
     }
@@ -73,7 +74,7 @@ impl Goal {
         }
     }
 
-    /// The number of days in the whole intervals that are marked together, starting or ending with that of `day`.
+    /// How many days [`Goal::mark`] handles at once: nine weeks, or the month that contains `day`.
     #[inline(always)]
     pub(super) fn days_in_a_word(self, day: Position) -> i64 {
         match self.per {
@@ -82,7 +83,8 @@ impl Goal {
         }
     }
 
-    /// The marks of `days`, which start with an interval and are no more than [`Goal::days_in_a_word`].
+    /// Turns `days` into marks: each interval's first day stands for the interval, and its other days are excused.
+    /// `days` must start on an interval's first day, and be no longer than [`Goal::days_in_a_word`].
     #[inline(always)]
     pub(super) fn mark(self, days: DayWord) -> DayWord {
         let (first_days, signed, kept) = match self.per {
@@ -92,24 +94,27 @@ impl Goal {
         DayWord { signed, kept: (kept | !first_days) & first_bits(days.len), ..days }
     }
 
+    /// A mask with the highest bit set if the month in `days` has enough set bits for the goal, and otherwise 0.
     #[inline(always)]
     fn month_met(self, days: u64) -> u64 {
         u64::from(days.count_ones() >= self.days.into()) << 63
     }
 
-    /// The first day of each week that has enough of `days`. All nine weeks are counted at once, each in its own seven
-    /// bits: in pairs of days, then in fours, then whole.
+    /// A mask of the first day of each week that has enough set bits in `days`. This is a parallel population count:
+    /// each of the nine weeks is summed within its own seven bits, first in pairs of days, then in fours, then whole.
     #[inline(always)]
     fn weeks_met(self, days: u64) -> u64 {
         let days = days >> 1;
         let twos = (days & in_each_week(0b101_0101)).wrapping_add(days >> 1 & in_each_week(0b001_0101));
         let fours = (twos & in_each_week(0b011_0011)).wrapping_add(twos >> 2 & in_each_week(0b001_0011));
         let counts = fours.wrapping_add(fours >> 4) & in_each_week(0b000_0111);
-        // A count that is enough carries into the bit that is worth 8.
+        // Adding `8 - days` sets the bit worth 8 exactly if the count meets the goal. The shift moves that bit to the
+        // week's first day.
         counts.wrapping_add(in_each_week(8 - self.days)) << 4 & WEEK_STARTS
     }
 }
 
+/// A mask of the first day of each of the nine weeks in a word.
 const WEEK_STARTS: u64 = in_each_week(0b100_0000) << 1;
 
 /// Nine copies of a seven-bit pattern, in the low 63 bits.

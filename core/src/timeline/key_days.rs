@@ -1,4 +1,4 @@
-//! Which days one key holds, and at which bits.
+//! Maps the days of a timeline to the bits of one key.
 
 use super::error::{Error, WrongValue};
 use super::position::{Position, Span};
@@ -9,15 +9,15 @@ use crate::formats::history_page::{Row, page_bytes};
 use crate::formats::{bitmap, lite_page};
 use crate::keys::PeriodName;
 
-/// Far past the end of any value, and far from an overflow.
+/// The cap on offsets. It is far past the end of any value, and low enough that arithmetic on positions can't overflow.
 const HIGHEST_OFFSET: i64 = 1 << 62;
 
-/// What a timeline is read by.
+/// Whether a command addresses a timeline's days by date or by bit offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unit {
-    /// Dates. The timeline may go on in the keys of other periods.
+    /// By date. The timeline may continue in the keys of other periods.
     Dates,
-    /// Bit offsets. The key stands alone.
+    /// By bit offset. No other key is read.
     Offsets,
 }
 
@@ -28,26 +28,27 @@ impl Unit {
     }
 }
 
-/// The days of one key, or of one row in it. A [`Scheme`](super::Scheme) makes this from the key's name.
+/// Maps days to the bits of one key, or of one row in a history page. A [`Scheme`](super::Scheme) builds it from the
+/// key's name.
 #[derive(Clone, Copy, Debug)]
 pub struct KeyDays<'a> {
     span: Span,
-    /// The bit of the first day.
+    /// The offset in the value of the span's first day.
     first_bit: u64,
-    /// Whether that is 0 only because nobody said otherwise.
+    /// Whether `first_bit` is 0 by default, because the command gave no `BASE`.
     assumes_base: bool,
     unit: Unit,
     row: Option<Row>,
-    /// The size of a page of the key's period; 0 if no period is known.
+    /// The size of a history page for the key's period, or 0 if the period is unknown.
     page_bytes: usize,
-    /// Only for a key with a period that is read by dates.
+    /// The key's name, if it contains a period and the key is read by dates.
     name: Option<PeriodName<'a>>,
-    /// Whether the timeline goes on in the keys of other periods.
+    /// Whether the timeline continues in the keys of other periods.
     continues: bool,
 }
 
 impl<'a> KeyDays<'a> {
-    /// Those of a key that is just a bitmap, such as a wall.
+    /// The mapping for a plain bitmap without dates, such as a wall: each position is the bit offset itself.
     pub const OFFSETS: Self = Self {
         span: Span { first: Position(0), last: Position(HIGHEST_OFFSET) },
         first_bit: 0,
@@ -59,16 +60,19 @@ impl<'a> KeyDays<'a> {
         continues: false,
     };
 
-    /// The same beside another key, whose period tells what a page would look like.
+    /// The mapping for a `SKIP` key that is read by offsets. It takes the page size from `other`, the timeline's own
+    /// key, so that [`KeyDays::check`] can refuse a history page.
     pub(super) fn skip_key_by_offsets(other: &KeyDays) -> Self {
         Self { page_bytes: other.page_bytes, ..Self::OFFSETS }
     }
 
+    /// The mapping for a key for life, which holds the date `first` at the bit `base`.
     pub(super) fn since(first: Date, base: Offset) -> Self {
         let span = Span { first: Position::of(first), last: Position::of(Date::MAX) };
         Self { span, first_bit: base.0, unit: Unit::Dates, ..Self::OFFSETS }
     }
 
+    /// The mapping for a key of one year or month, whose first day is at the bit `base`, or by default at bit 0.
     pub(super) fn of_period(name: PeriodName<'a>, base: Option<Offset>) -> Self {
         Self {
             span: Span::of(name.period),
@@ -82,6 +86,7 @@ impl<'a> KeyDays<'a> {
         }
     }
 
+    /// The mapping for one user's `row` in a history page.
     pub(super) fn of_row(name: PeriodName<'a>, row: Row, unit: Unit) -> Self {
         let by_dates = Self { row: Some(row), ..Self::of_period(name, Some(row.first_bit(name.period))) };
         match unit {
@@ -93,6 +98,7 @@ impl<'a> KeyDays<'a> {
         }
     }
 
+    /// This mapping, with the timeline cut off at the ends of the key so that no other period is read.
     pub(super) fn alone(self) -> Self {
         Self { continues: false, ..self }
     }
@@ -102,22 +108,23 @@ impl<'a> KeyDays<'a> {
         self.span
     }
 
-    /// What the timeline is read by.
+    /// Whether the timeline is read by dates or by offsets.
     pub fn unit(&self) -> Unit {
         self.unit
     }
 
-    /// The user's row, if the key is a page.
+    /// The user's row, if the key is a history page.
     pub fn row(&self) -> Option<Row> {
         self.row
     }
 
-    /// The size that the value always has, if the key is a page.
+    /// The size that the value must have, if the key is a history page.
     pub fn fixed_size(&self) -> Option<usize> {
         self.row.map(|_| self.page_bytes)
     }
 
-    /// What the names of other periods are made from, if the timeline goes on in their keys.
+    /// The key's parsed name, from which the names of other periods are built. `None` if the timeline has no other
+    /// keys.
     pub fn name_of_other_periods(&self) -> Option<&PeriodName<'a>> {
         self.name.as_ref().filter(|_| self.continues)
     }
@@ -127,14 +134,14 @@ impl<'a> KeyDays<'a> {
         self.continues && (span.first < self.span.first || span.last > self.span.last)
     }
 
-    /// Refuses any lite page, a history page that is read as one timeline and the reverse, and a value that seems to
-    /// count its days from 1.
+    /// Checks that `value` is the expected kind of timeline. It refuses a lite page, a history page where one user's
+    /// key is expected and the reverse, and a value that seems to count its days from bit 1 though no `BASE` was given.
     #[inline(always)]
     pub fn check(&self, value: &[u8]) -> Result<(), WrongValue> {
         self.check_period(self.span, value)
     }
 
-    /// Checks the `value` of the key that holds `period`, which may be another of this timeline's keys.
+    /// Does the checks of [`KeyDays::check`] for the key that holds `period`, which may be any of the timeline's keys.
     #[inline(always)]
     pub(super) fn check_period(&self, period: Span, value: &[u8]) -> Result<(), WrongValue> {
         let past_last_day = Offset(period.days() as u64);
@@ -152,7 +159,7 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    /// The position of a day, unless that belongs in another period's key.
+    /// The position of `day`. Fails if `day` is a date that belongs in another period's key.
     ///
     /// # Panics
     /// If the day is a date, and the timeline is read by offsets.
@@ -167,7 +174,7 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    /// The same for a day of any period.
+    /// The position of `day`, which may lie in any period. Panics if it is a date and the timeline is read by offsets.
     pub fn position_anywhere(&self, day: Day) -> Position {
         match day {
             Day::Date(date) => {
@@ -180,15 +187,17 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    /// The offset of the first day as a user counts it, which in a page is within the row.
+    /// The offset by which commands refer to the key's first day. In a history page, offsets count from the row's
+    /// start.
     fn first_offset(&self) -> i64 {
         if self.row.is_some() { 0 } else { self.first_bit as i64 }
     }
 
-    /// The days of a range. An end that is not given is that of the key, and offsets are cut to the key.
+    /// The span from `from` to `to`. A missing end defaults to the key's first or last day. A range of offsets is cut
+    /// to the key, while a range of dates may extend into other periods.
     ///
     /// # Panics
-    /// As [`KeyDays::position`] does.
+    /// If an end is a date, and the timeline is read by offsets.
     pub fn range(&self, from: Option<Day>, to: Option<Day>) -> Result<Span, Error<'a>> {
         let span = Span {
             first: from.map_or(self.span.first, |day| self.position_anywhere(day)),
@@ -203,18 +212,18 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    /// The days of a range that is to be written, and so must lie in the key.
+    /// The span from `from` to `to`, for a write. Fails unless the key can hold both ends.
     ///
     /// # Panics
-    /// As [`KeyDays::position`] does.
+    /// If an end is a date, and the timeline is read by offsets.
     pub fn range_to_write(&self, from: Option<Day>, to: Option<Day>) -> Result<Span, Error<'a>> {
         let end =
             |day: Option<Day>, open: Position| day.map_or(Ok(open), |day| Ok(self.place_to_sign(day)?.0));
         Ok(Span { first: end(from, self.span.first)?, last: end(to, self.span.last)? })
     }
 
-    /// The day at `position`, in the unit that the timeline is read by. The first week of 1970, which may have begun
-    /// before there are dates, is given by the first date.
+    /// The day at `position`, as a date or an offset according to the timeline's unit. A position before 1970, where
+    /// the first week of that year may start, gives 1970-01-01.
     pub fn day(&self, position: Position) -> Day {
         match self.unit {
             Unit::Dates => Day::Date(position.max(Span::ALL_DATES.first).date()),
@@ -222,18 +231,18 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    /// The offset of one of this key's days, as a user counts it.
+    /// The offset by which commands refer to `position`, which must be one of this key's days.
     pub fn offset(&self, position: Position) -> Offset {
         Offset((position - self.span.first + self.first_offset()) as u64)
     }
 
-    /// The bit of the value that holds `position`, if any does.
+    /// The offset in the value of the bit for `position`, or `None` if the key can't hold that day.
     #[inline(always)]
     pub fn bit(&self, position: Position) -> Option<Offset> {
         self.span.contains(position).then(|| Offset((position - self.span.first) as u64 + self.first_bit))
     }
 
-    /// The position and the bit of a day that is to be signed, which the key must be able to hold.
+    /// The position of `day` and the offset of its bit in the value. Fails if the key can't hold the day.
     #[inline(always)]
     pub fn place_to_sign(&self, day: Day) -> Result<(Position, Offset), Error<'a>> {
         let position = self.position(day)?;
@@ -246,14 +255,14 @@ impl<'a> KeyDays<'a> {
         }
     }
 
-    /// Whether `value` has the day at `position`.
+    /// Whether the day at `position` is signed in `value`.
     #[inline]
     pub fn is_signed(&self, value: &[u8], position: Position) -> bool {
         self.bit(position).is_some_and(|bit| bitmap::get(value, bit))
     }
 
-    /// The signed days in a row that end on `end`, if that is quick to tell: the missed day before them is in this key
-    /// too, and at most 63 days back. That holds for most streaks.
+    /// The number of consecutive signed days that end on `end`, found by reading a single word. Returns `None` unless
+    /// the unsigned day before them is in this key and at most 63 days back, which is true of most streaks.
     #[inline(always)]
     pub(super) fn short_run_ending_on(&self, value: &[u8], end: Position) -> Option<u64> {
         let earlier_days = self.span.contains(end).then(|| (end - self.span.first) as u64)?;
@@ -262,7 +271,7 @@ impl<'a> KeyDays<'a> {
         Some(u64::from(word.trailing_ones())).filter(|&run| run <= read_before)
     }
 
-    /// The last day that `value` has.
+    /// The last signed day in `value`.
     pub fn last_signed(&self, value: &[u8]) -> Option<Position> {
         let bit = Bits::range(value, self.first_bit, self.bit(self.span.last)?.0).last_one()?;
         Some(self.span.first + (bit - self.first_bit) as i64)
@@ -277,7 +286,7 @@ impl<'a> KeyDays<'a> {
         if self.continues { Span::ALL_DATES } else { self.span }
     }
 
-    /// The days that `value` is long enough to have.
+    /// The key's days whose bits lie within the length of `value`.
     pub(super) fn stored_span(&self, value: &[u8]) -> Span {
         self.span.first_days(value.len() as i64 * 8 - self.first_bit as i64)
     }

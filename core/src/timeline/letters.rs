@@ -1,4 +1,4 @@
-//! Days as the letters of a calendar.
+//! Writes days as a calendar string, with one letter for each day.
 
 use super::position::{Position, Span};
 use super::words::DayWord;
@@ -10,7 +10,7 @@ const FROZEN: u8 = b'F';
 const EXCUSED: u8 = b'E';
 const NEITHER: u8 = b'.';
 
-/// Appends a letter for each day of `word`. Eight are made at a time, one in each byte of a number.
+/// Appends `S`, `E` or `.` for each day of `word`. Eight letters are computed at once, one in each byte of a `u64`.
 pub(super) fn append(word: DayWord, text: &mut Vec<u8>) {
     let (signed, kept) = (word.signed.to_be_bytes(), word.kept.to_be_bytes());
     let letters: [[u8; 8]; 8] = std::array::from_fn(|at| {
@@ -22,7 +22,7 @@ pub(super) fn append(word: DayWord, text: &mut Vec<u8>) {
     text.extend_from_slice(&letters.as_flattened()[..word.len as usize]);
 }
 
-/// In `text`, the letters of `span`, tells made-up days from other signed ones, and frozen from other excused ones.
+/// Changes `S` to `M` for made-up days, and `E` to `F` for frozen days, in `text`, which holds the letters of `span`.
 pub(super) fn show_ledger_days(text: &mut [u8], span: Span, make_ups: &MakeUps, freezes: &Freezes) {
     let mut replace = |first, last, old, new| {
         let days = Span { first: Position::of(first), last: Position::of(last) }.within(span);
@@ -35,8 +35,9 @@ pub(super) fn show_ledger_days(text: &mut [u8], span: Span, make_ups: &MakeUps, 
     freezes.frozen.spans().for_each(|(first, last)| replace(first, last, EXCUSED, FROZEN));
 }
 
-/// The highest bit goes to the lowest byte, as 0 or 1.
+/// Spreads eight bits over eight bytes, each 0 or 1. The highest bit goes to the lowest byte.
 fn a_byte_for_each_bit(bits: u8) -> u64 {
-    // Copies of the bits that stand nine places apart each have another one on top of a byte.
+    // The product holds eight copies of `bits`, nine places apart, so the top bit of each byte is a different input
+    // bit.
     u64::from(bits).wrapping_mul(0x8040_2010_0804_0201) >> 7 & u64::from_ne_bytes([1; 8])
 }

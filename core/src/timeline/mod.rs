@@ -1,8 +1,31 @@
-//! Questions about one user's days: streaks, runs and counts, across periods and with excused days.
+//! Streaks, runs and counts in one user's days, across keys and with excused days.
 //!
-//! A *run* is a sequence of days that are all signed or excused, and its length is the number of signed ones. A
-//! *streak* is the run that ends on a given day. [`RunRules`] let a run survive missed days, or make it of weeks or
-//! months.
+//! # Terms
+//!
+//! A *timeline* is one user's days, a bit for each. It lies in one key for life, or in one key for each *period*, which
+//! is a year or a month. The key that a command names is the timeline's *own key*.
+//!
+//! A day is *signed* if its bit is set. An unsigned day is *excused* if one of the [`Excuses`] covers it, and otherwise
+//! *missed*. Signed and excused days together are *kept*, because they keep a run going.
+//!
+//! A *run* is a sequence of kept days, and its length is the number of signed days in it. The missed day that ends a
+//! run is a *break*. A *streak* is the run that ends on a given day. With `S` for signed, `E` for excused and `.` for
+//! missed, `SS.SES` has two runs of length 2, and the streak on its last day is 2.
+//!
+//! [`RunRules`] change what a run is. A *gap* lets a run survive some missed days. A [`Goal`], such as three days a
+//! week, makes runs of *intervals* (weeks or months) in place of days.
+//!
+//! The code uses four more terms:
+//!
+//! - A [`Position`] is a day's index on the timeline, and a [`Span`] is a range of positions.
+//! - A *word* is up to 64 days as two `u64` masks, `signed` and `kept`, with the earliest day in the highest bit. For
+//!   `SS.SES` they start with `110101` and `110111`. A *block* is 32 words.
+//! - *Marks* are a word to which the run rules have been applied. Under a gap of 1, `SS.SES` has the marks `SSESES`.
+//!   Under a goal, an interval's first day stands for the interval and its other days are excused, so a week that meets
+//!   the goal is `SEEEEEE` and one that fails is `.EEEEEE`. The code that finds runs sees only marks, not the rules.
+//! - A *walk* reads the timeline word by word, forward or back, and opens other periods' keys as it comes to them.
+//!
+//! # Example
 //!
 //! ```
 //! use sign_core::bits::Backend;
@@ -33,20 +56,23 @@
 //! assert_eq!(timeline.streak(day).unwrap().days.count, 5);
 //! ```
 //!
-//! From a key's name to an answer:
+//! # Files
 //!
-//! | File | Type | Is |
-//! |---|---|---|
-//! | `scheme` | [`Scheme`] | How an application keeps its timelines in keys |
-//! | `key_days` | [`KeyDays`] | Which days one key holds, and at which bits. It turns a day into a [`Position`] and back |
-//! | `stored_days` | [`StoredDays`] | The bits in that key, and in the keys of other periods once they are needed |
-//! | `excuses` | [`Excuses`] | What keeps an unsigned day from breaking a run |
-//! | `period_days` | | One period's signed and excused days, read as the words and blocks of `words` |
-//! | `run_rules` | [`RunRules`] | Turns those days into *marks*, by a `goal` and a `gap`. Nothing below knows of either |
-//! | `walks` | [`Timeline`] | The walks back and forward over the periods |
-//! | `run_finder` | | Finds runs in marks, for a `summary` or a `run_list` |
-//! | `streaks`, `ranges`, `best_streak` | | The questions about one day, a range and a period. `letters` spells a calendar |
-//! | `clearing` | [`Clearing`] | The one change that is more than a bit |
+//! In the order in which they lead from a key's name to an answer:
+//!
+//! | File | Job |
+//! |---|---|
+//! | `scheme` | [`Scheme`]: how an application divides its timelines into keys |
+//! | `key_days` | [`KeyDays`]: which days one key holds, and at which bits. Converts between days and positions |
+//! | `stored_days` | [`StoredDays`]: reads the bits of the own key, and of other periods' keys on demand |
+//! | `excuses` | [`Excuses`]: collects the excused days from all their sources |
+//! | `period_days`, `words` | Combine one period's signed and excused days into words and blocks |
+//! | `run_rules`, `goal`, `gap` | [`RunRules`]: turn words into marks |
+//! | `walks` | [`Timeline`]: walks back and forward over the periods |
+//! | `run_finder`, `summary`, `run_list` | Find the runs in marks, and keep the longest run or a list of runs |
+//! | `streaks`, `ranges`, `best_streak` | The queries about one day, about a range, and about one period |
+//! | `letters` | Writes days as the letters of a calendar |
+//! | `clearing` | [`Clearing`]: works out the bytes to write to unsign a range of days |
 
 mod best_streak;
 mod clearing;

@@ -1,4 +1,4 @@
-//! A part of a timeline, with each day marked as signed, excused or neither.
+//! Combines the signed and the excused days of one period into words and blocks.
 
 use super::excuses::ExcusedBits;
 use super::position::{Position, Span};
@@ -7,18 +7,19 @@ use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::block::outermost_breaks;
 use crate::bits::{Backend, first_bits};
 
-/// A span of days over which neither the signed days nor the excused ones change key.
+/// A stretch of a timeline in which the signed days come from one key, and so do the `SKIP` days. It is a whole period,
+/// or part of one.
 pub(crate) struct PeriodDays<'a> {
-    /// The days.
+    /// The days that the stretch covers.
     pub span: Span,
-    /// Which are signed.
+    /// The bits of the signed days.
     pub signed: PeriodBits<'a>,
-    /// Which are excused.
+    /// The bits of the excused days.
     pub excused: ExcusedBits<'a>,
 }
 
 impl PeriodDays<'_> {
-    /// The days from `first` to `last`, which are 64 at most.
+    /// The word of the days from `first` to `last`, which must be at most 64 days.
     #[inline(always)]
     pub fn word(&self, first: Position, last: Position) -> DayWord {
         let len = (last - first + 1) as u32;
@@ -26,7 +27,7 @@ impl PeriodDays<'_> {
         DayWord { first, len, signed, kept: signed | self.excused.word_at(first) & first_bits(len) }
     }
 
-    /// All the days, ascending.
+    /// All the days of the stretch as words, oldest first.
     pub fn words(&self) -> impl Iterator<Item = DayWord> {
         let Span { first, last } = self.span;
         (first.0..last.0 + 1).step_by(64).map(Position).map(move |at| self.word(at, last.min(at + 63)))
@@ -41,7 +42,8 @@ impl PeriodDays<'_> {
         DayBlock { first, signed, kept }
     }
 
-    /// Puts before `run` the whole blocks up to `at` that have no break, and gives the position before them.
+    /// Extends `run` back in time from `at`, a whole block at a time, while the blocks have no missed day. Returns the
+    /// longer run, and the latest position that is still to be read.
     #[cold]
     pub fn skip_unbroken_blocks_back(
         &self,

@@ -1,13 +1,14 @@
-//! Places on a timeline.
+//! Indexes of days on a timeline, and ranges of them.
 
 use std::ops::{Add, Sub};
 
 use crate::calendar::{Date, Period};
 
-/// A day's place on one timeline, where consecutive days have consecutive places.
+/// A day's index on one timeline. Consecutive days have consecutive positions.
 ///
-/// Runs are worked out in these, whether the days came as dates or as offsets. Only [`KeyDays`](super::KeyDays) makes
-/// one from a day, or tells which day it is. Inside is the date's number, or the offset.
+/// Runs are computed in positions, whether a command gave dates or bit offsets. The number inside is the days since
+/// 1970-01-01 if the timeline is read by dates, and otherwise the offset. Outside this crate, only
+/// [`KeyDays`](super::KeyDays) converts between days and positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position(pub(crate) i64);
 
@@ -18,7 +19,7 @@ impl Position {
         Self(date.number())
     }
 
-    /// Only for a position of a timeline that is read by dates.
+    /// The date at this position. The timeline must be read by dates.
     pub(crate) fn date(self) -> Date {
         Date::from_number(self.0).expect("a timeline that is read by dates holds only dates")
     }
@@ -43,7 +44,7 @@ impl Sub<i64> for Position {
 }
 
 impl Sub for Position {
-    /// The days between the two.
+    /// The number of days from the earlier position to the later.
     type Output = i64;
 
     #[inline(always)]
@@ -52,7 +53,7 @@ impl Sub for Position {
     }
 }
 
-/// The days from `first` to `last`, both included. There are none if `last` is the earlier.
+/// The days from `first` to `last`, both included. The span is empty if `last` is before `first`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Span {
     /// The first day.
@@ -64,13 +65,13 @@ pub struct Span {
 impl Span {
     pub(super) const ALL_DATES: Self = Self { first: Position::of(Date::MIN), last: Position::of(Date::MAX) };
 
-    /// The number of its days.
+    /// The number of days in the span.
     #[inline(always)]
     pub fn days(self) -> i64 {
         (self.last - self.first + 1).max(0)
     }
 
-    /// Its first `days` days, or all if it has no more.
+    /// The span, cut to at most `days` days from its start.
     pub(super) fn first_days(self, days: i64) -> Self {
         Self { last: self.last.min(self.first + (days - 1)), ..self }
     }
@@ -80,12 +81,12 @@ impl Span {
         Self { first, last: first + (period.days() - 1) }
     }
 
-    /// Whether `position` is one of its days.
+    /// Whether `position` lies in the span.
     pub fn contains(self, position: Position) -> bool {
         self.first <= position && position <= self.last
     }
 
-    /// The days that are in both.
+    /// The intersection of the two spans.
     pub(super) fn within(self, other: Self) -> Self {
         Self { first: self.first.max(other.first), last: self.last.min(other.last) }
     }

@@ -1,4 +1,4 @@
-//! The questions about a range of days. Runs are cut at its ends.
+//! Queries about a range of days. A run that crosses an end of the range is cut there.
 
 use super::letters;
 use super::position::{Position, Span};
@@ -21,7 +21,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         }
     }
 
-    /// Whether some run in `span` has `length`, which is at least 1. It reads no further than that run.
+    /// Whether `span` contains a run of at least `length`, which must be 1 or more. Reading stops at the first such
+    /// run.
     pub fn has_run(&mut self, span: Span, length: u64) -> Result<bool, K::Error> {
         match self.plain_bits(span) {
             Some(bits) => Ok(bits.has_run(length, self.backend)),
@@ -34,10 +35,10 @@ impl<K: OtherKeys> Timeline<'_, K> {
         self.summary_until(span, u64::MAX)
     }
 
-    /// The runs in `span` that are `wanted`, in that order.
+    /// Lists the runs in `span`, filtered, ordered and limited as `wanted` says.
     pub fn runs(&mut self, span: Span, wanted: RunsWanted) -> Result<Vec<Run>, K::Error> {
         if wanted.order == RunOrder::Longest {
-            // Otherwise the list would fill with short runs first, and give them up one by one.
+            // Raise the minimum length first, or the list would fill with short runs only to evict them one by one.
             let lower_bound = self
                 .plain_bits(span)
                 .map_or(0, |bits| bits.nth_longest_run_lower_bound(wanted.count, self.backend));
@@ -58,7 +59,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(count)
     }
 
-    /// The signed days in `span`, ascending; none if there are more than `most`.
+    /// The signed days in `span` in ascending order, or `None` if there are more than `most`.
     pub fn signed_days(&mut self, span: Span, most: usize) -> Result<Option<Vec<Position>>, K::Error> {
         let mut signed = Vec::new();
         self.each_period_until(self.signed.stored_part(span), |period| {
@@ -68,8 +69,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(Some(signed).filter(|signed| signed.len() <= most))
     }
 
-    /// A letter for each day of `span`, whose length the caller has limited: `M` signed by one of `make_ups`, `S`
-    /// otherwise signed, `F` frozen, `E` otherwise excused, `.` the rest.
+    /// One letter for each day of `span`: `M` if signed by one of `make_ups`, `S` if otherwise signed, `F` if frozen,
+    /// `E` if otherwise excused, and `.` if missed. The caller must limit the length of `span`.
     pub fn letters(&mut self, span: Span, make_ups: &MakeUps) -> Result<Vec<u8>, K::Error> {
         let mut text = Vec::with_capacity(span.days() as usize);
         self.each_period_until(span, |period| {
@@ -80,7 +81,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(text)
     }
 
-    /// Stops early once a run has the length `enough`.
+    /// The summary of `span`. It stops early, with a partial summary, as soon as a run is `enough` long.
     #[inline(always)]
     fn summary_until(&mut self, span: Span, enough: u64) -> Result<Summary, K::Error> {
         let (span, mut summary, backend) = (self.signed.stored_part(span), Summary::default(), self.backend);
@@ -100,7 +101,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(summary)
     }
 
-    /// Offers `keeper` the runs of `span`, until no length is of use to it.
+    /// Offers the runs of `span` to `collector`, oldest first, until it wants no more.
     fn offer_runs<R: RunCollector>(&mut self, span: Span, mut collector: R) -> Result<R, K::Error> {
         let (span, mut open, backend) = (self.signed.stored_part(span), SignedDays::default(), self.backend);
         if span.is_empty() {
@@ -130,7 +131,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(collector)
     }
 
-    /// The span's bits, if no rule applies and the timeline's own key holds them all. The plain kernels are faster.
+    /// The bits of `span`, if no rule or excuse applies and the whole span is in the timeline's own key. The kernels of
+    /// [`Bits`] can then answer, which is faster than a walk.
     fn plain_bits(&self, span: Span) -> Option<Bits<'_>> {
         let own = self.signed.own_bits();
         let is_inside = own.span.contains(span.first) && own.span.contains(span.last);

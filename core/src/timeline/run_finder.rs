@@ -1,17 +1,18 @@
-//! Finds the runs in words of marks that come in ascending order.
+//! Finds runs in a sequence of words of marks, oldest first.
 
 use super::words::{DayWord, SignedDays};
 use crate::bits::{first_bits, run_starts};
 
-/// Whatever wants to know of runs, oldest first.
+/// Receives the runs that are found, oldest first, and keeps the ones it needs.
 pub(super) trait RunCollector {
-    /// A run of this length or less is of no use now. Such runs are skipped many at a time.
+    /// The length that a run must exceed to be of interest at present. Shorter or equal runs are skipped in bulk.
+    /// `u64::MAX` means that no more runs are wanted.
     fn length_to_beat(&self) -> u64;
 
-    /// Takes a run that is longer than that.
+    /// Stores `run`, which is longer than [`Self::length_to_beat`].
     fn keep(&mut self, run: SignedDays);
 
-    /// Takes a run of any length, if it is of use.
+    /// Stores `run` if it is longer than [`Self::length_to_beat`].
     #[inline(always)]
     fn offer(&mut self, run: SignedDays) {
         if run.count > self.length_to_beat() {
@@ -20,8 +21,8 @@ pub(super) trait RunCollector {
     }
 }
 
-/// Offers `keeper` each run that ends in `word`. Takes the run that was `open` before it, and gives the one that is
-/// open after it.
+/// Offers `collector` each run that ends in `word`. `open` is the unfinished run at the end of the previous word.
+/// Returns the unfinished run at the end of this word.
 #[inline(always)]
 pub(super) fn follow_runs(open: SignedDays, word: DayWord, collector: &mut impl RunCollector) -> SignedDays {
     let head = word.head();
@@ -30,7 +31,8 @@ pub(super) fn follow_runs(open: SignedDays, word: DayWord, collector: &mut impl 
         return continued;
     }
     collector.offer(continued);
-    // Only kept days that outnumber the length to beat, and lie together, can hold a longer run.
+    // Search the runs between the word's first and last break. A run can beat the length only if it has more
+    // consecutive kept days than that, so jump from one such stretch to the next.
     let mut unseen = word.kept & !word.tail_mask() & !first_bits(head);
     while u64::from((word.signed & unseen).count_ones()) > collector.length_to_beat() {
         let start = run_starts(unseen, collector.length_to_beat() as u32 + 1).leading_zeros();

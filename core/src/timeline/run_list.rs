@@ -1,4 +1,4 @@
-//! A list of runs: the oldest, the newest or the longest so many.
+//! Collects a limited list of runs: the oldest, the newest or the longest.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -10,47 +10,47 @@ use super::words::SignedDays;
 /// A run in a list. Under a goal its ends are the first days of intervals.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Run {
-    /// Its first signed day.
+    /// The run's first signed day.
     pub first: Position,
-    /// Its last one.
+    /// The run's last signed day.
     pub last: Position,
-    /// The number of its signed days or intervals.
+    /// The number of signed days or intervals in the run.
     pub length: u64,
 }
 
-/// The order of a list of runs, which also decides those that make it.
+/// The order of a list of runs. If there are too many runs, the list keeps those that come first in this order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum RunOrder {
     /// Oldest first.
     Oldest,
     /// Newest first.
     Newest,
-    /// Longest first, and of equal ones the oldest.
+    /// Longest first. Runs of equal length are listed oldest first.
     Longest,
 }
 
 /// Which runs to list.
 #[derive(Clone, Copy, Debug)]
 pub struct RunsWanted {
-    /// The least length, from 1.
+    /// The length of the shortest run to list. At least 1.
     pub min_length: u64,
-    /// The order.
+    /// The order of the list.
     pub order: RunOrder,
-    /// The most runs, from 1.
+    /// The most runs to list. At least 1.
     pub count: usize,
 }
 
 impl RunsWanted {
-    /// A short list, as most are, never has to grow from this.
+    /// The capacity to allocate at first. Most lists are short enough never to outgrow it.
     fn first_capacity(self) -> usize {
         self.count.min(32)
     }
 }
 
-/// The oldest or the newest runs met so far.
+/// Collects the oldest or the newest runs.
 pub(super) struct RunsByAge {
     wanted: RunsWanted,
-    /// In the wanted order.
+    /// The runs so far, in the order that `wanted` asks for.
     runs: VecDeque<Run>,
 }
 
@@ -84,11 +84,12 @@ impl RunCollector for RunsByAge {
     }
 }
 
-/// The longest runs met so far.
+/// Collects the longest runs.
 pub(super) struct LongestRuns {
     count: usize,
     length_to_beat: u64,
-    /// The length and the ends of each. The next to go is on top: the shortest, and of those the newest.
+    /// Each run's length, first day and last day. The top of the heap is the run to evict next: the shortest, and among
+    /// equals the newest.
     runs: BinaryHeap<(Reverse<u64>, Position, Position)>,
 }
 

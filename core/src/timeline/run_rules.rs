@@ -1,7 +1,8 @@
-//! Applies a goal and a gap to the days of one walk, a word at a time.
+//! Applies a goal and a gap to a timeline's days, up to 64 days at a time.
 //!
-//! What comes out is a word of *marks*. Without either rule those are the days themselves. So whatever finds runs in
-//! marks needs to know no rule.
+//! The results are called *marks*: words in which a forgiven day is excused, and in which an interval of a goal is one
+//! signed, excused or missed day. Without a goal or a gap, the marks equal the days. The code that finds runs reads
+//! only marks, so it needs to know neither rule.
 
 use super::gap::Gap;
 use super::goal::Goal;
@@ -9,53 +10,56 @@ use super::period_days::PeriodDays;
 use super::position::{Position, Span};
 use super::words::DayWord;
 
-/// What runs are made of, and what they survive.
+/// The rules that decide whether runs count days, weeks or months, and how many of those a run may miss.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct RunRules {
-    /// With one, runs are made of its intervals and not of days. It needs a timeline that is read by dates, and has no
-    /// rest days: those could excuse every interval, and no run would end.
+    /// If set, runs count the intervals that meet this goal, in place of days. The timeline must be read by dates. It
+    /// must have no rest weekdays, because they could excuse every interval, and then no run would end.
     pub goal: Option<Goal>,
     /// How many missed days or intervals a run survives after each signed one, up to [`MAX_GAP`](super::MAX_GAP).
     pub gap: u16,
 }
 
 impl RunRules {
-    /// Runs of days, which every missed day breaks.
+    /// No goal and no gap: runs count days, and every missed day is a break.
     pub const PLAIN: Self = Self { goal: None, gap: 0 };
 
-    /// The days that count as one with `day`.
+    /// The goal's week or month that contains `day`. Without a goal, just `day`.
     #[inline(always)]
     pub(crate) fn interval_around(self, day: Position) -> Span {
         self.goal.map_or(Span { first: day, last: day }, |goal| goal.interval_around(day))
     }
 
-    /// How many of those must be signed.
+    /// The number of signed days that an interval needs. Without a goal, 1.
     pub(crate) fn days_needed(self) -> u64 {
         self.goal.map_or(1, Goal::days)
     }
 }
 
-/// One step of a walk.
+/// The result of reading one word of a timeline.
 pub(crate) struct Step {
-    /// The days that were read.
+    /// The days that were read, before any rule is applied.
     pub days: DayWord,
-    /// The marks that they complete. There are none while an interval goes on in another period's key.
+    /// The marks of the days or intervals that this step completed. `None` if it read only part of an interval, whose
+    /// rest is in another period's key.
     pub marks: Option<DayWord>,
 }
 
-/// The state of the rules during one walk. Days outside the walk's span count as missed towards an interval.
+/// Reads a timeline word by word in one direction, and turns the days into marks. If an interval extends beyond the
+/// span that is read, its days outside the span count as missed.
 pub(crate) struct MarkReader {
     goal: Option<Goal>,
-    /// What the walk has forgiven so far.
+    /// Counts the missed days from word to word, to decide which are forgiven.
     pub gap: Gap,
     /// The days that the walk may read.
     span: Span,
-    /// The part of an interval that the walk has passed, until the rest has been read.
+    /// The days already read of an interval that continues in the next key. They are marked once the rest is read.
     partial_interval: DayWord,
 }
 
 impl MarkReader {
-    /// For a walk from the first day of `span`, which is not empty, that starts `missed` days into a gap.
+    /// A reader that starts on the first day of `span`, which must not be empty. `missed` is the number of days or
+    /// intervals missed just before `span`.
     #[inline(always)]
     pub fn going_forward(rules: RunRules, span: Span, missed: u32) -> Self {
         let before = Span { first: rules.interval_around(span.first).first, last: span.first - 1 };
@@ -67,20 +71,21 @@ impl MarkReader {
         }
     }
 
-    /// For a walk back from the last day of `span`, which is not empty.
+    /// A reader that starts on the last day of `span`, which must not be empty, and goes back in time.
     #[inline(always)]
     pub fn going_back(rules: RunRules, span: Span) -> Self {
         let after = Span { first: span.last + 1, last: rules.interval_around(span.last).last };
         Self { goal: rules.goal, gap: Gap::new(rules.gap, 0), span, partial_interval: DayWord::blank(after) }
     }
 
-    /// Whether the marks are just the days.
+    /// Whether there is neither a goal nor a gap, so that the marks equal the days.
     #[inline(always)]
     pub fn is_plain(&self) -> bool {
         self.goal.is_none() && !self.gap.forgives()
     }
 
-    /// Shows `is_done` the rest of `period` from `at` on, a step at a time, until it returns true.
+    /// Reads `period` forward from `at`, and calls `is_done` with each step until it returns true. Returns whether it
+    /// did.
     #[inline(always)]
     pub fn any_step(
         &mut self,
@@ -88,7 +93,7 @@ impl MarkReader {
         mut at: Position,
         mut is_done: impl FnMut(Step) -> bool,
     ) -> bool {
-        // A loop of its own lets the compiler drop the rules from the usual call.
+        // Most calls have no goal or gap. A separate loop for them compiles to less work for each word.
         if self.is_plain() {
             while at <= period.span.last {
                 let days = period.word(at, period.span.last.min(at + 63));
@@ -108,7 +113,7 @@ impl MarkReader {
         false
     }
 
-    /// Reads up to a word of `period`, from `at` on.
+    /// Reads and marks up to 64 days of `period`, starting on `at`.
     #[inline(always)]
     fn step_forward(&mut self, period: &PeriodDays, at: Position) -> Step {
         let end = period.span.last;
@@ -137,7 +142,7 @@ impl MarkReader {
         }
     }
 
-    /// Reads up to a word of `period`, from `at` back.
+    /// Reads and marks up to 64 days of `period`, ending on `at`.
     #[inline(always)]
     pub fn step_back(&mut self, period: &PeriodDays, at: Position) -> Step {
         let start = period.span.first;
@@ -153,6 +158,8 @@ impl MarkReader {
                 let mut cut = days.first;
                 if days.first == start {
                     let interval = goal.interval_around(start);
+                    // If the walk ends here, pad the interval with missed days. Otherwise hold back an interval that
+                    // began in the previous key.
                     if start <= self.span.first {
                         read =
                             DayWord::blank(Span { first: interval.first, last: start - 1 }).followed_by(read);

@@ -1,4 +1,4 @@
-//! The ways in which an application may keep its timelines.
+//! The ways in which an application can divide its timelines into keys, and what a key's name then says about its days.
 
 use std::ops::RangeInclusive;
 
@@ -10,33 +10,34 @@ use crate::calendar::{Date, Day, Period};
 use crate::formats::history_page::Row;
 use crate::keys::{self, Layout, PeriodName};
 
-/// What kind of key holds a user's days. Without a `layout`, a period is read from the end of a key's name.
+/// The kind of key that holds a user's days.
 #[derive(Clone, Copy, Debug)]
 pub enum Storage<'a> {
     /// A key for each user and year or month.
     KeyPerPeriod {
-        /// Where the period is in the name.
+        /// Where the period is in a key's name. By default it is at the end.
         layout: Option<Layout<'a>>,
-        /// The bit of the period's first day. Without one it is 0, and a value that suggests 1 is refused.
+        /// The bit of the period's first day. By default it is 0, and a value that seems to count from bit 1 is
+        /// refused.
         base: Option<Offset>,
     },
     /// One key for each user, with no period.
     KeyForLife {
-        /// Its first day.
+        /// The first date that the key holds.
         since: Date,
-        /// The bit of that day.
+        /// The bit of the date `since`.
         base: Offset,
     },
     /// A row in a history page for each year or month.
     Page {
-        /// Where the period is in the name.
+        /// Where the period is in a key's name. By default it is at the end.
         layout: Option<Layout<'a>>,
         /// The user's row.
         row: Row,
     },
 }
 
-/// All that is needed to tell from a key's name what its bits mean.
+/// Everything needed to work out from a key's name which day each of its bits stands for.
 #[derive(Clone, Copy, Debug)]
 pub struct Scheme<'a> {
     /// The kind of key.
@@ -46,11 +47,12 @@ pub struct Scheme<'a> {
 }
 
 impl<'a> Scheme<'a> {
-    /// That of a call without clauses: a key for each period, which ends its name.
+    /// The scheme of a command without clauses: one key for each period, with the period at the end of the name.
     pub const USUAL: Self =
         Self { storage: Storage::KeyPerPeriod { layout: None, base: None }, alone: false };
 
-    /// The days of the key `name`. By offsets, only a page's name is read.
+    /// The mapping from days to bits for the key `name`. With [`Unit::Offsets`], the name is parsed only for a history
+    /// page.
     #[inline(always)]
     pub fn key_days(&self, name: &'a [u8], unit: Unit) -> Result<KeyDays<'a>, keys::Error<'a>> {
         let days = match (self.storage, unit) {
@@ -64,8 +66,9 @@ impl<'a> Scheme<'a> {
         Ok(if self.alone { days.alone() } else { days })
     }
 
-    /// The dates of the key `name`, if it is known to be one period of a longer timeline, though a call may give no date.
-    /// A `value` that goes on past the period is some other bitmap.
+    /// The mapping by dates for the key `name`, for a command that may give no date. Returns `None` unless the scheme
+    /// or the name shows that the key is one period of a longer timeline. A `value` longer than the period is taken for
+    /// some other bitmap, and gives `None` too.
     #[inline(always)]
     pub fn days_of_period(
         &self,
@@ -87,8 +90,9 @@ impl<'a> Scheme<'a> {
         }
     }
 
-    /// A test that is quicker than reading a name. If it fails, then whatever period `value` fits, its 1st is not signed
-    /// and the bit just past its last day is not set. That is one of 28 to 31 in a month, and 365 or 366 in a year.
+    /// Whether `value` might have its period's first day signed, or the bit just past the period's last day set. That
+    /// bit is one of 28 to 31 for a month, and 365 or 366 for a year. The test is cheaper than parsing the key's name,
+    /// and if it is false, neither bit is set in any period that `value` fits.
     pub fn may_touch_an_end_of_its_period(value: &[u8]) -> bool {
         match *value {
             [0x80..=0xff, ..] => true,
@@ -98,7 +102,8 @@ impl<'a> Scheme<'a> {
         }
     }
 
-    /// The dates that the key `name` holds, if `SINCE`, `LAYOUT` or `ROW` says so even of a call with offsets.
+    /// The mapping by dates for the key `name`, if `SINCE`, `LAYOUT` or `ROW` states it. Those clauses give a key's
+    /// bits dates even in a command that uses offsets.
     #[inline(always)]
     fn stated_dates(&self, name: &'a [u8]) -> Option<KeyDays<'a>> {
         match self.storage {
@@ -107,7 +112,8 @@ impl<'a> Scheme<'a> {
         }
     }
 
-    /// The date that `day` is in the key `name`, if that is known. An offset past all dates counts as the last one.
+    /// The date of `day` in the key `name`, or `None` if `day` is an offset whose date is unknown. An offset past the
+    /// year 9999 gives 9999-12-31.
     #[inline(always)]
     pub fn date_of(&self, name: &'a [u8], day: Day) -> Option<Date> {
         if let Day::Date(date) = day {
@@ -118,7 +124,8 @@ impl<'a> Scheme<'a> {
         (position >= days.span().first).then(|| position.date())
     }
 
-    /// The first and the last date that the key `name` is for, if a call in `unit` or the name itself tells.
+    /// The range of dates that the key `name` holds, if it is known. With [`Unit::Dates`], any period at the end of the
+    /// name counts. With offsets, the name must pass [`PeriodName::of_user`], unless a clause states the dates.
     pub fn dates_held(&self, name: &'a [u8], unit: Unit, today: Date) -> Option<RangeInclusive<Date>> {
         let span = match (self.stated_dates(name), unit) {
             (Some(days), _) => days.span(),
@@ -128,8 +135,8 @@ impl<'a> Scheme<'a> {
         Some(span.first.date()..=span.last.date())
     }
 
-    /// The days of the key `name`, which holds the excused days of the key `own_name`. It is a plain timeline even
-    /// beside a page.
+    /// The mapping for the `SKIP` key `name`, which holds the excused days of the timeline in `own_name`. `own` is that
+    /// timeline's mapping. A `SKIP` key is never a history page, even if the timeline is a row in one.
     pub fn skip_key_days(
         &self,
         name: &'a [u8],
@@ -153,8 +160,9 @@ impl<'a> Scheme<'a> {
         Ok(days)
     }
 
-    /// The period of the `SKIP` key `name`, if that has one though the timeline `own_name` is a key for life, so that no
-    /// other period would be read, and its days would count from `SINCE`. A number that both names have is the user.
+    /// Detects a `SKIP` key `name` that ends in a period although the timeline `own_name` is a key for life, and
+    /// returns that period. Such a key would be misread: its days would count from `SINCE`, and its other periods would
+    /// be ignored. A number that appears in both names is taken for the user's ID, not for a period.
     pub fn stray_period(&self, name: &[u8], own_name: &[u8], today: Date) -> Option<Period> {
         let Storage::KeyForLife { .. } = self.storage else { return None };
         let name = PeriodName::from_suffix(name).filter(|name| name.is_in_use_by(today))?;
@@ -166,7 +174,7 @@ impl<'a> Scheme<'a> {
         self.period(one).is_some_and(|one| self.period(other).is_some_and(|other| one != other))
     }
 
-    /// Whether `date` is of the period in `name`. A key for life is for any date.
+    /// Whether `date` lies in the period that `name` contains. Always true of a key for life.
     pub fn is_key_for(&self, name: &[u8], date: Date) -> bool {
         matches!(self.storage, Storage::KeyForLife { .. })
             || self.period(name).is_some_and(|period| period.contains(date))
@@ -182,7 +190,7 @@ impl<'a> Scheme<'a> {
     }
 }
 
-/// Whether `value` is no longer than `period`, counted from either base.
+/// Whether `value` is short enough to be the days of `period`, whether they count from bit 0 or from bit 1.
 fn fits(period: Period, value: &[u8]) -> bool {
     let last_bit = period.days() as usize;
     match value.get(last_bit / 8..).unwrap_or_default() {

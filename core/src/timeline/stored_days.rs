@@ -1,4 +1,4 @@
-//! The bits of one timeline, in its own key and in the keys of other periods.
+//! Reads a timeline's bits from the key that the command named (its *own key*), and from the keys of other periods.
 
 use super::error::Error;
 use super::key_days::KeyDays;
@@ -7,31 +7,31 @@ use crate::bits::block::{self, Block};
 use crate::bits::{self, Bits};
 use crate::keys::PeriodName;
 
-/// Gives a timeline the keys of its other periods, when an answer turns out to need them.
+/// Lets a timeline read the keys of its other periods when a query needs them.
 pub trait OtherKeys {
-    /// What every question about the timeline fails with.
+    /// The error type of every query on the timeline.
     type Error;
 
-    /// Shows `visit` the value of the key `name`, if it exists.
+    /// Calls `visit` with the value of the key `name`. Does nothing if the key doesn't exist.
     fn read(
         &self,
         name: &[u8],
         visit: impl FnOnce(&[u8]) -> Result<(), Self::Error>,
     ) -> Result<(), Self::Error>;
 
-    /// Turns one of the timeline's own errors into that type.
+    /// Converts an error of the timeline into [`Self::Error`].
     fn error(error: Error) -> Self::Error;
 }
 
 /// The bits of the days that one key holds.
 #[derive(Clone, Copy)]
 pub(crate) struct PeriodBits<'a> {
-    /// The days.
+    /// The days that the key holds.
     pub span: Span,
-    /// The bit of the first day.
+    /// The offset in `value` of the span's first day.
     first_bit: u64,
-    /// Empty if the key is missing. As an `Option` it would be tested before a loop, even for a `SKIP` that is absent,
-    /// which valgrind reports.
+    /// The key's value, or an empty slice if the key is missing. This is not an `Option`, because the compiler would
+    /// test that before a loop even when there is no `SKIP` key, and valgrind reports the test.
     value: &'a [u8],
     exists: bool,
 }
@@ -53,59 +53,61 @@ impl<'a> PeriodBits<'a> {
         bits::word_at(self.value, self.bit(position))
     }
 
-    /// The same for a block of words.
+    /// The block of 2,048 bits from `position` on, which may run past the span.
     #[inline(always)]
     pub fn block_at(&self, position: Position) -> Block {
         block::block_at(self.value, self.bit(position))
     }
 
-    /// The bits of some of the days.
+    /// The bits of the days in `span`, which must lie within the key's days.
     pub fn bits(&self, span: Span) -> Bits<'a> {
         Bits::range(self.value, self.bit(span.first), self.bit(span.last))
     }
 
-    /// The days of `span` that are set, ascending.
+    /// The days of `span` whose bits are set, in ascending order.
     pub fn days(&self, span: Span) -> impl Iterator<Item = Position> {
         self.bits(span).ones().map(|bit| self.span.first + (bit - self.first_bit) as i64)
     }
 }
 
-/// A copy of another period's bits, so that its key is closed before the next is opened.
+/// A copy of the bits of another period. Copying lets each key be closed before the next is opened.
 struct OtherPeriod {
     span: Span,
-    /// Enough for a year.
+    /// The period's days as big-endian words. Six words hold a year.
     words: [[u8; 8]; 6],
     exists: bool,
 }
 
-/// One set of days: the signed ones of a user, or those that a key excuses.
+/// A set of days that is stored in keys: either a user's signed days, or the excused days of a `SKIP` key.
 pub struct StoredDays<'a> {
     pub(crate) days: &'a KeyDays<'a>,
     value: Option<&'a [u8]>,
-    /// The one that was read last.
+    /// A cache of the other period that was read last.
     other_period: Option<OtherPeriod>,
     name_buffer: Vec<u8>,
 }
 
 impl<'a> StoredDays<'a> {
-    /// The days in a key's `value`, which is none if the key is missing, and has passed [`KeyDays::check`].
+    /// Wraps the own key's `value`, which is `None` if the key is missing. The value must have passed
+    /// [`KeyDays::check`].
     pub fn new(days: &'a KeyDays<'a>, value: Option<&'a [u8]>) -> Self {
         Self { days, value, other_period: None, name_buffer: Vec::new() }
     }
 
-    /// The value of the timeline's own key; empty if that is missing.
+    /// The value of the timeline's own key, or an empty slice if the key is missing.
     #[inline(always)]
     pub(super) fn own_value(&self) -> &'a [u8] {
         self.value.unwrap_or_default()
     }
 
-    /// Whether the timeline's own key has the day at `position`.
+    /// Whether the day at `position` is set in the timeline's own key. False for a day of another period.
     #[inline(always)]
     pub(crate) fn own_key_has(&self, position: Position) -> bool {
         self.days.is_signed(self.own_value(), position)
     }
 
-    /// The days of `span` that can be set. There are none past the value's end, unless other keys follow.
+    /// Cuts `span` to the days that could be set: any date if the timeline continues in other keys, and otherwise the
+    /// days up to the end of the value.
     pub(super) fn stored_part(&self, span: Span) -> Span {
         span.within(match self.days.name_of_other_periods() {
             Some(_) => Span::ALL_DATES,
@@ -131,6 +133,7 @@ impl<'a> StoredDays<'a> {
         }
     }
 
+    /// The bits around a `position` outside the own key. If the timeline has no other keys, they are all clear.
     #[inline(never)]
     fn other_bits_around<K: OtherKeys>(
         &mut self,
@@ -153,6 +156,7 @@ impl<'a> StoredDays<'a> {
         Ok(PeriodBits { span: *span, first_bit: 0, value: words.as_flattened(), exists: *exists })
     }
 
+    /// Reads, checks and copies the key of the period that contains `position`.
     fn read_other_period<K: OtherKeys>(
         &mut self,
         own_name: &PeriodName,
@@ -161,7 +165,7 @@ impl<'a> StoredDays<'a> {
     ) -> Result<OtherPeriod, K::Error> {
         let (days, period) = (self.days, own_name.period.around(position.date()));
         let mut other = OtherPeriod { span: Span::of(period), words: [[0; 8]; 6], exists: false };
-        // If a month exists in both spellings, a day signed in either is signed.
+        // A month may exist both with and without a leading zero (`:09` and `:9`). A day set in either key counts.
         own_name.each_name_for(period, &mut self.name_buffer, |name| {
             keys.read(name, |value| {
                 days.check_period(other.span, value)

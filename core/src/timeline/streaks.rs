@@ -1,13 +1,14 @@
-//! The questions about the run that one day is in.
+//! Queries about the run that contains a given day.
 
 use super::position::{Position, Span};
 use super::stored_days::OtherKeys;
 use super::walks::{Streak, Timeline};
 use crate::calendar::Date;
 
-/// How far ahead the end of a streak is looked for: three years.
+/// How many days ahead to search for the end of a streak: about three years.
 pub const MAX_DAYS_AHEAD: i64 = 1100;
 
+/// How a day, or an interval of a goal, counts in a run.
 enum Mark {
     Signed,
     Excused,
@@ -15,14 +16,16 @@ enum Mark {
 }
 
 impl<K: OtherKeys> Timeline<'_, K> {
-    /// The run that ends on `day`, which is in the timeline's own key. Later days count for nothing.
+    /// The streak on `day`, which must be in the timeline's own key. Later days are ignored.
     #[inline(always)]
     pub fn streak(&mut self, day: Position) -> Result<Streak, K::Error> {
         let end = if self.excuses.grace { self.end_under_grace(day)? } else { day };
         self.run_ending_on(end)
     }
 
-    /// Excusing an unsigned day or interval is the same as ending the streak before it.
+    /// The day on which the streak of `day` ends under `GRACE`: `day` itself if it is signed or its interval has met
+    /// the goal, and otherwise the day before that day or interval. Ending the streak earlier has the same effect as
+    /// excusing it.
     #[inline(always)]
     pub(crate) fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
         let Some(goal) = self.rules.goal else {
@@ -31,35 +34,37 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(if self.progress(day)? >= goal.days() { day } else { goal.interval_around(day).first - 1 })
     }
 
-    /// The signed days of the goal's interval that holds `day`, up to that day.
+    /// The number of signed days from the start of the goal's interval that contains `day`, up to and including `day`.
     pub fn progress(&mut self, day: Position) -> Result<u64, K::Error> {
         self.count(Span { first: self.rules.interval_around(day).first, last: day })
     }
 
-    /// The length of the whole run that contains `day`, once that is signed.
+    /// The length that the run containing `day` has once `day` is signed, including any signed days after it.
     ///
-    /// An interval that still falls short of the goal is excused, unless the user has gone on to a later one. `today`
-    /// gives the latest date that has begun anywhere, which bounds the search for such a day.
+    /// Under a goal, the interval of `day` may still fall short. It is then treated as excused, unless a later interval
+    /// has a signed day. `today` returns the latest date that has begun in any time zone, which bounds the search for
+    /// that day.
     pub fn run_through(&mut self, day: Position, today: impl Fn() -> Date) -> Result<u64, K::Error> {
         let interval = self.rules.interval_around(day);
         let before = self.run_ending_on(interval.first - 1)?;
         let (earlier, gap) = (before.days.count, u32::from(self.rules.gap));
-        // The run's length with the day's own interval, and how far into a gap it then is.
+        // The run's length up to the end of `interval`, and how many days or intervals of the gap are used up by then.
         let (length, missed) = match self.mark_once_signed(day, interval)? {
             Mark::Signed => (earlier + 1, 0),
-            // No gap comes before a run's first signed interval, so it counts as used up.
+            // A gap forgives nothing before a run's first signed interval, so treat it as used up.
             Mark::Excused if earlier == 0 => (0, gap),
             Mark::Excused => (earlier, before.missed_since),
             Mark::Missed if earlier == 0 || !self.has_day_after(interval, today())? => return Ok(earlier),
             Mark::Missed if before.missed_since >= gap => return Ok(0),
             Mark::Missed => (earlier, before.missed_since + 1),
         };
-        // Most check-ins are for today, and have no later days to walk through.
+        // Most check-ins are for today, so the next day is unsigned and the run ends here.
         if self.is_plain() && self.signed.days.span().contains(day + 1) && !self.signed.own_key_has(day + 1) {
             return Ok(length);
         }
         let mut later = self.signed.stored_part(Span { first: interval.last + 1, last: Position::MAX });
-        // A pause without an end would otherwise be followed through every period that there is.
+        // If the excused dates go on far into the future, stop at a horizon, or the walk would read every period up to
+        // their end.
         if let Some(excused_until) = self.excuses.dates.last()
             && let horizon = day.max(Position::of(today())) + MAX_DAYS_AHEAD
             && Position::of(excused_until) > horizon
@@ -69,7 +74,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(length + self.continue_run(later, missed)?.days.count)
     }
 
-    /// What `interval` is, with all its days, once `day` is signed.
+    /// How `interval` counts in a run once `day` is signed. All its days are considered, including any after `day`.
     fn mark_once_signed(&mut self, day: Position, interval: Span) -> Result<Mark, K::Error> {
         let Some(goal) = self.rules.goal else { return Ok(Mark::Signed) };
         let (mut signed, mut kept) = (0, 0);
@@ -87,8 +92,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         })
     }
 
-    /// Whether a day is signed after `interval`: in the timeline's own key, or up to the end of the next interval that
-    /// has not begun.
+    /// Whether any day after `interval` is signed. The search goes to the end of the timeline's own key, or to the end
+    /// of the first interval that has not begun by `today`, whichever is later.
     fn has_day_after(&mut self, interval: Span, today: Date) -> Result<bool, K::Error> {
         let current = self.rules.interval_around(Position::of(today)).last.max(interval.last);
         let next = self.rules.interval_around((current + 1).min(Span::ALL_DATES.last));

@@ -1,4 +1,4 @@
-//! The count and the longest run of a span, built up from its periods in ascending order.
+//! Computes the signed days and the longest run of a span, adding one period at a time, oldest first.
 
 use super::period_days::PeriodDays;
 use super::run_finder::{RunCollector, follow_runs};
@@ -6,15 +6,15 @@ use super::run_rules::MarkReader;
 use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::block::{BLOCK_WORDS, holds_run, outermost_breaks};
 
-/// What a span of days holds.
+/// The signed days and the longest run of a span.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Summary {
-    /// All its signed days.
+    /// All the signed days of the span.
     pub all: SignedDays,
-    /// Those of its longest run, or under a goal the first days of that run's signed intervals. Of equal runs it is
-    /// the earliest.
+    /// The signed days of the longest run, or under a goal the first days of its signed intervals. Among runs of equal
+    /// length, the earliest is chosen.
     pub longest: SignedDays,
-    /// The same for the run that reaches the last day added so far.
+    /// The unfinished run, which includes the last day added so far.
     open: SignedDays,
 }
 
@@ -31,7 +31,7 @@ impl RunCollector for Summary {
 }
 
 impl Summary {
-    /// Adds the days of `period`, and tells whether a run has the length `enough`. It stops as soon as one does.
+    /// Adds the days of `period`. Stops and returns true as soon as a run is `enough` long.
     #[inline(always)]
     pub(super) fn add_period_until(
         &mut self,
@@ -61,6 +61,8 @@ impl Summary {
         )
     }
 
+    /// Adds a block of days. Unless the block contains a new longest run, only the runs at its two edges are examined,
+    /// because they may continue in the neighbouring blocks.
     #[inline(always)]
     fn add_block(&mut self, block: &DayBlock) {
         let signed = block.signed_days();
@@ -81,13 +83,14 @@ impl Summary {
         }
     }
 
-    /// Adds days to the run that is still open.
+    /// Adds `days` to the unfinished run.
     #[inline(always)]
     fn extend(&mut self, days: SignedDays) {
         self.open = self.open.followed_by(days);
         self.offer(self.open);
     }
 
+    /// Adds one word of marks.
     #[inline(always)]
     fn follow(&mut self, marks: DayWord) {
         self.open = follow_runs(self.open, marks, self);

@@ -1,4 +1,4 @@
-//! A timeline, and the walks over its periods from which every answer is made.
+//! The [`Timeline`] type, and the loops that read its days backward or forward across keys. Every query uses them.
 
 use super::error::Error;
 use super::excuses::Excuses;
@@ -9,48 +9,50 @@ use super::stored_days::{OtherKeys, StoredDays};
 use super::words::{DayBlock, DayWord, SignedDays};
 use crate::bits::Backend;
 
-/// The most periods that one walk reads: a century of months.
+/// The most periods that one walk may read: a century of months.
 pub const MAX_PERIODS: usize = 1200;
 
-/// The most days of any work that can't skip through blocks of them. All dates together are fewer, so only offsets in
-/// a long value can come to this.
+/// The most days that a query may cover if it can't skip whole blocks of days. There are fewer dates than this, so only
+/// a long value that is read by offsets can exceed it.
 pub const MAX_DAYS: i64 = 3_000_000;
 
-/// One user's days, ready for questions.
+/// One user's signed and excused days, with the rules for runs. The queries about a user are methods of this type.
 pub struct Timeline<'a, K> {
     /// The days that the user signed.
     pub signed: StoredDays<'a>,
-    /// The days that the user need not have signed.
+    /// The days that don't break a run when they are unsigned.
     pub excuses: Excuses<'a>,
-    /// Where the other periods of both come from.
+    /// Reads the keys of other periods, both for the signed days and for the `SKIP` days.
     pub other_keys: &'a K,
-    /// What its runs are made of.
+    /// The goal and the gap that apply to runs.
     pub rules: RunRules,
-    /// What to compute with.
+    /// The instruction set to compute with.
     pub backend: Backend,
 }
 
-/// The run that ends on some day.
+/// The run that ends on a given day.
 #[derive(Clone, Copy, Debug)]
 pub struct Streak {
-    /// Its signed days, or under a goal the first days of its signed intervals.
+    /// The streak's signed days. Under a goal, these are the first days of the intervals that met it.
     pub days: SignedDays,
-    /// The missed day before it that no gap covers, or the first day of such an interval.
+    /// The break before the streak: a missed day that no gap forgives, or under a goal the first day of a missed
+    /// interval. If the streak starts with the timeline, this lies before the timeline's first day.
     pub(crate) broken_at: Position,
-    /// The missed days or intervals after its last signed one.
+    /// How many days or intervals were missed, and forgiven by the gap, after the streak's last signed one.
     pub(super) missed_since: u32,
 }
 
-/// The part of a run that lies after some day.
+/// The part of a run that lies after a given day.
 pub(crate) struct Continuation {
-    /// Its signed days, or under a goal the first days of its signed intervals.
+    /// The signed days of this part. Under a goal, these are the first days of the intervals that met it.
     pub days: SignedDays,
-    /// The missed day that ends it, or the first day of such an interval; none if it outlasts the walk.
+    /// The missed day, or the first day of the missed interval, that ends the run. `None` if the run lasts to the end
+    /// of the span that was searched.
     pub broken_at: Option<Position>,
 }
 
 impl<K: OtherKeys> Timeline<'_, K> {
-    /// Walks back from `end` to the first break. Later days count for nothing.
+    /// Finds the run that ends on `end`, by walking back to the nearest break. Days after `end` are ignored.
     #[inline(always)]
     pub(crate) fn run_ending_on(&mut self, end: Position) -> Result<Streak, K::Error> {
         match self
@@ -70,17 +72,18 @@ impl<K: OtherKeys> Timeline<'_, K> {
         }
     }
 
-    /// Whether a run is just signed days in a row.
+    /// Whether no goal, gap or excuse applies, so that a run is simply consecutive signed days.
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
         self.rules == RunRules::PLAIN && self.excuses.are_none()
     }
 
+    /// Calls [`Self::walk_back`], compiled for the timeline's instruction set.
     #[inline(never)]
     fn walk_back_by_backend(&mut self, end: Position) -> Result<Streak, K::Error> {
         self.backend.run(
             #[inline(always)]
-            // The same walk twice, so that the usual call gets code from which the compiler has dropped the rules.
+            // Both arms do the same. The first passes a constant, so the compiler drops the goal and gap code from it.
             || match self.rules {
                 RunRules::PLAIN => self.walk_back(end, RunRules::PLAIN),
                 rules => self.walk_back(end, rules),
@@ -88,6 +91,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         )
     }
 
+    /// The general case of [`Self::run_ending_on`]: reads marks from `end` back until one is a break.
     #[inline(always)]
     fn walk_back(&mut self, end: Position, rules: RunRules) -> Result<Streak, K::Error> {
         let span = Span { first: self.signed.days.whole_timeline().first, last: end };
@@ -109,6 +113,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
                     }
                 }
                 at = step.days.first - 1;
+                // In a very long run, skip whole blocks. A goal or a gap needs every word, so limit the length instead.
                 if end - at > DayBlock::DAYS {
                     if reader.is_plain() {
                         (run, at) = period.skip_unbroken_blocks_back(run, at, backend);
@@ -121,7 +126,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(Streak { days: run, broken_at: at, missed_since: reader.gap.missed_before_signed() })
     }
 
-    /// Walks on through `span` to the first break, for a run that has `missed` days or intervals just before it.
+    /// Follows a run forward through `span`, up to its first break. `missed` is the number of days or intervals that
+    /// the run has missed just before `span`, which use up part of the gap.
     pub(crate) fn continue_run(&mut self, span: Span, missed: u32) -> Result<Continuation, K::Error> {
         let mut continuation = Continuation { days: SignedDays::default(), broken_at: None };
         if span.is_empty() {
@@ -144,7 +150,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(continuation)
     }
 
-    /// Shows `is_done` the days of `span`, ascending and a period at a time, until it returns true.
+    /// Calls `is_done` with the days of `span`, one period at a time and oldest first, until it returns true.
     pub(crate) fn each_period_until(
         &mut self,
         span: Span,
@@ -163,7 +169,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(())
     }
 
-    /// Shows `is_done` the marks from `end` back, a word at a time, until it returns true. No gap forgives any.
+    /// Calls `is_done` with each word of marks from `end` back, until it returns true. The goal applies but the gap
+    /// doesn't, so the caller sees every missed day.
     pub(crate) fn each_word_back_until(
         &mut self,
         end: Position,
@@ -189,7 +196,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(())
     }
 
-    /// The days on both sides of `position`, as far as they come from the same keys.
+    /// The longest stretch around `position` in which the signed days come from one key, and so do the `SKIP` days.
     #[inline(always)]
     fn period_around(&mut self, position: Position) -> Result<PeriodDays<'_>, K::Error> {
         let signed = self.signed.bits_around(position, self.other_keys)?;
@@ -197,11 +204,13 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(PeriodDays { span: excused.part_of(signed.span), signed, excused })
     }
 
+    /// Adds one to `periods`, and fails if that exceeds [`MAX_PERIODS`].
     pub(crate) fn count_period(periods: &mut usize) -> Result<(), K::Error> {
         *periods += 1;
         if *periods > MAX_PERIODS { Err(K::error(Error::TooManyPeriods)) } else { Ok(()) }
     }
 
+    /// Fails if `span` has more than [`MAX_DAYS`] days.
     pub(super) fn check_length(span: Span) -> Result<(), K::Error> {
         if span.days() > MAX_DAYS { Err(K::error(Error::TooManyDays)) } else { Ok(()) }
     }

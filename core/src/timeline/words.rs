@@ -1,29 +1,30 @@
-//! Days in machine words: which are signed, and which break no run.
+//! Days as bit masks, 64 to a `u64`, that say which days are signed and which are *kept* (signed or excused).
 
 use super::position::{Position, Span};
 use crate::bits::block::{BLOCK_WORDS, Block};
 use crate::bits::first_bits;
 
-/// Some signed days, such as those of a run: how many, and the outermost two.
+/// A summary of some signed days, such as the days of a run: their number, the first and the last.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct SignedDays {
-    /// How many.
+    /// The number of signed days.
     pub count: u64,
     pub(super) first: Position,
     pub(super) last: Position,
 }
 
 impl SignedDays {
-    /// The earliest, if there are any.
+    /// The earliest signed day, if there is one.
     pub fn first(self) -> Option<Position> {
         (self.count > 0).then_some(self.first)
     }
 
-    /// The latest, if there are any.
+    /// The latest signed day, if there is one.
     pub fn last(self) -> Option<Position> {
         (self.count > 0).then_some(self.last)
     }
 
+    /// Combines these days with `later`, whose days all come after them.
     #[inline(always)]
     pub(super) fn followed_by(self, later: Self) -> Self {
         Self {
@@ -34,27 +35,27 @@ impl SignedDays {
     }
 }
 
-/// Up to 64 days from `first` on, the first in the highest bit. Bits past `len` are clear.
+/// Up to 64 consecutive days as bit masks, with the earliest day in the highest bit. Bits past `len` are clear.
 #[derive(Clone, Copy)]
 pub(crate) struct DayWord {
     /// The day of the highest bit.
     pub first: Position,
     /// The number of days.
     pub len: u32,
-    /// The signed ones.
+    /// The signed days.
     pub signed: u64,
-    /// The days that break no run: the signed ones and the excused ones.
+    /// The days that don't break a run: the signed days and the excused days.
     pub kept: u64,
 }
 
 impl DayWord {
-    /// The days of `span`, all missed. There may be none.
+    /// A word in which every day of `span` is missed. The span may be empty.
     #[inline(always)]
     pub fn blank(span: Span) -> Self {
         Self { first: span.first, len: span.days() as u32, signed: 0, kept: 0 }
     }
 
-    /// The last of the days.
+    /// The word's last day.
     #[inline(always)]
     pub fn last(self) -> Position {
         self.first + (i64::from(self.len) - 1)
@@ -66,12 +67,12 @@ impl DayWord {
         !self.kept & first_bits(self.len)
     }
 
-    /// The bit of `day`; none if the word doesn't hold it.
+    /// A mask with only the bit of `day` set, or 0 if `day` is outside the word.
     pub fn bit_of(self, day: Position) -> u64 {
         if self.first <= day && day <= self.last() { first_bits(1) >> (day - self.first) } else { 0 }
     }
 
-    /// These days and the next, which together are fewer than 64.
+    /// Appends `later`, which starts on the day after this word ends. Together they must have fewer than 64 days.
     #[inline(always)]
     pub fn followed_by(self, later: Self) -> Self {
         Self {
@@ -82,7 +83,7 @@ impl DayWord {
         }
     }
 
-    /// The days before `day`, which are fewer than 64, and the rest.
+    /// Splits the word into the days before `day`, which must be fewer than 64, and the days from `day` on.
     #[inline(always)]
     pub fn split_before(self, day: Position) -> (Self, Self) {
         let len = (day - self.first) as u32;
@@ -97,13 +98,13 @@ impl DayWord {
         )
     }
 
-    /// The number of kept days at the word's start.
+    /// The number of days before the word's first missed day.
     #[inline(always)]
     pub fn head(self) -> u32 {
         self.kept.leading_ones()
     }
 
-    /// The signed days among numbers `start..end` of the word.
+    /// The signed days at the indexes `start..end`, where 0 is the word's first day.
     #[inline(always)]
     pub fn part(self, start: u32, end: u32) -> SignedDays {
         self.among(first_bits(end) & !first_bits(start))
@@ -115,29 +116,30 @@ impl DayWord {
         self.among(u64::MAX)
     }
 
-    /// The signed days among the kept ones at the word's start.
+    /// The signed days before the word's first missed day.
     #[inline(always)]
     pub fn signed_in_head(self) -> SignedDays {
         self.among(first_bits(self.head()))
     }
 
-    /// The same at its end.
+    /// The signed days after the word's last missed day.
     #[inline(always)]
     pub fn signed_in_tail(self) -> SignedDays {
         self.among(self.tail_mask())
     }
 
-    /// The bits after the last missed day.
+    /// A mask of the bits after the last missed day. All bits are set if no day is missed.
     #[inline(always)]
     pub fn tail_mask(self) -> u64 {
         let missed = self.missed();
         !missed & missed.wrapping_sub(1)
     }
 
+    /// The signed days whose bits are in `mask`.
     #[inline(always)]
     fn among(self, mask: u64) -> SignedDays {
         let days = self.signed & mask;
-        // No position is near an overflow, and checking for one here shows in the cost of a short call.
+        // Positions are far from overflowing, and an overflow check here measurably slows a short command.
         let day = |index: i64| Position(self.first.0.wrapping_add(index));
         SignedDays {
             count: days.count_ones().into(),
@@ -147,21 +149,21 @@ impl DayWord {
     }
 }
 
-/// The same for a whole block of words.
+/// 2,048 consecutive days as bit masks, laid out like 32 [`DayWord`]s.
 pub(crate) struct DayBlock {
-    /// The day of the highest bit.
+    /// The day of the first word's highest bit.
     pub first: Position,
     /// The signed days.
     pub signed: Block,
-    /// The days that break no run.
+    /// The days that don't break a run: the signed days and the excused days.
     pub kept: Block,
 }
 
 impl DayBlock {
-    /// The days in every block.
+    /// The number of days in a block.
     pub const DAYS: i64 = BLOCK_WORDS as i64 * 64;
 
-    /// One of its words.
+    /// The 64 days of the word at `index`.
     #[inline(always)]
     pub fn word(&self, index: usize) -> DayWord {
         DayWord {
@@ -172,7 +174,7 @@ impl DayBlock {
         }
     }
 
-    /// All its signed days.
+    /// All the signed days of the block.
     #[inline(always)]
     pub fn signed_days(&self) -> SignedDays {
         let part = |index: Option<usize>| self.word(index.unwrap_or(0)).signed_days();
