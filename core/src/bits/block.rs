@@ -1,13 +1,13 @@
-//! Blocks of words, in which a run is ruled out without a branch on the data.
+//! Tests a block of 32 words for a run of some length, with few branches that depend on the data.
 //!
-//! The longest run of a long value is beaten only a few times. So nearly every block holds no better one, and only
-//! the runs at its two edges, which go on in its neighbours, need a closer look.
+//! While a long value is scanned, the longest run so far is beaten only a few times. So nearly every block has no
+//! longer run, and only the runs at its two edges, which may continue in its neighbours, need a closer look.
 
 use super::{run_starts, word_at};
 
-/// The words in a block.
+/// The number of words in a block.
 pub const BLOCK_WORDS: usize = 32;
-/// The same in bytes.
+/// The number of bytes in a block.
 pub const BLOCK_BYTES: usize = BLOCK_WORDS * 8;
 
 /// Consecutive words of a value.
@@ -20,7 +20,7 @@ pub(super) fn load_block(bytes: &[u8; BLOCK_BYTES]) -> Block {
     block
 }
 
-/// The block from `offset` on, with zeros past the end.
+/// The 2,048 bits from the bit `offset` on, with zeros past the end of `bytes`.
 #[inline(always)]
 pub fn block_at(bytes: &[u8], offset: u64) -> Block {
     let (rest, shift) = (bytes.get((offset / 8) as usize..).unwrap_or_default(), offset % 8);
@@ -38,7 +38,8 @@ pub fn block_at(bytes: &[u8], offset: u64) -> Block {
     }
 }
 
-/// Whether some run of `kept` bits has `length` (at least 1) or more bits of `counted`, which are among them.
+/// Whether some run of set bits in `kept` contains at least `length` (1 or more) bits of `counted`. `counted` must be a
+/// subset of `kept`. For a timeline, `counted` is the signed days, and `kept` also has the excused days.
 #[inline(always)]
 pub fn holds_run(counted: &Block, kept: &Block, length: u64) -> bool {
     may_hold_run(kept, length)
@@ -46,10 +47,11 @@ pub fn holds_run(counted: &Block, kept: &Block, length: u64) -> bool {
             || (length < 64 && holds_run_in_a_word(counted, kept, length)))
 }
 
-/// A quick test that seldom says yes in vain. It looks at a word's worth of bits from every 32nd on.
+/// A quick filter: false means that `block` has no run of `length`, and true that it probably has one. It searches
+/// 64-bit windows that start every 32 bits.
 #[inline(always)]
 fn may_hold_run(block: &Block, length: u64) -> bool {
-    // Wherever a run lies, one such window has this much of it.
+    // Wherever a run of `length` lies, some window contains at least this many of its bits.
     let in_one_window = length.min(length.div_ceil(2) + 16).min(64) as u32;
     let mut next = [0; BLOCK_WORDS];
     next[..BLOCK_WORDS - 1].copy_from_slice(&block[1..]);
@@ -60,7 +62,7 @@ fn may_hold_run(block: &Block, length: u64) -> bool {
     starts != 0
 }
 
-/// The highest count among the runs that touch an end of a word.
+/// The most `counted` bits in any run of `kept` that touches the start or the end of a word.
 #[inline(always)]
 fn longest_across_words(counted: &Block, kept: &Block) -> u64 {
     let (mut longest, mut open) = (0, 0u32);
@@ -74,9 +76,11 @@ fn longest_across_words(counted: &Block, kept: &Block) -> u64 {
     longest.max(open).into()
 }
 
+/// Whether some run of `kept` has `length` bits of `counted` within a single word.
 #[inline(always)]
 fn holds_run_in_a_word(counted: &Block, kept: &Block, length: u64) -> bool {
-    // Each step moves every mark to the counted bit before it in its run. A carry takes it over the uncounted ones.
+    // Start with a mark on every counted bit. Each round moves every mark to the previous counted bit of its run, and
+    // drops it if there is none. The addition's carry takes a mark across the bits that are kept but not counted.
     let mut marks = *counted;
     for _ in 1..length {
         let mut any = 0;
@@ -91,7 +95,7 @@ fn holds_run_in_a_word(counted: &Block, kept: &Block, length: u64) -> bool {
     marks != [0; BLOCK_WORDS]
 }
 
-/// The indexes of the first word and the last in which a run of `kept` bits ends.
+/// The indexes of the first and the last word of `kept` that have a clear bit, or `None` if every bit is set.
 #[inline(always)]
 pub fn outermost_breaks(kept: &Block) -> Option<(usize, usize)> {
     let has_break = |word: &u64| *word != u64::MAX;

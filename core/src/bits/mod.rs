@@ -1,11 +1,13 @@
-//! Counts and runs of bits in a slice of bytes. Nothing here knows of days or users.
+//! Counts set bits, and finds runs of them, in a slice of bytes. Nothing here knows about days or users.
 //!
-//! The order is Redis's: offset 0 is the high bit of byte 0. Words are read big-endian, so earlier offsets are higher
-//! bits and a left shift looks ahead.
+//! Bits are in Redis's order: offset 0 is the high bit of byte 0. A *word* is 64 bits read as a big-endian `u64`, so an
+//! earlier offset is a higher bit, and shifting left brings later bits forward. A *block* is 32 words. A *run* is a
+//! sequence of consecutive set bits: `0110 0011 1100 0001` has runs of 2, 4 and 1. A *kernel* is an inner loop that is
+//! compiled once for each instruction set.
 //!
-//! - [`Bits`] is a range of a value, and answers the questions about it. `runs` has those about runs.
-//! - `block` rules out a run in 32 words at a time, which is what makes long values quick.
-//! - [`Backend`] is the instruction set that a question is answered with.
+//! - [`Bits`] is a range of bits in a value. Its methods for runs are in `runs`.
+//! - `block` tests a whole block for a run of some length, so that most of a long value can be skipped.
+//! - [`Backend`] chooses the instruction set that kernels run with.
 //!
 //! ```
 //! use sign_core::bits::{Backend, Bits};
@@ -35,6 +37,7 @@ pub(crate) fn word_at(bytes: &[u8], offset: u64) -> u64 {
     load(bytes, at) << shift | ninth >> (8 - shift)
 }
 
+/// The big-endian word at the byte index `at`, with zeros past the end.
 #[inline(always)]
 fn load(bytes: &[u8], at: usize) -> u64 {
     let rest = bytes.get(at..).unwrap_or_default();
@@ -52,12 +55,13 @@ pub(crate) fn first_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shr(count)
 }
 
-/// A run this long covers two whole bytes, which is quicker to rule out than the run itself.
+/// Any run of this many bits contains two adjacent `0xff` bytes, which are quicker to search for than the run itself.
 const COVERS_TWO_BYTES: u64 = 23;
 
+/// Whether `block` contains two adjacent `0xff` bytes.
 #[inline(always)]
 fn has_two_full_bytes(block: &[u8; BLOCK_BYTES]) -> bool {
-    // Two overlapping passes of whole vectors; one pass over 255 pairs would end in a scalar tail.
+    // Two overlapping passes of 128 pairs use whole vectors. One pass over all 255 pairs would end in a scalar loop.
     let highest = |from: usize| {
         let pairs = block[from..from + 128].iter().zip(&block[from + 1..from + 129]);
         pairs.fold(0, |highest: u8, (this, next)| highest.max(this & next))
@@ -65,7 +69,8 @@ fn has_two_full_bytes(block: &[u8; BLOCK_BYTES]) -> bool {
     highest(0).max(highest(127)) == 0xff
 }
 
-/// If the block holds no run of `length`: the two words between which it can be left out.
+/// If the block has no run of `length`, returns the indexes of two words between which it need not be read. The words
+/// outside them still matter, because their runs may continue in the neighbouring blocks.
 #[inline(always)]
 fn skippable(bytes: &[u8; BLOCK_BYTES], length: u64) -> Option<(usize, usize)> {
     if length >= COVERS_TWO_BYTES && !has_two_full_bytes(bytes) {
@@ -76,7 +81,7 @@ fn skippable(bytes: &[u8; BLOCK_BYTES], length: u64) -> Option<(usize, usize)> {
     (!holds_run(&block, &block, length)).then_some(breaks)
 }
 
-/// Whether a run that lies wholly inside a word could still matter.
+/// Which runs of a word need checking: all of them, or only the two that touch its ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Check {
     WholeWord,
@@ -88,9 +93,11 @@ enum Check {
 pub struct Bits<'a> {
     /// The bytes that the range touches.
     bytes: &'a [u8],
-    /// The offset of the first of those bytes' bits.
+    /// The offset, in the whole value, of the first bit of `bytes`.
     origin: u64,
+    /// The bits of the first word that are in the range.
     head_mask: u64,
+    /// The bits of the last word that are in the range.
     tail_mask: u64,
 }
 
@@ -101,7 +108,7 @@ impl<'a> Bits<'a> {
         Self { bytes, origin: 0, head_mask: u64::MAX, tail_mask: u64::MAX }
     }
 
-    /// Offsets `first` to `last` inclusive, cut to the value.
+    /// The bits at the offsets `first` to `last` inclusive, cut to the value's length.
     #[inline]
     pub(crate) fn range(bytes: &'a [u8], first: u64, last: u64) -> Self {
         let end = last.saturating_add(1).min(bytes.len() as u64 * 8);
@@ -117,8 +124,11 @@ impl<'a> Bits<'a> {
         }
     }
 
-    /// Shows `stop` the range in words, with the bits outside it cleared, until it returns true. If `wanted` gives
-    /// a length, shorter runs may be left out, and `stop` is told of words in which only the edges can matter.
+    /// Calls `stop` with each word of the range, with the bits outside the range cleared, until it returns true.
+    /// Returns whether it did.
+    ///
+    /// `wanted` may return the shortest run that the caller still cares about. The middle of a block without such a run
+    /// is then replaced by one zero word, and the block's other words are passed with [`Check::EdgesOnly`].
     #[inline(always)]
     fn any_word(self, wanted: impl Fn() -> Option<u64>, mut stop: impl FnMut(u64, Check) -> bool) -> bool {
         let last_at = self.bytes.len().saturating_sub(1) / 8 * 8;
@@ -167,7 +177,7 @@ impl<'a> Bits<'a> {
         count
     }
 
-    /// The words that have a set bit, each with the offset of its first bit. Zeros are passed a block at a time.
+    /// The nonzero words, each with the offset of its first bit. Blocks of zeros are skipped whole.
     #[inline(always)]
     fn words_with_ones(self) -> impl DoubleEndedIterator<Item = (u64, u64)> {
         let word = move |at: usize| {

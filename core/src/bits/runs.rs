@@ -1,23 +1,24 @@
-//! Runs of set bits, a word at a time.
+//! Finds runs of set bits, 64 bits at a time.
 
 use std::cell::Cell;
 
 use super::{Backend, Bits, Check, word_at};
 use crate::Offset;
 
-/// The shifts that turn a word into the starts of its runs of `length`: 1, 2, 4, 8, 14 for 30.
+/// The shifts with which [`run_starts`] finds runs of `length`. Each `x & x << shift` extends the length tested by
+/// `shift`, at most doubling it. For 30 they are 1, 2, 4, 8, 14 and 0.
 #[inline(always)]
 fn doubling_shifts(length: u32) -> [u32; 6] {
     std::array::from_fn(|step| length.saturating_sub(1 << step).min(1 << step))
 }
 
-/// The bits of `word` at which `length` (1 to 64) set bits in a row begin.
+/// A mask of the bits of `word` at which `length` (1 to 64) consecutive set bits begin.
 #[inline(always)]
 pub fn run_starts(word: u64, length: u32) -> u64 {
     doubling_shifts(length).into_iter().fold(word, |starts, shift| starts & starts << shift)
 }
 
-/// The longer of `best` and the longest run inside `word`, which is not all ones.
+/// The greater of `best` and the length of the longest run inside `word`, which must not be all ones.
 #[inline(always)]
 fn longest_inside(word: u64, best: u64) -> u64 {
     let two = word & word << 1;
@@ -27,7 +28,8 @@ fn longest_inside(word: u64, best: u64) -> u64 {
     if best >= 16 && sixteen == 0 {
         return best;
     }
-    // A binary search without branches: real histories would mispredict a loop over the runs.
+    // Binary-search the length without branches. On real check-in data, a loop over the runs would often be
+    // mispredicted.
     let (mut starts, mut length) = (u64::MAX, 0u32);
     for (runs, step) in
         [(sixteen & sixteen << 16, 32), (sixteen, 16), (eight, 8), (four, 4), (two, 2), (word, 1)]
@@ -67,9 +69,10 @@ impl Bits<'_> {
         )
     }
 
-    /// A length that `count` different runs are known to reach, from a quick look at about a year of bits; else 0.
+    /// A length that at least `count` different runs are known to have, or 0. It looks only at the first 384 bits, so
+    /// the true length of the `count`th longest run may be greater.
     pub(crate) fn nth_longest_run_lower_bound(self, count: usize, backend: Backend) -> u64 {
-        /// A year, which is the usual key. The runs of any part are runs of the whole, or pieces of longer ones.
+        /// Enough words for a year, the usual key. Every run in a prefix is all or part of a run in the whole range.
         const WORDS: usize = 6;
         backend.run(
             #[inline(always)]
@@ -81,9 +84,10 @@ impl Bits<'_> {
                     #[inline(always)]
                     |word, _| slots.next().map(|slot| *slot = word).is_none(),
                 );
-                // A word's first bit is no start, or a run that comes from the word before would count twice.
+                // Don't count a word's first bit as the start of a run, or a run that continues from the previous word
+                // would count twice.
                 let (mut starts, mut length) = (words.map(|word| word & !word >> 1), 0u32);
-                // A binary search on the length, which keeps the starts of the runs that reach it.
+                // Binary-search the length. `starts` keeps the first bits of the runs that are at least that long.
                 for step in [32, 16, 8, 4, 2, 1] {
                     let (mut longer, mut found) = (starts, 0);
                     for (longer, &word) in longer.iter_mut().zip(&words) {
@@ -99,7 +103,7 @@ impl Bits<'_> {
         )
     }
 
-    /// Whether some run has `length` (at least 1) or more bits. Stops at the first.
+    /// Whether some run has at least `length` bits, which must be 1 or more. Reading stops at the first such run.
     #[inline]
     pub fn has_run(self, length: u64, backend: Backend) -> bool {
         backend.run(
@@ -122,7 +126,7 @@ impl Bits<'_> {
     }
 }
 
-/// The length of the run that ends on `offset`.
+/// The number of consecutive set bits that end at `offset`. It is 0 if that bit is clear.
 #[inline]
 pub fn run_ending_at(bytes: &[u8], Offset(offset): Offset) -> u64 {
     let mut end = offset + 1;

@@ -15,7 +15,8 @@ enum Level {
 }
 
 impl Backend {
-    /// What the compiler may assume of every processor of the target. On 64-bit ARM that includes NEON.
+    /// The back end that uses only instructions that every processor of the target has. On 64-bit ARM that includes
+    /// NEON.
     pub const PORTABLE: Self = Self(Level::Portable);
 
     /// The AVX2 back end, if this processor runs it.
@@ -32,8 +33,8 @@ impl Backend {
         None
     }
 
-    /// The AVX-512 back end, if this processor runs it. The first processors with AVX-512 don't: they lack its
-    /// population count, which is most of the gain.
+    /// The AVX-512 back end, if this processor runs it. The earliest AVX-512 processors don't qualify, because they
+    /// lack the vector population count, which brings most of the gain.
     pub fn avx512() -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
         if Self::avx2().is_some()
@@ -67,8 +68,9 @@ impl Backend {
         }
     }
 
-    /// Runs `kernel`, which gets this back end's instructions only as far as it is `#[inline(always)]`. It gets AVX2 at
-    /// most, as suits work that is short or goes word by word.
+    /// Runs `kernel` with this back end's instructions, up to AVX2, which suits work that is short or goes word by
+    /// word. Only code that is inlined into the kernel gets those instructions, so the closure and what it calls must
+    /// be `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn run<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[cfg(target_arch = "x86_64")]
@@ -83,7 +85,8 @@ impl Backend {
         kernel()
     }
 
-    /// The same for a kernel that works on whole cache lines, which also gets AVX-512.
+    /// Runs `kernel` like [`Backend::run`], but with AVX-512 too if the back end has it. This suits kernels that work
+    /// on whole cache lines.
     #[inline(always)]
     pub(crate) fn run_wide<R>(self, kernel: impl FnOnce() -> R) -> R {
         #[cfg(target_arch = "x86_64")]
@@ -113,8 +116,9 @@ pub(crate) fn prefetch(address: *const u8) {
     let _ = address;
 }
 
-/// Emits nothing, but keeps the compiler from vectorizing the loop around it. A loop over cache lines should get one
-/// vector for each line. With AVX-512 it would instead gather one word from each of eight lines, at half the speed.
+/// Emits no instruction, but stops the compiler from vectorizing across the iterations of the enclosing loop. A loop
+/// over cache lines should use one vector for each line. Without this, AVX-512 code would gather one word from each of
+/// eight lines, at half the speed.
 #[inline(always)]
 pub(crate) fn prevent_loop_vectorization() {
     #[cfg(target_arch = "x86_64")]

@@ -2,7 +2,7 @@ use super::*;
 use crate::Offset;
 use crate::formats::bitmap::{get, set};
 
-/// Bits in runs of every scale, beside the bytes that hold them.
+/// `len` bytes of random runs, both as one `bool` for each bit and as bytes.
 fn sample(rng: &mut fastrand::Rng, len: usize) -> (Vec<bool>, Vec<u8>) {
     let scale = [2, 6, 20, 40, 150][rng.usize(..5)];
     let mut flags = Vec::new();
@@ -67,7 +67,8 @@ fn point_kernels_match_a_per_bit_model() {
 
 #[test]
 fn skimming_finds_a_long_run_at_every_place() {
-    // An earlier run sets the length to beat: one bit less, or the least at which whole bytes are skimmed.
+    // An earlier run sets the length to beat. It is one bit shorter, or else 22 bits, from which blocks are skipped by
+    // the test for two full bytes.
     let just_shorter =
         [1, 2, 9, 22, 23, 24, 30, 33, 34, 63, 64, 65, 94, 95, 100, 200].map(|length| (length - 1, length));
     for (earlier, length) in just_shorter.into_iter().chain([22, 24, 30, 100].map(|length| (22, length))) {

@@ -1,4 +1,4 @@
-//! The users that a pass has found, kept to be stored as a wall.
+//! Keeps the users that a pass has found, until they are stored as a wall.
 
 use std::collections::VecDeque;
 
@@ -6,9 +6,10 @@ use crate::UserId;
 use crate::bits::Backend;
 use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES, RangeBits};
 
-/// Some users, as the containers of a packed wall. So it is small until the guard has let it become a String.
+/// A set of users, held as the containers of a packed wall. That form stays small however high the IDs are, so no long
+/// String is allocated before the guard has allowed it.
 ///
-/// It is taken apart piece by piece, and gives up its memory on the way.
+/// The `into_` methods free each container as they yield it.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Audience {
     containers: VecDeque<(ContainerNumber, Vec<u8>)>,
@@ -17,7 +18,7 @@ pub struct Audience {
 }
 
 impl Audience {
-    /// Adds the users of a range that comes after all those so far.
+    /// Adds the users of the range `number`, which must be higher than every range added so far.
     pub(super) fn push(&mut self, number: ContainerNumber, range: &RangeBits, backend: Backend) {
         let Some(value) = packed_wall::pack(range, backend) else { return };
         let container = parse_own_container(number, &value);
@@ -31,12 +32,12 @@ impl Audience {
         self.users
     }
 
-    /// The highest ID among them.
+    /// The highest ID that was found.
     pub fn highest(&self) -> Option<UserId> {
         self.highest
     }
 
-    /// The length of the String that holds them, which ends at the byte of the highest.
+    /// The length of a String wall of these users, which ends at the byte of the highest ID.
     pub fn string_bytes(&self) -> usize {
         self.highest.map_or(0, |user| user.offset().bytes_needed() as usize)
     }
@@ -46,7 +47,7 @@ impl Audience {
         self.containers.into_iter()
     }
 
-    /// The String, in pieces of a range each.
+    /// The bytes of a String wall of these users, in pieces of 8 KiB. The last piece may be shorter.
     pub fn into_string_pieces(mut self) -> impl Iterator<Item = Vec<u8>> {
         let bytes = self.string_bytes();
         (0..bytes.div_ceil(RANGE_BYTES)).map(ContainerNumber).map(move |number| {

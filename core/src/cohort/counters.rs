@@ -1,12 +1,12 @@
 //! Each user's number of days, as bit-sliced counters.
 //!
-//! A *plane* is a bitmap with one bit of every user's number. So adding a wall to 512 counters takes a few bitwise
-//! operations, as in a circuit that adds.
+//! A *plane* is a bitmap that has one bit of every user's count: plane 0 the ones, plane 1 the twos, and so on. Adding
+//! a wall to 512 users' counters then takes a few bitwise operations, as in a hardware adder.
 
 use super::lanes::{Lanes, Line, full_adder, padded_group};
 use super::tile::{NOBODY, TILE_LINES};
 
-/// One bit of the number of each user in a tile.
+/// One bit of the count of each user in a tile.
 pub type Plane = [Lanes; TILE_LINES];
 
 /// The memory for the counters of one tile.
@@ -14,7 +14,8 @@ pub type Plane = [Lanes; TILE_LINES];
 pub struct Counters(Vec<Plane>);
 
 impl Counters {
-    /// Counts on how many of `walls` each user of the first `lines` is. Gives three planes or more, the lowest first.
+    /// Counts how many of `walls` each user in the first `lines` lines is on. Returns at least three planes, lowest bit
+    /// first.
     #[inline(always)]
     pub fn count(&mut self, walls: &[&[Line]], lines: usize) -> &[Plane] {
         self.0.resize(walls.len().max(4).ilog2() as usize + 1, [Lanes::NONE; TILE_LINES]);
@@ -22,6 +23,8 @@ impl Counters {
         let [ones, twos, fours, higher @ ..] = &mut self.0[..] else {
             unreachable!("it has just been resized")
         };
+        // Add eight walls at a time with a tree of carry-save adders, so that only one carry ripples into the higher
+        // planes.
         for group in walls.chunks(8) {
             let group: [_; 8] = padded_group(group, &NOBODY, lines);
             for at in 0..lines.min(TILE_LINES) {
@@ -43,7 +46,7 @@ impl Counters {
     }
 }
 
-/// The users of the line `at` whose number is `least` or more.
+/// The users in the line `at` whose count in `planes` is `least` or more.
 #[inline(always)]
 pub fn at_least(planes: &[Plane], at: usize, least: usize) -> Lanes {
     let mut so_far = Lanes::ALL;

@@ -1,7 +1,8 @@
-//! The kernels that give a number for each day: retention and the histograms.
+//! The kernels that produce a list of counts: retention and histograms.
 //!
-//! Each adds one tile to running counts. It is given the `users` in scope, and may use them up. Most running counts are
-//! not yet the answer, but whatever is quickest to count and adds up over tiles. A `finish` function converts them.
+//! Each kernel adds one tile to running counts. Its `users` argument is the users that `AMONG` and `EXCEPT` allow,
+//! which it may overwrite. Most running counts are not the answer itself, but a related number that is quicker to count
+//! and can be summed over tiles. A `finish_` function converts them at the end.
 
 use super::lanes::{Lanes, Line, Tally, is_empty};
 use super::scratch::Scratch;
@@ -32,7 +33,7 @@ pub fn retention(retained: Retained, days: &[&[Line]], users: &mut [Lanes], coun
             |_, cohort, on_day| (cohort & on_day, cohort),
         );
     } else {
-        // Going backwards, each user counts once: on their last day.
+        // Go back from the last day, and count each user once, on the last day that the user signed.
         count_each(
             later_days.rev(),
             users,
@@ -42,7 +43,7 @@ pub fn retention(retained: Retained, days: &[&[Line]], users: &mut [Lanes], coun
     }
 }
 
-/// Turns the running counts into the users who are retained on each day.
+/// Converts the running counts into the number of users retained on each day.
 pub fn finish_retention(retained: Retained, counts: &mut [u64]) {
     if retained == Retained::Unbounded {
         (2..counts.len()).rev().for_each(|later| counts[later - 1] += counts[later]);
@@ -65,14 +66,15 @@ pub fn histogram(
     }
 }
 
-/// Turns the running counts into the users who measure exactly 1, 2 and so on.
+/// Converts the running counts into the number of users whose measure is exactly 1, exactly 2, and so on.
 pub fn finish_histogram(measure: Measure, counts: &mut [u64]) {
     let most = counts.len();
     if measure != Measure::Days {
-        // Each count includes the longer streaks.
+        // The count for `n` is of streaks of `n` or more, so subtract the count for `n + 1`.
         return (1..most).for_each(|longer| counts[longer - 1] -= counts[longer]);
     }
-    // Each count includes the numbers that have further bits. Those are taken off bit by bit.
+    // The count for `n` includes every number that has all the bits of `n`: the count for 5 (`101`) includes 7 (`111`).
+    // Subtract those, one bit at a time.
     for bit in (0..=most.ilog2()).map(|plane| 1 << plane) {
         for number in (1..=most - bit).filter(|number| number & bit == 0) {
             counts[number - 1] -= counts[number + bit - 1];
@@ -88,8 +90,10 @@ fn has_users(day: &Day) -> bool {
     !day.0.is_empty()
 }
 
-/// Goes through `days` until no user is left. `step` gets the number of a line, the users left there and those of the
-/// day. It gives the users to add to the day's count, and those who are left afterwards.
+/// Adds to the count of each of `days` in turn, and stops early once `users` is empty.
+///
+/// For each line of each day, `step` receives the line's index, the remaining users and the day's users. It returns the
+/// users to count for that day, and the users who remain for the next.
 #[inline(always)]
 fn count_each<'a>(
     mut days: impl Iterator<Item = Day<'a>>,
@@ -118,7 +122,7 @@ fn count_each<'a>(
     }
 }
 
-/// Adds to each count the users who have every one of `days` so far.
+/// Adds to each day's count the users who signed that day and all the days before it in `days`.
 #[inline(always)]
 fn count_unbroken<'a>(days: impl Iterator<Item = Day<'a>>, users: &mut [Lanes]) {
     count_each(
@@ -129,8 +133,8 @@ fn count_unbroken<'a>(days: impl Iterator<Item = Day<'a>>, users: &mut [Lanes]) 
     );
 }
 
-/// Adds to the `n`th count the users with a streak of `n` or more. They have the `n - 1` days before the last, and
-/// either the last or one day more.
+/// Adds to the `n`th count the users whose streak with `GRACE` is `n` or more. Such a user signed the `n - 1` days
+/// before the last day, and also either the last day or the day before those.
 #[inline(always)]
 fn count_streaks_with_grace(days: &[&[Line]], users: &mut [Lanes], counts: &mut [u64]) {
     let (&last, earlier) = days.split_last().expect("there is a day");
@@ -144,16 +148,18 @@ fn count_streaks_with_grace(days: &[&[Line]], users: &mut [Lanes], counts: &mut 
     );
 }
 
-/// Adds to the `n`th count the users whose number of days has every bit that `n` has. That takes one AND and one
-/// population count for each `n`, where a test for equality would take an operation for each bit.
+/// Adds to the `n`th count the users whose number of days, in binary, has every bit that `n` has. That takes one AND
+/// and one population count for each `n`, where a test for equality would take an operation for each bit.
+/// [`finish_histogram`] converts the result to exact counts.
 #[inline(always)]
 fn count_by_days(days: &[&[Line]], users: &[Lanes], counts: &mut [u64], scratch: &mut Scratch) {
     let days = with_users(days);
     let [ones, twos, higher @ ..] = scratch.counters.count(&days, users.len()) else {
         unreachable!("a counter has three planes or more")
     };
-    // Numbers are taken four at a time, which differ only in their two lowest bits. The users who have the `k` higher
-    // bits of the four are put in `stack[k]`. They are some of `stack[k - 1]`, which has all but the lowest of those.
+    // Handle four values of `n` at a time, from `first` on, which differ only in their two lowest bits. If `first` has
+    // `k` set bits, `stack[k]` receives the users whose count has all of them. It takes one AND, because an earlier
+    // round left in `stack[k - 1]` the users who have all but the lowest of those bits.
     scratch.stack.resize(higher.len() + 1, [Lanes::NONE; TILE_LINES]);
     for first in (0..=days.len()).step_by(4) {
         let (below, rest) = scratch.stack.split_at_mut(first.count_ones() as usize);

@@ -1,21 +1,22 @@
-//! The walls of a question, and the way to their bytes.
+//! Describes the walls that a query reads, and how to get their bytes.
 
 use super::Question;
 use crate::formats::packed_wall::{self, ContainerNumber, RANGE_BYTES, Shape};
 
-/// Where the walls are kept. A pass is shown them anew at each step, so they may move in between.
+/// Gives a pass access to the walls, by index. The pass borrows it anew for each step, so values may move in memory
+/// between steps.
 pub trait Walls {
-    /// The value of a container, or a copy of it.
+    /// The bytes of a container, borrowed or copied.
     type Container: AsRef<[u8]>;
 
-    /// The bytes of a String wall: at least as many as its [`Size`] says.
+    /// The bytes of the String wall `index`. There must be at least as many as its [`Size`] says.
     fn bitmap(&self, index: usize) -> &[u8];
 
-    /// A container of a packed wall, if the wall has it.
+    /// The container `number` of the packed wall `index`, if it exists.
     fn container(&self, index: usize, number: ContainerNumber) -> Option<Self::Container>;
 
-    /// Checks that a packed wall has no field beside its marker and the containers that this accounts for. If the wall
-    /// [is sparse](Shape::is_sparse), gives their numbers, ascending.
+    /// Checks that the packed wall `index` has no fields but its marker and containers within the marker's range. If
+    /// the wall [is sparse](Shape::is_sparse), returns the numbers of its containers in ascending order.
     fn list_containers(&self, index: usize) -> Result<Option<Vec<ContainerNumber>>, packed_wall::Error>;
 }
 
@@ -36,21 +37,21 @@ impl Walls for [&[u8]] {
     }
 }
 
-/// What kind of wall one is, and how much of it a pass reads. Past that it has nobody.
+/// A wall's kind, and how much of it a pass reads. IDs beyond that size count as absent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Size {
-    /// So many bytes of a String.
+    /// A String, of which this many bytes are read.
     Bytes(usize),
-    /// The ranges of a packed wall.
+    /// A packed wall with this shape.
     Packed(Shape),
 }
 
-/// One wall.
+/// One wall that a query reads.
 #[derive(Clone, Copy, Debug)]
 pub struct Input {
-    /// What [`Walls`] knows it by.
+    /// The index by which [`Walls`] finds the wall.
     pub index: usize,
-    /// Its kind and size.
+    /// The wall's kind and size.
     pub size: Size,
 }
 
@@ -58,7 +59,7 @@ impl Input {
     /// A wall that doesn't exist. [`Walls`] is never asked for it.
     pub const EMPTY: Self = Self { index: usize::MAX, size: Size::Bytes(0) };
 
-    /// Its length as a String.
+    /// The wall's length in bytes. For a packed wall, the length of a String that covers all its ranges.
     pub(super) fn bytes(&self) -> usize {
         match self.size {
             Size::Bytes(bytes) => bytes,
@@ -67,30 +68,31 @@ impl Input {
     }
 }
 
-/// All the walls that a question reads.
+/// All the walls that a query reads.
 #[derive(Clone, Debug)]
 pub struct Inputs {
-    /// The days, oldest first. A "day" may be a group of walls, such as a week, and then has the users of them all.
+    /// The days, oldest first. A "day" may be a group of walls, such as a week, and is then their union.
     pub days: Vec<Vec<Input>>,
-    /// Only users who are on every one of these count.
+    /// `AMONG`: only users who are on all of these walls count.
     pub among: Vec<Input>,
-    /// Only users who are on none of these count.
+    /// `EXCEPT`: only users who are on none of these walls count.
     pub except: Vec<Input>,
 }
 
 impl Inputs {
-    /// Every wall, as often as it is given.
+    /// Every wall of the query. A wall that is given twice appears twice.
     pub fn all(&self) -> impl Iterator<Item = &Input> {
         self.days.iter().flatten().chain(&self.among).chain(&self.except)
     }
 
-    /// The length of the longest String among them.
+    /// The length in bytes of the longest String wall.
     pub fn longest_string(&self) -> usize {
         let strings = self.all().filter(|input| matches!(input.size, Size::Bytes(_)));
         strings.map(Input::bytes).max().unwrap_or(0)
     }
 
-    /// The position, in bytes of a String wall, from which no user can count for `question`.
+    /// The byte position at which a pass can stop, because no later user can affect the answer to `question`. For
+    /// example, a user needs to be on 3 walls for `AtLeast(3)`, so the pass ends with the third longest wall.
     pub(super) fn end(&self, question: Question) -> usize {
         let longest = |day: &Vec<Input>| day.iter().map(Input::bytes).max().unwrap_or(0);
         let mut lengths: Vec<_> = self.days.iter().map(longest).collect();

@@ -1,4 +1,4 @@
-//! One cache line of users, which the compiler keeps in vector registers.
+//! Bitwise operations on one cache line of a wall (512 users), written so that the compiler uses vector registers.
 
 use std::array::from_fn;
 use std::ops::{BitAnd, BitOr, BitXor, Not};
@@ -7,26 +7,28 @@ use crate::bits::simd;
 
 /// The size of a cache line.
 pub const LINE_BYTES: usize = 64;
-/// Processors don't follow this many streams across page boundaries by themselves.
+/// How far ahead of each load to prefetch. A query reads many walls at once, and the hardware prefetcher doesn't follow
+/// that many streams across page boundaries.
 const PREFETCH_BYTES: usize = 4096;
 
-/// 512 users of one wall, where the wall keeps them.
+/// One cache line of a wall as it is stored: the bits of 512 users.
 pub type Line = [u8; LINE_BYTES];
 
-/// A set among the users of one line.
+/// A set of users within one line, as eight 64-bit lanes.
 ///
-/// Words are in the processor's byte order, which bitwise work doesn't mind. It must not ask for more
-/// alignment than a word's, because the server's allocator would ignore that.
+/// The lanes are in the processor's byte order, which makes no difference to bitwise operations and counts. The type
+/// must not require more alignment than a `u64`, because the server's allocator doesn't provide the alignment of a
+/// cache line.
 #[derive(Clone, Copy)]
 pub struct Lanes([u64; 8]);
 
 impl Lanes {
-    /// Nobody.
+    /// The empty set.
     pub const NONE: Self = Self([0; 8]);
-    /// Everybody.
+    /// The set of all 512 users.
     pub const ALL: Self = Self([u64::MAX; 8]);
 
-    /// Everybody, or else nobody.
+    /// [`Lanes::ALL`] if `set` is true, and otherwise [`Lanes::NONE`].
     #[inline(always)]
     pub fn all_if(set: bool) -> Self {
         if set { Self::ALL } else { Self::NONE }
@@ -38,14 +40,14 @@ impl Lanes {
         Self(from_fn(|at| u64::from_ne_bytes(line.as_chunks().0[at])))
     }
 
-    /// The same for a line of a wall, which has one further on fetched.
+    /// The users of a line in a wall. Also prefetches the wall's bytes [`PREFETCH_BYTES`] further on.
     #[inline(always)]
     pub fn load(line: &Line) -> Self {
         simd::prefetch(line.as_ptr().wrapping_add(PREFETCH_BYTES));
         Self::of(line)
     }
 
-    /// The line that a wall of these users has.
+    /// The set as the bytes of a wall.
     #[inline(always)]
     pub fn line(self) -> Line {
         let mut line = [0; LINE_BYTES];
@@ -53,20 +55,21 @@ impl Lanes {
         line
     }
 
-    /// Whether nobody is in it.
+    /// Whether the set is empty.
     #[inline(always)]
     pub fn is_empty(self) -> bool {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 }
 
-/// Whether nobody is in any of `lines`.
+/// Whether every set in `lines` is empty.
 #[inline(always)]
 pub fn is_empty(lines: &[Lanes]) -> bool {
     lines.iter().all(|lanes| lanes.is_empty())
 }
 
-/// The first `lines` of up to `N` walls, filled up with `filler`. Reading them together keeps more loads in flight.
+/// Exactly `N` slices of `lines` lines each: the given `walls`, padded with `filler`. Kernels read several walls in one
+/// loop, because that keeps more memory loads in flight.
 #[inline(always)]
 pub fn padded_group<'a, const N: usize>(
     walls: &[&'a [Line]],
@@ -80,13 +83,13 @@ pub fn padded_group<'a, const N: usize>(
     group
 }
 
-/// For each user, the sum and the carry of three bits.
+/// Adds three bits for each user, and returns the sum bits and the carry bits.
 #[inline(always)]
 pub fn full_adder(a: Lanes, b: Lanes, c: Lanes) -> (Lanes, Lanes) {
     (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 
-/// A count of set bits, kept by lane so that it stays in vector registers.
+/// A running count of users, kept separately for each lane so that it stays in vector registers.
 #[derive(Clone, Copy, Default)]
 pub struct Tally([u64; 8]);
 

@@ -1,18 +1,35 @@
-//! Questions about the users of many walls. A wall is one day's bitmap, with a bit for each user.
+//! Queries over many walls, such as "who checked in on at least 5 of these 7 days?".
 //!
-//! A [`Pass`] answers a [`Question`] by reading all its [`Inputs`] side by side, a *tile* at a time: the same 65,536
-//! IDs of each, which are 8 KiB of a String and one container of a packed wall. It can pause after any tile.
+//! # Terms
+//!
+//! - A *wall* is one day's bitmap, with a bit for each user ID. It is a String, or a *packed wall*: a Hash with one
+//!   field, a *container*, for each range of 65,536 IDs that has users.
+//! - A *tile* is one such range of IDs across all the walls of a query. Tile 2 is the IDs 131,072 to 196,607, which are
+//!   bytes 16,384 to 24,575 of each String, and container 2 of each packed wall.
+//! - A *line* is 64 bytes of a wall, so one cache line or 512 users. A tile has 128 lines of each wall. `Lanes` is a
+//!   line loaded into vector registers, as eight 64-bit *lanes*.
+//! - A *kernel* is a loop that combines the lines of one tile with bitwise operations, 512 users at a time.
+//! - *Bit-sliced* counters keep a number for each user in several bitmaps, called *planes*. Plane `k` has bit `k` of
+//!   every user's number, so a user with 5 days is set in planes 0 and 2.
+//!
+//! A [`Pass`] answers a [`Question`] by reading all its [`Inputs`] side by side, one tile at a time. It can pause after
+//! any tile, so that the server can serve other clients.
+//!
+//! # Files
 //!
 //! | File | Job |
 //! |---|---|
-//! | `lanes` | One cache line of users |
-//! | `inputs` | The walls of a question, and the way to their bytes |
-//! | `occupancy` | The tiles in which packed walls have containers |
-//! | `tile` | Turns a tile of those into plain bitmaps, one for each day or group of days |
-//! | `counters`, `scratch` | Each user's number of days, bit-sliced, and the other memory that kernels work in |
-//! | `select`, `counts` | The kernels: who qualifies within a tile, and how many there are of each kind |
-//! | `audience` | The users that a pass has found, kept to be stored as a wall |
-//! | `pass` | Goes from tile to tile, and adds up |
+//! | `lanes` | Bitwise operations on one line |
+//! | `inputs` | Describes the walls of a query, and how to read them |
+//! | `occupancy` | Finds the tiles in which packed walls have containers, so that the others are skipped |
+//! | `tile` | Reads one tile as plain bitmaps, one for each day or group of days |
+//! | `counters`, `scratch` | Bit-sliced counters of each user's days, and the kernels' other working memory |
+//! | `select` | The kernels that find the users who match a condition |
+//! | `counts` | The kernels for retention and histograms |
+//! | `audience` | Keeps the matching users, to be stored as a wall |
+//! | `pass` | Loops over the tiles, and adds up the results |
+//!
+//! # Example
 //!
 //! ```
 //! use sign_core::bits::Backend;
@@ -46,63 +63,63 @@ pub use tile::Damage;
 
 use crate::UserId;
 
-/// The users that a question is about. Each number is from 1 to that of the days.
+/// The condition that selects users. Each number must be from 1 to the number of days in the query.
 #[derive(Clone, Copy, Debug)]
 pub enum Who {
-    /// Those who have this many days, or more.
+    /// Users who signed at least this many of the days.
     AtLeast(usize),
-    /// Those who have from the first to the second number of days.
+    /// Users whose number of signed days is between these two, inclusive.
     Between(usize, usize),
-    /// Those who have this many days in a row.
+    /// Users who signed at least this many consecutive days.
     Run(usize),
 }
 
-/// Which users of the first day count as retained on a later one.
+/// When a user of the first day counts as retained on a later day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Retained {
-    /// Those who have that day.
+    /// The user signed the later day.
     OnTheDay,
-    /// Those who have every day up to it.
+    /// The user signed every day up to and including the later day.
     Rolling,
-    /// Those who have that day, or any after it.
+    /// The user signed the later day, or any day after it.
     Unbounded,
 }
 
-/// What a histogram sorts users by.
+/// The number by which a histogram groups users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
-    /// Their number of days.
+    /// The number of days that the user signed.
     Days,
-    /// Their run up to the last day.
+    /// The user's streak on the last day.
     Streak,
-    /// The same, or for those who lack the last day, their run up to the one before.
+    /// The user's streak on the last day, or on the day before if the last day is unsigned.
     StreakWithGrace,
 }
 
-/// What to find out about some walls.
+/// A query over some walls.
 #[derive(Clone, Copy, Debug)]
 pub enum Question {
-    /// How many users there are.
+    /// Counts the matching users.
     Count(Who),
-    /// One page of their IDs.
+    /// Lists one page of the matching users' IDs.
     Members {
-        /// Which users.
+        /// The condition that users must match.
         who: Who,
         /// The lowest ID that the page may have.
         from: UserId,
-        /// The most IDs that it may have; at least 1.
+        /// The most IDs that the page may have. At least 1.
         most: usize,
     },
-    /// All of them.
+    /// Collects all the matching users, to be stored as a wall.
     Audience(Who),
-    /// For each day, how many users of the first are retained.
+    /// Counts, for each day, how many of the first day's users are retained.
     Retention(Retained),
-    /// For 1, 2 and so on up to the number of days, how many users measure exactly that.
+    /// Counts, for each `n` from 1 to the number of days, the users whose measure is exactly `n`.
     Histogram(Measure),
 }
 
 impl Question {
-    /// The users that it is about, if it picks some.
+    /// The condition that selects users, if this kind of query has one.
     fn who(self) -> Option<Who> {
         match self {
             Self::Count(who) | Self::Members { who, .. } | Self::Audience(who) => Some(who),
@@ -110,7 +127,7 @@ impl Question {
         }
     }
 
-    /// A user with fewer days than this is in no number of the answer.
+    /// The fewest signed days with which a user can affect the answer.
     fn fewest_days(self) -> usize {
         self.who().map_or(1, |(Who::AtLeast(days) | Who::Between(days, _) | Who::Run(days))| days)
     }
@@ -119,17 +136,18 @@ impl Question {
 /// The answer to a [`Question`].
 #[derive(Debug, PartialEq, Eq)]
 pub enum Answer {
-    /// The number of users.
+    /// The number of matching users.
     Count(u64),
-    /// A page. It reads only so much, and so may be short or empty though more follow.
+    /// One page of IDs. A page reads a limited number of bytes, so it may be short or empty even though more users
+    /// follow.
     Members {
-        /// Ascending.
+        /// The IDs, in ascending order.
         ids: Vec<UserId>,
-        /// Where the next page starts, if there may be one.
+        /// The ID at which the next page starts, or `None` if no more users can follow.
         next: Option<UserId>,
     },
-    /// All the users.
+    /// All the matching users.
     Audience(Audience),
-    /// The numbers of a retention table's row, or of a histogram.
+    /// One count for each day of a retention row, or for each bucket of a histogram.
     Counts(Vec<u64>),
 }

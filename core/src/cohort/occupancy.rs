@@ -1,4 +1,5 @@
-//! Which tiles may have users. One high ID makes a packed wall 65,536 tiles long, and a pass must not look at them all.
+//! Finds the tiles that may have users. One high ID can make a packed wall 65,536 tiles long, and a pass must not probe
+//! them all. So it first *lists* each sparse wall: it reads the numbers of the containers that exist.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,25 +7,28 @@ use super::inputs::{Input, Inputs, Size, Walls};
 use super::tile::Damage;
 use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES, Shape};
 
-/// Listing one container takes about as long as reading so many bytes of a String.
+/// The cost of listing one container, as the number of String bytes that take as long to read.
 const BYTES_FOR_A_CONTAINER: usize = 1024;
-/// The most containers that are listed anew for each page of members.
+/// The most containers to list for a page of members other than the first. Every page has to list them again.
 const LISTED_FOR_A_PAGE: usize = 2048;
 
-/// What is known of the containers of a question's walls.
+/// Which containers exist in the packed walls of a query, as far as they have been listed.
 pub struct Occupancy {
     /// The packed walls that are still to be listed, by index.
     unlisted: BTreeMap<usize, Shape>,
-    /// By index, the containers of each sparse wall that has been listed, ascending.
+    /// For each wall index, the wall's container numbers in ascending order. `None` unless the wall is sparse and has
+    /// been listed.
     listed: Vec<Option<Vec<ContainerNumber>>>,
-    /// The containers of all those.
+    /// The union of the container numbers in `listed`.
     occupied: BTreeSet<ContainerNumber>,
-    /// The byte position up to which the other walls may have users anywhere.
+    /// The length in bytes of the longest wall that has no list: a String, or a packed wall that is read range by
+    /// range. Any tile before this position may have users.
     others_end: usize,
 }
 
 impl Occupancy {
-    /// Nothing is listed yet. A page of members after the first lists only what is quick to list.
+    /// Plans which walls to list. For a page of members after the first, only sparse walls are listed, and only if they
+    /// have few containers in all.
     pub fn of(inputs: &Inputs, is_later_page: bool) -> Self {
         let packed = |input: &Input| match input.size {
             Size::Packed(shape) => Some((input.index, shape)),
@@ -42,12 +46,12 @@ impl Occupancy {
         Self { unlisted, listed: Vec::new(), occupied: BTreeSet::new(), others_end }
     }
 
-    /// The listing that is left, as the bytes of a String that would take as long.
+    /// The cost of the listing that remains, as the number of String bytes that would take as long to read.
     pub fn bytes_left(&self) -> usize {
         self.unlisted.values().map(|shape| shape.containers * BYTES_FOR_A_CONTAINER).sum()
     }
 
-    /// Lists one more wall. False if none was left.
+    /// Lists the containers of one more wall. Returns false if no wall was left to list.
     pub fn list_next<W: Walls + ?Sized>(&mut self, walls: &W) -> Result<bool, Damage> {
         let Some((index, shape)) = self.unlisted.pop_first() else { return Ok(false) };
         match walls.list_containers(index).map_err(|error| Damage { index, error })? {
@@ -61,13 +65,14 @@ impl Occupancy {
         Ok(true)
     }
 
-    /// Whether the packed wall `index` may have that container.
+    /// Whether the packed wall `index` may have the container `number`. Always true of a wall without a list.
     #[inline(always)]
     pub fn may_have(&self, index: usize, number: ContainerNumber) -> bool {
         !matches!(self.listed.get(index), Some(Some(numbers)) if numbers.binary_search(&number).is_err())
     }
 
-    /// The first byte position from `at` on where some wall may have a user. Every wall must have been listed.
+    /// The first byte position from `at` on where some wall may have a user. Call it only after `list_next` has
+    /// returned false.
     pub fn next_from(&self, at: usize) -> Option<usize> {
         if at < self.others_end {
             return Some(at);

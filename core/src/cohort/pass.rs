@@ -13,21 +13,24 @@ use crate::formats::bitmap;
 use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES};
 use crate::{Offset, UserId};
 
-/// What one page of members may read, over all the walls.
+/// The most bytes that one page of members may read, summed over all the walls.
 const PAGE_BYTES: usize = 16 << 20;
 
-/// The work on one question. It keeps no wall, so the walls may move between one step and the next.
+/// The state of one query in progress. It borrows no wall between calls to [`Pass::advance`], so the walls may move in
+/// memory while it is paused.
 pub struct Pass {
     question: Question,
     inputs: Inputs,
     occupancy: Occupancy,
-    /// What has been found so far. A question uses one of these three.
+    /// The results so far. Each kind of query uses just one of `counts`, `members` and `audience`.
     counts: Vec<u64>,
     members: Vec<UserId>,
     audience: Audience,
-    /// Byte positions: where this pass goes on, where it stops, and where no further user can count.
+    /// The byte position, within every wall, at which reading resumes.
     at: usize,
+    /// The byte position at which this pass stops. It is before `end` only for a page of members.
     stop: usize,
+    /// The byte position from which no user can affect the answer.
     end: usize,
 }
 
@@ -37,7 +40,7 @@ impl Pass {
     /// # Panics
     /// If there is no day, or the question asks for more days than there are.
     pub fn new(question: Question, mut inputs: Inputs) -> Self {
-        // Any day will do, so they are all one group, and no container needs a buffer of its own.
+        // If any one day is enough, treat all the walls as one group. Their containers then share a single buffer.
         if let Some(Who::AtLeast(1) | Who::Run(1)) = question.who() {
             inputs.days = vec![inputs.days.concat()];
         }
@@ -55,12 +58,17 @@ impl Pass {
         Self { question, inputs, occupancy, counts, members, audience, at, stop, end }
     }
 
-    /// The bytes that may yet be read, over all the walls. A packed wall counts as if it were a String.
+    /// An upper bound on the bytes still to read, summed over all the walls. A packed wall counts as if it were a
+    /// String.
     pub fn bytes_left(&self) -> usize {
         (self.stop - self.at) * self.inputs.all().count() + self.occupancy.bytes_left()
     }
 
-    /// Lists walls and then reads tiles until `should_pause`, at least one, and gives the answer once that is whole.
+    /// Continues the query until it is finished or `should_pause` returns true. Returns the answer, or `None` if it
+    /// paused.
+    ///
+    /// The pass first lists the containers of each packed wall, and then reads the tiles. Every call handles at least
+    /// one wall or tile, so it always makes progress.
     pub fn advance<W: Walls + ?Sized>(
         &mut self,
         walls: &W,
@@ -109,14 +117,15 @@ impl Pass {
         Ok((self.at == self.stop).then(|| self.answer()))
     }
 
-    /// They cost nothing, so a page of members goes on that much further.
+    /// Moves past the tiles in which no wall has users. Skipping is free, so the limit of a page of members moves by as
+    /// much.
     fn skip_empty_tiles(&mut self) {
         let next = self.occupancy.next_from(self.at).map_or(self.end, |next| next.min(self.end));
         self.stop = self.end.min(self.stop + (next - self.at));
         self.at = next;
     }
 
-    /// Adds one tile to what has been found.
+    /// Runs the query's kernels on one tile, and adds the outcome to the results.
     #[inline(always)]
     fn add(
         &mut self,
@@ -150,7 +159,8 @@ impl Pass {
         }
     }
 
-    /// A page may begin and end inside a tile.
+    /// Appends the IDs in `users` to the page, and ends the pass once it has `most`. A page may begin and end inside a
+    /// tile, so IDs outside the page are left out.
     #[inline(always)]
     fn add_members(&mut self, number: ContainerNumber, users: &[Lanes], from: UserId, most: usize) {
         let page = from..UserId(self.stop as u64 * 8);

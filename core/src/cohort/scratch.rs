@@ -3,15 +3,16 @@
 use super::counters::{Counters, Plane};
 use super::lanes::Lanes;
 
-/// It is kept from tile to tile, and each kernel grows the parts that it uses. A pass that has paused holds none.
+/// Working memory that is reused from tile to tile. Each kernel grows the parts that it needs. A paused pass holds none
+/// of it.
 #[derive(Default)]
 pub struct Scratch {
-    /// The users whom a kernel of `select` has found.
+    /// The users that a kernel in `select` has found so far.
     pub marked: Vec<Lanes>,
-    /// What that kernel keeps for each line.
+    /// The working state of a kernel in `select`, for each line.
     pub work: Vec<Lanes>,
-    /// For `BETWEEN` and a histogram by days.
+    /// Each user's number of days, for `BETWEEN` and for a histogram by days.
     pub counters: Counters,
-    /// For that histogram.
+    /// Intersections of the counters' planes, which a histogram by days reuses from one bucket to the next.
     pub stack: Vec<Plane>,
 }

@@ -1,7 +1,7 @@
-//! Who qualifies within one tile.
+//! The kernels that find which users of one tile match a condition.
 //!
-//! Each kernel but that of `BETWEEN` stops reading once the tile's answer is known. Its test for that ends at the first
-//! undecided line.
+//! Every kernel except the one for `BETWEEN` stops reading walls once the result is known for the whole tile. The test
+//! for that is cheap, because it ends at the first line with an undecided user.
 
 use std::ops::RangeInclusive;
 
@@ -13,7 +13,7 @@ use super::tile::{NOBODY, TILE_LINES, Tile, with_users};
 
 static EVERYBODY: [Line; TILE_LINES] = [[0xff; LINE_BYTES]; TILE_LINES];
 
-/// Marks in `users` those whom `AMONG` and `EXCEPT` let count.
+/// Sets `users` to the users who are on every `AMONG` wall and on no `EXCEPT` wall.
 #[inline(always)]
 pub fn in_scope(tile: &Tile, users: &mut [Lanes]) {
     users.fill(Lanes::ALL);
@@ -23,7 +23,8 @@ pub fn in_scope(tile: &Tile, users: &mut [Lanes]) {
     }
 }
 
-/// Keeps in `users` those who qualify. As many of the days as `who` needs must have users.
+/// Removes from `users` everyone who doesn't match `who`. At least as many `days` as `who` requires must be non-empty
+/// slices.
 #[inline(always)]
 pub fn select(who: Who, days: &[&[Line]], users: &mut [Lanes], scratch: &mut Scratch) {
     if is_empty(users) {
@@ -39,7 +40,7 @@ pub fn select(who: Who, days: &[&[Line]], users: &mut [Lanes], scratch: &mut Scr
     }
 }
 
-/// Keeps in `users` those who are on `fewest` or more of `walls`.
+/// Removes from `users` everyone who is on fewer than `fewest` of `walls`.
 #[inline(always)]
 fn keep_at_least(
     walls: &[&[Line]],
@@ -48,7 +49,8 @@ fn keep_at_least(
     Scratch { marked, work, .. }: &mut Scratch,
 ) {
     marked.resize(users.len(), Lanes::NONE);
-    // The number of missed days that rules a user out. Counting the rarer event takes fewer planes.
+    // `too_many` missed days rule a user out. Count signed or missed days, whichever has the lower threshold, as that
+    // takes fewer planes.
     let too_many = walls.len() - fewest + 1;
     if fewest <= too_many {
         find_at_least::<false>(walls, fewest, marked, work);
@@ -59,7 +61,7 @@ fn keep_at_least(
     users.iter_mut().zip(&*marked).for_each(|(users, &marked)| *users = *users & (marked ^ invert));
 }
 
-/// Keeps in `users` those who are on a number of `walls` that lies in `wanted`.
+/// Keeps in `users` only the users for whom the number of `walls` that they are on lies in `wanted`.
 #[inline(always)]
 fn keep_between(
     walls: &[&[Line]],
@@ -73,7 +75,7 @@ fn keep_between(
     }
 }
 
-/// Keeps in `users` those who have `length` days in a row.
+/// Removes from `users` everyone who has not signed `length` consecutive days.
 #[inline(always)]
 fn keep_runs(
     days: &[&[Line]],
@@ -89,7 +91,7 @@ fn keep_runs(
     users.iter_mut().zip(&*marked).for_each(|(users, &marked)| *users = *users & marked);
 }
 
-/// Keeps in `left` the users who are on every wall, or with `ABSENT` on none.
+/// Keeps in `left` only the users who are on all of `walls`, or with `ABSENT` on none of them.
 #[inline(always)]
 fn intersect<const ABSENT: bool>(walls: &[&[Line]], left: &mut [Lanes]) {
     for group in walls.chunks(4) {
@@ -107,9 +109,11 @@ fn intersect<const ABSENT: bool>(walls: &[&[Line]], left: &mut [Lanes]) {
     }
 }
 
-/// Marks in `reached` the users who are on `needed` walls, or with `ABSENT` missing from that many.
+/// Sets `reached` to the users who are on at least `needed` of `walls`, or with `ABSENT` missing from at least that
+/// many.
 ///
-/// Each user has a counter, sliced into planes of one bit. It starts `needed` short of overflowing.
+/// Each user has a bit-sliced counter that starts `needed` below a power of two. So the carry out of its top bit says
+/// that the user has reached `needed`, and no comparison is necessary.
 #[inline(always)]
 fn find_at_least<const ABSENT: bool>(
     walls: &[&[Line]],
@@ -126,6 +130,7 @@ fn find_at_least<const ABSENT: bool>(
     }
     reached.fill(Lanes::NONE);
     for (group, unread) in walls.chunks(4).zip((1..=walls.len()).rev().step_by(4)) {
+        // A line is decided if adding all the unread walls could overflow no counter that hasn't overflowed yet.
         let is_decided = |(counter, &reached): (&[Lanes], &Lanes)| {
             let carry = |carry, (plane, &bit)| full_adder(bit, has_bit(unread, plane), carry).1;
             let could_reach =
@@ -150,22 +155,25 @@ fn find_at_least<const ABSENT: bool>(
     }
 }
 
-/// Adds to `found` the users who are on `length` walls in a row. No wall is read more than twice.
+/// Adds to `found` the users who are on `length` consecutive walls. No wall is read more than twice.
 ///
-/// Windows are taken `length` at a time. Such a batch has a core of walls in common, and each next window drops a
-/// wall before the core and gains one after it. So one pass gives their union, as Horner's rule gives a polynomial.
+/// The result is the union, over every window of `length` walls, of the window's intersection. Windows are handled in
+/// batches of `length`. All windows of a batch share some walls, the *core*, and each next window drops one wall before
+/// the core and gains one after it. Factoring out the shared walls, as in Horner's rule, gives the batch's union in one
+/// pass. For a length of 3, `abc | bcd | cde` is computed as `(c & a | cd) & b | cde`.
 #[inline(always)]
 fn find_runs(walls: &[&[Line]], length: usize, found: &mut [Lanes], scratch: &mut Vec<Lanes>) {
     let len = found.len();
     scratch.resize(2 * len, Lanes::NONE);
-    // `ahead` has the users of the core and every wall gained; `alive` those that some window so far may hold.
+    // `ahead` is the intersection of the core and the walls gained so far, without the users already found. `alive` is
+    // the users who are on all the walls read so far of at least one window.
     let (ahead, alive) = scratch.split_at_mut(len);
     ahead.iter_mut().zip(&*found).for_each(|(ahead, &found)| *ahead = !found);
     let last_start = walls.len() - length;
     for first in (0..=last_start).step_by(length) {
         let last = last_start.min(first + length - 1);
         intersect::<false>(&walls[last..first + length], ahead);
-        // Until a wall is dropped the two are the same, and only `ahead` is kept.
+        // Until the first wall is dropped, `alive` would equal `ahead`, so only `ahead` is written.
         let mut has_dropped = false;
         for start in first..last {
             if is_empty(if has_dropped { alive } else { ahead }) {

@@ -1,7 +1,7 @@
-//! One tile of a question's walls, as plain bitmaps of one length.
+//! Reads one tile (the same 65,536 IDs of every wall) as plain bitmaps of equal length.
 //!
-//! A String is read in place where it can be. A group, a container and the end of a String are first put together in a
-//! buffer. A day that has nothing in the tile is an empty slice, which costs the kernels nothing.
+//! A String is read in place where possible. A group of walls, a container, and a String that ends inside the tile are
+//! first assembled in a buffer. A day with no data in the tile is an empty slice, which the kernels skip.
 
 use std::slice;
 
@@ -10,7 +10,7 @@ use super::lanes::{LINE_BYTES, Lanes, Line, padded_group};
 use super::occupancy::Occupancy;
 use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES, RangeBits};
 
-/// The most lines of one wall in a tile.
+/// The number of 64-byte lines that one wall has in a full tile.
 pub const TILE_LINES: usize = RANGE_BYTES / LINE_BYTES;
 
 type Buffer = [Line; TILE_LINES];
@@ -18,32 +18,32 @@ type Buffer = [Line; TILE_LINES];
 /// A tile of an empty wall.
 pub static NOBODY: Buffer = [[0; LINE_BYTES]; TILE_LINES];
 
-/// A packed wall that can't be read.
+/// The error for a packed wall that can't be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Damage {
-    /// What [`Walls`] knows it by.
+    /// The index by which [`Walls`] finds the wall.
     pub index: usize,
-    /// What is wrong with it.
+    /// What is wrong with the wall.
     pub error: packed_wall::Error,
 }
 
 /// The bitmaps of one tile.
 pub struct Tile<'a> {
-    /// One for each day; empty for a day that has nobody.
+    /// One bitmap for each day. It is an empty slice if the day has no data in this tile.
     pub days: &'a [&'a [Line]],
-    /// One for each wall of `AMONG`.
+    /// One bitmap for each wall of `AMONG`.
     pub among: &'a [&'a [Line]],
-    /// The users of all the walls of `EXCEPT`; empty if there are none.
+    /// The union of the walls of `EXCEPT`, or an empty slice if they have no data in this tile.
     pub except: &'a [Line],
 }
 
-/// Those of `days` that have users in the tile.
+/// The bitmaps of `days`, without the empty slices.
 #[inline(always)]
 pub fn with_users<'a>(days: &[&'a [Line]]) -> Vec<&'a [Line]> {
     days.iter().copied().filter(|day| !day.is_empty()).collect()
 }
 
-/// Where the users of one or more walls are.
+/// Where one bitmap of the tile lies: nowhere if it has no data, inside a String wall, or in a buffer.
 #[derive(Clone, Copy)]
 enum Place<'w> {
     Nowhere,
@@ -51,26 +51,27 @@ enum Place<'w> {
     InBuffer(usize),
 }
 
-/// Reads tile after tile, into the same memory.
+/// Reads one tile after another, reusing its buffers.
 pub struct TileReader<'w, W: ?Sized> {
     walls: &'w W,
     number: ContainerNumber,
     lines: usize,
-    /// Those of `among`, then of the days, then of `except`.
+    /// Where each bitmap lies: first the `AMONG` walls, then the days, then the union of the `EXCEPT` walls.
     places: Vec<Place<'w>>,
     buffers: Buffers,
-    /// The Strings of the union that is being made.
+    /// The String walls that `add_union` has still to combine. It is a field only to reuse the allocation.
     strings: Vec<&'w [Line]>,
 }
 
 impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
-    /// It has no memory yet, and takes only as much as some tile needs.
+    /// A reader without buffers. It allocates them as tiles need them.
     pub fn new(walls: &'w W) -> Self {
         let (places, buffers, strings) = Default::default();
         Self { walls, number: ContainerNumber(0), lines: 0, places, buffers, strings }
     }
 
-    /// Reads the first `lines` of the tile `number`. False if it is plain that no user there has `fewest_days`.
+    /// Reads the first `lines` lines of the tile `number`. Returns false, perhaps without reading all the walls, if the
+    /// tile can be skipped because an `AMONG` wall has no data in it or fewer than `fewest_days` days do.
     #[inline(always)]
     pub fn read(
         &mut self,
@@ -99,7 +100,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         Ok(true)
     }
 
-    /// The bitmaps that `read` found. [`Tile::of`] tells them apart.
+    /// The bitmaps that `read` found, in one list. [`Tile::of`] splits it into `AMONG`, days and `EXCEPT`.
     #[inline(always)]
     pub fn bitmaps(&self) -> Vec<&[Line]> {
         let bitmap = |place: &Place<'w>| match *place {
@@ -110,7 +111,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         self.places.iter().map(bitmap).collect()
     }
 
-    /// Adds a place for the users who are on any of `walls`. False if there are plainly none.
+    /// Appends the union of `walls` to the tile's bitmaps. Returns false if none of the walls has data in this tile.
     #[inline(always)]
     fn add_union(&mut self, walls: &[Input], occupancy: &Occupancy) -> Result<bool, Damage> {
         let buffer = self.buffers.used;
@@ -139,6 +140,8 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         Ok(!matches!(place, Place::Nowhere))
     }
 
+    /// Adds a String wall to the union: by reference if it covers the tile, and otherwise by ORing its tail into
+    /// `buffer`.
     #[inline(always)]
     fn add_string(&mut self, index: usize, bytes: usize, buffer: usize) {
         let start = self.number.0 * RANGE_BYTES;
@@ -153,6 +156,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         union.iter_mut().zip(rest).for_each(|(byte, more)| *byte |= more);
     }
 
+    /// ORs a packed wall's container for this tile, if it has one, into `buffer`.
     #[inline(always)]
     fn add_container(&mut self, index: usize, buffer: usize) -> Result<(), Damage> {
         let Some(value) = self.walls.container(index, self.number) else { return Ok(()) };
@@ -164,7 +168,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
 }
 
 impl<'a> Tile<'a> {
-    /// Names the `bitmaps` that were read for `inputs`.
+    /// Splits the `bitmaps` that were read for `inputs` into `AMONG`, days and `EXCEPT`.
     #[inline(always)]
     pub fn of(inputs: &Inputs, bitmaps: &'a [&'a [Line]]) -> Self {
         let (among, rest) = bitmaps.split_at(inputs.among.len());
@@ -172,16 +176,16 @@ impl<'a> Tile<'a> {
     }
 }
 
-/// Buffers that are used again for each tile.
+/// A pool of buffers that each tile reuses.
 #[derive(Default)]
 struct Buffers {
     all: Vec<Buffer>,
-    /// How many of them this tile has taken.
+    /// How many buffers the current tile has taken.
     used: usize,
 }
 
 impl Buffers {
-    /// The buffer `at`, which is the last that is in use, or else the next. The next holds any bytes.
+    /// The buffer `at`, which must be the last one taken or the next free one. A newly taken buffer has stale contents.
     #[inline(always)]
     fn take(&mut self, at: usize) -> &mut Buffer {
         self.used = at + 1;
@@ -191,7 +195,7 @@ impl Buffers {
         &mut self.all[at]
     }
 
-    /// The same, but the next has nobody in it.
+    /// The buffer `at` as with [`Buffers::take`], except that a newly taken buffer is zeroed.
     #[inline(always)]
     fn take_zeroed(&mut self, at: usize) -> &mut RangeBits {
         let is_next = self.used == at;
@@ -203,7 +207,8 @@ impl Buffers {
     }
 }
 
-/// Puts the users of `walls` in `union`, beside its own if it `is_begun`. It stops reading once everybody is in it.
+/// Writes the union of `walls` to `union`, including the users already there if it `is_initialized`. Stops reading once
+/// every bit is set.
 #[inline(always)]
 fn union_into(walls: &[&[Line]], union: &mut [Line], mut is_initialized: bool) {
     for group in walls.chunks(4) {
