@@ -1,11 +1,11 @@
-//! Whole numbers as they are spelled in arguments and values.
+//! Parses and writes the whole numbers in arguments and stored values.
 
 use std::ops::RangeInclusive;
 
-/// The highest number that the server can count to.
+/// The highest integer that the server can hold in a counter.
 pub const MAX: u64 = i64::MAX as u64;
 
-/// The value of 1 to 18 decimal digits. The limit leaves room to add two such numbers.
+/// Parses 1 to 18 decimal digits. With that limit, the sum of two results can't overflow.
 #[inline]
 pub fn digits(text: &[u8]) -> Option<i64> {
     if !(1..=18).contains(&text.len()) {
@@ -17,7 +17,7 @@ pub fn digits(text: &[u8]) -> Option<i64> {
     })
 }
 
-/// An integer exactly as the server reads one: no `+`, no padding, no `-0`.
+/// Parses an integer exactly as the server does: no `+`, no leading zeros or spaces, and no `-0`.
 #[inline]
 pub fn canonical(text: &[u8]) -> Option<i64> {
     match text {
@@ -29,7 +29,7 @@ pub fn canonical(text: &[u8]) -> Option<i64> {
     }
 }
 
-/// A number that may be negative, and may have a `+` or leading zeros.
+/// Parses an integer that may have a `+` or `-` and leading zeros.
 pub fn signed(text: &[u8]) -> Option<i64> {
     str::from_utf8(text).ok()?.parse().ok()
 }
@@ -40,16 +40,16 @@ pub fn append(number: u64, text: &mut Vec<u8>) {
     text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }
 
-/// Text that is not a whole number in the range that was asked for.
+/// The error for text that is not a whole number in the required range.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct OutOfRange<'a> {
-    /// What was written.
+    /// The text that was given.
     pub text: &'a [u8],
-    /// What was allowed.
+    /// The range that was required.
     pub range: RangeInclusive<u64>,
 }
 
-/// A number in `range`, which may have leading zeros.
+/// Parses a number that must lie in `range`. It may have leading zeros.
 ///
 /// ```
 /// use sign_core::number;

@@ -1,4 +1,4 @@
-//! The place of a bit in a value.
+//! The offset of a bit in a value.
 
 use std::fmt::{self, Display};
 

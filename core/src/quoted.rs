@@ -1,8 +1,9 @@
-//! Untrusted bytes in a message.
+//! Quotes untrusted bytes for use in a message.
 
 use std::fmt::{self, Display, Write};
 
-/// Bytes in quotes, escaped and cut short so that they can't break the protocol, forge a log line or steer a terminal.
+/// Displays bytes in quotes, escaped and truncated so that they can't break the protocol, forge a log line or control a
+/// terminal.
 pub struct Quoted<'a>(pub &'a [u8]);
 
 impl Display for Quoted<'_> {

@@ -1,6 +1,6 @@
 //! Damaged text, for the tests of the parsers.
 
-/// One of `samples`, with up to three small edits.
+/// A random one of `samples`, with up to three small random edits.
 pub fn mutated(rng: &mut fastrand::Rng, samples: &[&str]) -> Vec<u8> {
     let mut text = samples[rng.usize(..samples.len())].as_bytes().to_vec();
     for _ in 0..rng.usize(..4) {

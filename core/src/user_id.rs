@@ -1,4 +1,4 @@
-//! A user's number.
+//! The numeric ID of a user.
 
 use crate::Offset;
 

@@ -1,6 +1,7 @@
-//! Zone abbreviations, which are refused with their possible meanings.
+//! Time zone abbreviations, so that the error for one can suggest what to write instead.
 
-/// What the common abbreviations stand for. None is accepted: each is shared by several zones, or names only a season.
+/// The IANA zones that a common abbreviation such as `CST` may mean, as text for an error message. No abbreviation is
+/// accepted as a zone, because each is shared by several zones or names only a season.
 pub fn zones_abbreviated_as(text: &[u8]) -> Option<&'static str> {
     const ZONES: [(&str, &str); 14] = [
         ("CST", "Asia/Shanghai (China), America/Chicago (US Central) or America/Havana (Cuba)"),

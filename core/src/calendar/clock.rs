@@ -1,32 +1,33 @@
-//! A user's idea of what day it is.
+//! Works out what day it is for a user.
 
 use super::{AskedDay, Date, Day, Error, TimeOfDay, WrittenDay, Zone};
 
-/// Puts times on dates.
+/// Converts instants to a user's dates, given a time zone and the time of day at which a new date begins.
 #[derive(Clone, Default)]
 pub struct Clock {
-    /// Where the user is.
+    /// The user's time zone.
     pub zone: Zone,
     /// A day begins when the local time first reaches or passes this.
     pub day_start: TimeOfDay,
 }
 
 impl Clock {
-    /// The clock on which each date begins first.
+    /// The clock on which each date begins sooner than on any other: midnight at UTC+14.
     pub const EARLIEST: Self = Self { zone: Zone::EARLIEST, day_start: TimeOfDay::MIDNIGHT };
 
-    /// The date at `instant`, in Unix seconds; none outside the years 1970 to 9999.
+    /// The date at `instant`, which is in Unix seconds. Returns `None` outside the years 1970 to 9999.
     #[inline(always)]
     pub fn date_at(&self, instant: i64) -> Option<Date> {
         self.zone.date_at(instant, self.day_start)
     }
 
-    /// The Unix seconds at which `date` begins.
+    /// The Unix time, in seconds, at which `date` begins.
     pub fn start_of(&self, date: Date) -> i64 {
         self.zone.start_of(date, self.day_start)
     }
 
-    /// The day that `written` means. `now` gives the Unix seconds, and is called only if they matter.
+    /// The day that `written` means on this clock. `now` returns the Unix time in seconds, and is called only for
+    /// `TODAY` and `YESTERDAY`.
     #[inline(always)]
     pub fn resolve(
         &self,

@@ -1,4 +1,4 @@
-//! The parts of a written day, taken one by one from the front of a text.
+//! A small parser that consumes the parts of a date or time from the front of a text.
 
 use crate::number::digits;
 
@@ -6,7 +6,7 @@ use crate::number::digits;
 pub(super) struct Cursor<'a>(pub &'a [u8]);
 
 impl Cursor<'_> {
-    /// Takes one byte, if it is among `bytes`.
+    /// Consumes the next byte if it is one of `bytes`, and returns whether it did.
     pub fn take(&mut self, bytes: &[u8]) -> bool {
         let found = self.0.first().is_some_and(|byte| bytes.contains(byte));
         self.0 = &self.0[usize::from(found)..];
@@ -18,7 +18,7 @@ impl Cursor<'_> {
         Some(())
     }
 
-    /// Takes all the digits that follow, and gives their value if there are `fewest` to `most`.
+    /// Consumes all the digits that follow. Returns their value if there are from `fewest` to `most` of them.
     pub fn number(&mut self, fewest: usize, most: usize) -> Option<i64> {
         let (number, rest) = self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_digit()).count());
         self.0 = rest;
@@ -29,12 +29,13 @@ impl Cursor<'_> {
         self.take(separators).then(|| self.number(fewest, 2))?
     }
 
-    /// Takes the fraction of a second, if one follows. False if it is malformed.
+    /// Consumes the fraction of a second, if one follows. Returns false if it is malformed.
     pub fn skip_fraction(&mut self) -> bool {
         !self.take(b".") || self.number(1, 9).is_some()
     }
 
-    /// `2026-12-25`, `2026/1/5`, `2026.12.25` or `2026年12月25日`.
+    /// Consumes a date such as `2026-12-25`, `2026/1/5`, `2026.12.25` or `2026年12月25日`, without checking that it
+    /// exists.
     pub fn year_month_day(&mut self) -> Option<(i64, i64, i64)> {
         let year = self.number(4, 4)?;
         if self.take(b"-/.") {
@@ -45,13 +46,14 @@ impl Cursor<'_> {
         self.take_literal("日").or_else(|| self.take_literal("号")).map(|()| (year, month, day))
     }
 
-    /// `hh:mm`, in seconds.
+    /// Consumes `hh:mm`, and returns it in seconds.
     pub fn hours_and_minutes(&mut self) -> Option<i64> {
         let (hours, minutes) = (self.number(1, 2)?, self.number_after(b":", 2)?);
         (hours < 24 && minutes < 60).then_some(hours * 3600 + minutes * 60)
     }
 
-    /// The time after a date, in seconds. A leap second stays in its minute.
+    /// Consumes the `T` or space after a date and the time that follows, and returns seconds after midnight. A leap
+    /// second counts as second 59.
     pub fn time(&mut self) -> Option<i64> {
         let minute = self.take(b"Tt ").then(|| self.hours_and_minutes())??;
         if !self.take(b":") {

@@ -17,13 +17,13 @@ impl Date {
     /// 9999-12-31.
     pub const MAX: Self = Self(2_932_896);
 
-    /// The date this many days after 1970-01-01.
+    /// The date this many days after 1970-01-01, or `None` outside the years 1970 to 9999.
     #[inline]
     pub fn from_number(days: i64) -> Option<Self> {
         (Self::MIN.0..=Self::MAX.0).contains(&days).then_some(Self(days))
     }
 
-    /// The days since 1970-01-01.
+    /// The number of days since 1970-01-01.
     #[inline]
     pub const fn number(self) -> i64 {
         self.0
@@ -53,23 +53,24 @@ impl Date {
         EPOCH.saturating_add(SignedDuration::from_secs(self.0 * SECONDS_PER_DAY))
     }
 
-    /// The day before; none before 1970.
+    /// The day before, or `None` for 1970-01-01.
     pub fn previous(self) -> Option<Self> {
         Self::from_number(self.0 - 1)
     }
 
-    /// The days from `earlier` to this date. They are negative if it is in fact later.
+    /// The number of days from `earlier` to this date. It is negative if `earlier` is the later date.
     pub fn days_since(self, earlier: Self) -> i64 {
         self.0 - earlier.0
     }
 
-    /// Reads exactly `YYYY-MM-DD`, the usual spelling, with all eight digits in one word.
+    /// Parses exactly `YYYY-MM-DD`, the most common form. All eight digits are checked and converted at once, in one
+    /// `u64`.
     #[inline(always)]
     pub(crate) fn from_iso(text: &[u8]) -> Option<Self> {
         let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else { return None };
         let in_each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
         let digits = u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]) ^ in_each_byte(b'0');
-        // A byte over 9 has a high bit, or gets one by adding 6.
+        // A byte is above 9 exactly if one of its high four bits is set, either before or after adding 6.
         if (digits | digits.wrapping_add(in_each_byte(6))) & in_each_byte(0xf0) != 0 {
             return None;
         }
@@ -78,7 +79,7 @@ impl Date {
         Self::from_parts(century * 100 + year, month, day)
     }
 
-    /// `YYYY-MM-DD`, without an allocation.
+    /// The date as `YYYY-MM-DD`, without an allocation.
     pub fn iso(self) -> [u8; 10] {
         let date = self.civil();
         let pair = |number: u8| [b'0' + number / 10, b'0' + number % 10];

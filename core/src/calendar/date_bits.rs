@@ -1,14 +1,14 @@
-//! A set of dates as a bit for each, which is quicker to read than a list once there are more than a few.
+//! A set of dates stored as a bitmap, which is quicker to read than a list once it has more than a few dates.
 
 use super::Date;
 use crate::bits::first_bits;
 
-/// A set of dates, to which only later ones are added.
+/// A set of dates as a bitmap. Dates must be added in ascending order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct DateBits {
     /// The number of the earliest date, which has the highest bit of the first word.
     first: i64,
-    /// They end with the word of the latest date.
+    /// The bitmap, which ends with the word that holds the latest date.
     words: Vec<u64>,
 }
 
@@ -16,12 +16,12 @@ impl DateBits {
     /// No dates.
     pub const EMPTY: Self = Self { first: 0, words: Vec::new() };
 
-    /// Whether it has no date.
+    /// Whether the set is empty.
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
     }
 
-    /// Adds `date`, which is later than all that it has.
+    /// Adds `date`, which must not be earlier than any date in the set.
     #[inline(always)]
     pub fn push(&mut self, date: Date) {
         if self.is_empty() {
@@ -35,7 +35,7 @@ impl DateBits {
         self.words[offset / 64] |= first_bits(1) >> (offset % 64);
     }
 
-    /// The same for the dates from `first` to `last`.
+    /// Adds the dates from `first` to `last` inclusive, which must be later than every date in the set.
     #[inline(never)]
     pub fn push_span(&mut self, first: Date, last: Date) {
         self.push(first);
@@ -47,7 +47,7 @@ impl DateBits {
         }
     }
 
-    /// A bit for each of the 64 dates from `date_number` on.
+    /// A mask of the dates in the set among the 64 from `date_number` on, with the earliest in the highest bit.
     #[inline(always)]
     pub fn word_at(&self, date_number: i64) -> u64 {
         let offset = date_number - self.first;
@@ -58,7 +58,7 @@ impl DateBits {
         word(index) << shift | word(index + 1).unbounded_shr(64 - shift)
     }
 
-    /// The first and last date of each span, ascending.
+    /// The first and last date of each stretch of consecutive dates, in ascending order.
     pub fn spans(&self) -> impl Iterator<Item = (Date, Date)> {
         let (mut at, end) = (self.first, self.first + self.words.len() as i64 * 64);
         let date = |number| Date::from_number(number).expect("only dates were added");

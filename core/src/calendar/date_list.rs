@@ -13,7 +13,7 @@ use crate::bits::first_bits;
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DateList {
-    /// The first and last date of each span. They ascend, and don't touch.
+    /// The first and last date of each span. The spans are sorted, and neither overlap nor adjoin.
     spans: Vec<(Date, Date)>,
 }
 
@@ -24,8 +24,8 @@ impl DateList {
     /// No dates.
     pub const EMPTY: Self = Self { spans: Vec::new() };
 
-    /// Reads `2026-03-01..2026-03-03,2026-05-01`. Items may overlap and come in any order. An empty one is no fault,
-    /// since applications join lists of which some are empty.
+    /// Parses a list such as `2026-03-01..2026-03-03,2026-05-01`. Items may overlap and come in any order. Empty items
+    /// are allowed, because applications join lists of which some are empty.
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
         let (mut spans, mut rest) = (Vec::new(), text);
         while !rest.is_empty() {
@@ -48,17 +48,17 @@ impl DateList {
         Ok(Self { spans })
     }
 
-    /// Whether it has no date.
+    /// Whether the list is empty.
     pub fn is_empty(&self) -> bool {
         self.spans.is_empty()
     }
 
-    /// The latest date; none if the list is empty.
+    /// The latest date, or `None` if the list is empty.
     pub(crate) fn last(&self) -> Option<Date> {
         self.spans.last().map(|span| span.1)
     }
 
-    /// A bit for each of the 64 dates from `date_number` on.
+    /// A mask of the dates in the list among the 64 from `date_number` on, with the earliest in the highest bit.
     pub(crate) fn word_at(&self, date_number: i64) -> u64 {
         let earlier = self.spans.partition_point(|(_, last)| last.number() < date_number);
         let inside = self.spans[earlier..].iter().take_while(|(first, _)| first.number() < date_number + 64);
@@ -67,10 +67,10 @@ impl DateList {
     }
 }
 
-/// The first and last date of an item, unless it is empty, and the list after it.
+/// A parsed item's first and last date (`None` for an empty item), and the rest of the list.
 type Taken<'t> = (Option<(Date, Date)>, &'t [u8]);
 
-/// Exactly `YYYY-MM-DD..YYYY-MM-DD`, whose parts need not be searched for.
+/// The fast path for an item that is exactly `YYYY-MM-DD..YYYY-MM-DD`, whose parts are at fixed places.
 #[inline(always)]
 fn take_usual_span(list: &[u8]) -> Option<Taken<'_>> {
     let (first, rest) = list.split_at_checked(10)?;
@@ -90,7 +90,8 @@ fn take_any_item(list: &[u8]) -> Result<Taken<'_>, Error<'_>> {
     Ok((span, rest))
 }
 
-/// A list is kept with the application's other clauses, so nothing in it may depend on the clock or a zone.
+/// Parses one date of a list. Only plain dates are accepted: an application sends the same list with every command, so
+/// its meaning must not depend on the time or the zone.
 fn parse_date<'t>(text: &'t [u8], item: &'t [u8]) -> Result<Date, Error<'t>> {
     match WrittenDay::parse(text.trim_ascii()) {
         Ok(WrittenDay::Date(date)) => Ok(date),

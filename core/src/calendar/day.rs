@@ -1,23 +1,23 @@
-//! A day that no longer depends on the time or a zone.
+//! A resolved day, which depends on neither the current time nor a time zone.
 
 use super::Date;
 use crate::Offset;
 
-/// A day of a timeline, in either of the two ways to name one.
+/// A day of a timeline, given as a date or as a bit offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Day {
-    /// By its date. The key's name or its first day then says which bit that is.
+    /// A date. Which bit that is depends on the period in the key's name, or on `SINCE`.
     Date(Date),
-    /// By its bit, counted in the key or in the user's row of a page.
+    /// A bit offset, counted from the start of the key, or of the user's row in a history page.
     Offset(Offset),
 }
 
-/// A day that a question is about, which may be left to the timeline.
+/// The day that a query is about. `LAST` can be resolved only by reading the timeline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum AskedDay {
-    /// This one.
+    /// A specific day.
     Given(Day),
-    /// The last one that is signed, as an offset.
+    /// `LAST`: the key's last signed day. The timeline is then read by offsets.
     LastSigned,
 }
 

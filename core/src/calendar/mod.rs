@@ -1,7 +1,10 @@
-//! Days: how they are written, and which date a time falls on. The present time is always passed in.
+//! Parses days, and works out which date a time falls on. The current time is always passed in.
 //!
-//! Text becomes a [`WrittenDay`], which may still depend on the time, as `TODAY` does. A [`Clock`], which is a
-//! [`Zone`] and a day start, resolves that to a [`Day`]: a [`Date`] or a bit offset.
+//! An argument is parsed into a [`WrittenDay`], which may still depend on the time, as `TODAY` does. A [`Clock`]
+//! resolves that to a [`Day`], which is a [`Date`] or a bit offset. A clock is a [`Zone`] and a *day start*: the local
+//! time at which the date changes, such as 04:00 for an application whose users stay up late.
+//!
+//! An *instant* is a Unix time in seconds. A *date number* is the number of days since 1970-01-01.
 //!
 //! ```
 //! use sign_core::calendar::{Clock, TimeOfDay, Zones};
@@ -12,7 +15,7 @@
 //! assert_eq!(clock.date_at(1_798_225_200).unwrap().to_string(), "2026-12-25");
 //! ```
 //!
-//! A [`Period`] is the year or month that one key holds. [`Weekdays`] and a [`DateList`] are days off.
+//! A [`Period`] is the year or month that one key holds. [`Weekdays`] and [`DateList`] are sets of excused days.
 
 mod abbreviations;
 mod clock;

@@ -8,14 +8,15 @@ use super::Date;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Period {
     pub(crate) year: i16,
-    /// None for a whole year.
+    /// The month, from 1 to 12, or `None` for a whole year.
     pub(crate) month: Option<i8>,
     first: Date,
     days: i16,
 }
 
 impl Period {
-    /// That month, or without one the whole year; none if it doesn't exist or lies outside 1970 to 9999.
+    /// The given `month` of `year`, or the whole year if `month` is `None`. Returns `None` for an invalid month, or a
+    /// year outside 1970 to 9999.
     #[inline(always)]
     pub fn new(year: i64, month: Option<i64>) -> Option<Self> {
         let first = civil::Date::new(year.try_into().ok()?, month.unwrap_or(1).try_into().ok()?, 1).ok()?;
@@ -27,7 +28,7 @@ impl Period {
         })
     }
 
-    /// The period of the same kind that holds `date`.
+    /// The year that contains `date` if this period is a year, and otherwise the month that contains it.
     pub fn around(self, date: Date) -> Self {
         let date = date.civil();
         Self::new(date.year().into(), self.month.map(|_| date.month().into()))
@@ -42,25 +43,25 @@ impl Period {
         Self { year: civil.year(), month: Some(civil.month()), first, days: civil.days_in_month().into() }
     }
 
-    /// Its first day.
+    /// The period's first day.
     #[inline]
     pub fn first(self) -> Date {
         self.first
     }
 
-    /// Its last day.
+    /// The period's last day.
     pub fn last(self) -> Date {
         Date::from_number(self.first.number() + self.days() - 1)
             .expect("the last period ends on the last date")
     }
 
-    /// The number of its days.
+    /// The number of days in the period.
     #[inline]
     pub fn days(self) -> i64 {
         self.days.into()
     }
 
-    /// Whether `date` is one of its days.
+    /// Whether `date` lies in the period.
     pub fn contains(self, date: Date) -> bool {
         (0..self.days()).contains(&date.days_since(self.first))
     }

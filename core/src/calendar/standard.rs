@@ -1,4 +1,4 @@
-//! Instants in the standard formats that `jiff` reads.
+//! Parses timestamps in the standard formats that `jiff` reads.
 
 use jiff::civil::DateTime;
 use jiff::fmt::rfc2822;
@@ -8,27 +8,29 @@ use jiff::tz::Offset;
 
 use super::{Date, WrittenDay, utc_offset};
 
-/// The instant in `text`, if it is in one of the formats and gives its distance from UTC.
+/// Parses `text` as RFC 9557, RFC 2822 or JavaScript's date format. The text must include a UTC offset.
 #[cold]
 pub(super) fn instant(text: &[u8]) -> Option<WrittenDay> {
     rfc_9557(text).or_else(|| rfc_2822(text)).or_else(|| javascript(text))
 }
 
-/// `2025-12-25T08:30:00+08:00[Asia/Shanghai]`, as Java and Temporal print it. The offset decides, not the name.
+/// Parses `2025-12-25T08:30:00+08:00[Asia/Shanghai]`, as Java and Temporal print it. The offset is used, and the zone's
+/// name is ignored.
 fn rfc_9557(text: &[u8]) -> Option<WrittenDay> {
     let pieces = Pieces::parse(text).ok()?;
     at_offset(pieces.date().to_datetime(pieces.time()?), pieces.to_numeric_offset()?)
 }
 
-/// `Thu, 25 Dec 2025 08:30:00 +0800`, as in mail and HTTP.
+/// Parses `Thu, 25 Dec 2025 08:30:00 +0800`, as used in mail and HTTP.
 fn rfc_2822(text: &[u8]) -> Option<WrittenDay> {
-    // The standard takes CST for Chicago and JST for UTC, so a zone in letters would give a wrong day in silence.
+    // RFC 2822 reads CST as Chicago and JST as UTC, which would silently give a wrong day. So refuse zone
+    // abbreviations.
     let utc_offset = utc_offset::parse(without_comment(text).rsplit(|&byte| byte == b' ').next()?)?;
     let seconds = rfc2822::DateTimeParser::new().parse_timestamp(text).ok()?.as_second();
     Some(WrittenDay::Instant { seconds, utc_offset })
 }
 
-/// `Thu Dec 25 2025 08:30:00 GMT+0800 (China Standard Time)`.
+/// Parses `Thu Dec 25 2025 08:30:00 GMT+0800 (China Standard Time)`, as JavaScript prints it.
 fn javascript(text: &[u8]) -> Option<WrittenDay> {
     let parts = BrokenDownTime::parse("%a %b %d %Y %H:%M:%S GMT%z", without_comment(text)).ok()?;
     at_offset(parts.to_datetime().ok()?, parts.offset()?)

@@ -104,7 +104,7 @@ fn any_bytes_give_a_value_or_an_error() {
 fn a_clock_resolves_each_form_of_a_day() {
     let day_start = TimeOfDay::parse_day_start(b"04:00").unwrap();
     let clock = Clock { zone: Zone::Fixed(8 * 3600), day_start };
-    // It is 03:00 on 2026-12-26 by that clock.
+    // The instant is 03:00 on 2026-12-26 in the clock's zone.
     let resolve = |text: &str| clock.resolve(WrittenDay::parse(text.as_bytes()).unwrap(), || 1_798_225_200);
     for (text, date) in [
         ("today", "2026-12-25"),
@@ -125,7 +125,7 @@ fn a_clock_resolves_each_form_of_a_day() {
 fn a_bad_day_gets_the_error_that_names_its_fault() {
     let february = Period::new(2026, Some(2)).unwrap();
     let error = |text: &'static str| WrittenDay::parse(text.as_bytes()).unwrap_err();
-    // The two characters beside the digits.
+    // `:` and `/` are the ASCII characters just above and just below the digits.
     for text in ["2026-0:-01", "2026-01-1/"] {
         assert_eq!(error(text), Error::UnreadableDay(text.as_bytes()));
     }

@@ -1,12 +1,12 @@
-//! The ways to write a distance from UTC. Each function gives seconds east of it.
+//! Parses UTC offsets. Each function returns seconds east of UTC.
 
 use super::cursor::Cursor;
 use crate::number::digits;
 
-/// No zone is further away.
+/// The largest UTC offset of any time zone.
 pub(super) const MAX_SECONDS: i64 = 14 * 3600;
 
-/// A signed number, `Z`, or `UTC`, `GMT` or `UT` with or without a signed number.
+/// Parses a signed offset such as `+08:00`, or `Z`, or one of `UTC`, `GMT` and `UT` with an optional signed offset.
 ///
 /// `GMT+8` is ahead of UTC, as in Java and in everyday use. Only the IANA names under `Etc/` mean the opposite.
 pub(super) fn parse(text: &[u8]) -> Option<i64> {
@@ -18,7 +18,7 @@ pub(super) fn parse(text: &[u8]) -> Option<i64> {
     }
 }
 
-/// `+08:00`, `+0800`, `+08` or `+8`.
+/// Parses `+08:00`, `+0800`, `+08` or `+8`, or the same with a minus sign.
 fn signed_number(text: &[u8]) -> Option<i64> {
     let mut cursor = Cursor(text);
     let sign = if cursor.take(b"+") { 1 } else { cursor.take(b"-").then_some(-1)? };
@@ -30,7 +30,7 @@ fn signed_number(text: &[u8]) -> Option<i64> {
     (seconds <= MAX_SECONDS).then_some(sign * seconds)
 }
 
-/// `+0800 CST`, as Go prints a zone. A reading of its monotonic clock, `m=+0.01`, may follow.
+/// Parses `+0800 CST`, which is how Go prints a zone. Go's monotonic clock reading, such as `m=+0.01`, may follow.
 pub(super) fn parse_with_abbreviation(text: &[u8]) -> Option<i64> {
     let mut parts = text.splitn(3, |&byte| byte == b' ');
     let (offset, abbreviation) = (signed_number(parts.next()?)?, parts.next()?);

@@ -2,7 +2,7 @@
 
 use super::Error;
 
-/// In the order of date numbers: 1970-01-01 was a Thursday.
+/// The weekdays, indexed by a date's number modulo 7. 1970-01-01 was a Thursday.
 const NAMES: [&str; 7] = ["THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY"];
 
 /// A day of the week.
@@ -13,32 +13,34 @@ impl Weekday {
     /// The first day of an ISO week.
     pub const MONDAY: Self = Self(4);
 
-    /// `SAT` or `SATURDAY`, in any case.
+    /// Parses a name such as `SAT` or `SATURDAY`, in upper or lower case.
     #[inline]
     pub fn parse(text: &[u8]) -> Option<Self> {
-        // A letter's cases differ in one bit.
+        // Clearing the bit 0x20 turns an ASCII letter into upper case.
         let short = text.first_chunk::<3>()?.map(|byte| byte & !0x20);
         let index = NAMES.iter().position(|name| name.as_bytes().starts_with(&short))?;
         (text.len() == short.len() || text.eq_ignore_ascii_case(NAMES[index].as_bytes()))
             .then_some(Self(index as u8))
     }
 
-    /// How many days ago it last was this weekday, on the date `date_number`: 0 to 6.
+    /// How many days before the date `date_number` this weekday last fell: 0 to 6, where 0 is that date itself.
     #[inline]
     pub fn days_before(self, date_number: i64) -> i64 {
         (date_number - i64::from(self.0)).rem_euclid(7)
     }
 }
 
-/// A set of weekdays, repeated from the highest bit down so that two shifts give any 64 days.
+/// A set of weekdays. It is stored as a mask of the 64 days from 1970-01-01 on, highest bit first, from which two
+/// shifts give the mask of any 64 days.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Weekdays(u64);
 
 impl Weekdays {
-    /// No rest days.
+    /// The empty set.
     pub const NONE: Self = Self(0);
 
-    /// `SAT,SUN`; full names too, in any case.
+    /// Parses a list such as `SAT,SUN`. Full names and lower case are accepted too. A list of all seven days is
+    /// refused.
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
         const EVERY_THURSDAY: u64 = 0x8102_0408_1020_4081;
         let mut days = 0;
@@ -52,7 +54,7 @@ impl Weekdays {
         Ok(Self(days))
     }
 
-    /// A bit for each of the 64 dates from `date_number` on.
+    /// A mask of the dates in the set among the 64 from `date_number` on, with the earliest in the highest bit.
     #[inline]
     pub(crate) fn word_at(self, date_number: i64) -> u64 {
         // The pattern repeats after 63 days, so the days that are shifted out come in again at the end.

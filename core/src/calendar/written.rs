@@ -1,4 +1,4 @@
-//! The ways to write a day.
+//! Parses every form in which a command may give a day.
 
 use super::cursor::Cursor;
 use super::date::SECONDS_PER_DAY;
@@ -9,12 +9,12 @@ use crate::number::digits;
 /// Unix times with more digits than this are in milliseconds or finer.
 const MAX_SECONDS_DIGITS: usize = 12;
 
-/// A day as it was written. A [`Clock`](super::Clock) tells which day it is.
+/// A parsed day argument, which may still depend on the time and the zone. A [`Clock`](super::Clock) resolves it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum WrittenDay {
-    /// `5`.
+    /// A bit offset, such as `5`.
     Offset(Offset),
-    /// `LAST`.
+    /// `LAST`, the key's last signed day.
     Last,
     /// `2026-12-25`, `2026/1/5`, `2026.12.25` or `2026年12月25日`.
     Date(Date),
@@ -22,14 +22,14 @@ pub enum WrittenDay {
     Today,
     /// `YESTERDAY`.
     Yesterday,
-    /// `@1798214400`, or a time with its distance from UTC, such as `2026-12-25T16:00:00Z`.
+    /// A Unix time such as `@1798214400`, or a time with a UTC offset such as `2026-12-25T16:00:00Z`.
     Instant {
-        /// The Unix time.
+        /// The Unix time, in seconds.
         seconds: i64,
-        /// The seconds east of UTC that it was written in.
+        /// The UTC offset with which the time was written, in seconds east.
         utc_offset: i64,
     },
-    /// `2026-12-25 08:30:00`, on the user's own clock.
+    /// A time without a zone, such as `2026-12-25 08:30:00`, which is taken as the user's local time.
     Local(Date, TimeOfDay),
 }
 
@@ -41,7 +41,7 @@ impl TimeOfDay {
     /// 00:00.
     pub const MIDNIGHT: Self = Self(0);
 
-    /// Reads `hh:mm`.
+    /// Parses the time at which a day starts, as `hh:mm`.
     pub fn parse_day_start(text: &[u8]) -> Result<Self, Error<'_>> {
         let mut cursor = Cursor(text);
         let time = cursor.hours_and_minutes().filter(|_| cursor.0.is_empty());
@@ -50,7 +50,7 @@ impl TimeOfDay {
 }
 
 impl WrittenDay {
-    /// Reads any of the forms, keywords in any case.
+    /// Parses a day in any of the forms above. Keywords may be in upper or lower case.
     #[inline(always)]
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
         if let Some(date) = Date::from_iso(text) {
@@ -113,6 +113,7 @@ fn unreadable(text: &[u8]) -> Error<'_> {
     if with_year_last(text).is_some() { Error::AmbiguousDay(text) } else { Error::UnreadableDay(text) }
 }
 
+/// The three numbers of a date such as `03/04/2025`, in the order in which they are written.
 fn with_year_last(text: &[u8]) -> Option<[i64; 3]> {
     let mut parts = text.split(|byte| b"/-., ".contains(byte));
     let mut number = |most: usize| parts.next().filter(|part| part.len() <= most).and_then(digits);
@@ -133,20 +134,21 @@ fn no_such_date(text: &[u8], year: i64, month: i64) -> Error<'_> {
     Period::new(year, Some(month)).map_or(Error::NoSuchMonth(text), |month| Error::NoSuchDay(text, month))
 }
 
-/// The date that a number such as 20261225 spells.
+/// The date whose digits `number` has, as `YYYYMMDD`. For example, 20261225 gives 2026-12-25.
 pub fn spelled_date(number: u64) -> Option<Date> {
     let number = i64::try_from(number).ok()?;
     Date::from_parts(number / 10_000, number / 100 % 100, number % 100)
 }
 
-/// Whether a number such as 2026, 202612 or 261225 spells a year, a month or a date of this century.
+/// Whether the digits of `number` look like a year (2026), a month (202612) or a short date (261225) from 2000 to 2099.
 pub fn spells_a_period_or_short_date(number: u64) -> bool {
     let is_month = (200_000..210_000).contains(&number) && spelled_date(number * 100 + 1).is_some();
     let is_short_date = (100_000..1_000_000).contains(&number) && spelled_date(20_000_000 + number).is_some();
     (2000..2100).contains(&number) || is_month || is_short_date
 }
 
-/// The date in UTC of a Unix time from 2001 to `latest` seconds, given in seconds or any finer unit.
+/// The UTC date of `number` if it looks like a Unix time in seconds, milliseconds, microseconds or nanoseconds. It must
+/// lie between September 2001 and `latest`, which is in seconds.
 pub fn timestamp_date(number: u64, latest: i64) -> Option<Date> {
     let number = i64::try_from(number).ok()?;
     let further_digits = number.checked_ilog10()?.checked_sub(9).filter(|digits| digits % 3 == 0)?;

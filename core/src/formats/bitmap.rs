@@ -20,7 +20,7 @@ pub fn set(value: &mut [u8], offset: Offset, on: bool) {
     BitSlice::<u8, Msb0>::from_slice_mut(value).set(offset.0 as usize, on);
 }
 
-/// The offsets of the set bits, in order.
+/// The offsets of the set bits, in ascending order.
 pub fn offsets(value: &[u8]) -> impl Iterator<Item = Offset> {
     Bits::all(value).ones().map(Offset)
 }

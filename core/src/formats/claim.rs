@@ -1,15 +1,15 @@
 //! Claims: a Hash that records the last grant of each reward.
 //!
-//! The field is the milestone in decimal. `week:` or `month:` comes before it for a streak of those, and `row:` before
-//! all that for a user in a history page: `7`, `week:4`, `2507:month:3`. The value is `1:2026-12-25`, or
-//! `1:2026-12-25:token`.
+//! A field's name is the *milestone*, the streak length or count that earns the reward, in decimal. `week:` or `month:`
+//! comes first if the streak counts weeks or months, and the row number before that for a user in a history page: `7`,
+//! `week:4`, `2507:month:3`. The value is `1:2026-12-25`, or `1:2026-12-25:token`.
 //!
-//! `:every` or `:count` follows the milestone for those [kinds](Kind), and then `:as:name` for a reward with a name:
-//! `7:every`, `15:count:as:monthly`. The value of an `every` field has the streak's length before the date:
+//! `:every` or `:count` follows the milestone for those [kinds of reward](Kind), and then `:as:name` if the reward has
+//! a name: `7:every`, `15:count:as:monthly`. The value of an `every` field has the streak's length before the date:
 //! `1:14:2026-12-25:token`.
 //!
-//! The first number is the record's version. That of a `count` field is 2, with both ends of the range:
-//! `2:2026-12-01:2026-12-31:token`. Version 1 had only the last day.
+//! A value's first number is its version. A `count` field is written in version 2, which has both ends of the range:
+//! `2:2026-12-01:2026-12-31:token`. Version 1, which has only the last day, is still read.
 
 use super::history_page::Row;
 use super::split_first_part;
@@ -19,18 +19,18 @@ use crate::number;
 const VERSION: &[u8] = b"1:";
 const RANGE_VERSION: &[u8] = b"2:";
 
-/// What a milestone counts. Each has records of its own.
+/// The unit that a milestone counts. Each unit has separate fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Counted {
     /// Days.
     Days,
-    /// Weeks, whatever their goal and first day.
+    /// Weeks. All weekly goals share a field, whichever weekday the weeks start on.
     Weeks,
-    /// Months, whatever their goal.
+    /// Months. All monthly goals share a field.
     Months,
 }
 
-/// The field that records the reward for a streak of the length `milestone`.
+/// The name of the field that records the reward for a streak of the length `milestone`.
 pub fn field(row: Option<Row>, counted: Counted, milestone: u64) -> String {
     let row = row.map_or(String::new(), |row| format!("{row}:"));
     match counted {
@@ -41,19 +41,20 @@ pub fn field(row: Option<Row>, counted: Counted, milestone: u64) -> String {
     }
 }
 
-/// What earns a reward. Each has records of its own.
+/// What earns a reward. Each kind has separate fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     /// A streak that reaches the milestone. The record is a [`Grant`].
     Streak,
     /// Each multiple of the milestone that a streak reaches. The record is a [`RecurringGrant`].
     Every,
-    /// So many signed days in a range. The record is a [`RangeGrant`].
+    /// As many signed days in a range as the milestone. The record is a [`RangeGrant`].
     ByCount,
 }
 
 impl Kind {
-    /// The field of a reward of this kind, which may have a `name`, from the [`field`] of its milestone.
+    /// The field name for a reward of this kind: `milestone_field`, which comes from [`field`], followed by the kind's
+    /// suffix and the reward's optional `name`.
     pub fn field(self, milestone_field: String, name: Option<&[u8]>) -> Vec<u8> {
         let mut field = milestone_field.into_bytes();
         match self {
@@ -74,12 +75,12 @@ impl Kind {
 pub struct Grant<'a> {
     /// The last signed day of the streak when it was granted, or the first day of its last signed week or month.
     pub date: Date,
-    /// The token of the call that got it, by which a retry is known.
+    /// The token of the command that was granted the reward. A command with the same token is recognized as a retry.
     pub token: Option<&'a [u8]>,
 }
 
 impl<'a> Grant<'a> {
-    /// Reads a field's value; none if that is not the record of a grant.
+    /// Parses a field's value. Returns `None` if it is malformed.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
         Self::parse_date_and_token(record.strip_prefix(VERSION)?)
     }
@@ -110,23 +111,24 @@ impl<'a> Grant<'a> {
 /// A multiple of a milestone that a streak has reached.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Multiple {
-    /// The day on which it was reached, or the first day of that week or month.
+    /// The day on which the streak reached the multiple, or the first day of that week or month.
     pub date: Date,
-    /// The multiple. If the streak is later found shorter up to that date, it has lost its first days.
+    /// The streak's length on `date`. If the streak up to that date is later found to be shorter, its first days have
+    /// been lost.
     pub length: u64,
 }
 
 /// The last grant of a reward that recurs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RecurringGrant<'a> {
-    /// What was paid for.
+    /// The multiple that was granted.
     pub multiple: Multiple,
-    /// As in a [`Grant`].
+    /// The token of the command that was granted the reward, by which a retry is recognized.
     pub token: Option<&'a [u8]>,
 }
 
 impl<'a> RecurringGrant<'a> {
-    /// Reads a field's value; none if that is not the record of such a grant.
+    /// Parses the value of an `every` field. Returns `None` if it is malformed.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
         let (length, rest) = split_first_part(record.strip_prefix(VERSION)?)?;
         let length = number::within(length, 1..=u32::MAX.into()).ok()?;
@@ -141,19 +143,19 @@ impl<'a> RecurringGrant<'a> {
     }
 }
 
-/// The last grant of a reward for so many days of a range.
+/// The last grant of a reward for a number of signed days in a range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RangeGrant<'a> {
-    /// The range's first day, unless the record is of version 1.
+    /// The range's first day, or `None` in a record of version 1.
     pub from: Option<Date>,
-    /// Its last day.
+    /// The range's last day.
     pub to: Date,
-    /// As in a [`Grant`].
+    /// The token of the command that was granted the reward, by which a retry is recognized.
     pub token: Option<&'a [u8]>,
 }
 
 impl<'a> RangeGrant<'a> {
-    /// Reads a field's value, of either version; none if that is not the record of such a grant.
+    /// Parses the value of a `count` field, in either version. Returns `None` if it is malformed.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
         let (from, Grant { date: to, token }) = match record.strip_prefix(RANGE_VERSION) {
             Some(range) => {
@@ -172,7 +174,8 @@ impl<'a> RangeGrant<'a> {
             .map_or_else(|| grant.record(), |from| grant.record_after(&[RANGE_VERSION, &from.iso(), b":"]))
     }
 
-    /// Whether it is for that very range, as far as the record tells.
+    /// Whether the grant is for exactly the range `from` to `to`. A record of version 1 is compared by its last day
+    /// alone.
     pub fn is_for(&self, from: Date, to: Date) -> bool {
         self.to == to && self.from.is_none_or(|recorded| recorded == from)
     }

@@ -1,21 +1,22 @@
-//! The short spelling of many days, in which a [ledger](super::ledger) keeps its lists.
+//! The compact text encoding in which a [ledger](super::ledger) stores its lists of days.
 //!
-//! Each entry is the number of days since the entry before it, or for the first since 1970-01-01. `+` and a second
-//! number may follow, whose meaning is up to the list; without them it is 0.
+//! Each entry is the number of days since the previous entry, or for the first entry since 1970-01-01. A `+` and a
+//! second number may follow, whose meaning depends on the list. If they are absent, the second number is 0.
 //!
 //! A number ends in one letter, `A` to `Z` for 0 to 25 and `a` to `z` for 26 to 51. Decimal digits before the letter
-//! count 52s. So `395m` is 395 × 52 + 38 days, or 2026-05-05, and `395mH+C` has a second entry a week later, with a 2.
+//! are multiplied by 52. So `395m` is 395 × 52 + 38 days, or 2026-05-05. `395mH+C` adds an entry 7 days later, whose
+//! second number is 2.
 //!
-//! Most entries thus take one byte. That matters because a Hash takes twice the memory once a value has over 64
-//! bytes. And it is text, which a client that decodes its replies can read.
+//! Most entries take one byte. That matters because a Hash takes twice the memory once a value has over 64 bytes. The
+//! encoding is ASCII so that clients that decode replies as text can read it.
 
 use crate::calendar::Date;
 use crate::number;
 
 const LETTERS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
-/// The place of each byte among [`LETTERS`], if it has one. A table spares a branch on a letter's case, which can't be
-/// predicted.
+/// The index in [`LETTERS`] of each byte, or `u8::MAX` if it is not a letter. A table avoids an unpredictable branch on
+/// the letter's case.
 static VALUES: [u8; 256] = {
     let (mut values, mut at) = ([u8::MAX; 256], 0);
     while at < LETTERS.len() {
@@ -25,7 +26,8 @@ static VALUES: [u8; 256] = {
     values
 };
 
-/// Shows `accept` each entry of `text`, ascending. Gives none if the text is no such list, or `accept` gives none.
+/// Calls `accept` with the date and the second number of each entry in `text`, in order. Returns `None` if the text is
+/// malformed or `accept` returns `None`.
 #[inline(always)]
 pub(super) fn read(mut text: &[u8], mut accept: impl FnMut(Date, i64) -> Option<()>) -> Option<()> {
     let mut day = 0;
@@ -43,7 +45,7 @@ pub(super) fn read(mut text: &[u8], mut accept: impl FnMut(Date, i64) -> Option<
     Some(())
 }
 
-/// Appends the entries, which are ascending and have no negative number.
+/// Appends the encoded `entries` to `text`. Their dates must be ascending, and their numbers must not be negative.
 pub(super) fn write(entries: impl Iterator<Item = (Date, i64)>, text: &mut Vec<u8>) {
     let mut previous = Date::MIN;
     for (day, extra) in entries {

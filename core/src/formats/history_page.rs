@@ -1,7 +1,8 @@
 //! History pages: one period of many users in one String.
 //!
 //! There is no header. Each user has a row of whole bytes, 46 for a year and 4 for a month, which is a
-//! [bitmap](super::bitmap) of the period's days. A page is made whole, so its size is all that marks it.
+//! [bitmap](super::bitmap) of the period's days. A page is created at its full size, and only that size identifies it
+//! as a page.
 
 use std::fmt::{self, Display};
 
@@ -9,7 +10,8 @@ use crate::calendar::Period;
 use crate::number::{self, OutOfRange};
 use crate::{Offset, UserId};
 
-/// This many rows fill the allocator's size classes for both widths.
+/// The number of users in a page. With this number, pages of years and pages of months both nearly fill a size class of
+/// the allocator.
 pub const ROWS: usize = 3500;
 
 const YEAR_ROW_BYTES: usize = 46;
@@ -20,7 +22,7 @@ const MONTH_ROW_BYTES: usize = 4;
 pub struct Row(u16);
 
 impl Row {
-    /// Reads a number below [`ROWS`].
+    /// Parses a row number, which must be below [`ROWS`].
     pub fn parse(text: &[u8]) -> Result<Self, OutOfRange<'_>> {
         number::within(text, 0..=ROWS as u64 - 1).map(|row| Self(row as u16))
     }
@@ -52,7 +54,7 @@ pub fn page_bytes(period: Period) -> usize {
     ROWS * row_bytes(period)
 }
 
-/// Whether a value of this size could be a page of either kind.
+/// Whether `bytes` is the size of a page of a year or of a month.
 pub fn is_page_size(bytes: usize) -> bool {
     bytes == ROWS * YEAR_ROW_BYTES || bytes == ROWS * MONTH_ROW_BYTES
 }

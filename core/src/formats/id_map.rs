@@ -1,35 +1,35 @@
-//! ID maps: the dense ID of each name.
+//! ID maps, which give each user name a dense ID: a small number, assigned in order.
 //!
-//! A counter, as `INCR` keeps one, holds the highest ID given. One Hash maps each name to its ID in decimal, and
-//! another may map each ID back to its name.
+//! A counter key, in the format of `INCR`, holds the highest ID assigned. One Hash maps each name to its ID in decimal,
+//! and an optional second Hash maps each ID back to its name.
 
 use crate::{UserId, number};
 
-/// Why no further ID can be given.
+/// Why no new ID can be assigned.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Error {
-    /// The counter is lower than the number of names, so an ID would be given twice.
+    /// The counter is lower than the number of names, so an ID would be assigned twice.
     CounterBehind,
     /// The counter is at the highest number that the server can hold.
     CounterFull,
 }
 
-/// The number in a counter, which is 0 if the key is missing; none if it holds anything else.
+/// Parses a counter key's value. A missing key counts as 0. Returns `None` unless the value is a non-negative integer.
 pub fn parse_counter(value: Option<&[u8]>) -> Option<u64> {
     value.map_or(Some(0), |digits| number::canonical(digits)?.try_into().ok())
 }
 
-/// The ID that a map holds for a name; none if it holds anything else.
+/// Parses the ID that a map holds for a name. Returns `None` unless the value is a non-negative integer.
 pub fn parse_id(value: &[u8]) -> Option<UserId> {
     parse_counter(Some(value)).map(UserId)
 }
 
-/// An ID as both Hashes hold it.
+/// The ID in decimal, as both Hashes store it.
 pub fn spell_id(id: UserId) -> String {
     id.0.to_string()
 }
 
-/// The ID for a new name, when the counter is at `counter` and the map has `names`.
+/// The ID to assign to a new name, given the counter's value and the number of `names` in the map.
 pub fn next_id(counter: u64, names: u64) -> Result<UserId, Error> {
     match counter {
         _ if counter < names => Err(Error::CounterBehind),

@@ -7,12 +7,12 @@
 //! | `gift` | `1:freezes added:token` | `1:-1:refund-7` |
 //! | `cards` | An integer, as `HINCRBY` leaves it | `5` |
 //!
-//! For a user in a history page, `row:` comes before the field's name. Any field may be missing, and none has the name
-//! of a [claim](super::claim), so one Hash can be both.
+//! For a user in a history page, the row number and a colon come before the field's name, as in `2507:cards`. Any field
+//! may be missing. No field has the name of a [claim](super::claim), so one Hash can hold both.
 //!
-//! Days are spelled as a `day_list`. An entry of the frozen days is a span: its first day, with the number of further
-//! ones. An entry of the made-up days has the number of months from that day's to the one in which it was made up. Both
-//! values end in something that shows if they were cut short.
+//! The lists of days are in the encoding of `day_list`, where each entry is a date and a number. For frozen days, an
+//! entry is a span: its first day, and how many more days follow. For made-up days, it is the day, and how many months
+//! later the make-up was made. Both values end in a date or a count, so that a truncated value is detected.
 
 use std::mem::replace;
 
@@ -32,12 +32,12 @@ pub enum Field {
     MakeUps,
     /// Holds a [`Gift`].
     Gift,
-    /// Holds the number of make-up cards. The application raises it.
+    /// Holds the number of make-up cards. The application increments it to give cards.
     Cards,
 }
 
 impl Field {
-    /// Its name in a ledger of one user.
+    /// The field's name in a ledger that belongs to one user.
     pub fn name(self) -> &'static str {
         match self {
             Self::Freezes => "freezes",
@@ -47,7 +47,7 @@ impl Field {
         }
     }
 
-    /// Its name for one user in the ledger of a page.
+    /// The field's name for the user in `row`, in a ledger that the users of a history page share.
     pub fn name_in_row(self, row: Row) -> String {
         format!("{row}:{}", self.name())
     }
@@ -57,31 +57,32 @@ impl Field {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Freezes {
     pub(crate) stock: u16,
-    /// Whether a day needs a freeze is decided for good for every day before this one.
+    /// The first day for which it is still undecided whether it takes a freeze. Earlier days are *settled*, and never
+    /// change.
     pub(crate) first_unsettled: Date,
-    /// All are settled.
+    /// The days on which a freeze was spent. All are before `first_unsettled`.
     pub(crate) frozen: DateBits,
 }
 
 impl Freezes {
-    /// The most that a user can have in stock.
+    /// The most freezes that a user can have in stock.
     pub const MAX_STOCK: u16 = 1000;
 
-    /// Those of a user who has never had any.
+    /// The state of a user who has never had a freeze.
     pub const NONE: Self = Self { stock: 0, first_unsettled: Date::MIN, frozen: DateBits::EMPTY };
 
-    /// How many are not spent yet.
+    /// The number of freezes that are not spent yet.
     pub fn stock(&self) -> u16 {
         self.stock
     }
 
-    /// The first day that may still take one.
+    /// The first day on which a freeze may still be spent.
     pub fn first_unsettled(&self) -> Date {
         self.first_unsettled
     }
 
-    /// Adds as many of `wanted` as fit under `most`, or if that is negative takes back as many as are left. Gives the
-    /// change. A stock that is above `most` already stays so.
+    /// Adds up to `wanted` freezes without raising the stock above `most`, or if `wanted` is negative removes up to
+    /// that many. Returns the change in the stock. A stock that is already above `most` is not lowered to it.
     pub fn add(&mut self, wanted: i64, most: u16) -> i64 {
         let room = most.min(Self::MAX_STOCK).saturating_sub(self.stock);
         let added = wanted.clamp(-i64::from(self.stock), room.into());
@@ -89,7 +90,7 @@ impl Freezes {
         added
     }
 
-    /// Reads the field's value; none if that is not such a record.
+    /// Parses the value of the `freezes` field. Returns `None` if it is malformed.
     pub fn parse(record: &[u8]) -> Option<Self> {
         let (stock, rest) = split_first_part(record.strip_prefix(VERSION)?)?;
         let stock = number::within(stock, 0..=Self::MAX_STOCK.into()).ok()? as u16;
@@ -124,24 +125,25 @@ impl Freezes {
         record
     }
 
-    /// The same, from the `record` that these were parsed from, if none has been added or spent since. On most days
-    /// that is so, and the list need not be spelled again.
+    /// The value to store, made by replacing the date at the end of `record`, from which `self` was parsed. No freeze
+    /// may have been added or spent since. That holds on most days, and saves encoding the list of frozen days again.
     pub fn record_like(&self, record: &[u8]) -> Vec<u8> {
         let date = self.first_unsettled.iso();
         [&record[..record.len() - date.len()], &date].concat()
     }
 }
 
-/// Every make-up of a user. With the month of each, a quota is exact in whatever order the calls come.
+/// All of a user's make-ups. Each records the month in which it was made, so a monthly quota is exact in whatever order
+/// the commands arrive.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct MakeUps {
-    /// Each made-up day, ascending, with the months from its own to that of the make-up. A day that was unsigned and
-    /// made up again stands twice.
+    /// Each made-up day in ascending order, with the number of months from that day to the make-up. A day that was
+    /// unsigned and made up again appears twice.
     entries: Vec<(Date, i64)>,
 }
 
 impl MakeUps {
-    /// The most in one ledger: one for each day of a century.
+    /// The most make-ups in one ledger: one for each day of a century.
     pub const MAX: usize = 36_600;
 
     /// The made-up days, ascending.
@@ -149,12 +151,12 @@ impl MakeUps {
         self.entries.iter().map(|entry| entry.0)
     }
 
-    /// How many were made in the calendar month of `today`.
+    /// The number of make-ups that were made in the calendar month of `today`.
     pub fn made_in_month_of(&self, today: Date) -> u64 {
         self.entries.iter().filter(|&&(day, months)| months_between(day, today) == months).count() as u64
     }
 
-    /// With one more, made on `today` for the earlier `day`; none past [`MakeUps::MAX`].
+    /// Adds a make-up of the earlier `day`, made on `today`. Returns `None` if that would exceed [`MakeUps::MAX`].
     pub fn with(mut self, day: Date, today: Date) -> Option<Self> {
         assert!(day < today, "only a past day is made up");
         let at = self.entries.partition_point(|entry| entry.0 <= day);
@@ -162,7 +164,7 @@ impl MakeUps {
         (self.entries.len() <= Self::MAX).then_some(self)
     }
 
-    /// Reads the field's value; none if that is not such a record.
+    /// Parses the value of the `makeups` field. Returns `None` if it is malformed.
     pub fn parse(record: &[u8]) -> Option<Self> {
         let (list, count) = split_first_part(record.strip_prefix(VERSION)?)?;
         let count = number::within(count, 0..=Self::MAX as u64).ok()? as usize;
@@ -189,17 +191,17 @@ fn months_between(earlier: Date, later: Date) -> i64 {
     number(later) - number(earlier)
 }
 
-/// The last gift or refund of freezes that came with a token, by which a retry is known.
+/// The last gift or refund of freezes that came with a token. A command with the same token is recognized as a retry.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Gift<'a> {
-    /// The change that it made to the stock.
+    /// The change that the gift made to the stock.
     pub added: i64,
-    /// Its token.
+    /// The token that the client sent with the gift.
     pub token: &'a [u8],
 }
 
 impl<'a> Gift<'a> {
-    /// Reads the field's value; none if that is not such a record.
+    /// Parses the value of the `gift` field. Returns `None` if it is malformed.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
         let (added, token) = split_first_part(record.strip_prefix(VERSION)?)?;
         let added =

@@ -3,12 +3,13 @@
 //! | Bytes | Content |
 //! |---|---|
 //! | 0 to 7 | `SIGNLIT`, then the version, the byte 1 |
-//! | 8 to 11 | The page's day, the newest that it has seen, in days since 1970-01-01, big-endian |
-//! | 12 to 15 | The same with every bit inverted |
+//! | 8 to 11 | The *page's day*, which is the date of its latest check-in, in days since 1970-01-01, big-endian |
+//! | 12 to 15 | Bytes 8 to 11 with every bit inverted |
 //! | 16 + row | One user |
 //!
-//! A user's low five bits are the streak, the next says that it has had 30 in a row, and the top two count the days
-//! from the last check-in to the page's day. A streak too old to go on has only the middle bit.
+//! In a user's byte, the low five bits are the streak, and the next bit says that a streak has ever reached 30. The top
+//! two bits are the *age*: the days from the user's last check-in to the page's day. Once a streak is too old to be
+//! continued, its length and age are cleared, and only the bit for 30 remains.
 
 use std::fmt::{self, Display};
 
@@ -16,24 +17,26 @@ use crate::bits::Backend;
 use crate::calendar::Date;
 use crate::number::{self, OutOfRange};
 
-/// The users in a page.
+/// The number of users in a page.
 pub const ROWS: usize = 16_000;
-/// How many days a check-in may lie before its page's day. Local dates span three days at one instant.
+/// How many days a check-in may lie before its page's day. At any one instant, the world's time zones span up to three
+/// dates.
 pub const MAX_LAG: i64 = 2;
 
-/// The longest streak that a row can hold. A longer one reads as this.
+/// The longest streak that a row can hold. A longer streak is reported as this length.
 pub const MAX_STREAK: u8 = STREAK;
 
 const MAGIC: &[u8; 8] = b"SIGNLIT\x01";
 const HEADER_BYTES: usize = 16;
-/// A new page starts this far into its buffer. The server's Strings start a few bytes into theirs, and AMD
-/// processors copy many times slower to an address just past the source's, modulo 4 KiB.
+/// The padding before a new page in its buffer. The server's Strings start a few bytes into their allocations, and AMD
+/// processors copy many times slower when the destination is just past the source, modulo 4 KiB.
 const STAGGER_BYTES: usize = 128;
 
 const STREAK: u8 = 0x1f;
 const HAS_30: u8 = 0x20;
 const AGE_SHIFT: u8 = 6;
-/// A day that lags by the most can continue a streak that is one day older still.
+/// The highest age that is stored. A check-in [`MAX_LAG`] days before the page's day can continue a streak that ended
+/// one day before that.
 const MAX_AGE: u8 = 3;
 
 /// Why a page can't answer for a user and a day.
@@ -41,11 +44,11 @@ const MAX_AGE: u8 = 3;
 pub enum Error {
     /// This row holds a byte that no check-in writes.
     Damaged(Row),
-    /// The day is more than [`MAX_LAG`] before the page's.
+    /// The day is more than [`MAX_LAG`] days before the page's day.
     TooFarBack {
         /// The day that was given.
         day: Date,
-        /// The newest that the page has seen.
+        /// The date of the page's latest check-in.
         page_day: Date,
     },
     /// This day is before the user's last check-in.
@@ -57,7 +60,7 @@ pub enum Error {
 pub struct Row(usize);
 
 impl Row {
-    /// Reads a number below [`ROWS`].
+    /// Parses a row number, which must be below [`ROWS`].
     pub fn parse(text: &[u8]) -> Result<Self, OutOfRange<'_>> {
         number::within(text, 0..=ROWS as u64 - 1).map(|row| Self(row as usize))
     }
@@ -94,12 +97,14 @@ impl State {
         self.0 >> AGE_SHIFT
     }
 
+    /// Whether no check-in could have written this byte: it has an age but no streak, or a streak of 30 without the bit
+    /// for 30.
     #[inline(always)]
     fn is_damaged(self) -> bool {
         (self.streak() == 0) & (self.age() > 0) | (self.streak() >= 30) & !self.has_30()
     }
 
-    /// The state `days` later, where `days` is at most one past [`MAX_AGE`].
+    /// The state after the page's day has advanced by `days`, which must be at most [`MAX_AGE`] + 1.
     #[inline(always)]
     fn aged(self, days: u8) -> Self {
         let lives = (self.streak() > 0) & (self.age().wrapping_add(days) <= MAX_AGE);
@@ -107,25 +112,25 @@ impl State {
     }
 }
 
-/// How a user stands on some day.
+/// A user's streak, as seen from a given day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Standing {
-    /// The streak at the last check-in. It stays at [`MAX_STREAK`].
+    /// The streak at the last check-in, capped at [`MAX_STREAK`].
     pub streak: u8,
     /// Whether a streak has ever reached 30.
     pub has_30: bool,
-    /// The days since the last check-in, unless that is too long ago to matter.
+    /// The number of days since the last check-in. `None` if there was none, or it is too old for the page to record.
     pub days_since: Option<i64>,
 }
 
 impl Standing {
-    /// Whether the day itself is signed.
+    /// Whether the user has checked in on the given day.
     pub fn is_signed(self) -> bool {
         self.days_since == Some(0)
     }
 }
 
-/// What is to be written: one byte, or on a page's first check-in of a day, the whole page.
+/// The bytes to write to a page: one user's byte, or the whole page on its first check-in of a new day.
 pub struct Patch(PatchBytes);
 
 enum PatchBytes {
@@ -134,7 +139,7 @@ enum PatchBytes {
 }
 
 impl Patch {
-    /// Where to write in the value, and the bytes to write there.
+    /// The byte index in the value at which to write, and the bytes to write there.
     pub fn range(&self) -> (usize, &[u8]) {
         match &self.0 {
             PatchBytes::Row(row, state) => (row.byte_index(), std::slice::from_ref(&state.0)),
@@ -151,12 +156,13 @@ fn header(day: Date) -> [u8; HEADER_BYTES] {
     header
 }
 
-/// Whether `value` is a lite page of any version. As a bitmap it would give a plausible number.
+/// Whether `value` is a lite page of any version. Bitmap commands check this, because a page misread as a bitmap would
+/// give plausible but wrong numbers.
 pub fn is_any_version(value: &[u8]) -> bool {
     is_start_of_any_version(value, value.len())
 }
 
-/// The same for a value of which only the `start` and the `length` are known.
+/// Whether a value with these first bytes and this `length` is a lite page of any version.
 pub fn is_start_of_any_version(start: &[u8], length: usize) -> bool {
     length == HEADER_BYTES + ROWS && start.starts_with(&MAGIC[..MAGIC.len() - 1])
 }
@@ -164,7 +170,7 @@ pub fn is_start_of_any_version(start: &[u8], length: usize) -> bool {
 /// A lite page, read in place.
 #[derive(Clone, Copy)]
 pub struct LitePage<'a> {
-    /// None for a page that is not stored yet.
+    /// The date of the page's latest check-in, or `None` for a page that is not stored yet.
     day: Option<Date>,
     rows: &'a [u8; ROWS],
 }
@@ -173,14 +179,14 @@ impl<'a> LitePage<'a> {
     /// The page of a missing key.
     pub const EMPTY: Self = Self { day: None, rows: &[0; ROWS] };
 
-    /// Reads a stored page; none if the value has another size or header.
+    /// Parses a stored page. Returns `None` if the value has the wrong size or header.
     pub fn parse(value: &'a [u8]) -> Option<Self> {
         let (head, rows) = value.split_first_chunk::<HEADER_BYTES>()?;
         let day = Date::from_number(u32::from_be_bytes(*head[8..].first_chunk()?).into())?;
         (*head == header(day)).then_some(Self { day: Some(day), rows: rows.try_into().ok()? })
     }
 
-    /// How the user of `row` stands on `day`.
+    /// The streak of the user in `row`, as seen from `day`.
     pub fn standing(&self, row: Row, day: Date) -> Result<Standing, Error> {
         let (state, page_day) = (State(self.rows[row.0]), self.day.unwrap_or(day));
         let lag = page_day.days_since(day);
@@ -197,7 +203,8 @@ impl<'a> LitePage<'a> {
         Ok(Standing { streak: state.streak(), has_30: state.has_30(), days_since })
     }
 
-    /// How the user stands after a check-in on `day`, and what to write, unless that day is signed already.
+    /// Checks in the user of `row` on `day`. Returns the new standing, and the bytes to write unless the day was
+    /// already signed.
     pub fn sign(&self, row: Row, day: Date, backend: Backend) -> Result<(Standing, Option<Patch>), Error> {
         let before = self.standing(row, day)?;
         if before.is_signed() {
@@ -217,12 +224,13 @@ impl<'a> LitePage<'a> {
         Ok((Standing { streak, has_30, days_since: Some(0) }, Some(Patch(patch))))
     }
 
-    /// What to write to reset `row`, damaged or not, unless it holds nothing.
+    /// The write that resets `row` to zero, even if it is damaged. `None` if the row is already zero.
     pub fn reset(&self, row: Row) -> Option<Patch> {
         (self.rows[row.0] != 0).then_some(Patch(PatchBytes::Row(row, State(0))))
     }
 
-    /// The page as it is on a later day, after [`STAGGER_BYTES`] of padding.
+    /// A copy of the page with its day advanced to `day` and every row aged to match, preceded by [`STAGGER_BYTES`] of
+    /// padding.
     fn aged_to(&self, day: Date, backend: Backend) -> Result<Vec<u8>, Error> {
         let days = day.days_since(self.day.unwrap_or(day)).min(i64::from(MAX_AGE) + 1) as u8;
         let mut buffer = [&[0; STAGGER_BYTES][..], &header(day), self.rows].concat();

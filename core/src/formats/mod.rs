@@ -1,7 +1,10 @@
-//! Every format in which data is stored, a file for each.
+//! The formats in which data is stored, one to a file.
 //!
-//! What users have stored must open in every later release. So each file ends in a test that pins its format byte for
-//! byte. Such a test is never edited: a changed format gets a new version, and a test of its own.
+//! Data that users have stored must be readable by every later release. So each file ends in a test that pins its
+//! format byte for byte. Never edit such a test: a changed format gets a new version number and a new test.
+//!
+//! A *record* is a text value in a Hash field, with its parts separated by colons and its version first, such as
+//! `1:2026-12-25`. A *page* is a String shared by many users, each of whom has a *row* of fixed size in it.
 //!
 //! | Format | Type | Holds |
 //! |---|---|---|

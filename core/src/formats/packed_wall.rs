@@ -1,6 +1,7 @@
-//! Packed walls, version 1: a wall as a Hash, which spends two bytes on each user who is on it.
+//! Packed walls, version 1: a wall stored as a Hash, at two bytes for each user who is on it.
 //!
-//! The IDs are cut into ranges of 65,536. The users of one range make a *container*, and none is empty.
+//! The IDs are divided into *ranges* of 65,536. The users of one range are stored in one field, called a *container*. A
+//! range without users has no container. One more field, the *marker*, identifies the Hash as a packed wall.
 //!
 //! | Field | Value |
 //! |---|---|
@@ -13,16 +14,17 @@ use crate::{Offset, UserId, number};
 
 /// The field that makes a Hash a packed wall.
 pub const MARKER_FIELD: &[u8] = b"sign:wall";
-/// The size of a container's range of IDs as a bitmap.
+/// The size in bytes of one range of IDs as a bitmap.
 pub const RANGE_BYTES: usize = 8192;
 /// The highest ID that a packed wall can hold.
 pub const MAX_ID: UserId = UserId(u32::MAX as u64);
 
 const IDS_IN_RANGE: u64 = RANGE_BYTES as u64 * 8;
-/// With one user more, a list would be as long as a bitmap.
+/// The most users that a container stores as a list. With one more, the list would be as long as a bitmap.
 const LONGEST_LIST: usize = 4095;
 
-/// An ID's bit within its byte of a bitmap, by the ID's low byte. Looking it up is a third quicker than shifting.
+/// The mask of an ID's bit within its bitmap byte, indexed by the ID's low byte. The lookup is a third quicker than a
+/// shift.
 static BIT_OF_LOW_BYTE: [u8; 256] = {
     let (mut bits, mut byte) = ([0; 256], 0);
     while byte < bits.len() {
@@ -38,13 +40,13 @@ pub type RangeBits = [u8; RANGE_BYTES];
 /// Why a packed wall can't be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Error {
-    /// A later release wrote it.
+    /// The marker has a version that this release doesn't know.
     UnknownVersion,
     /// The marker is not `packed:1:n`.
     DamagedMarker,
     /// This container is neither a list nor a bitmap of one or more users.
     DamagedContainer(ContainerNumber),
-    /// There is a field that the marker doesn't account for.
+    /// The Hash has a field that is neither the marker nor a container within the marker's range.
     StrayField,
 }
 
@@ -68,23 +70,24 @@ impl ContainerNumber {
         buffer.format(self.0).as_bytes()
     }
 
-    /// The container that a field is named for, if any.
+    /// The container number that `field` names, or `None` if it is not a plain decimal number.
     pub fn of_field(field: &[u8]) -> Option<Self> {
         number::canonical(field)?.try_into().ok().map(Self)
     }
 }
 
-/// How far a wall goes, and how much of that it fills.
+/// How many ranges of IDs a packed wall spans, and how many of them have a container.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Shape {
-    /// As in its [`Marker`].
+    /// The number of ranges, from the wall's [`Marker`]. Every container's number is below it.
     pub ranges: usize,
-    /// The number of its fields, the marker aside.
+    /// The number of fields in the Hash, not counting the marker.
     pub containers: usize,
 }
 
 impl Shape {
-    /// Whether going through the fields, which copies each, is quicker than asking for every range.
+    /// Whether so few ranges have a container that scanning the Hash, which copies each field, is quicker than looking
+    /// up every range.
     pub fn is_sparse(self) -> bool {
         self.containers * 4 < self.ranges
     }
@@ -98,7 +101,8 @@ pub struct Marker {
 }
 
 impl Marker {
-    /// Whether `value` is a marker of any version. In a map of IDs a user may be named like the field.
+    /// Whether `value` is a marker of any version. The field's name alone proves nothing, since an ID map may have a
+    /// user named `sign:wall`.
     pub fn is_any_version(value: &[u8]) -> bool {
         value.starts_with(b"packed:")
     }
@@ -139,7 +143,7 @@ enum Users<'a> {
 }
 
 impl<'a> Container<'a> {
-    /// Checks the value of the container `number`.
+    /// Parses and validates the value of the container `number`.
     #[inline(always)]
     pub fn parse(number: ContainerNumber, value: &'a [u8]) -> Result<Self, Error> {
         let users = match (<&RangeBits>::try_from(value), value.as_chunks()) {
@@ -160,7 +164,7 @@ impl<'a> Container<'a> {
         }
     }
 
-    /// Whether the user at `offset` of the range is in it.
+    /// Whether the container has the user at `offset` within its range.
     pub fn has(self, offset: Offset) -> bool {
         match self.0 {
             Users::List(list) => list.binary_search_by_key(&offset, listed).is_ok(),
@@ -168,7 +172,7 @@ impl<'a> Container<'a> {
         }
     }
 
-    /// The offset of the last user in the range.
+    /// The offset, within the range, of the container's highest user.
     pub fn highest(self) -> Offset {
         let highest = match self.0 {
             Users::List(list) => list.last().map(listed),
@@ -177,12 +181,12 @@ impl<'a> Container<'a> {
         highest.expect("no container is empty")
     }
 
-    /// Sets the bit of each user.
+    /// Sets the bit of each of the container's users in `range`.
     #[inline(always)]
     pub fn add_to(self, range: &mut RangeBits) {
         match self.0 {
             Users::List(list) => {
-                // Eight at a time, or the loop itself would cost as much as the bits.
+                // Unroll by eight, or the loop's overhead would cost as much as setting the bits.
                 let (eights, rest) = list.as_chunks::<8>();
                 for eight in eights {
                     add_listed(eight, range);
@@ -205,7 +209,8 @@ fn listed(entry: &[u8; 2]) -> Offset {
     Offset(u16::from_le_bytes(*entry).into())
 }
 
-/// It doesn't stop at a fault, so that it becomes vector code.
+/// Whether the entries of `list` are strictly ascending. The loop has no early exit, so that the compiler vectorizes
+/// it.
 #[inline(always)]
 fn ascends(list: &[[u8; 2]]) -> bool {
     let (earlier, later) = (&list[..list.len() - 1], &list[1..]);
@@ -216,7 +221,7 @@ fn ascends(list: &[[u8; 2]]) -> bool {
     faults == 0
 }
 
-/// The container for the users of a range; none if there are none.
+/// Encodes the users of a range as a container. Returns `None` if the range has no users.
 pub fn pack(range: &RangeBits, backend: Backend) -> Option<Vec<u8>> {
     let users = Bits::all(range).count(backend) as usize;
     if users > LONGEST_LIST {
@@ -227,7 +232,8 @@ pub fn pack(range: &RangeBits, backend: Backend) -> Option<Vec<u8>> {
     (users > 0).then_some(list)
 }
 
-/// `container` with the user at `offset` added if absent, and else removed; none if that leaves it empty.
+/// Encodes `container` with the user at `offset` toggled: added if absent, and removed if present. Returns `None` if no
+/// user is left.
 pub fn flipped(container: Option<Container>, offset: Offset, backend: Backend) -> Option<Vec<u8>> {
     let mut range = [0; RANGE_BYTES];
     container.inspect(|container| container.add_to(&mut range));

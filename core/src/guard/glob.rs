@@ -2,10 +2,10 @@
 
 use std::ffi::c_char;
 
-/// The longest pattern.
+/// The longest pattern, in bytes.
 pub const MAX_BYTES: usize = 512;
 
-/// The bytes that one place of a pattern takes.
+/// The bytes that one element of a pattern matches. An element is a literal byte, `?`, or a class such as `[a-z]`.
 #[derive(Clone, Copy)]
 struct ByteSet([u64; 4]);
 
@@ -24,7 +24,7 @@ impl ByteSet {
     }
 }
 
-/// A part of a pattern without a star.
+/// The elements of a pattern between two stars, or between a star and an end of the pattern.
 type Piece = Vec<ByteSet>;
 
 #[inline]
@@ -32,7 +32,8 @@ fn piece_matches(piece: &[ByteSet], bytes: &[u8]) -> bool {
     piece.iter().zip(bytes).all(|(set, &byte)| set.contains(byte))
 }
 
-/// Reads what follows a `[`, up to the `]` or the pattern's end.
+/// Parses a character class from just after its `[` to its `]` or the pattern's end. Returns the class and the rest of
+/// the pattern.
 fn class(pattern: &[u8]) -> (ByteSet, &[u8]) {
     let negated = pattern.starts_with(b"^");
     let (mut rest, mut ranges) = (&pattern[usize::from(negated)..], Vec::new());
@@ -52,7 +53,7 @@ fn class(pattern: &[u8]) -> (ByteSet, &[u8]) {
     (ByteSet::of(|byte| negated != ranges.iter().any(|range| range.contains(&(byte as c_char)))), after)
 }
 
-/// Cuts a pattern at its stars.
+/// Parses a pattern, and splits it at its stars.
 fn pieces(mut pattern: &[u8]) -> Vec<Piece> {
     let (mut pieces, mut piece) = (Vec::new(), Piece::new());
     loop {
@@ -76,12 +77,15 @@ fn pieces(mut pattern: &[u8]) -> Vec<Piece> {
     pieces
 }
 
-/// Finds pieces in order, anywhere in a name, by the shift-and method: a bit for each place says whether some match
-/// has come that far. Places go round the words in turn, so a step moves whole words and needs no carries.
+/// Searches a name for pieces that must occur in order, with anything between them.
+///
+/// This is the shift-and algorithm. Each element of the pieces is a *state* with one bit, which is set while some
+/// partial match ends at that element. State `n` lies in word `n % WORDS`, so advancing every state moves whole words,
+/// and needs no carries between them.
 struct Search<const WORDS: usize> {
-    /// For each byte, the places that take it.
+    /// For each byte value, the states whose element matches it.
     accepting: Vec<[u64; WORDS]>,
-    /// The places before a star, where a match may wait.
+    /// The states just before a star. Once set they stay set, since the star matches any bytes.
     before_star: [u64; WORDS],
     last_state: usize,
 }
@@ -119,28 +123,28 @@ impl<const WORDS: usize> Search<WORDS> {
     }
 }
 
-/// What must lie between a pattern's head and its tail.
+/// What a name must contain between the part before the pattern's first star and the part after its last.
 enum Middle {
-    /// The pattern has no star.
+    /// The pattern has no star, so nothing may lie between.
     Nothing,
     Anything,
     Short(Search<1>),
     Long(Search<{ MAX_BYTES / 64 }>),
 }
 
-/// A pattern, made ready for matching.
+/// A compiled pattern.
 pub struct Glob {
-    /// What stands before the first star.
+    /// The elements before the first star, or the whole pattern if it has no star.
     head: Piece,
     middle: Middle,
-    /// What stands after the last.
+    /// The elements after the last star.
     tail: Piece,
-    /// The server doesn't let `**` match it.
+    /// Whether the empty name matches. In the server, only the empty pattern and `*` match it, and `**` doesn't.
     matches_empty_name: bool,
 }
 
 impl Glob {
-    /// `pattern` has [`MAX_BYTES`] at most.
+    /// Compiles `pattern`, which must be at most [`MAX_BYTES`] long.
     pub fn new(pattern: &[u8]) -> Self {
         let mut pieces = pieces(pattern);
         let (head, tail) = (pieces.remove(0), pieces.pop());

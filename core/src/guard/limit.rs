@@ -1,22 +1,24 @@
-//! Limits, and the verdict on an offset.
+//! The limit on a value's growth, and the check of an offset against it.
 
 use crate::Offset;
 use crate::bits::{Backend, Bits};
 
-/// The slack of a server whose operator has set none.
+/// The slack, in bits, if the operator has configured none.
 pub const DEFAULT_SLACK: u64 = 1 << 20;
 
-/// Past this many bits of length for each set bit, a Set would be smaller than the bitmap.
+/// How many bits of length each set bit justifies in a learned watermark. If a bitmap is sparser than this, a Set would
+/// be smaller.
 const BITS_PER_MEMBER: u64 = 256;
-/// Growth inside one such block is not judged again, so that ascending IDs seldom cost a scan.
+/// Set bits are counted only when a write grows the value into a new block of this size, so that ascending IDs seldom
+/// cost a scan.
 const SCAN_STRIDE_BYTES: usize = 8192;
 
-/// Where a watermark comes from, which decides how a refusal can be put right.
+/// Where a watermark comes from. That decides what advice a refusal gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
     /// One of the operator's rules.
     Rule,
-    /// The call itself.
+    /// An argument of the command.
     Caller,
     /// The length and the set bits of the value.
     Learned,
@@ -25,9 +27,9 @@ pub enum Source {
 /// How far a write may grow a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Limit {
-    /// The highest real offset.
+    /// The highest offset known to be legitimate, such as the highest user ID.
     pub watermark: u64,
-    /// How far past it an offset may lie.
+    /// How far past the watermark an offset may lie.
     pub slack: u64,
     /// Where the watermark comes from.
     pub source: Source,
@@ -36,19 +38,20 @@ pub struct Limit {
 /// A write that is past its limit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Refusal {
-    /// The bit that it would have written.
+    /// The offset that the write would have set.
     pub offset: Offset,
-    /// The limit that it broke.
+    /// The limit that the offset exceeds.
     pub limit: Limit,
 }
 
 impl Limit {
-    /// The limit of a value that has `bits_set`, when nobody declares one.
+    /// The limit for `value`, which has `bits_set` set bits, when no watermark is declared. The watermark is the
+    /// value's length in bits, but at most 256 for each set bit.
     pub fn learned(value: &[u8], bits_set: u64, slack: u64) -> Self {
         Self::learned_for(value.len(), bits_set, slack)
     }
 
-    /// The same for a value that is not made yet, and would have `bytes`.
+    /// The learned limit for a value of `bytes` bytes with `bits_set` set bits. The value need not exist yet.
     pub fn learned_for(bytes: usize, bits_set: u64, slack: u64) -> Self {
         let watermark = (bytes as u64 * 8).min(bits_set.saturating_mul(BITS_PER_MEMBER));
         Self { watermark, slack, source: Source::Learned }
@@ -64,22 +67,22 @@ impl Limit {
         if offset > self.highest() { Err(Refusal { offset, limit: self }) } else { Ok(()) }
     }
 
-    /// Whether `value` has a byte that no write under this limit could have made.
+    /// Whether `value` is longer than any write under this limit could have made it.
     pub fn is_passed_by(self, value: &[u8]) -> bool {
         value.len() as u64 > self.highest().bytes_needed()
     }
 }
 
-/// Whether a write past the end of `value` can be judged only by counting set bits.
+/// Whether the guard must count the set bits of `value` to check a write past its end.
 pub(super) fn needs_count(value: &[u8], offset: Offset, slack: u64) -> bool {
     let last_block = value.len().checked_sub(1).map(|last| last / SCAN_STRIDE_BYTES);
-    // The length alone bounds the watermark, so an offset far past the end needs no scan.
+    // A learned watermark is at most the value's length, so an offset far past the end is refused without counting.
     offset.0 > slack
         && offset <= Limit::learned(value, u64::MAX, slack).highest()
         && last_block != Some((offset.0 / 8) as usize / SCAN_STRIDE_BYTES)
 }
 
-/// Judges a write past the end of `value` by the learned watermark, reading as little as it can.
+/// Checks a write past the end of `value` against the learned watermark. It counts only as many set bits as it needs.
 pub fn judge_learned(value: &[u8], offset: Offset, slack: u64, backend: Backend) -> Result<(), Refusal> {
     if !needs_count(value, offset, slack) {
         return Limit::learned(value, u64::MAX, slack).judge(offset);

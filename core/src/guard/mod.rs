@@ -1,7 +1,10 @@
-//! The guard: whether a write may grow a value as far as its offset asks.
+//! The guard, which decides whether a write may grow a value as far as its offset requires. Without it, one `SETBIT`
+//! with a hashed user ID can allocate 512 MB.
 //!
-//! A write passes if its offset is within a [`Limit`]: a watermark, which is the highest real offset, plus some slack.
-//! The watermark comes from one of the operator's [`Rules`], from the caller, or else is learned from the value.
+//! A write passes if its offset is within a [`Limit`], which is a watermark plus some slack. The *watermark* is the
+//! highest offset known to be legitimate, such as the highest user ID. The *slack* is how far past it a write may go. A
+//! watermark is *declared* by one of the operator's [`Rules`] or by the command, or else *learned* from the value's
+//! length and its number of set bits.
 //!
 //! ```
 //! use sign_core::Offset;
@@ -13,7 +16,8 @@
 //! assert!(limit.judge(Offset(4_000_000_000)).is_err());
 //! ```
 //!
-//! `glob` matches a rule's pattern, and [`Native`] reads the offset from the arguments of a native write.
+//! `glob` matches key names against a rule's pattern. [`Native`] reads the offset from the arguments of a *native*
+//! write, which is one of the server's own commands, such as `SETBIT`.
 
 mod glob;
 mod limit;

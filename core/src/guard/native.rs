@@ -1,9 +1,10 @@
-//! How far a native write would go, read from its arguments exactly as the server reads them.
+//! Finds the highest offset that `SETBIT`, `BITFIELD` or `SETRANGE` would write, parsing the arguments exactly as the
+//! server does.
 
 use crate::Offset;
 use crate::number::canonical;
 
-/// A native command that can grow a String to any offset.
+/// One of the server's own commands that can grow a String to any offset.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Native {
     /// `SETBIT key offset value`
@@ -14,11 +15,11 @@ pub enum Native {
     Setrange,
 }
 
-/// How far a native write reaches.
+/// How far into a value a native command writes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extent {
-    /// The offset to judge. For a write of several bits it is the later of its first bit and the first bit of
-    /// its last byte, so that the last byte under a limit may be written whole.
+    /// The offset for the guard to check. For a write of several bits it is the later of its first bit and the first
+    /// bit of its last byte, so that the byte that contains the limit may be written whole.
     pub offset: Offset,
     /// The length that the server compares with `proto-max-bulk-len`.
     pub checked_bytes: u64,
@@ -36,14 +37,14 @@ impl Native {
         }
     }
 
-    /// The command that `word` names, in any case.
+    /// The command whose name is `arg`, in upper or lower case.
     #[inline]
     pub fn named(arg: &[u8]) -> Option<Self> {
         Self::ALL.into_iter().find(|native| arg.eq_ignore_ascii_case(native.name().as_bytes()))
     }
 
-    /// How far a call of `count` words reaches, of which `word` gives each, the name first. None if it writes nothing,
-    /// or is malformed and so gets the server's own error.
+    /// How far a call with `count` arguments writes. `arg` returns an argument by index, where 0 is the command's name.
+    /// Returns `None` if the call writes nothing, or is malformed and so will get the server's own error.
     #[inline]
     pub fn extent<'a>(self, count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
         match self {
@@ -63,7 +64,7 @@ impl Native {
 }
 
 fn bitfield<'a>(count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
-    // The server reads keywords and types as C strings.
+    // The server reads keywords and types as C strings, which end at the first zero byte.
     let c_string = |at: usize| arg(at).split(|&byte| byte == 0).next().unwrap_or_default();
     let is = |at: usize, names: &[&str]| {
         at < count && names.iter().any(|name| c_string(at).eq_ignore_ascii_case(name.as_bytes()))
@@ -85,7 +86,7 @@ fn bitfield<'a>(count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Option<Extent>
             _ => return None,
         };
         let first = match arg(at + 2) {
-            // The server lets this product wrap around.
+            // `#n` means the `n`th field of this width. The server lets the product wrap around, so this must too.
             [b'#', index @ ..] => canonical(index)?.wrapping_mul(width),
             offset => canonical(offset)?,
         };

@@ -6,57 +6,59 @@ use super::glob::{self, Glob};
 use super::limit::{Limit, Source};
 use crate::number::{self, OutOfRange};
 
-/// Why some rules are refused.
+/// Why a list of rules is refused.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error<'a> {
-    /// There are more than [`Rules::MAX`].
+    /// There are more than [`Rules::MAX`] rules.
     TooManyRules,
-    /// This rule has this fault.
+    /// One rule is invalid. The fields are its text and what is wrong with it.
     BadRule(&'a [u8], RuleFault<'a>),
 }
 
 /// What is wrong with one rule.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RuleFault<'a> {
-    /// It has more than [`Rule::MAX_BYTES`].
+    /// The rule is longer than [`Rule::MAX_BYTES`].
     TooLong,
-    /// It has no `=`, or nothing before it.
+    /// The rule has no `=`, or no pattern before it.
     NoGlobOrLimit,
-    /// It seems to be several rules, joined by commas or semicolons.
+    /// The text looks like several rules joined by commas or semicolons, where spaces are required.
     WrongSeparator,
-    /// The slack is no number in its range.
+    /// The slack is not a number in the allowed range.
     BadSlack(OutOfRange<'a>),
-    /// The watermark looks like a number, but is none in its range.
+    /// The watermark looks like a number, but is malformed or out of range.
     BadWatermark(OutOfRange<'a>),
-    /// The watermark is a counter, and those are not allowed.
+    /// The watermark names a counter key, but [`Counters::Refused`] was given.
     CounterNotAllowed,
 }
 
-/// Whether a rule's watermark may be a counter. In a cluster it can't, as only one node would hold that.
+/// Whether a rule's watermark may be a counter key. In a cluster it may not, because only one node would hold the key.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Counters {
-    /// It may.
+    /// A watermark may be a number or a counter key.
     Allowed,
-    /// It must be a number.
+    /// A watermark must be a number.
     Refused,
 }
 
-/// A declared watermark.
+/// A watermark that a rule or a command declares.
 #[derive(Clone, Copy)]
 pub enum Watermark<Name> {
-    /// The highest real offset itself.
+    /// The highest legitimate offset, given as a number.
     Number(u64),
-    /// The key of a counter that holds it.
+    /// The name of a counter key that holds the highest legitimate offset.
     Counter(Name),
 }
 
 impl<Name> Watermark<Name> {
-    /// Reads a number, or else takes `text` for a counter's key, which `name` gives.
+    /// Parses `text` as a number. If it doesn't look like one, it is the name of a counter key, and the result holds
+    /// `name`.
     pub fn parse(text: &[u8], name: Name) -> Result<Self, OutOfRange<'_>> {
         if let Some(number) = number::digits(text) {
             return Ok(Self::Number(number as u64));
         }
-        // A mistyped number must not be taken for a missing counter, which means 0.
+        // Text such as `1e6` or `10M` is a mistyped number. Taken as a counter's name, it would be a missing key and
+        // silently mean 0.
         let is_made_of = |bytes: &[u8]| text.iter().all(|byte| bytes.contains(byte));
         let starts_with_digit = text.first().is_some_and(u8::is_ascii_digit);
         if is_made_of(b"0123456789+-.,") || (starts_with_digit && is_made_of(b"0123456789.,;_eEkKmM")) {
@@ -72,7 +74,7 @@ pub struct Rule {
     glob: Glob,
     watermark: Watermark<Vec<u8>>,
     slack: Option<u64>,
-    /// The counter as it was last read, for judges that can't see the keyspace.
+    /// The counter's value when it was last read, for checks that run where the keyspace can't be accessed.
     counter_value: Cell<u64>,
 }
 
@@ -81,7 +83,7 @@ fn split_at_last(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
 }
 
 impl Rule {
-    /// The longest rule. With [`Rules::MAX`] it bounds the work that the rules add to one write.
+    /// The longest rule, in bytes. Together with [`Rules::MAX`], it bounds the work that the rules add to one write.
     pub const MAX_BYTES: usize = glob::MAX_BYTES;
 
     fn parse(text: &[u8], counters: Counters) -> Result<Self, RuleFault<'_>> {
@@ -114,7 +116,7 @@ impl Rule {
         &self.text
     }
 
-    /// The key of the counter that is the rule's watermark, if it has one.
+    /// The name of the counter key that holds the rule's watermark, if the watermark is not a number.
     pub fn counter(&self) -> Option<&[u8]> {
         match &self.watermark {
             Watermark::Number(_) => None,
@@ -122,12 +124,12 @@ impl Rule {
         }
     }
 
-    /// Tells the rule what its counter holds now. Until then that counts as 0.
+    /// Stores the current value of the rule's counter. Until the first call, the counter counts as 0.
     pub fn set_counter_value(&self, value: u64) {
         self.counter_value.set(value);
     }
 
-    /// The rule's limit. `default_slack` applies unless it has a slack of its own.
+    /// The rule's limit, with `default_slack` if the rule has no slack of its own.
     pub fn limit(&self, default_slack: u64) -> Limit {
         let watermark = match self.watermark {
             Watermark::Number(number) => number,
@@ -145,7 +147,7 @@ impl Rules {
     /// The most rules that there may be.
     pub const MAX: usize = 256;
 
-    /// Reads rules that are separated by white space. There may be none.
+    /// Parses rules that are separated by white space. The text may be empty.
     pub fn parse(text: &[u8], counters: Counters) -> Result<Self, Error<'_>> {
         let rule_texts = || text.split(u8::is_ascii_whitespace).filter(|rule| !rule.is_empty());
         if rule_texts().count() > Self::MAX {
@@ -160,7 +162,7 @@ impl Rules {
         &self.0
     }
 
-    /// The rule that applies to the key `name`.
+    /// The first rule whose pattern matches the key `name`.
     pub fn first_match(&self, name: &[u8]) -> Option<&Rule> {
         self.0.iter().find(|rule| rule.glob.matches(name))
     }

@@ -5,7 +5,7 @@ use crate::bits::Backend;
 
 const SLACK: u64 = 1 << 20;
 
-/// A value that takes the writes the learned watermark allows.
+/// A bitmap that accepts only the writes that the learned watermark allows.
 #[derive(Default)]
 struct Wall {
     bytes: Vec<u8>,

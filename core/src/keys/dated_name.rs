@@ -1,4 +1,4 @@
-//! The date in a wall's name, where no layout says where that is.
+//! Finds the date in a wall's name without the help of a layout.
 
 use std::ops::RangeInclusive;
 
@@ -6,7 +6,7 @@ use super::FIRST_YEAR;
 use crate::calendar::Date;
 use crate::number::digits;
 
-/// Other numbers of four digits are more likely IDs.
+/// The years that are recognized in a name. Any other four-digit number is more likely an ID.
 const YEARS: RangeInclusive<i64> = FIRST_YEAR..=2099;
 const SEPARATORS: &[u8] = b"-:/._";
 
@@ -26,14 +26,14 @@ pub enum Precision {
 pub struct DatedName<'a> {
     /// The day, or the first day of the month or year.
     pub date: Date,
-    /// Which of those it is.
+    /// Whether the name gives a day, a month or a year.
     pub precision: Precision,
     before: &'a [u8],
     after: &'a [u8],
 }
 
 impl<'a> DatedName<'a> {
-    /// Finds the most precise date in `name`, and of several such the last.
+    /// Finds the most precise date in `name`. If several are equally precise, it takes the last.
     pub fn read(name: &'a [u8]) -> Option<Self> {
         let starts_a_number = |&at: &usize| name[at] == b'2' && (at == 0 || !name[at - 1].is_ascii_digit());
         (0..name.len())
@@ -42,6 +42,7 @@ impl<'a> DatedName<'a> {
             .max_by_key(|name| name.precision)
     }
 
+    /// Parses a date that starts at the index `start` of `name`.
     fn at(name: &'a [u8], start: usize) -> Option<Self> {
         let (before, rest) = name.split_at(start);
         let (number, after) = split_digits(rest);
@@ -64,7 +65,7 @@ impl<'a> DatedName<'a> {
         }
     }
 
-    /// The same, if only a hash tag or a closing bracket follows the date.
+    /// Finds the date as [`DatedName::read`] does, but only if nothing follows it except punctuation and a hash tag.
     pub fn from_suffix(name: &'a [u8]) -> Option<Self> {
         Self::read(name).filter(|name| {
             let tag_at =
@@ -73,13 +74,14 @@ impl<'a> DatedName<'a> {
         })
     }
 
-    /// What is the same for all names that differ only in their dates.
+    /// The name without its date: the text before it, its precision, and the text after it. Names that differ only in
+    /// their dates have the same family.
     pub fn family(&self) -> (&'a [u8], Precision, &'a [u8]) {
         (self.before, self.precision, self.after)
     }
 
-    /// Whether the wall of this name is plainly for a later day or month than `day`. A year, or a month that is far
-    /// off, may be the ID of a shop or a campaign.
+    /// Whether the name is clearly for a day or month that starts more than `allowed_days` after `day`. A year, or a
+    /// month over a year ahead, doesn't count, because it may be the ID of a shop or a campaign.
     pub fn is_later_than(&self, day: Date, allowed_days: i64) -> bool {
         let days = self.date.days_since(day);
         match self.precision {
@@ -89,7 +91,8 @@ impl<'a> DatedName<'a> {
         }
     }
 
-    /// `202602` may be the year's second week. Calendars differ by up to a week on where that starts.
+    /// Whether the month number could instead be the number of the week that contains `day`: `202602` may mean the
+    /// second week of 2026. Calendars differ by up to a week on where a numbered week starts.
     fn may_be_week_of(&self, day: Date) -> bool {
         let (year, week, _) = self.date.parts();
         let new_year = Date::from_parts(year, 1, 1).expect("the year has a date");
@@ -101,7 +104,7 @@ fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
     text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
 }
 
-/// A separator and a number of one or two digits, with the text after them.
+/// Parses a separator and a number of one or two digits. Returns the number and the rest of the text.
 fn next_field(text: &[u8]) -> Option<(i64, &[u8])> {
     let (_, rest) = text.split_first().filter(|(first, _)| SEPARATORS.contains(first))?;
     let (number, after) = split_digits(rest);

@@ -3,10 +3,10 @@
 use super::period_name::{MonthField, Padding};
 use super::{Error, PeriodName};
 
-/// Bounds the time of a search, which several `*` could otherwise make exponential.
+/// The most steps for matching one name. Several `*` could otherwise make the search take exponential time.
 const MAX_STEPS: u32 = 100_000;
 
-/// A checked pattern of literal bytes, `*`, `%Y`, `%m`, `%-m` and `%%`.
+/// A validated `LAYOUT` pattern, made of literal bytes, `*`, `%Y`, `%m`, `%-m` and `%%`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout<'a>(&'a [u8]);
 
@@ -17,7 +17,7 @@ pub(super) enum Token {
     Month(Padding),
 }
 
-/// The first token and the rest; nothing at the end or at an unknown `%`.
+/// Splits the first token off `pattern`. Returns `None` at the pattern's end, or at an unknown `%` field.
 #[inline]
 pub(super) fn next_token(pattern: &[u8]) -> Option<(Token, &[u8])> {
     Some(match pattern {
@@ -32,10 +32,10 @@ pub(super) fn next_token(pattern: &[u8]) -> Option<(Token, &[u8])> {
 }
 
 impl<'a> Layout<'a> {
-    /// The longest pattern, which bounds the depth of a search.
+    /// The longest pattern, in bytes. It bounds the depth of recursion when a name is matched.
     pub const MAX_BYTES: usize = 256;
 
-    /// Checks a pattern. It needs one `%Y`, and may have one month.
+    /// Validates a pattern. It must have exactly one `%Y`, and at most one `%m` or `%-m`.
     pub fn parse(pattern: &'a [u8]) -> Result<Self, Error<'a>> {
         if pattern.len() > Self::MAX_BYTES {
             return Err(Error::LayoutTooLong);
@@ -57,7 +57,8 @@ impl<'a> Layout<'a> {
         self.0
     }
 
-    /// The one way in which `name` fits the pattern.
+    /// Matches `name` against the pattern, and returns its period. Fails if it doesn't match, or if the period could be
+    /// in several places.
     pub fn read(self, name: &'a [u8]) -> Result<PeriodName<'a>, Error<'a>> {
         let mut search = Search { name, steps: 0, found: None, ambiguous: false };
         search.explore(self.0, 0, 0, None);
@@ -82,7 +83,8 @@ impl Search<'_> {
         self.ambiguous || self.steps > MAX_STEPS
     }
 
-    /// Matches `pattern` against the name from `at` on, with the fields placed so far.
+    /// Matches `pattern` against the name from the index `at` on, and records each full match. `year_at` and `month`
+    /// say where the fields matched so far are.
     fn explore(
         &mut self,
         mut pattern: &[u8],

@@ -1,7 +1,11 @@
-//! What a key's name says: its period or date, and the names of the same user's other periods.
+//! Reads the period or date in a key's name, and builds the names of the same user's other periods.
 //!
-//! A [`PeriodName`] is read from the end of a name, or from anywhere in it with a [`Layout`]. A call with a date shows
-//! that the number is a period; for other calls [`PeriodName::of_user`] decides.
+//! A *period* is the year or month that one key holds, such as `2026` in `sign:1001:2026`. A [`PeriodName`] is a name
+//! whose period has been found: at the end of the name, or anywhere in it by a *layout*, a pattern such as
+//! `signins:%Y:*`.
+//!
+//! A number at the end of a name could also be a user's ID. If a command gives a date, the number is taken for a
+//! period. For other commands, [`PeriodName::of_user`] decides.
 //!
 //! ```
 //! use sign_core::calendar::Period;
@@ -13,7 +17,7 @@
 //! ```
 //!
 //! A [`DatedName`] is the name of a wall, split at its date. A [`Template`] goes the other way, from a user and a date
-//! to a name. [`hash_tag`] finds the part of a name that picks its slot in a cluster.
+//! to a name. [`hash_tag`] finds the part of a name that decides its hash slot in a cluster.
 
 mod dated_name;
 pub mod hash_tag;
@@ -26,7 +30,7 @@ pub use layout::Layout;
 pub use period_name::PeriodName;
 pub use template::{Dated, Template};
 
-/// Where only the name tells a date from an ID, an earlier year is taken for an ID.
+/// The first year that is recognized when only a key's name tells a date from an ID. A lower number is taken for an ID.
 const FIRST_YEAR: i64 = 2000;
 
 /// Why no period is found in a name.
@@ -34,7 +38,7 @@ const FIRST_YEAR: i64 = 2000;
 pub enum Error<'a> {
     /// There is no layout, and this name doesn't end in a period.
     NoPeriod(&'a [u8]),
-    /// A layout has more than [`Layout::MAX_BYTES`].
+    /// A layout is longer than [`Layout::MAX_BYTES`].
     LayoutTooLong,
     /// This layout lacks `%Y`, has a field twice, or has an unknown one.
     BadLayout(&'a [u8]),

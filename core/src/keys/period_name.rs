@@ -11,34 +11,35 @@ use crate::number::digits;
 pub(super) enum Padding {
     Padded,
     Unpadded,
-    /// October to December look the same either way.
+    /// The name has a month from October to December, which looks the same either way.
     Unknown,
 }
 
-/// Where the month stands in a name.
+/// Where the month is in a name, and how it is written.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct MonthField {
-    /// The index of its first digit.
+    /// The index in the name of the month's first digit.
     pub at: usize,
-    /// One digit or two.
+    /// The number of digits: 1 or 2.
     pub len: usize,
-    /// How other months would be written.
+    /// Whether the names of other months have a leading zero.
     pub padding: Padding,
 }
 
-/// A key's name, with the place of its period.
+/// A key's name, with the period that it contains and the location of that period.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct PeriodName<'a> {
     /// The whole name.
     pub name: &'a [u8],
-    /// The period that it spells.
+    /// The period that the name contains.
     pub period: Period,
     year_at: usize,
     month: Option<MonthField>,
 }
 
 impl<'a> PeriodName<'a> {
-    /// Nothing unless the fields spell a real period.
+    /// Parses the year at the index `year_at`, and the optional `month`. Returns `None` unless they form a valid
+    /// period.
     #[inline(always)]
     pub(super) fn new(name: &'a [u8], year_at: usize, month: Option<MonthField>) -> Option<Self> {
         let month_number = match month {
@@ -70,20 +71,21 @@ impl<'a> PeriodName<'a> {
         name[..year_at].ends_with(b":").then(|| Self::new(name, year_at, month))?
     }
 
-    /// Reads a name that by itself says that it is one period of one user, as `sign:1001:2026` does. In `sign:2026` and
-    /// `sign:7:5000` the number is more likely an ID.
+    /// Parses a name that by itself shows that it is one period of one user, as `sign:1001:2026` does. Returns `None`
+    /// for `sign:2026` and `sign:7:5000`, in which the number is more likely an ID.
     #[inline(always)]
     pub fn of_user(name: &'a [u8], today: Date) -> Option<Self> {
         Self::from_suffix(name).filter(|name| name.is_in_use_by(today) && name.has_part_for_user())
     }
 
-    /// Whether check-ins may be kept for the period on `today`: it is from 2000 to next year.
+    /// Whether the period is a plausible one for check-ins: its year is from 2000 to the year after `today`.
     pub fn is_in_use_by(&self, today: Date) -> bool {
         let year = i64::from(self.period.year);
         year >= FIRST_YEAR && (self.period.first() <= today || year <= today.parts().0 + 1)
     }
 
-    /// A name starts with the kind of key, so the user needs a second part, a number or a hash tag.
+    /// Whether the text before the period could identify a user. Its first part names the kind of key, so it must also
+    /// have a second part, a digit or a hash tag.
     fn has_part_for_user(&self) -> bool {
         let before_period = &self.name[..self.year_at - 1];
         before_period.iter().rev().any(|byte| matches!(byte, b'0'..=b'9' | b':' | b'}'))
@@ -96,7 +98,8 @@ impl<'a> PeriodName<'a> {
         other_name.split(is_no_digit).any(|other| Some(other) == number)
     }
 
-    /// Whether every period's key lies in one slot of a cluster, as it does with a hash tag that leaves the period out.
+    /// Whether the keys of all periods lie in one hash slot, which is so if the name has a hash tag that excludes the
+    /// period.
     pub fn periods_share_a_slot(&self) -> bool {
         hash_tag::find(self.name).is_some_and(|tag| {
             let is_outside = |at: usize, len: usize| tag.end <= at || at + len <= tag.start;
@@ -104,15 +107,15 @@ impl<'a> PeriodName<'a> {
         })
     }
 
-    /// A name for the key of `period`.
+    /// The name of the same user's key for `period`. If the month's padding is unknown, the name has no leading zero.
     pub fn name_for(&self, period: Period) -> Vec<u8> {
         let mut name = Vec::new();
         let Ok(()) = self.each_name_for(period, &mut name, |_| Ok::<(), Infallible>(()));
         name
     }
 
-    /// Gives `visit` each name that the key of `period` may have: two if the month's padding is unknown.
-    /// They are built in `name`, which is left holding the last.
+    /// Calls `visit` with each name that the key of `period` may have. There are two, such as `:2026:09` and `:2026:9`,
+    /// if the month's padding is unknown. The names are built in the buffer `name`, which is left holding the last.
     pub fn each_name_for<E>(
         &self,
         period: Period,

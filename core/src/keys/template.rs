@@ -1,20 +1,20 @@
-//! Patterns that spell the names of keys, for a program that must come up with them itself.
+//! Patterns from which key names are built, for a program such as the command-line tool that must generate the names.
 
 use super::layout::{Token, next_token};
 use super::period_name::Padding;
 use crate::calendar::Date;
 use crate::number;
 
-/// How much of a date a name shows.
+/// How much of a date the names of a template contain.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dated {
-    /// None of it, as for a key for life.
+    /// No date, as for a key for life.
     Not,
     /// The year.
     ByYear,
     /// The year and the month.
     ByMonth,
-    /// All of it, as for a wall.
+    /// The year, the month and the day, as for a wall.
     ByDay,
 }
 
@@ -26,7 +26,8 @@ enum Part {
     Day(Padding),
 }
 
-/// A pattern like a [`Layout`](super::Layout), but with one `*` at most. It may have `%d` or `%-d`, or no date at all.
+/// A pattern for building key names. It is written like a [`Layout`](super::Layout), but has at most one `*`, and may
+/// have a day (`%d` or `%-d`) or no date at all.
 ///
 /// ```
 /// use sign_core::calendar::Date;
@@ -45,7 +46,8 @@ pub struct Template {
 }
 
 impl Template {
-    /// Nothing if a `%` is unknown, a field or `*` stands twice, or a month or a day lacks the fields above it.
+    /// Parses a pattern. Returns `None` if a `%` field is unknown, a field or `*` appears twice, or there is a day
+    /// without a month or a month without a year.
     pub fn parse(mut pattern: &[u8]) -> Option<Self> {
         let (mut parts, mut star_at) = (Vec::new(), None);
         while !pattern.is_empty() {
@@ -70,17 +72,17 @@ impl Template {
         Some(Self { parts, star_at, dated })
     }
 
-    /// How much of a date its names show.
+    /// How much of a date the template's names contain.
     pub fn dated(&self) -> Dated {
         self.dated
     }
 
-    /// Whether it has a `*`.
+    /// Whether the pattern has a `*`.
     pub fn has_star(&self) -> bool {
         self.star_at.is_some()
     }
 
-    /// The same pattern with `%m` and `%-m` swapped, and `%d` and `%-d`.
+    /// A copy of the template with the opposite padding: `%m` and `%-m` are swapped, and so are `%d` and `%-d`.
     pub fn padded_otherwise(&self) -> Self {
         let other = |padding| if padding == Padding::Padded { Padding::Unpadded } else { Padding::Padded };
         let swapped = |part: &Part| match *part {
@@ -101,7 +103,7 @@ impl Template {
         name
     }
 
-    /// What stands before the `*`, and after it, in every name for `date`.
+    /// The text before the `*` and the text after it, in every name for `date`.
     pub fn around_star(&self, date: Date) -> (Vec<u8>, Vec<u8>) {
         let ((before, after), mut ends) = (self.parts_around_star(), (Vec::new(), Vec::new()));
         append(before, date, &mut ends.0);
@@ -109,13 +111,13 @@ impl Template {
         ends
     }
 
-    /// What `name` has in the place of the `*`, if it is a name for `date`.
+    /// The part of `name` that the `*` matches, or `None` if `name` is not one of the template's names for `date`.
     pub fn star_in<'n>(&self, name: &'n [u8], date: Date) -> Option<&'n [u8]> {
         let (before, after) = self.around_star(date);
         name.strip_prefix(&before[..])?.strip_suffix(&after[..])
     }
 
-    /// A pattern for `SCAN` that matches all its names, and perhaps others.
+    /// A pattern for `SCAN MATCH` that matches all the template's names, and perhaps other names too.
     pub fn glob(&self) -> Vec<u8> {
         let of_part = |part: &Part| match *part {
             Part::Literal(byte @ (b'?' | b'[' | b'\\')) => vec![b'\\', byte],
@@ -134,7 +136,7 @@ impl Template {
     }
 }
 
-/// The first part, which is none for a `*`, and the rest.
+/// Splits the first part off `pattern`. The part is `None` for a `*`.
 fn next_part(pattern: &[u8]) -> Option<(Option<Part>, &[u8])> {
     Some(match pattern {
         [b'%', b'd', rest @ ..] => (Some(Part::Day(Padding::Padded)), rest),

@@ -9,10 +9,11 @@ use proptest::sample::{select, subsequence};
 use sign_core::timeline::{RunOrder, RunsWanted};
 use sign_model::{Per, WEEKDAYS};
 
-/// Pairs of a gap and a run, in days.
+/// A history as pairs of numbers: a count of unsigned days, then a count of signed days.
 pub type Runs = Vec<(i64, i64)>;
 
-/// At one of several scales, up to `longest`, so that days, weeks and whole periods are missed.
+/// Random histories at several scales, with runs of up to `longest` days, so that days, weeks and whole periods are
+/// missed.
 fn runs(longest: i64) -> impl Strategy<Value = Runs> {
     let scale = select(vec![(2, 3), (2, 12), (5, 2), (12, 3), (4, 70), (70, 70), (2, longest)]);
     scale.prop_flat_map(move |(gap, run): (i64, i64)| {
@@ -20,7 +21,8 @@ fn runs(longest: i64) -> impl Strategy<Value = Runs> {
     })
 }
 
-/// The days of `runs` from `first` to `last`. The first gap has one day less, so `first` itself may be among them.
+/// The signed days of `runs`, laid out from `first` and cut at `last`. The first gap is one day shorter, so that
+/// `first` itself can be signed.
 pub fn days_of(runs: &Runs, first: i64, last: i64) -> BTreeSet<i64> {
     let (mut days, mut at) = (BTreeSet::new(), first - 1);
     for (gap, run) in runs {
@@ -30,7 +32,7 @@ pub fn days_of(runs: &Runs, first: i64, last: i64) -> BTreeSet<i64> {
     days
 }
 
-/// A user, and what is asked. `day` and `range` count from the first day of the history.
+/// A user's history, and the queries to run on it. `day` and `range` count from the first day of the history.
 #[derive(Clone, Debug)]
 pub struct Case {
     pub signed: Runs,
@@ -65,7 +67,8 @@ pub fn cases(days: i64) -> impl Strategy<Value = Case> {
 #[derive(Clone, Debug)]
 pub struct DatedRules {
     pub rest: Vec<&'static str>,
-    /// The first day of each span, counted as in a [`Case`], and its further days. They overlap, and are in no order.
+    /// Spans of excused days: the first day, counted from the start of the history, and the number of further days.
+    /// They may overlap, and are unsorted.
     pub excused: Vec<(i64, i64)>,
     pub per: Per,
 }

@@ -1,4 +1,4 @@
-//! Questions about many walls, beside a model that looks at one user at a time.
+//! Compares cohort queries with a model that looks at one user at a time.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -33,7 +33,7 @@ impl Stored {
         }
         let mut bytes = as_string(wall);
         let size = Size::Bytes(bytes.len());
-        // What a String gains during a pass is not read.
+        // Bytes that are appended to a String during a pass must not be read.
         bytes.extend([0xff; 100]);
         self.strings.insert(index, bytes);
         Input { index, size }
@@ -66,12 +66,12 @@ fn day_by_day(walls: &[Input]) -> Inputs {
     Inputs { days: walls.iter().map(|&wall| vec![wall]).collect(), among: vec![], except: vec![] }
 }
 
-/// Some walls, and the way to ask about them.
+/// Runs queries on a fixed set of walls.
 struct Asker {
     stored: Stored,
     inputs: Inputs,
     backend: Backend,
-    /// Whether the pass stops at every tile.
+    /// Whether the pass pauses after every tile.
     pauses: bool,
 }
 
@@ -142,7 +142,7 @@ proptest! {
     ) {
         let mut rng = fastrand::Rng::with_seed(seed);
         let (mut walls, groups) = (random_walls(&mut rng, count + among + except), random_groups(&mut rng, count));
-        // Walls of the crowd's own density would often leave nobody.
+        // Thin out the `EXCEPT` walls. If they were as dense as the others, they would often exclude every user.
         walls[count + among..].iter_mut().for_each(|wall| wall.retain(|_| rng.u8(..8) == 0));
         let model = Attendance::of(&walls[..count], &groups, &walls[count..][..among], &walls[count + among..]);
 

@@ -1,4 +1,4 @@
-//! Freezes that are settled now and then, beside a job that runs every night.
+//! Compares freezes that are settled only now and then with a model that settles them every night.
 
 use std::collections::BTreeSet;
 
@@ -15,7 +15,8 @@ use crate::cases::{Case, DatedRules, cases, dated_rules, days_of};
 use crate::seeded;
 use crate::store::{KeyKind, SINCE, Store, date};
 
-/// Each gift is the days since the one before, and the freezes that it adds or takes back.
+/// Random gifts of freezes. Each is the number of days since the previous gift, and the freezes that it adds or takes
+/// back.
 fn gifts(days: i64) -> impl Strategy<Value = Vec<(i64, i64)>> {
     vec((0..days / 4, select(vec![-3, 0, 1, 2, 5, 63, 64, 65, 1000])), 1..5)
 }

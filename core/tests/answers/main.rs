@@ -1,4 +1,4 @@
-//! The core's answers, through its public API, beside those of a naive model and on every vector back end.
+//! Compares the core's answers, through its public API, with those of a naive model, on every vector back end.
 
 mod cases;
 mod cohorts;
@@ -9,7 +9,8 @@ mod timelines;
 
 use proptest::test_runner::{Config, RngSeed};
 
-/// The same cases on every run, so that a failure can be repeated without a file.
+/// A configuration that generates the same cases on every run, so that a failure can be repeated without a regression
+/// file.
 fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(12), failure_persistence: None, ..Config::default() }
 }

@@ -1,4 +1,4 @@
-//! Keys in memory, filled a bit at a time from the documented formats.
+//! An in-memory keyspace, whose values are written bit by bit according to the documented formats.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -27,7 +27,7 @@ pub const SINCE: i64 = 18_238;
 /// The user's row in every page.
 pub const ROW: usize = 2507;
 
-/// A way to keep days in keys.
+/// A way to store a timeline in keys.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum KeyKind {
     Years,
@@ -72,7 +72,7 @@ impl KeyKind {
         Scheme { storage, alone: false }
     }
 
-    /// How the excused days beside such a timeline are kept.
+    /// The kind of key for this timeline's `SKIP` days, which are never in a history page.
     pub fn without_pages(self) -> Self {
         match self {
             YearPages => Years,
@@ -81,7 +81,8 @@ impl KeyKind {
         }
     }
 
-    /// A new key, and the bit of its first day. In a page every other user has signed every day.
+    /// The value of a new key, and the bit of its first day. In a history page, all the other users have signed every
+    /// day.
     fn new_value(self) -> (Vec<u8>, usize) {
         let page = |row_bytes: usize| {
             let mut page = vec![0xff; 3500 * row_bytes];

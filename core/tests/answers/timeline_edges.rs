@@ -90,9 +90,10 @@ fn a_streak_is_new_only_after_a_break_that_a_key_still_shows() {
         let mut store = stored(kind, "2025-01-30..2025-01-31 2025-06-01..2025-06-02");
         assert_eq!(streak_after(&store, kind, "2025-06-02", "2025-01-31"), Ok((2, true)));
         assert_eq!(streak_after(&store, kind, "2025-06-02", "2025-06-01"), Ok((2, false)));
-        // The day of the grant is no break after it, even if it has been unsigned since.
+        // A break must come after the day of the grant. That day itself doesn't count, even if it has since been
+        // unsigned.
         assert_eq!(streak_after(&store, kind, "2025-01-31", "2025-01-29"), Ok((2, false)));
-        // January has expired. Other users have made its page again.
+        // January has expired, and other users' check-ins have recreated its page.
         store.values.remove("sign:{7}:202501");
         store.values.extend((kind == MonthPages).then(|| ("sign:{7}:202501".into(), vec![0; 14_000])));
         assert_eq!(streak_after(&store, kind, "2025-06-02", "2025-01-31"), Ok((2, false)), "{kind:?}");

@@ -19,7 +19,7 @@ use crate::cases::{Case, DatedRules, cases, dated_rules, days_of};
 use crate::seeded;
 use crate::store::{KeyKind, SINCE, Store, date, set_bit};
 
-/// A day of the core as the model numbers it.
+/// The model's number for the day at `position`.
 fn number(days: &KeyDays, position: Position) -> i64 {
     match days.day(position) {
         Day::Date(date) => date.number(),
@@ -27,7 +27,7 @@ fn number(days: &KeyDays, position: Position) -> i64 {
     }
 }
 
-/// The count and the ends.
+/// The count, the first day and the last day of `signed`, in the model's numbers.
 fn found(days: &KeyDays, signed: SignedDays) -> (u64, Option<i64>, Option<i64>) {
     let [first, last] = [signed.first(), signed.last()].map(|end| end.map(|end| number(days, end)));
     (signed.count, first, last)
@@ -37,7 +37,7 @@ fn expected(signed: &[i64]) -> (u64, Option<i64>, Option<i64>) {
     (signed.len() as u64, signed.first().copied(), signed.last().copied())
 }
 
-/// Checks the questions about one day, which is given both as the model and as the core have it.
+/// Checks the queries about one day, which is given both as the model's number and as the core's position.
 fn check_day(
     timeline: &mut Timeline<Store>,
     days: &KeyDays,
@@ -55,7 +55,7 @@ fn check_day(
     Ok(())
 }
 
-/// The same for a range.
+/// Checks the queries about a range, which is given both as the model's numbers and as the core's span.
 fn check_range(
     timeline: &mut Timeline<Store>,
     days: &KeyDays,
@@ -157,7 +157,8 @@ fn check_by_dates(
     Ok(())
 }
 
-/// No key has expired, so a streak is new to a grant exactly if its break comes after the granted unit.
+/// Checks `began_after`. No key has expired here, so a streak is new exactly if its break comes after the day or
+/// interval of the grant.
 fn check_new_streaks(
     timeline: &mut Timeline<Store>,
     model: &History,
@@ -173,7 +174,7 @@ fn check_new_streaks(
     Ok(())
 }
 
-/// Long enough for several blocks of words, which shorter histories never fill.
+/// A history length, in days, that fills several blocks of 2,048 days.
 const LONG: i64 = 11_000;
 
 proptest! {
