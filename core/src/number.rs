@@ -17,6 +17,11 @@ pub fn digits(text: &[u8]) -> Option<i64> {
     })
 }
 
+/// Splits `text` after its leading decimal digits.
+pub(crate) fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
+    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
+}
+
 /// Parses an integer exactly as the server does: no `+`, no leading zeros or spaces, and no `-0`.
 #[inline]
 pub fn canonical(text: &[u8]) -> Option<i64> {

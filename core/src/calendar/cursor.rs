@@ -1,6 +1,6 @@
 //! A small parser that consumes the parts of a date or time from the front of a text.
 
-use crate::number::digits;
+use crate::number::{digits, split_digits};
 
 /// The text that is still to be read.
 pub(super) struct Cursor<'a>(pub &'a [u8]);
@@ -20,7 +20,7 @@ impl Cursor<'_> {
 
     /// Consumes all the digits that follow. Returns their value if there are from `fewest` to `most` of them.
     pub fn number(&mut self, fewest: usize, most: usize) -> Option<i64> {
-        let (number, rest) = self.0.split_at(self.0.iter().take_while(|byte| byte.is_ascii_digit()).count());
+        let (number, rest) = split_digits(self.0);
         self.0 = rest;
         digits(number).filter(|_| (fewest..=most).contains(&number.len()))
     }

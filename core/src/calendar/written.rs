@@ -4,7 +4,7 @@ use super::cursor::Cursor;
 use super::date::SECONDS_PER_DAY;
 use super::{Date, Error, Period, standard, utc_offset};
 use crate::Offset;
-use crate::number::digits;
+use crate::number::{digits, split_digits};
 
 /// Unix times with more digits than this are in milliseconds or finer.
 const MAX_SECONDS_DIGITS: usize = 12;
@@ -71,7 +71,7 @@ impl WrittenDay {
         }
         let mut cursor = Cursor(text);
         if cursor.take(b"@") {
-            if cursor.0.iter().take_while(|byte| byte.is_ascii_digit()).count() > MAX_SECONDS_DIGITS {
+            if split_digits(cursor.0).0.len() > MAX_SECONDS_DIGITS {
                 return Err(Error::NotInSeconds(text));
             }
             let seconds = cursor

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use super::FIRST_YEAR;
 use crate::calendar::Date;
-use crate::number::digits;
+use crate::number::{digits, split_digits};
 
 /// The years that are recognized in a name. Any other four-digit number is more likely an ID.
 const YEARS: RangeInclusive<i64> = FIRST_YEAR..=2099;
@@ -98,10 +98,6 @@ impl<'a> DatedName<'a> {
         let new_year = Date::from_parts(year, 1, 1).expect("the year has a date");
         (-7..14).contains(&(day.days_since(new_year) - (week - 1) * 7))
     }
-}
-
-fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count())
 }
 
 /// Parses a separator and a number of one or two digits. Returns the number and the rest of the text.

@@ -4,7 +4,7 @@ use super::letters;
 use super::position::{Position, Span};
 use super::run_finder::{RunCollector, follow_runs};
 use super::run_list::{LongestRuns, Run, RunOrder, RunsByAge, RunsWanted};
-use super::run_rules::{MarkReader, RunRules};
+use super::run_rules::MarkReader;
 use super::stored_days::OtherKeys;
 use super::summary::Summary;
 use super::walks::Timeline;
@@ -136,6 +136,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
     fn plain_bits(&self, span: Span) -> Option<Bits<'_>> {
         let own = self.signed.own_bits();
         let is_inside = own.span.contains(span.first) && own.span.contains(span.last);
-        (is_inside && self.excuses.are_none() && self.rules == RunRules::PLAIN).then(|| own.bits(span))
+        (is_inside && self.is_plain()).then(|| own.bits(span))
     }
 }
