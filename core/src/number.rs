@@ -6,7 +6,6 @@ use std::ops::RangeInclusive;
 pub const MAX: u64 = i64::MAX as u64;
 
 /// Parses 1 to 18 decimal digits. With that limit, the sum of two results can't overflow.
-#[inline]
 pub fn digits(text: &[u8]) -> Option<i64> {
     if !(1..=18).contains(&text.len()) {
         return None;
@@ -23,7 +22,6 @@ pub(crate) fn split_digits(text: &[u8]) -> (&[u8], &[u8]) {
 }
 
 /// Parses an integer exactly as the server does: no `+`, no leading zeros or spaces, and no `-0`.
-#[inline]
 pub fn canonical(text: &[u8]) -> Option<i64> {
     match text {
         [b'0'] => Some(0),
@@ -40,7 +38,6 @@ pub fn signed(text: &[u8]) -> Option<i64> {
 }
 
 /// Appends `number` in decimal.
-#[inline]
 pub fn append(number: u64, text: &mut Vec<u8>) {
     text.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
 }

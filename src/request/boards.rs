@@ -42,7 +42,6 @@ pub struct RankClause<'a> {
 
 impl<'a> Boards<'a> {
     /// Reads the clauses, for a call whose day is given in `unit`. It also sees that the call's keys differ.
-    #[inline(always)]
     pub fn parse(call: &Call<'a>, clock: &CallClock, unit: Unit) -> Result<Self> {
         if call.has(Clause::ByCount) && !call.has(Clause::Rank) {
             return Err(error!("syntax error: BYCOUNT has no effect without RANK; leave it out"));

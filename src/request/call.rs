@@ -72,14 +72,12 @@ impl<'a> Call<'a> {
     }
 
     /// `EX`.
-    #[inline]
     pub fn ttl_seconds(&self) -> Result<Option<u64>> {
         // About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
         self.number(Clause::Ex, 1..=100_000_000_000)
     }
 
     /// The clause's first value, as a number in `range`.
-    #[inline]
     pub fn number(&self, clause: Clause, range: RangeInclusive<u64>) -> Result<Option<u64>> {
         self.arg(clause).map(|arg| whole_number(clause.keyword(), arg, range)).transpose()
     }

@@ -60,7 +60,6 @@ impl<'a> CallClock<'a> {
     }
 
     /// Reads a day that must be a date; none is today. The error says that `what` needs one.
-    #[inline(always)]
     pub fn date(&self, text: Option<&[u8]>, what: &str) -> Result<Date> {
         let date = self.day(text)?.date();
         date.ok_or_else(|| {

@@ -20,7 +20,6 @@ pub struct Guard<'a> {
 
 impl<'a> Guard<'a> {
     /// Reads `WATERMARK`.
-    #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let watermark = call.arg(Clause::Watermark).map(|arg| Watermark::parse(arg.bytes(), arg)).transpose();
         let watermark = watermark.map_err(|error| messages::bad_number("WATERMARK", &error))?;
@@ -28,7 +27,6 @@ impl<'a> Guard<'a> {
     }
 
     /// Reads `WATERMARK` for a write, and refuses a counter that is also one of the keys written.
-    #[inline(always)]
     pub fn parse_for_write(call: &Call<'a>) -> Result<Self> {
         let guard = Self::parse(call)?;
         if let Some(Watermark::Counter(counter)) = guard.watermark {

@@ -19,7 +19,6 @@ pub struct Range {
 
 impl Range {
     /// Reads the clauses.
-    #[inline(always)]
     pub fn parse(call: &Call, clock: &CallClock) -> Result<Self> {
         let end = |clause| call.value(clause).map(|text| clock.day(Some(text))).transpose();
         let range = Self { from: end(Clause::From)?, to: end(Clause::To)? };
@@ -39,7 +38,6 @@ impl Range {
     }
 
     /// Reads them in a command where they belong to `BYCOUNT`; none without that.
-    #[inline(always)]
     pub fn parse_for_count(call: &Call, clock: &CallClock) -> Result<Option<Self>> {
         match call.has(Clause::ByCount) {
             true => Self::parse(call, clock).map(Some),

@@ -55,14 +55,12 @@ impl<'a> SigningRequest<'a> {
     }
 
     /// The date of the day, unless that is an offset in a key whose first day is not known.
-    #[inline(always)]
     pub fn date(&self) -> Option<Date> {
         self.timeline.scheme.date_of(self.timeline.key.bytes(), self.day)
     }
 }
 
 /// Refuses a future date. For an offset that stands for one, it gives the error to be raised later.
-#[inline(always)]
 fn check_future<'a>(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Option<Error>> {
     let day = given_day(day)?;
     let Some(date) = calendar.scheme.date_of(call.key().bytes(), day) else { return Ok(None) };

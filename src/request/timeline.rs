@@ -86,7 +86,6 @@ pub struct RangeRequest<'a> {
 
 impl<'a> RangeRequest<'a> {
     /// Reads `key <range> <calendar> <rules>`.
-    #[inline(always)]
     pub fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
         let calendar = Calendar::parse(call)?;
         let range = Range::parse(call, &calendar.clock)?;
@@ -96,7 +95,6 @@ impl<'a> RangeRequest<'a> {
 }
 
 /// What a call without a range is read by: offsets, unless a clause that counts needs dates.
-#[inline(always)]
 pub fn default_unit(call: &Call, scheme: &Scheme, rule_use: RuleUse) -> Unit {
     let is_misaligned = |skip| scheme.periods_differ(skip, call.key().bytes());
     let rules_need_dates =

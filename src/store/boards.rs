@@ -12,7 +12,6 @@ use crate::messages::advice::Given;
 use crate::request::{Boards, Guard, RankClause, WallClause};
 
 /// The user's score on the leaderboard once the day is signed, which then is in a run of `streak`.
-#[inline(always)]
 pub fn score(
     boards: &Boards,
     signing: &Signing,
@@ -25,7 +24,6 @@ pub fn score(
 }
 
 /// Whichever of the writes to the timeline, the wall and the leaderboard are still missing.
-#[inline(always)]
 pub fn plan<'a>(
     boards: Boards<'a>,
     signing: Signing<'_, 'a>,
@@ -49,7 +47,6 @@ pub fn plan<'a>(
     Ok([on_timeline, on_wall, on_board])
 }
 
-#[inline(always)]
 fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: WallClause<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
     let user = wall.user;
     // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
@@ -71,7 +68,6 @@ fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: WallClause<'c>, guard: Guard) ->
 }
 
 /// A score is never lowered.
-#[inline(always)]
 fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: RankClause<'c>, score: u64) -> Result<Option<Write<'c>>> {
     let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
     let old = key.score(rank.member);

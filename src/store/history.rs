@@ -53,7 +53,6 @@ impl<'a> History<'a> {
     }
 
     /// The timeline to put questions to. It opens other periods as it needs them. Its freezes come from `ledger`.
-    #[inline(always)]
     pub fn timeline(&self) -> Timeline<'_, Keyspace<'a>> {
         let TimelineKey { key, days, request, keyspace } = self.own;
         let skip = self.skip.as_ref().map(|(key, days)| StoredDays::new(days, key.value()));

@@ -26,7 +26,6 @@ pub enum Asked {
 }
 
 /// Gives `timeline`, that of `key`, the frozen days of the request's ledger, for a read that needs no more of it.
-#[inline(always)]
 pub fn apply_freezes(key: &TimelineKey, timeline: &mut Timeline<Keyspace>, asked: Asked) -> Result<()> {
     if key.request.rules.use_freezes()
         && let Some(ledger) = Ledger::open_undeclared(key)?
@@ -48,13 +47,11 @@ pub struct Ledger<'k, 'c> {
 
 impl<'k, 'c> Ledger<'k, 'c> {
     /// Opens the request's ledger, if it names one, as an undeclared key that is only read.
-    #[inline(always)]
     pub fn open_undeclared(key: &TimelineKey<'k, 'c>) -> Result<Option<Self>> {
         Self::open_with(key, |name| key.keyspace.open_undeclared(name, Kind::Hash))
     }
 
     /// Opens the request's ledger for writing, if it names one. The command must declare that key.
-    #[inline(always)]
     pub fn open(key: &TimelineKey<'k, 'c>) -> Result<Option<Self>> {
         Self::open_with(key, |name| key.keyspace.open(name, Kind::Hash, Mode::Write))
     }

@@ -23,7 +23,6 @@ pub struct Place<'c> {
 
 impl<'c> Place<'c> {
     /// Finds the request's day in its key. Fails if the key can't hold that day.
-    #[inline(always)]
     pub fn find(keyspace: &Keyspace, request: &SigningRequest<'c>) -> Result<Self> {
         let days = key_days(keyspace, &request.timeline)?;
         let (day, bit) = days.place_to_sign(request.day).map_err(|error| no_place(error, keyspace))?;
@@ -42,7 +41,6 @@ pub struct Signing<'k, 'c> {
 
 impl<'k, 'c> Signing<'k, 'c> {
     /// Opens the request's key. Fails if the key can't hold the request's day.
-    #[inline(always)]
     pub fn open(keyspace: &'k Keyspace<'c>, request: &'c SigningRequest<'c>) -> Result<Self> {
         let place = Place::find(keyspace, request)?;
         Ok(Self::new(
@@ -58,13 +56,11 @@ impl<'k, 'c> Signing<'k, 'c> {
     }
 
     /// Whether the day is not signed yet.
-    #[inline(always)]
     pub fn is_new(&self) -> bool {
         !bitmap::get(self.timeline.key.bytes(), self.bit)
     }
 
     /// The expiry that `EX` gives the key, in Unix milliseconds, if it creates the key or renews its TTL.
-    #[inline(always)]
     pub fn new_expiry(&self) -> Option<i64> {
         let (key, ttl_seconds) = (&self.timeline.key, self.request.ttl_seconds?);
         let wanted = key.lock().expiry_after(ttl_seconds);
@@ -77,7 +73,6 @@ impl<'k, 'c> Signing<'k, 'c> {
     }
 
     /// The write, if the day is new and `guard` lets it pass. A refusal speaks of a day's offset as `offset_is`.
-    #[inline(always)]
     pub fn plan(self, guard: Guard, offset_is: Given) -> Result<Option<Write<'c>>> {
         if !self.is_new() && self.request.future_offset.is_none() {
             return Ok(None);

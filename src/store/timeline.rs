@@ -33,7 +33,6 @@ pub fn check_plausible(offset: Offset, key: &Key) -> Result<()> {
 }
 
 /// The days that the request's key holds, going by its name.
-#[inline(always)]
 pub fn key_days<'c>(keyspace: &Keyspace, request: &TimelineRequest<'c>) -> Result<KeyDays<'c>> {
     let days = request.scheme.key_days(request.key.bytes(), request.unit);
     days.map_err(|error| lite_page_or(error.into(), keyspace, request.key))
@@ -80,7 +79,6 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 
     /// Whether a question about the longest run in `range` means the user's best streak in this key's period, which may
     /// have begun in an earlier one. If so, the key is read by dates from now on.
-    #[inline(always)]
     pub fn asks_for_best_streak(&mut self, range: Range) -> Result<bool> {
         if range.unit().is_some() {
             return Ok(false);
@@ -95,7 +93,6 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
     }
 
     /// The position of the day that a question is about.
-    #[inline(always)]
     pub fn position(&self, day: AskedDay) -> Result<Position> {
         match day {
             AskedDay::LastSigned => {
@@ -112,7 +109,6 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
     }
 
     /// The ends of a range, unless one is plainly mistyped.
-    #[inline(always)]
     pub fn ends(&self, range: Range) -> Result<(Option<Day>, Option<Day>)> {
         let end = |day: Option<AskedDay>| day.map(|day| self.plausible(day)).transpose();
         Ok((end(range.from)?, end(range.to)?))
@@ -128,7 +124,6 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 
     /// The day's bit, if it is set. Walls come here too, so a huge offset is let pass unless it spells a date in the
     /// key's period or no String could reach it.
-    #[inline(always)]
     pub fn signed_bit(&self, day: AskedDay) -> Result<Option<Offset>> {
         let day = given_day(day)?;
         if let Day::Offset(offset) = day
@@ -162,7 +157,6 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 }
 
 /// A day for a reply.
-#[inline(always)]
 pub fn show_day(day: Day) -> Small {
     match day {
         Day::Date(date) => Small::Text(date.iso()),

@@ -18,19 +18,16 @@ impl Date {
     pub const MAX: Self = Self(2_932_896);
 
     /// The date this many days after 1970-01-01, or `None` outside the years 1970 to 9999.
-    #[inline]
     pub fn from_number(days: i64) -> Option<Self> {
         (Self::MIN.0..=Self::MAX.0).contains(&days).then_some(Self(days))
     }
 
     /// The number of days since 1970-01-01.
-    #[inline]
     pub const fn number(self) -> i64 {
         self.0
     }
 
     /// The date, if it exists. Months and days count from 1.
-    #[inline]
     pub fn from_parts(year: i64, month: i64, day: i64) -> Option<Self> {
         Self::from_civil(
             civil::Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()?,
@@ -43,12 +40,10 @@ impl Date {
         (date.year().into(), date.month().into(), date.day().into())
     }
 
-    #[inline]
     pub(super) fn from_civil(date: civil::Date) -> Option<Self> {
         Self::from_number(date.duration_since(EPOCH).as_secs() / SECONDS_PER_DAY)
     }
 
-    #[inline]
     pub(super) fn civil(self) -> civil::Date {
         EPOCH.saturating_add(SignedDuration::from_secs(self.0 * SECONDS_PER_DAY))
     }
@@ -65,7 +60,6 @@ impl Date {
 
     /// Parses exactly `YYYY-MM-DD`, the most common form. All eight digits are checked and converted at once, in one
     /// `u64`.
-    #[inline(always)]
     pub(crate) fn from_iso(text: &[u8]) -> Option<Self> {
         let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else { return None };
         let in_each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
@@ -91,7 +85,6 @@ impl Date {
 }
 
 /// Fills `digits` with `number` in decimal, with leading zeros.
-#[inline]
 pub(crate) fn write_padded(digits: &mut [u8], mut number: i16) {
     for digit in digits.iter_mut().rev() {
         *digit = b'0' + (number % 10) as u8;

@@ -22,7 +22,6 @@ impl DateBits {
     }
 
     /// Adds `date`, which must not be earlier than any date in the set.
-    #[inline(always)]
     pub fn push(&mut self, date: Date) {
         if self.is_empty() {
             // Room for nearly three years, so that most sets are allocated once.
@@ -48,7 +47,6 @@ impl DateBits {
     }
 
     /// A mask of the dates in the set among the 64 from `date_number` on, with the earliest in the highest bit.
-    #[inline(always)]
     pub fn word_at(&self, date_number: i64) -> u64 {
         let offset = date_number - self.first;
         let word = |index: i64| {

@@ -71,7 +71,6 @@ impl DateList {
 type Taken<'t> = (Option<(Date, Date)>, &'t [u8]);
 
 /// The fast path for an item that is exactly `YYYY-MM-DD..YYYY-MM-DD`, whose parts are at fixed places.
-#[inline(always)]
 fn take_usual_span(list: &[u8]) -> Option<Taken<'_>> {
     let (first, rest) = list.split_at_checked(10)?;
     let (last, rest) = rest.strip_prefix(b"..")?.split_at_checked(10)?;

@@ -44,7 +44,6 @@ impl Period {
     }
 
     /// The period's first day.
-    #[inline]
     pub fn first(self) -> Date {
         self.first
     }
@@ -56,7 +55,6 @@ impl Period {
     }
 
     /// The number of days in the period.
-    #[inline]
     pub fn days(self) -> i64 {
         self.days.into()
     }

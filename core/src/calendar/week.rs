@@ -14,7 +14,6 @@ impl Weekday {
     pub const MONDAY: Self = Self(4);
 
     /// Parses a name such as `SAT` or `SATURDAY`, in upper or lower case.
-    #[inline]
     pub fn parse(text: &[u8]) -> Option<Self> {
         // Clearing the bit 0x20 turns an ASCII letter into upper case.
         let short = text.first_chunk::<3>()?.map(|byte| byte & !0x20);
@@ -24,7 +23,6 @@ impl Weekday {
     }
 
     /// How many days before the date `date_number` this weekday last fell: 0 to 6, where 0 is that date itself.
-    #[inline]
     pub fn days_before(self, date_number: i64) -> i64 {
         (date_number - i64::from(self.0)).rem_euclid(7)
     }
@@ -55,7 +53,6 @@ impl Weekdays {
     }
 
     /// A mask of the dates in the set among the 64 from `date_number` on, with the earliest in the highest bit.
-    #[inline]
     pub(crate) fn word_at(self, date_number: i64) -> u64 {
         // The pattern repeats after 63 days, so the days that are shifted out come in again at the end.
         let shift = date_number.rem_euclid(7);

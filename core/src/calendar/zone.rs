@@ -75,7 +75,6 @@ impl Zone {
     pub const EARLIEST: Self = Self::Fixed(14 * 3600);
 
     /// The date at `instant` (Unix seconds), when days begin at `day_start`.
-    #[inline]
     pub fn date_at(&self, instant: i64, day_start: TimeOfDay) -> Option<Date> {
         let reading = match self {
             Self::Fixed(offset) => instant + offset,
@@ -107,7 +106,6 @@ pub struct Zones(RefCell<BTreeMap<&'static [u8], Zone>>);
 
 impl Zones {
     /// The zone for an IANA name in upper or lower case, or for an offset such as `+08:00` or `GMT+8`.
-    #[inline(always)]
     pub fn get<'t>(&self, text: &'t [u8]) -> Result<Zone, Error<'t>> {
         let known = self.0.borrow().get(text).cloned();
         let zone = known.or_else(|| utc_offset::parse(text).map(Zone::Fixed)).or_else(|| self.read(text));

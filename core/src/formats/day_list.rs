@@ -28,7 +28,6 @@ static VALUES: [u8; 256] = {
 
 /// Calls `accept` with the date and the second number of each entry in `text`, in order. Returns `None` if the text is
 /// malformed or `accept` returns `None`.
-#[inline(always)]
 pub(super) fn read(mut text: &[u8], mut accept: impl FnMut(Date, i64) -> Option<()>) -> Option<()> {
     let mut day = 0;
     while !text.is_empty() {
@@ -58,7 +57,6 @@ pub(super) fn write(entries: impl Iterator<Item = (Date, i64)>, text: &mut Vec<u
     }
 }
 
-#[inline(always)]
 fn take_number(text: &mut &[u8]) -> Option<i64> {
     let mut fifty_twos = 0i64;
     loop {
@@ -73,7 +71,6 @@ fn take_number(text: &mut &[u8]) -> Option<i64> {
     }
 }
 
-#[inline(always)]
 fn put_number(value: i64, text: &mut Vec<u8>) {
     let value = value.unsigned_abs();
     if value >= 52 {

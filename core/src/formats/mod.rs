@@ -26,7 +26,6 @@ pub mod lite_page;
 pub mod packed_wall;
 
 /// Splits a record at its first colon.
-#[inline(always)]
 fn split_first_part(record: &[u8]) -> Option<(&[u8], &[u8])> {
     let colon = record.iter().position(|&byte| byte == b':')?;
     Some((&record[..colon], &record[colon + 1..]))

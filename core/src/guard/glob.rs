@@ -18,7 +18,6 @@ impl ByteSet {
         Self(set)
     }
 
-    #[inline]
     fn contains(&self, byte: u8) -> bool {
         self.0[usize::from(byte / 64)] >> (byte % 64) & 1 == 1
     }
@@ -27,7 +26,6 @@ impl ByteSet {
 /// The elements of a pattern between two stars, or between a star and an end of the pattern.
 type Piece = Vec<ByteSet>;
 
-#[inline]
 fn piece_matches(piece: &[ByteSet], bytes: &[u8]) -> bool {
     piece.iter().zip(bytes).all(|(set, &byte)| set.contains(byte))
 }
@@ -163,7 +161,6 @@ impl Glob {
     }
 
     /// Whether `KEYS` with this pattern would list `name`.
-    #[inline]
     pub fn matches(&self, name: &[u8]) -> bool {
         if name.is_empty() {
             return self.matches_empty_name;

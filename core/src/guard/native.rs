@@ -38,14 +38,12 @@ impl Native {
     }
 
     /// The command whose name is `arg`, in upper or lower case.
-    #[inline]
     pub fn named(arg: &[u8]) -> Option<Self> {
         Self::ALL.into_iter().find(|native| arg.eq_ignore_ascii_case(native.name().as_bytes()))
     }
 
     /// How far a call with `count` arguments writes. `arg` returns an argument by index, where 0 is the command's name.
     /// Returns `None` if the call writes nothing, or is malformed and so will get the server's own error.
-    #[inline]
     pub fn extent<'a>(self, count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Option<Extent> {
         match self {
             Self::Bitfield => bitfield(count, arg),

@@ -14,7 +14,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// Spends freezes on the unsettled days before `day` that need one, and records the result in `excuses.freezes`.
     ///
     /// The timeline must be read by dates. A timeline with a goal must have no freezes.
-    #[inline(always)]
     pub fn settle_before(&mut self, day: Position) -> Result<(), K::Error> {
         let unsettled = Span { first: Position::of(self.excuses.freezes.first_unsettled), last: day - 1 };
         if unsettled.is_empty() {
@@ -70,7 +69,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
 
 /// Freezes as many of the days in the mask `breaks` as `stock` allows, earliest first. The mask's highest bit is the
 /// day `first`.
-#[inline(always)]
 fn freeze(first: Position, mut breaks: u64, stock: &mut u16, frozen: &mut DateBits) {
     while breaks != 0 && *stock > 0 {
         let start = breaks.leading_zeros();

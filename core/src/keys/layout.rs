@@ -18,7 +18,6 @@ pub(super) enum Token {
 }
 
 /// Splits the first token off `pattern`. Returns `None` at the pattern's end, or at an unknown `%` field.
-#[inline]
 pub(super) fn next_token(pattern: &[u8]) -> Option<(Token, &[u8])> {
     Some(match pattern {
         [b'%', b'Y', rest @ ..] => (Token::Year, rest),

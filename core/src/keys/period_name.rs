@@ -51,7 +51,6 @@ impl<'a> PeriodName<'a> {
     }
 
     /// Reads `:2026`, `:202612`, `:2026-12`, `:2026:12` or `:2026/12` at the end of `name`.
-    #[inline(always)]
     pub fn from_suffix(name: &'a [u8]) -> Option<Self> {
         let len = name.iter().rev().take(7).take_while(|byte| byte.is_ascii_digit()).count();
         let at = name.len() - len;
@@ -73,7 +72,6 @@ impl<'a> PeriodName<'a> {
 
     /// Parses a name that by itself shows that it is one period of one user, as `sign:1001:2026` does. Returns `None`
     /// for `sign:2026` and `sign:7:5000`, in which the number is more likely an ID.
-    #[inline(always)]
     pub fn of_user(name: &'a [u8], today: Date) -> Option<Self> {
         Self::from_suffix(name).filter(|name| name.is_in_use_by(today) && name.has_part_for_user())
     }

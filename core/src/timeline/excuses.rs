@@ -40,7 +40,6 @@ impl Excuses<'_> {
     }
 
     /// The excused days around `position`. This reads the `SKIP` key of that period, if there is a `SKIP` timeline.
-    #[inline(always)]
     pub(super) fn bits_around<K: OtherKeys>(
         &mut self,
         position: Position,
@@ -103,7 +102,6 @@ impl ExcusedBits<'_> {
 }
 
 /// Sets in `block`, which starts on `first`, the bits that `word_at` gives for each 64 days.
-#[inline(always)]
 fn add_words(block: &mut Block, first: Position, word_at: impl Fn(i64) -> u64) {
     block.iter_mut().zip((first.0..).step_by(64)).for_each(|(word, at)| *word |= word_at(at));
 }

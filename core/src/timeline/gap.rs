@@ -51,7 +51,6 @@ impl Gap {
 
     /// Returns the `missed` days that are not forgiven. The walk must run from the lowest bit to the highest, because
     /// the carry of an addition is used to jump over excused days.
-    #[inline(always)]
     fn breaks(&mut self, signed: u64, missed: u64) -> u64 {
         // Missed days before the word's first signed day continue the gap in which the previous word ended.
         let mut leading = missed & !signed & signed.wrapping_sub(1);

@@ -63,7 +63,6 @@ impl Goal {
     }
 
     /// The interval that holds `day`.
-    #[inline(always)]
     pub(super) fn interval_around(self, day: Position) -> Span {
         match self.per {
             Per::Week(first_weekday) => {
@@ -75,7 +74,6 @@ impl Goal {
     }
 
     /// How many days [`Goal::mark`] handles at once: nine weeks, or the month that contains `day`.
-    #[inline(always)]
     pub(super) fn days_in_a_word(self, day: Position) -> i64 {
         match self.per {
             Per::Week(_) => WEEKS_IN_A_WORD * 7,
@@ -85,7 +83,6 @@ impl Goal {
 
     /// Turns `days` into marks: each interval's first day stands for the interval, and its other days are excused.
     /// `days` must start on an interval's first day, and be no longer than [`Goal::days_in_a_word`].
-    #[inline(always)]
     pub(super) fn mark(self, days: DayWord) -> DayWord {
         let (first_days, signed, kept) = match self.per {
             Per::Week(_) => (WEEK_STARTS, self.weeks_met(days.signed), self.weeks_met(days.kept)),
@@ -95,14 +92,12 @@ impl Goal {
     }
 
     /// A mask with the highest bit set if the month in `days` has enough set bits for the goal, and otherwise 0.
-    #[inline(always)]
     fn month_met(self, days: u64) -> u64 {
         u64::from(days.count_ones() >= self.days.into()) << 63
     }
 
     /// A mask of the first day of each week that has enough set bits in `days`. This is a parallel population count:
     /// each of the nine weeks is summed within its own seven bits, first in pairs of days, then in fours, then whole.
-    #[inline(always)]
     fn weeks_met(self, days: u64) -> u64 {
         let days = days >> 1;
         let twos = (days & in_each_week(0b101_0101)).wrapping_add(days >> 1 & in_each_week(0b001_0101));
@@ -118,7 +113,6 @@ impl Goal {
 const WEEK_STARTS: u64 = in_each_week(0b100_0000) << 1;
 
 /// Nine copies of a seven-bit pattern, in the low 63 bits.
-#[inline(always)]
 const fn in_each_week(pattern: u8) -> u64 {
     const ONE_IN_EACH: u64 = (u64::MAX >> 1) / 0b111_1111;
     ONE_IN_EACH.wrapping_mul(pattern as u64)

@@ -136,13 +136,11 @@ impl<'a> KeyDays<'a> {
 
     /// Checks that `value` is the expected kind of timeline. It refuses a lite page, a history page where one user's
     /// key is expected and the reverse, and a value that seems to count its days from bit 1 though no `BASE` was given.
-    #[inline(always)]
     pub fn check(&self, value: &[u8]) -> Result<(), WrongValue> {
         self.check_period(self.span, value)
     }
 
     /// Does the checks of [`KeyDays::check`] for the key that holds `period`, which may be any of the timeline's keys.
-    #[inline(always)]
     pub(super) fn check_period(&self, period: Span, value: &[u8]) -> Result<(), WrongValue> {
         let past_last_day = Offset(period.days() as u64);
         let is_page = self.page_bytes > 0 && value.len() == self.page_bytes;
@@ -163,7 +161,6 @@ impl<'a> KeyDays<'a> {
     ///
     /// # Panics
     /// If the day is a date, and the timeline is read by offsets.
-    #[inline(always)]
     pub fn position(&self, day: Day) -> Result<Position, Error<'a>> {
         let position = self.position_anywhere(day);
         match (&self.name, day) {
@@ -237,13 +234,11 @@ impl<'a> KeyDays<'a> {
     }
 
     /// The offset in the value of the bit for `position`, or `None` if the key can't hold that day.
-    #[inline(always)]
     pub fn bit(&self, position: Position) -> Option<Offset> {
         self.span.contains(position).then(|| Offset((position - self.span.first) as u64 + self.first_bit))
     }
 
     /// The position of `day` and the offset of its bit in the value. Fails if the key can't hold the day.
-    #[inline(always)]
     pub fn place_to_sign(&self, day: Day) -> Result<(Position, Offset), Error<'a>> {
         let position = self.position(day)?;
         match (self.bit(position), day) {
@@ -256,14 +251,12 @@ impl<'a> KeyDays<'a> {
     }
 
     /// Whether the day at `position` is signed in `value`.
-    #[inline]
     pub fn is_signed(&self, value: &[u8], position: Position) -> bool {
         self.bit(position).is_some_and(|bit| bitmap::get(value, bit))
     }
 
     /// The number of consecutive signed days that end on `end`, found by reading a single word. Returns `None` unless
     /// the unsigned day before them is in this key and at most 63 days back, which is true of most streaks.
-    #[inline(always)]
     pub(super) fn short_run_ending_on(&self, value: &[u8], end: Position) -> Option<u64> {
         let earlier_days = self.span.contains(end).then(|| (end - self.span.first) as u64)?;
         let read_before = earlier_days.min(63);

@@ -28,7 +28,6 @@ impl Position {
 impl Add<i64> for Position {
     type Output = Self;
 
-    #[inline(always)]
     fn add(self, days: i64) -> Self {
         Self(self.0 + days)
     }
@@ -37,7 +36,6 @@ impl Add<i64> for Position {
 impl Sub<i64> for Position {
     type Output = Self;
 
-    #[inline(always)]
     fn sub(self, days: i64) -> Self {
         Self(self.0 - days)
     }
@@ -47,7 +45,6 @@ impl Sub for Position {
     /// The number of days from the earlier position to the later.
     type Output = i64;
 
-    #[inline(always)]
     fn sub(self, earlier: Self) -> i64 {
         self.0 - earlier.0
     }
@@ -66,7 +63,6 @@ impl Span {
     pub(super) const ALL_DATES: Self = Self { first: Position::of(Date::MIN), last: Position::of(Date::MAX) };
 
     /// The number of days in the span.
-    #[inline(always)]
     pub fn days(self) -> i64 {
         (self.last - self.first + 1).max(0)
     }

@@ -82,7 +82,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// The summary of `span`. It stops early, with a partial summary, as soon as a run is `enough` long.
-    #[inline(always)]
     fn summary_until(&mut self, span: Span, enough: u64) -> Result<Summary, K::Error> {
         let (span, mut summary, backend) = (self.signed.stored_part(span), Summary::default(), self.backend);
         if span.is_empty() {

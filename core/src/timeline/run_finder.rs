@@ -13,7 +13,6 @@ pub(super) trait RunCollector {
     fn keep(&mut self, run: SignedDays);
 
     /// Stores `run` if it is longer than [`Self::length_to_beat`].
-    #[inline(always)]
     fn offer(&mut self, run: SignedDays) {
         if run.count > self.length_to_beat() {
             self.keep(run);

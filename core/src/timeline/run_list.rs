@@ -65,13 +65,11 @@ impl RunsByAge {
 }
 
 impl RunCollector for RunsByAge {
-    #[inline(always)]
     fn length_to_beat(&self) -> u64 {
         let is_complete = self.wanted.order == RunOrder::Oldest && self.runs.len() == self.wanted.count;
         if is_complete { u64::MAX } else { self.wanted.min_length - 1 }
     }
 
-    #[inline(always)]
     fn keep(&mut self, run: SignedDays) {
         let run = Run { first: run.first, last: run.last, length: run.count };
         if self.wanted.order == RunOrder::Oldest {
@@ -107,12 +105,10 @@ impl LongestRuns {
 }
 
 impl RunCollector for LongestRuns {
-    #[inline(always)]
     fn length_to_beat(&self) -> u64 {
         self.length_to_beat
     }
 
-    #[inline(always)]
     fn keep(&mut self, run: SignedDays) {
         let run = (Reverse(run.count), run.first, run.last);
         if self.runs.len() < self.count {

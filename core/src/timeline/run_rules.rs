@@ -25,7 +25,6 @@ impl RunRules {
     pub const PLAIN: Self = Self { goal: None, gap: 0 };
 
     /// The goal's week or month that contains `day`. Without a goal, just `day`.
-    #[inline(always)]
     pub(crate) fn interval_around(self, day: Position) -> Span {
         self.goal.map_or(Span { first: day, last: day }, |goal| goal.interval_around(day))
     }
@@ -60,7 +59,6 @@ pub(crate) struct MarkReader {
 impl MarkReader {
     /// A reader that starts on the first day of `span`, which must not be empty. `missed` is the number of days or
     /// intervals missed just before `span`.
-    #[inline(always)]
     pub fn going_forward(rules: RunRules, span: Span, missed: u32) -> Self {
         let before = Span { first: rules.interval_around(span.first).first, last: span.first - 1 };
         Self {
@@ -72,14 +70,12 @@ impl MarkReader {
     }
 
     /// A reader that starts on the last day of `span`, which must not be empty, and goes back in time.
-    #[inline(always)]
     pub fn going_back(rules: RunRules, span: Span) -> Self {
         let after = Span { first: span.last + 1, last: rules.interval_around(span.last).last };
         Self { goal: rules.goal, gap: Gap::new(rules.gap, 0), span, partial_interval: DayWord::blank(after) }
     }
 
     /// Whether there is neither a goal nor a gap, so that the marks equal the days.
-    #[inline(always)]
     pub fn is_plain(&self) -> bool {
         self.goal.is_none() && !self.gap.forgives()
     }

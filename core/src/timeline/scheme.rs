@@ -69,7 +69,6 @@ impl<'a> Scheme<'a> {
     /// The mapping by dates for the key `name`, for a command that may give no date. Returns `None` unless the scheme
     /// or the name shows that the key is one period of a longer timeline. A `value` longer than the period is taken for
     /// some other bitmap, and gives `None` too.
-    #[inline(always)]
     pub fn days_of_period(
         &self,
         name: &'a [u8],
@@ -104,7 +103,6 @@ impl<'a> Scheme<'a> {
 
     /// The mapping by dates for the key `name`, if `SINCE`, `LAYOUT` or `ROW` states it. Those clauses give a key's
     /// bits dates even in a command that uses offsets.
-    #[inline(always)]
     fn stated_dates(&self, name: &'a [u8]) -> Option<KeyDays<'a>> {
         match self.storage {
             Storage::KeyPerPeriod { layout: None, .. } => None,
@@ -114,7 +112,6 @@ impl<'a> Scheme<'a> {
 
     /// The date of `day` in the key `name`, or `None` if `day` is an offset whose date is unknown. An offset past the
     /// year 9999 gives 9999-12-31.
-    #[inline(always)]
     pub fn date_of(&self, name: &'a [u8], day: Day) -> Option<Date> {
         if let Day::Date(date) = day {
             return Some(date);
@@ -200,7 +197,6 @@ fn fits(period: Period, value: &[u8]) -> bool {
     }
 }
 
-#[inline(always)]
 fn period_name<'a>(layout: Option<Layout<'a>>, name: &'a [u8]) -> Result<PeriodName<'a>, keys::Error<'a>> {
     match layout {
         Some(layout) => layout.read(name),

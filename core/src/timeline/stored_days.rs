@@ -42,13 +42,11 @@ impl<'a> PeriodBits<'a> {
         self.exists
     }
 
-    #[inline(always)]
     fn bit(&self, position: Position) -> u64 {
         (position - self.span.first) as u64 + self.first_bit
     }
 
     /// The 64 bits from `position` on, which may run past the span.
-    #[inline(always)]
     pub fn word_at(&self, position: Position) -> u64 {
         bits::word_at(self.value, self.bit(position))
     }
@@ -95,13 +93,11 @@ impl<'a> StoredDays<'a> {
     }
 
     /// The value of the timeline's own key, or an empty slice if the key is missing.
-    #[inline(always)]
     pub(super) fn own_value(&self) -> &'a [u8] {
         self.value.unwrap_or_default()
     }
 
     /// Whether the day at `position` is set in the timeline's own key. False for a day of another period.
-    #[inline(always)]
     pub(crate) fn own_key_has(&self, position: Position) -> bool {
         self.days.is_signed(self.own_value(), position)
     }

@@ -17,7 +17,6 @@ enum Mark {
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// The streak on `day`, which must be in the timeline's own key. Later days are ignored.
-    #[inline(always)]
     pub fn streak(&mut self, day: Position) -> Result<Streak, K::Error> {
         let end = if self.excuses.grace { self.end_under_grace(day)? } else { day };
         self.run_ending_on(end)
@@ -26,7 +25,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// The day on which the streak of `day` ends under `GRACE`: `day` itself if it is signed or its interval has met
     /// the goal, and otherwise the day before that day or interval. Ending the streak earlier has the same effect as
     /// excusing it.
-    #[inline(always)]
     pub(crate) fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
         let Some(goal) = self.rules.goal else {
             return Ok(if self.signed.own_key_has(day) { day } else { day - 1 });

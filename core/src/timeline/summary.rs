@@ -19,12 +19,10 @@ pub struct Summary {
 }
 
 impl RunCollector for Summary {
-    #[inline(always)]
     fn length_to_beat(&self) -> u64 {
         self.longest.count
     }
 
-    #[inline(always)]
     fn keep(&mut self, run: SignedDays) {
         self.longest = run;
     }
@@ -84,7 +82,6 @@ impl Summary {
     }
 
     /// Adds `days` to the unfinished run.
-    #[inline(always)]
     fn extend(&mut self, days: SignedDays) {
         self.open = self.open.followed_by(days);
         self.offer(self.open);

@@ -73,7 +73,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// Whether no goal, gap or excuse applies, so that a run is simply consecutive signed days.
-    #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
         self.rules == RunRules::PLAIN && self.excuses.are_none()
     }
@@ -197,7 +196,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// The longest stretch around `position` in which the signed days come from one key, and so do the `SKIP` days.
-    #[inline(always)]
     fn period_around(&mut self, position: Position) -> Result<PeriodDays<'_>, K::Error> {
         let signed = self.signed.bits_around(position, self.other_keys)?;
         let excused = self.excuses.bits_around(position, self.other_keys)?;

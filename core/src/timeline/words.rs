@@ -25,7 +25,6 @@ impl SignedDays {
     }
 
     /// Combines these days with `later`, whose days all come after them.
-    #[inline(always)]
     pub(super) fn followed_by(self, later: Self) -> Self {
         Self {
             count: self.count + later.count,
@@ -50,19 +49,16 @@ pub(crate) struct DayWord {
 
 impl DayWord {
     /// A word in which every day of `span` is missed. The span may be empty.
-    #[inline(always)]
     pub fn blank(span: Span) -> Self {
         Self { first: span.first, len: span.days() as u32, signed: 0, kept: 0 }
     }
 
     /// The word's last day.
-    #[inline(always)]
     pub fn last(self) -> Position {
         self.first + (i64::from(self.len) - 1)
     }
 
     /// The days that are neither signed nor excused.
-    #[inline(always)]
     pub fn missed(self) -> u64 {
         !self.kept & first_bits(self.len)
     }
@@ -73,7 +69,6 @@ impl DayWord {
     }
 
     /// Appends `later`, which starts on the day after this word ends. Together they must have fewer than 64 days.
-    #[inline(always)]
     pub fn followed_by(self, later: Self) -> Self {
         Self {
             first: self.first,
@@ -84,7 +79,6 @@ impl DayWord {
     }
 
     /// Splits the word into the days before `day`, which must be fewer than 64, and the days from `day` on.
-    #[inline(always)]
     pub fn split_before(self, day: Position) -> (Self, Self) {
         let len = (day - self.first) as u32;
         (
@@ -99,44 +93,37 @@ impl DayWord {
     }
 
     /// The number of days before the word's first missed day.
-    #[inline(always)]
     pub fn head(self) -> u32 {
         self.kept.leading_ones()
     }
 
     /// The signed days at the indexes `start..end`, where 0 is the word's first day.
-    #[inline(always)]
     pub fn part(self, start: u32, end: u32) -> SignedDays {
         self.among(first_bits(end) & !first_bits(start))
     }
 
     /// All the signed days.
-    #[inline(always)]
     pub fn signed_days(self) -> SignedDays {
         self.among(u64::MAX)
     }
 
     /// The signed days before the word's first missed day.
-    #[inline(always)]
     pub fn signed_in_head(self) -> SignedDays {
         self.among(first_bits(self.head()))
     }
 
     /// The signed days after the word's last missed day.
-    #[inline(always)]
     pub fn signed_in_tail(self) -> SignedDays {
         self.among(self.tail_mask())
     }
 
     /// A mask of the bits after the last missed day. All bits are set if no day is missed.
-    #[inline(always)]
     pub fn tail_mask(self) -> u64 {
         let missed = self.missed();
         !missed & missed.wrapping_sub(1)
     }
 
     /// The signed days whose bits are in `mask`.
-    #[inline(always)]
     fn among(self, mask: u64) -> SignedDays {
         let days = self.signed & mask;
         // Positions are far from overflowing, and an overflow check here measurably slows a short command.
@@ -164,7 +151,6 @@ impl DayBlock {
     pub const DAYS: i64 = BLOCK_WORDS as i64 * 64;
 
     /// The 64 days of the word at `index`.
-    #[inline(always)]
     pub fn word(&self, index: usize) -> DayWord {
         DayWord {
             first: self.first + index as i64 * 64,

@@ -23,7 +23,6 @@ struct ListRequest<'a> {
 }
 
 impl<'a> ListRequest<'a> {
-    #[inline(always)]
     fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
         let calendar = Calendar::parse(call)?;
         let (range, as_offsets) = (Range::parse(call, &calendar.clock)?, call.has(Clause::Offsets));
@@ -45,7 +44,6 @@ impl<'a> ListRequest<'a> {
         Ok(span)
     }
 
-    #[inline(always)]
     fn show(&self, key: &TimelineKey, day: Position) -> Small {
         show_day(if self.as_offsets { Day::Offset(key.days.offset(day)) } else { key.days.day(day) })
     }

@@ -35,14 +35,12 @@ pub struct Filtered(*mut raw::RedisModuleCommandFilterCtx);
 
 impl Filtered {
     /// The number of words, the command's name included.
-    #[inline]
     pub fn count(&self) -> usize {
         // SAFETY: `Filtered` ensures a valid filter context.
         unsafe { api!(RedisModule_CommandFilterArgsCount)(self.0) as usize }
     }
 
     /// One word, the command's name being number 0. Empty past the last.
-    #[inline]
     pub fn word(&self, at: usize) -> &[u8] {
         // SAFETY: `Filtered` ensures a valid filter context, and the server checks the index. Only `rename` frees a
         // word, and its `&mut self` ends this borrow.

@@ -29,14 +29,12 @@ pub(in crate::host) unsafe fn optional_function<F: Copy>(name: &CStr) -> Option<
 }
 
 /// From 7.2 on, a key can be opened and a call be checked without a trace in the server's statistics.
-#[inline]
 pub(in crate::host) fn has_quiet_lookups() -> bool {
     // SAFETY: nothing changes the table after `on_load` has filled it.
     unsafe { raw::RedisModule_GetOpenKeyModesAll }.is_some()
 }
 
 /// From 7.2 on, a module's commands can be put in ACL categories.
-#[inline]
 pub(in crate::host) fn has_acl_categories() -> bool {
     // SAFETY: nothing changes the table after `on_load` has filled it.
     unsafe { raw::RedisModule_SetCommandACLCategories }.is_some()

@@ -17,7 +17,6 @@ pub(in crate::host) fn reset_count() {
 }
 
 /// Runs `body`, and turns a panic in it into an error.
-#[inline(always)]
 pub(in crate::host) fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| {
         CAUGHT_PANICS.fetch_add(1, Relaxed);

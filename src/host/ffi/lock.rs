@@ -33,7 +33,6 @@ impl<T> Global<T> {
     }
 
     /// The value. It is in a cell because a call into the server can lead to another callback of the module.
-    #[inline]
     pub fn get<'a>(&'a self, _: ServerLock<'a>) -> &'a RefCell<T> {
         &self.0
     }

@@ -58,7 +58,6 @@ impl From<u64> for Reply {
 
 impl Ctx {
     /// Answers the context's client. It must be waiting for a reply, or would take this for that of its next command.
-    #[inline(always)]
     pub(in crate::host) fn reply(&self, outcome: &Result<Reply>) {
         match outcome {
             // Most replies are one integer, and need not pay for the recursion in `send`.
