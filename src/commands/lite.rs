@@ -5,7 +5,7 @@ use sign_core::formats::lite_page::{LitePage, MAX_STREAK, Row};
 use sign_core::grammar::Clause;
 
 use crate::error::{Quoted, Result, error};
-use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply};
 use crate::messages;
 use crate::request::{Call, CallClock};
 
@@ -51,10 +51,10 @@ pub fn add(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(reply(&["added", "streak", "has30", "capped"], patch.is_some(), standing.streak, standing.has_30))
 }
 
-/// `capped` says that the true streak may be longer.
+/// The reply of `SIGN.LITEADD` or `SIGN.LITEGET`. `capped` is 1 if the streak is the longest that a row can store, so
+/// that the real one may be longer.
 fn reply(names: &'static [&'static str; 4], first: bool, streak: u8, has_30: bool) -> Reply {
-    let numbers = [first.into(), streak, has_30.into(), (streak == MAX_STREAK).into()];
-    Reply::Few(names, numbers.map(|number| Small::Int(number.into())))
+    Reply::ShortMap(names, [first.into(), streak, has_30.into(), (streak == MAX_STREAK).into()])
 }
 
 /// `SIGN.LITEGET key row [day]`

@@ -59,7 +59,7 @@ pub use scan::queue::{SCAN_BUDGET, scans_running};
 pub use scan::scanned_keys::ScannedKeys;
 pub use server::acl::ACL_PROBE;
 pub use server::context::Ctx;
-pub use server::reply::{Reply, Small};
+pub use server::reply::Reply;
 pub use write::change::{Change, Write};
 pub use write::commit::require_distinct;
 pub use write::replace::{NewValue, Replacement};

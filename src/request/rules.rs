@@ -63,6 +63,7 @@ impl<'a> StreakRules<'a> {
     };
 
     /// Reads the clauses, for a timeline that is read by `unit`. If they are ignored, the result has none.
+    #[inline(always)]
     pub fn parse(call: &Call<'a>, clock: &CallClock, rule_use: RuleUse, unit: Unit) -> Result<Self> {
         if rule_use == RuleUse::Ignored {
             return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };

@@ -23,6 +23,7 @@ pub struct Place<'c> {
 
 impl<'c> Place<'c> {
     /// Finds the request's day in its key. Fails if the key can't hold that day.
+    #[inline(always)]
     pub fn find(keyspace: &Keyspace, request: &SigningRequest<'c>) -> Result<Self> {
         let days = key_days(keyspace, &request.timeline)?;
         let (day, bit) = days.place_to_sign(request.day).map_err(|error| no_place(error, keyspace))?;

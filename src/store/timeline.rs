@@ -5,7 +5,7 @@ use sign_core::calendar::{AskedDay, Day, spelled_date};
 use sign_core::timeline::{KeyDays, Position, Span};
 
 use crate::error::{Error, Quoted, Result, error};
-use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Small, Write};
+use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
 use crate::messages;
 use crate::messages::advice::{self, SUSPECT_OFFSET};
 use crate::request::{Range, TimelineRequest, given_day, latest_date};
@@ -33,6 +33,7 @@ pub fn check_plausible(offset: Offset, key: &Key) -> Result<()> {
 }
 
 /// The days that the request's key holds, going by its name.
+#[inline(always)]
 pub fn key_days<'c>(keyspace: &Keyspace, request: &TimelineRequest<'c>) -> Result<KeyDays<'c>> {
     let days = request.scheme.key_days(request.key.bytes(), request.unit);
     days.map_err(|error| lite_page_or(error.into(), keyspace, request.key))
@@ -152,14 +153,14 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 
     /// A day for a reply, in the form that the call's days have.
     pub fn show(&self, position: Option<Position>) -> Reply {
-        position.map_or(Reply::Nil, |position| show_day(self.days.day(position)).into())
+        position.map_or(Reply::Nil, |position| show_day(self.days.day(position)))
     }
 }
 
 /// A day for a reply.
-pub fn show_day(day: Day) -> Small {
+pub fn show_day(day: Day) -> Reply {
     match day {
-        Day::Date(date) => Small::Text(date.iso()),
-        Day::Offset(offset) => Small::Int(offset.0 as i64),
+        Day::Date(date) => Reply::Short(date.iso()),
+        Day::Offset(offset) => Reply::Int(offset.0 as i64),
     }
 }

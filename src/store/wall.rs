@@ -26,11 +26,13 @@ pub enum Wall<'k, 'c> {
 
 impl<'k, 'c> Wall<'k, 'c> {
     /// Opens a declared key.
+    #[inline(always)]
     pub fn open(keyspace: &'k Keyspace<'c>, name: Arg<'c>, mode: Mode) -> Result<Self> {
         Self::of(keyspace.open_string_or_hash(name, mode)?)
     }
 
     /// Refuses a String or a Hash that is no wall.
+    #[inline(always)]
     pub fn of(key: Key<'k, 'c>) -> Result<Self> {
         if key.kind() == Kind::Hash {
             return PackedWall::of(key).map(Self::Packed);
@@ -57,6 +59,7 @@ pub enum BitmapKey<'k, 'c> {
 impl<'k, 'c> BitmapKey<'k, 'c> {
     /// Opens the request's key, which holds `days` if it is a timeline. It may be a packed wall only if `day` could be
     /// a user's ID: an offset, in a call without `ROW`.
+    #[inline(always)]
     pub fn open(
         keyspace: &'k Keyspace<'c>,
         request: &'c TimelineRequest<'c>,

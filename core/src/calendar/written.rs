@@ -51,6 +51,7 @@ impl TimeOfDay {
 
 impl WrittenDay {
     /// Parses a day in any of the forms above. Keywords may be in upper or lower case.
+    #[inline(always)]
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
         if let Some(date) = Date::from_iso(text) {
             Ok(Self::Date(date))

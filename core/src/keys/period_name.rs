@@ -51,6 +51,7 @@ impl<'a> PeriodName<'a> {
     }
 
     /// Reads `:2026`, `:202612`, `:2026-12`, `:2026:12` or `:2026/12` at the end of `name`.
+    #[inline(always)]
     pub fn from_suffix(name: &'a [u8]) -> Option<Self> {
         let len = name.iter().rev().take(7).take_while(|byte| byte.is_ascii_digit()).count();
         let at = name.len() - len;

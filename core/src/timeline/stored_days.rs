@@ -47,6 +47,7 @@ impl<'a> PeriodBits<'a> {
     }
 
     /// The 64 bits from `position` on, which may run past the span.
+    #[inline(always)]
     pub fn word_at(&self, position: Position) -> u64 {
         bits::word_at(self.value, self.bit(position))
     }

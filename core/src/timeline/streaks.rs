@@ -17,6 +17,7 @@ enum Mark {
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// The streak on `day`, which must be in the timeline's own key. Later days are ignored.
+    #[inline(always)]
     pub fn streak(&mut self, day: Position) -> Result<Streak, K::Error> {
         let end = if self.excuses.grace { self.end_under_grace(day)? } else { day };
         self.run_ending_on(end)

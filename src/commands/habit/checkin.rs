@@ -5,7 +5,7 @@ use sign_core::grammar::Clause;
 use sign_core::timeline::{Timeline, Unit};
 
 use crate::error::Result;
-use crate::host::{Keyspace, Reply, Small};
+use crate::host::{Keyspace, Reply};
 use crate::request::{Boards, Calendar, Call, RuleUse, SigningRequest, latest_date};
 use crate::store::boards;
 use crate::store::history::{History, Reads};
@@ -55,8 +55,7 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let on_ledger = ledger.and_then(Ledger::plan);
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 
-    let values = [Small::Int(added.into()), day, Small::Int(streak as i64), Small::Int(0)];
-    Ok(Reply::Few(&["added", "day", "streak"], values))
+    Ok(Reply::Map(vec![("added", added.into()), ("day", day), ("streak", streak.into())]))
 }
 
 /// Spends freezes on the days before the one that is signed. A day that is not over may still be signed itself, so with

@@ -7,7 +7,7 @@ use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Unit};
 
 use super::MAX_LISTED;
 use crate::error::{Result, error};
-use crate::host::{Keyspace, Mode, Reply, Small};
+use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Calendar, Call, Range, RuleUse, TimelineRequest, default_unit};
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{Asked, apply_freezes};
@@ -44,7 +44,7 @@ impl<'a> ListRequest<'a> {
         Ok(span)
     }
 
-    fn show(&self, key: &TimelineKey, day: Position) -> Small {
+    fn show(&self, key: &TimelineKey, day: Position) -> Reply {
         show_day(if self.as_offsets { Day::Offset(key.days.offset(day)) } else { key.days.day(day) })
     }
 }
@@ -60,7 +60,7 @@ pub fn days(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let Some(days) = history.timeline().signed_days(span, MAX_LISTED)? else {
         return Err(error!("more than {MAX_LISTED} days are signed; narrow FROM and TO"));
     };
-    Ok(Reply::Array(days.into_iter().map(|day| request.show(&key, day).into()).collect()))
+    Ok(Reply::Array(days.into_iter().map(|day| request.show(&key, day)).collect()))
 }
 
 fn parse_runs_wanted(call: &Call) -> Result<RunsWanted> {
@@ -93,7 +93,7 @@ pub fn runs(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     apply_freezes(&key, &mut timeline, Asked::Range(span))?;
     let runs = timeline.runs(span, wanted)?;
     let row = |run: &Run| {
-        [request.show(&key, run.first), request.show(&key, run.last), Small::Int(run.length as i64)]
+        Reply::Array(vec![request.show(&key, run.first), request.show(&key, run.last), run.length.into()])
     };
-    Ok(Reply::Triples(runs.iter().map(row).collect()))
+    Ok(Reply::Array(runs.iter().map(row).collect()))
 }

@@ -11,9 +11,6 @@ use crate::store::history::{History, Reads};
 use crate::store::ledger::{Asked, Ledger};
 use crate::store::timeline::TimelineKey;
 
-/// The most fields in the reply.
-const FIELDS: usize = 13;
-
 struct StatsRequest<'a> {
     timeline: TimelineRequest<'a>,
     day: AskedDay,
@@ -58,8 +55,7 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let Summary { all, longest, .. } =
         if is_best_streak { timeline.summary_with_best_streak(streak)? } else { timeline.summary(span)? };
 
-    let mut fields = Vec::with_capacity(FIELDS);
-    fields.extend([
+    let mut fields = vec![
         ("signed", key.is_signed(day).into()),
         ("streak", streak.count.into()),
         ("streak_start", key.show(streak.first())),
@@ -69,7 +65,7 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         ("maxrun", longest.count.into()),
         ("maxrun_start", key.show(longest.first())),
         ("maxrun_end", key.show(longest.last())),
-    ]);
+    ];
     if timeline.rules.goal.is_some() {
         fields.push(("progress", timeline.progress(day)?.into()));
     }

@@ -139,6 +139,7 @@ impl Ctx {
     /// # Safety
     /// While the result lives, the module must not write the key, nor look it up again at a time when it could have
     /// expired.
+    #[inline(always)]
     pub(in crate::host) unsafe fn open<'k, 'c>(
         &'c self,
         name: Arg<'c>,

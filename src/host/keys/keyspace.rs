@@ -52,6 +52,7 @@ impl<'c> Keyspace<'c> {
 
     /// Opens a key that is missing or of `kind`. It must be one that the command declares, as the server checks the
     /// ACL and the slot of no other; see [`Keyspace::open_undeclared`].
+    #[inline(always)]
     pub fn open<'k>(&'k self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'k, 'c>> {
         self.check_write_category(name, mode)?;
         // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
@@ -60,6 +61,7 @@ impl<'c> Keyspace<'c> {
     }
 
     /// The same for a key that may be a String or a Hash.
+    #[inline(always)]
     pub fn open_string_or_hash<'k>(&'k self, name: Arg<'c>, mode: Mode) -> Result<Key<'k, 'c>> {
         self.check_write_category(name, mode)?;
         // SAFETY: as for `open`, just above.
