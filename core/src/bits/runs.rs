@@ -69,40 +69,6 @@ impl Bits<'_> {
         )
     }
 
-    /// A length that at least `count` different runs are known to have, or 0. It looks only at the first 384 bits, so
-    /// the true length of the `count`th longest run may be greater.
-    pub(crate) fn nth_longest_run_lower_bound(self, count: usize, backend: Backend) -> u64 {
-        /// Enough words for a year, the usual key. Every run in a prefix is all or part of a run in the whole range.
-        const WORDS: usize = 6;
-        backend.run(
-            #[inline(always)]
-            || {
-                let mut words = [0; WORDS];
-                let mut slots = words.iter_mut();
-                self.any_word(
-                    || None,
-                    #[inline(always)]
-                    |word, _| slots.next().map(|slot| *slot = word).is_none(),
-                );
-                // Don't count a word's first bit as the start of a run, or a run that continues from the previous word
-                // would count twice.
-                let (mut starts, mut length) = (words.map(|word| word & !word >> 1), 0u32);
-                // Binary-search the length. `starts` keeps the first bits of the runs that are at least that long.
-                for step in [32, 16, 8, 4, 2, 1] {
-                    let (mut longer, mut found) = (starts, 0);
-                    for (longer, &word) in longer.iter_mut().zip(&words) {
-                        *longer &= run_starts(word, step).wrapping_shl(length);
-                        found += longer.count_ones() as usize;
-                    }
-                    let are_enough = found >= count;
-                    starts = std::hint::select_unpredictable(are_enough, longer, starts);
-                    length |= std::hint::select_unpredictable(are_enough, step, 0);
-                }
-                length.into()
-            },
-        )
-    }
-
     /// Whether some run has at least `length` bits, which must be 1 or more. Reading stops at the first such run.
     #[inline]
     pub fn has_run(self, length: u64, backend: Backend) -> bool {

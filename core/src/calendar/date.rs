@@ -4,6 +4,8 @@ use std::fmt::{self, Display};
 
 use jiff::{SignedDuration, civil};
 
+use crate::number::digits;
+
 pub(super) const SECONDS_PER_DAY: i64 = 86_400;
 const EPOCH: civil::Date = civil::Date::constant(1970, 1, 1);
 
@@ -58,29 +60,19 @@ impl Date {
         self.0 - earlier.0
     }
 
-    /// Parses exactly `YYYY-MM-DD`, the most common form. All eight digits are checked and converted at once, in one
-    /// `u64`.
+    /// Parses exactly `YYYY-MM-DD`, the most common form.
     pub(crate) fn from_iso(text: &[u8]) -> Option<Self> {
         let [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = *text else { return None };
-        let in_each_byte = |byte: u8| u64::from_ne_bytes([byte; 8]);
-        let digits = u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]) ^ in_each_byte(b'0');
-        // A byte is above 9 exactly if one of its high four bits is set, either before or after adding 6.
-        if (digits | digits.wrapping_add(in_each_byte(6))) & in_each_byte(0xf0) != 0 {
-            return None;
-        }
-        let [century, _, year, _, month, _, day, _] =
-            (digits * 10 + (digits >> 8)).to_le_bytes().map(i64::from);
-        Self::from_parts(century * 100 + year, month, day)
+        Self::from_parts(digits(&[y1, y2, y3, y4])?, digits(&[m1, m2])?, digits(&[d1, d2])?)
     }
 
     /// The date as `YYYY-MM-DD`, without an allocation.
     pub fn iso(self) -> [u8; 10] {
-        let date = self.civil();
-        let pair = |number: u8| [b'0' + number / 10, b'0' + number % 10];
-        let (year, [m1, m2], [d1, d2]) =
-            (date.year() as u16, pair(date.month() as u8), pair(date.day() as u8));
-        let ([y1, y2], [y3, y4]) = (pair((year / 100) as u8), pair((year % 100) as u8));
-        [y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2]
+        let (date, mut text) = (self.civil(), *b"YYYY-MM-DD");
+        write_padded(&mut text[..4], date.year());
+        write_padded(&mut text[5..7], date.month().into());
+        write_padded(&mut text[8..], date.day().into());
+        text
     }
 }
 

@@ -27,15 +27,16 @@ impl DateList {
     /// Parses a list such as `2026-03-01..2026-03-03,2026-05-01`. Items may overlap and come in any order. Empty items
     /// are allowed, because applications join lists of which some are empty.
     pub fn parse(text: &[u8]) -> Result<Self, Error<'_>> {
-        let (mut spans, mut rest) = (Vec::new(), text);
-        while !rest.is_empty() {
-            let span;
-            (span, rest) = take_usual_span(rest).map_or_else(|| take_any_item(rest), Ok)?;
-            match span {
-                Some(_) if spans.len() == Self::MAX_ITEMS => return Err(Error::ListTooLong),
-                Some((first, last)) if last < first => return Err(Error::BackwardSpan(first, last)),
-                _ => spans.extend(span),
+        let mut spans = Vec::new();
+        for item in text.split(|&byte| byte == b',').map(<[u8]>::trim_ascii).filter(|item| !item.is_empty()) {
+            let (first, last) = parse_span(item)?;
+            if spans.len() == Self::MAX_ITEMS {
+                return Err(Error::ListTooLong);
             }
+            if last < first {
+                return Err(Error::BackwardSpan(first, last));
+            }
+            spans.push((first, last));
         }
         spans.sort_unstable();
         spans.dedup_by(|later, earlier| {
@@ -67,26 +68,12 @@ impl DateList {
     }
 }
 
-/// A parsed item's first and last date (`None` for an empty item), and the rest of the list.
-type Taken<'t> = (Option<(Date, Date)>, &'t [u8]);
-
-/// The fast path for an item that is exactly `YYYY-MM-DD..YYYY-MM-DD`, whose parts are at fixed places.
-fn take_usual_span(list: &[u8]) -> Option<Taken<'_>> {
-    let (first, rest) = list.split_at_checked(10)?;
-    let (last, rest) = rest.strip_prefix(b"..")?.split_at_checked(10)?;
-    let rest = if rest.is_empty() { rest } else { rest.strip_prefix(b",")? };
-    Some((Some((Date::from_iso(first)?, Date::from_iso(last)?)), rest))
-}
-
-fn take_any_item(list: &[u8]) -> Result<Taken<'_>, Error<'_>> {
-    let mut parts = list.splitn(2, |&byte| byte == b',');
-    let (item, rest) = (parts.next().unwrap_or_default().trim_ascii(), parts.next().unwrap_or_default());
-    let span = match item.windows(2).position(|pair| pair == b"..") {
-        Some(dots) => Some((parse_date(&item[..dots], item)?, parse_date(&item[dots + 2..], item)?)),
-        None if item.is_empty() => None,
-        None => Some(parse_date(item, item).map(|date| (date, date))?),
-    };
-    Ok((span, rest))
+/// Parses one item of a list into its first and last date.
+fn parse_span(item: &[u8]) -> Result<(Date, Date), Error<'_>> {
+    match item.windows(2).position(|pair| pair == b"..") {
+        Some(dots) => Ok((parse_date(&item[..dots], item)?, parse_date(&item[dots + 2..], item)?)),
+        None => parse_date(item, item).map(|date| (date, date)),
+    }
 }
 
 /// Parses one date of a list. Only plain dates are accepted: an application sends the same list with every command, so

@@ -37,10 +37,8 @@ impl Period {
 
     /// The month that holds `date`.
     pub fn month_of(date: Date) -> Self {
-        let civil = date.civil();
-        let first =
-            Date::from_number(date.number() - i64::from(civil.day() - 1)).expect("the first date is a 1st");
-        Self { year: civil.year(), month: Some(civil.month()), first, days: civil.days_in_month().into() }
+        let (year, month, _) = date.parts();
+        Self::new(year, Some(month)).expect("every date has a month")
     }
 
     /// The period's first day.

@@ -34,7 +34,6 @@ pub enum Counted {
 pub fn field(row: Option<Row>, counted: Counted, milestone: u64) -> String {
     let row = row.map_or(String::new(), |row| format!("{row}:"));
     match counted {
-        Counted::Days if row.is_empty() => milestone.to_string(),
         Counted::Days => format!("{row}{milestone}"),
         Counted::Weeks => format!("{row}week:{milestone}"),
         Counted::Months => format!("{row}month:{milestone}"),

@@ -19,9 +19,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if unsettled.is_empty() {
             return Ok(());
         }
-        // A user who checks in daily has just one unsettled day, the day of the last check-in, which needs no freeze.
-        let is_all_signed = unsettled.days() == 1 && self.signed.own_key_has(unsettled.first);
-        if self.excuses.freezes.stock > 0 && !is_all_signed {
+        if self.excuses.freezes.stock > 0 {
             self.spend_freezes(unsettled)?;
         }
         self.excuses.freezes.first_unsettled = day.date();

@@ -38,11 +38,6 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// Lists the runs in `span`, filtered, ordered and limited as `wanted` says.
     pub fn runs(&mut self, span: Span, wanted: RunsWanted) -> Result<Vec<Run>, K::Error> {
         if wanted.order == RunOrder::Longest {
-            // Raise the minimum length first, or the list would fill with short runs only to evict them one by one.
-            let lower_bound = self
-                .plain_bits(span)
-                .map_or(0, |bits| bits.nth_longest_run_lower_bound(wanted.count, self.backend));
-            let wanted = RunsWanted { min_length: wanted.min_length.max(lower_bound), ..wanted };
             self.offer_runs(span, LongestRuns::new(wanted)).map(LongestRuns::into_list)
         } else {
             self.offer_runs(span, RunsByAge::new(wanted)).map(RunsByAge::into_list)

@@ -40,13 +40,6 @@ pub struct RunsWanted {
     pub count: usize,
 }
 
-impl RunsWanted {
-    /// The capacity to allocate at first. Most lists are short enough never to outgrow it.
-    fn first_capacity(self) -> usize {
-        self.count.min(32)
-    }
-}
-
 /// Collects the oldest or the newest runs.
 pub(super) struct RunsByAge {
     wanted: RunsWanted,
@@ -56,7 +49,7 @@ pub(super) struct RunsByAge {
 
 impl RunsByAge {
     pub fn new(wanted: RunsWanted) -> Self {
-        Self { wanted, runs: VecDeque::with_capacity(wanted.first_capacity()) }
+        Self { wanted, runs: VecDeque::new() }
     }
 
     pub fn into_list(self) -> Vec<Run> {
@@ -93,8 +86,7 @@ pub(super) struct LongestRuns {
 
 impl LongestRuns {
     pub fn new(wanted: RunsWanted) -> Self {
-        let runs = BinaryHeap::with_capacity(wanted.first_capacity());
-        Self { count: wanted.count, length_to_beat: wanted.min_length - 1, runs }
+        Self { count: wanted.count, length_to_beat: wanted.min_length - 1, runs: BinaryHeap::new() }
     }
 
     pub fn into_list(self) -> Vec<Run> {

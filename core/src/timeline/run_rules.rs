@@ -89,16 +89,6 @@ impl MarkReader {
         mut at: Position,
         mut is_done: impl FnMut(Step) -> bool,
     ) -> bool {
-        // Most calls have no goal or gap. A separate loop for them compiles to less work for each word.
-        if self.is_plain() {
-            while at <= period.span.last {
-                let days = period.word(at, period.span.last.min(at + 63));
-                if is_done(Step { days, marks: Some(days) }) {
-                    return true;
-                }
-                at = at + 64;
-            }
-        }
         while at <= period.span.last {
             let step = self.step_forward(period, at);
             at = step.days.last() + 1;

@@ -82,23 +82,19 @@ impl<K: OtherKeys> Timeline<'_, K> {
     fn walk_back_by_backend(&mut self, end: Position) -> Result<Streak, K::Error> {
         self.backend.run(
             #[inline(always)]
-            // Both arms do the same. The first passes a constant, so the compiler drops the goal and gap code from it.
-            || match self.rules {
-                RunRules::PLAIN => self.walk_back(end, RunRules::PLAIN),
-                rules => self.walk_back(end, rules),
-            },
+            || self.walk_back(end),
         )
     }
 
     /// The general case of [`Self::run_ending_on`]: reads marks from `end` back until one is a break.
     #[inline(always)]
-    fn walk_back(&mut self, end: Position, rules: RunRules) -> Result<Streak, K::Error> {
+    fn walk_back(&mut self, end: Position) -> Result<Streak, K::Error> {
         let span = Span { first: self.signed.days.whole_timeline().first, last: end };
         let (mut run, mut at, mut periods, backend) = (SignedDays::default(), end, 0, self.backend);
         if span.is_empty() {
             return Ok(Streak { days: run, broken_at: end, missed_since: 0 });
         }
-        let mut reader = MarkReader::going_back(rules, span);
+        let mut reader = MarkReader::going_back(self.rules, span);
         'periods: while at >= span.first {
             Self::count_period(&mut periods)?;
             let period = self.period_around(at)?;
