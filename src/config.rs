@@ -1,6 +1,6 @@
 //! The `sign.*` settings. Each is parsed when it is set, and a call reads them all as one [`Settings`].
 
-use std::rc::Rc;
+use std::sync::Arc;
 use std::time::Duration;
 
 use sign_core::bits::Backend;
@@ -26,13 +26,13 @@ pub enum NativeMode {
 #[derive(Clone, Default)]
 pub struct Settings {
     /// The zones that have been read from the database, for `sign.timezone` and for `TZ`.
-    pub zones: Rc<Zones>,
+    pub zones: Arc<Zones>,
     /// `sign.timezone`, if it is set.
     pub zone: Option<Zone>,
     /// `sign.day-start`.
     pub day_start: TimeOfDay,
     /// `sign.guard-rules`.
-    pub guard_rules: Rc<Rules>,
+    pub guard_rules: Arc<Rules>,
     /// `sign.guard-slack`.
     pub guard_slack: u64,
     /// `sign.guard-native`.
@@ -46,15 +46,15 @@ pub struct Settings {
 }
 
 /// None outside a load, so that an unloaded module holds no memory.
-static CURRENT: Global<Option<Rc<Settings>>> = Global::new(None);
+static CURRENT: Global<Option<Arc<Settings>>> = Global::new(None);
 
 /// The settings in force.
-pub fn current(lock: ServerLock) -> Rc<Settings> {
+pub fn current(lock: ServerLock) -> Arc<Settings> {
     CURRENT.get(lock).borrow().clone().unwrap_or_default()
 }
 
 fn change(lock: ServerLock, edit: impl FnOnce(&mut Settings)) {
-    edit(Rc::make_mut(CURRENT.get(lock).borrow_mut().get_or_insert_default()));
+    edit(Arc::make_mut(CURRENT.get(lock).borrow_mut().get_or_insert_default()));
 }
 
 /// Frees what the settings hold.
@@ -112,7 +112,7 @@ pub static DAY_START: TextSetting = TextSetting::new(c"day-start", c"00:00", |lo
 
 static GUARD_RULES: TextSetting = TextSetting::new(c"guard-rules", c"", |lock, text| {
     let rules = Rules::parse(text, if lock.in_cluster() { Counters::Refused } else { Counters::Allowed })?;
-    change(lock, |settings| settings.guard_rules = Rc::new(rules));
+    change(lock, |settings| settings.guard_rules = Arc::new(rules));
     Ok(())
 });
 

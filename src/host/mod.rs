@@ -49,7 +49,7 @@ pub use ffi::allocator::Allocator;
 pub use ffi::barrier::caught_panics;
 pub use ffi::lock::{Global, ServerLock};
 pub use ffi::log::warn;
-pub use ffi::text::{Arg, Text};
+pub use ffi::text::{Arg, Buffer, Text};
 pub use keys::key::{Key, Kind, Mode};
 pub use keys::keyspace::{BackgroundKeys, Keyspace};
 pub use keys::spec::{Access, KeySpec, KeyUse};

@@ -123,8 +123,7 @@ pub fn list_containers(hash: &Key) -> Result<Option<Vec<ContainerNumber>>, packe
     if found.count() == shape.containers { Ok(None) } else { Err(packed_wall::Error::StrayField) }
 }
 
-/// The marker's field with its value.
-pub fn marker_entry(marker: Marker) -> [Text; 2] {
+fn marker_entry(marker: Marker) -> [Text; 2] {
     [Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]
 }
 

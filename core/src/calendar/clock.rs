@@ -16,6 +16,7 @@ impl Clock {
     pub const EARLIEST: Self = Self { zone: Zone::EARLIEST, day_start: TimeOfDay::MIDNIGHT };
 
     /// The date at `instant`, which is in Unix seconds. Returns `None` outside the years 1970 to 9999.
+    #[inline(always)]
     pub fn date_at(&self, instant: i64) -> Option<Date> {
         self.zone.date_at(instant, self.day_start)
     }
@@ -27,6 +28,7 @@ impl Clock {
 
     /// The day that `written` means on this clock. `now` returns the Unix time in seconds, and is called only for
     /// `TODAY` and `YESTERDAY`.
+    #[inline(always)]
     pub fn resolve(
         &self,
         written: WrittenDay,

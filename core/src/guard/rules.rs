@@ -1,6 +1,6 @@
 //! The operator's rules: `glob=watermark` or `glob=watermark+slack`, separated by spaces.
 
-use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use super::glob::{self, Glob};
 use super::limit::{Limit, Source};
@@ -75,7 +75,7 @@ pub struct Rule {
     watermark: Watermark<Vec<u8>>,
     slack: Option<u64>,
     /// The counter's value when it was last read, for checks that run where the keyspace can't be accessed.
-    counter_value: Cell<u64>,
+    counter_value: AtomicU64,
 }
 
 fn split_at_last(text: &[u8], separator: u8) -> Option<(&[u8], &[u8])> {
@@ -108,7 +108,13 @@ impl Rule {
         if matches!(watermark, Watermark::Counter(_)) && counters == Counters::Refused {
             return Err(RuleFault::CounterNotAllowed);
         }
-        Ok(Self { text: text.to_vec(), glob: Glob::new(glob), watermark, slack, counter_value: Cell::new(0) })
+        Ok(Self {
+            text: text.to_vec(),
+            glob: Glob::new(glob),
+            watermark,
+            slack,
+            counter_value: AtomicU64::new(0),
+        })
     }
 
     /// The rule as it was written.
@@ -126,14 +132,14 @@ impl Rule {
 
     /// Stores the current value of the rule's counter. Until the first call, the counter counts as 0.
     pub fn set_counter_value(&self, value: u64) {
-        self.counter_value.set(value);
+        self.counter_value.store(value, Relaxed);
     }
 
     /// The rule's limit, with `default_slack` if the rule has no slack of its own.
     pub fn limit(&self, default_slack: u64) -> Limit {
         let watermark = match self.watermark {
             Watermark::Number(number) => number,
-            Watermark::Counter(_) => self.counter_value.get(),
+            Watermark::Counter(_) => self.counter_value.load(Relaxed),
         };
         Limit { watermark, slack: self.slack.unwrap_or(default_slack), source: Source::Rule }
     }

@@ -257,6 +257,7 @@ impl<'a> KeyDays<'a> {
 
     /// The number of consecutive signed days that end on `end`, found by reading a single word. Returns `None` unless
     /// the unsigned day before them is in this key and at most 63 days back, which is true of most streaks.
+    #[inline(always)]
     pub(super) fn short_run_ending_on(&self, value: &[u8], end: Position) -> Option<u64> {
         let earlier_days = self.span.contains(end).then(|| (end - self.span.first) as u64)?;
         let read_before = earlier_days.min(63);

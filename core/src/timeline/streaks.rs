@@ -26,6 +26,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// The day on which the streak of `day` ends under `GRACE`: `day` itself if it is signed or its interval has met
     /// the goal, and otherwise the day before that day or interval. Ending the streak earlier has the same effect as
     /// excusing it.
+    #[inline(always)]
     pub(crate) fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
         let Some(goal) = self.rules.goal else {
             return Ok(if self.signed.own_key_has(day) { day } else { day - 1 });

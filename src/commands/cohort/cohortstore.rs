@@ -1,18 +1,18 @@
 //! `SIGN.COHORTSTORE`: a scan that finds the users, turns them into a wall, and has the host store that.
 
 use sign_core::cohort::{Answer, Audience, Question};
-use sign_core::formats::packed_wall::{MAX_ID, Marker};
+use sign_core::formats::packed_wall::{MARKER_FIELD, MAX_ID, Marker};
 use sign_core::grammar::Clause;
 use sign_core::guard::Limit;
 
 use crate::error::Result;
-use crate::host::{Finished, Keyspace, Mode, NewValue, Replacement, Reply, Scan, ServerLock, Slice, Text};
+use crate::host::{Buffer, Finished, Keyspace, Mode, NewValue, Replacement, Reply, Scan, ServerLock, Slice};
 use crate::messages::advice::Given;
 use crate::messages::{self, Growth};
 use crate::request::{Call, Guard, WallsRequest};
 use crate::store::cohort_walls::{CohortWalls, WallsPass};
 use crate::store::guard::{check_counter_slot, declared_limit, refuse_named};
-use crate::store::wall::{Wall, container_field, marker_entry};
+use crate::store::wall::Wall;
 
 /// `SIGN.COHORTSTORE dest numkeys wall... <who> <scope> [MISSINGOK] [PACKED] [WATERMARK w] [EX seconds]`
 pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
@@ -97,8 +97,8 @@ struct NewWall {
 
 /// What is made so far, and what is left to add.
 enum Value {
-    String(Text, Box<dyn Iterator<Item = Vec<u8>>>),
-    Packed(Vec<[Text; 2]>, Box<dyn Iterator<Item = [Text; 2]>>),
+    String(Buffer, Box<dyn Iterator<Item = Vec<u8>> + Send>),
+    Packed(Vec<[Buffer; 2]>, Box<dyn Iterator<Item = [Buffer; 2]> + Send>),
 }
 
 impl NewWall {
@@ -107,13 +107,14 @@ impl NewWall {
         if !is_packed {
             return Self {
                 users,
-                value: Value::String(Text::new(b""), Box::new(audience.into_string_pieces())),
+                value: Value::String(Buffer::new(b""), Box::new(audience.into_string_pieces())),
             };
         }
         let marker = audience.highest().map_or(Marker { ranges: 0 }, Marker::up_to);
-        let fields = vec![marker_entry(marker)];
-        let containers =
-            audience.into_containers().map(|(number, value)| [container_field(number), Text::new(&value)]);
+        let fields = vec![[Buffer::new(MARKER_FIELD), Buffer::new(marker.spell().as_bytes())]];
+        let containers = audience.into_containers().map(|(number, value)| {
+            [Buffer::new(number.field(&mut itoa::Buffer::new())), Buffer::new(&value)]
+        });
         Self { users, value: Value::Packed(fields, Box::new(containers)) }
     }
 

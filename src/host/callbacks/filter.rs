@@ -26,7 +26,8 @@ pub trait Filter {
 }
 
 /// The filter that the server holds, if there is one. The subscription of `tick` begins and ends with it.
-static FILTER: Global<Option<NonNull<raw::RedisModuleCommandFilter>>> = Global::new(None);
+// SAFETY: the pointer is only passed back to the server, under its lock.
+static FILTER: Global<Option<NonNull<raw::RedisModuleCommandFilter>>> = unsafe { Global::without_send(None) };
 
 /// A command on its way in. There is no database, user or reply yet.
 ///

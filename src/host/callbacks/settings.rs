@@ -50,7 +50,8 @@ pub struct TextSetting {
 impl TextSetting {
     /// `name` is without the module's prefix.
     pub const fn new(name: &'static CStr, default: &'static CStr, accept: Accept) -> Self {
-        Self { name, default, accept, text: Global::new(None) }
+        // SAFETY: the string is shared only with the server, which reads it under its lock.
+        Self { name, default, accept, text: unsafe { Global::without_send(None) } }
     }
 
     /// The text in force, escaped for a log line or `INFO`.

@@ -18,17 +18,29 @@ impl ServerLock<'_> {
     }
 }
 
-/// A static that only a holder of the server's lock can reach. It can outlive an unload, so a load must reset it.
+/// A static that can be used only with the server's lock, much like a `Mutex` whose lock is that one.
+///
+/// Its value can survive an unload, so each load must reset it.
 pub struct Global<T>(RefCell<T>);
 
-// SAFETY: the only way to the value is `get`, which takes a `ServerLock`, so one thread at a time has it. A value
-// that is not `Send`, such as an `Rc`, is also used only under the lock: it could outlast a callback only in another
-// `Global` or in a thread-local, and clippy.toml bans those.
+// SAFETY: `get` takes a `ServerLock`, so only one thread at a time uses the value. The lock passes from thread to
+// thread, which `new` allows for by requiring `Send`, and `without_send` by its safety condition.
 unsafe impl<T> Sync for Global<T> {}
 
 impl<T> Global<T> {
-    /// For the initializer of a static.
-    pub const fn new(value: T) -> Self {
+    pub const fn new(value: T) -> Self
+    where
+        T: Send,
+    {
+        Self(RefCell::new(value))
+    }
+
+    /// Creates a `Global` for a value that isn't `Send`, such as a pointer into the server.
+    ///
+    /// # Safety
+    /// The value must not be tied to one thread. Everything that shares its data, such as a clone of an `Rc`, must be
+    /// used only under the server's lock.
+    pub(in crate::host) const unsafe fn without_send(value: T) -> Self {
         Self(RefCell::new(value))
     }
 

@@ -61,28 +61,6 @@ impl Text {
         std::mem::ManuallyDrop::new(self).0.as_ptr()
     }
 
-    /// Adds `bytes` at the end, and keeps room for more.
-    pub fn append(&mut self, bytes: &[u8]) {
-        // SAFETY: `&mut self` ensures that no `Arg` points to the bytes, which may move. The server refuses a string
-        // that has another owner. The pointer comes with its slice's length.
-        let status = unsafe {
-            api!(RedisModule_StringAppendBuffer)(
-                null_mut(),
-                self.0.as_ptr(),
-                bytes.as_ptr().cast(),
-                bytes.len(),
-            )
-        };
-        assert_eq!(status, OK, "only a string that is shared can't grow");
-    }
-
-    /// Frees the room that `append` has kept, if it is much.
-    pub fn shrink_to_fit(&mut self) {
-        // SAFETY: `&mut self` ensures that no `Arg` points to the bytes, which may move. Only `replace` shares a
-        // string with the server, and it takes the `Text`.
-        unsafe { api!(RedisModule_TrimStringAllocation)(self.0.as_ptr()) }
-    }
-
     /// The string, borrowed.
     pub fn arg(&self) -> Arg<'_> {
         Arg(self.0, PhantomData)
@@ -99,5 +77,36 @@ impl Drop for Text {
     fn drop(&mut self) {
         // SAFETY: `from_raw` took over one reference. Only this releases it, as `into_raw` skips the drop.
         unsafe { api!(RedisModule_FreeString)(null_mut(), self.0.as_ptr()) }
+    }
+}
+
+/// A server string that is being built. The server has no reference to it yet, so unlike a [`Text`] it can grow, and
+/// can move to another thread.
+#[repr(transparent)]
+pub struct Buffer(pub(in crate::host) Text);
+
+// SAFETY: nothing else refers to the string, and the server's allocator may be used on any thread. The host shares the
+// string with the server only after it has taken the `Buffer` by value.
+unsafe impl Send for Buffer {}
+
+impl Buffer {
+    /// A copy of `bytes`.
+    pub fn new(bytes: &[u8]) -> Self {
+        Self(Text::new(bytes))
+    }
+
+    /// Appends `bytes`, and reserves room for more.
+    pub fn append(&mut self, bytes: &[u8]) {
+        let (string, start) = (self.0.arg().raw(), bytes.as_ptr().cast());
+        // SAFETY: `Buffer` ensures that nothing else refers to the string, whose bytes may move. The pointer comes with
+        // its slice's length.
+        let status = unsafe { api!(RedisModule_StringAppendBuffer)(null_mut(), string, start, bytes.len()) };
+        assert_eq!(status, OK, "the server refuses only a shared string");
+    }
+
+    /// Frees the room that `append` has reserved, if that is a large part of the allocation.
+    pub fn shrink_to_fit(&mut self) {
+        // SAFETY: `Buffer` ensures that nothing else refers to the string, whose bytes may move.
+        unsafe { api!(RedisModule_TrimStringAllocation)(self.0.arg().raw()) }
     }
 }

@@ -40,7 +40,7 @@ pub struct Finished {
 }
 
 /// Long work on some keys.
-pub trait Scan: 'static {
+pub trait Scan: Send + 'static {
     /// Works until it should pause, and gives the result once that is whole.
     fn work(&mut self, slice: Slice) -> Result<Option<Finished>>;
 }

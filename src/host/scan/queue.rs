@@ -27,7 +27,9 @@ const LONGEST_SHARE: Duration = Duration::from_millis(25);
 /// How long one slice may work, however short the wait for it was.
 pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
 /// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
-static QUEUE: Global<VecDeque<Job>> = Global::new(VecDeque::new());
+// SAFETY: a job's `Scan` is `Send`. Its client and its watches are private to this folder, which uses them only under
+// the lock.
+static QUEUE: Global<VecDeque<Job>> = unsafe { Global::without_send(VecDeque::new()) };
 /// When the chain began or its last slice ended; none while there is no chain.
 static WAITING_SINCE: Global<Option<Instant>> = Global::new(None);
 

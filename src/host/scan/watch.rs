@@ -26,7 +26,8 @@ pub(in crate::host) struct Watch {
 type WatchesByName = BTreeMap<Box<[u8]>, Weak<Watch>>;
 
 /// By database, the watches whose values are not lost yet.
-static WATCHES: Global<BTreeMap<c_int, WatchesByName>> = Global::new(BTreeMap::new());
+// SAFETY: only jobs hold the other references to a watch, and jobs are used only under the lock.
+static WATCHES: Global<BTreeMap<c_int, WatchesByName>> = unsafe { Global::without_send(BTreeMap::new()) };
 
 impl Watch {
     pub(in crate::host) fn on(lock: ServerLock, database: c_int, name: &[u8]) -> Rc<Self> {

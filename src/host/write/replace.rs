@@ -9,16 +9,16 @@ use super::change::{Event, HSET, PEXPIREAT, SET, UNLINK};
 use super::commit::ALWAYS_ALLOWED_BYTES;
 use crate::error::Result;
 use crate::host::ffi::api::api;
-use crate::host::ffi::text::{Arg, Text};
+use crate::host::ffi::text::{Arg, Buffer};
 use crate::host::keys::key::{Kind, Mode};
 use crate::host::server::context::Ctx;
 
 /// A value that is ready to be stored.
 pub enum NewValue {
     /// A String.
-    String(Text),
+    String(Buffer),
     /// A Hash of one or more fields, each with its value.
-    Hash(Vec<[Text; 2]>),
+    Hash(Vec<[Buffer; 2]>),
 }
 
 /// What is to become of a key.
@@ -50,12 +50,12 @@ impl Ctx {
         let expire_at = ttl_seconds.map(|seconds| self.lock().expiry_after(seconds)).or(old_expiry);
 
         // SAFETY: the assertion ensures that this is the only handle, and it is open for writing. In each format `s` is a
-        // server string, and `v` an `argv` and its length, which a slice of `Text` is.
+        // server string, and `v` an `argv` and its length, which a slice of `Buffer` is.
         // `check_new_value` ensures that a Hash has a field.
         let (class, event) = unsafe {
             let replicate = api!(RedisModule_Replicate);
             let event = match value {
-                NewValue::String(bytes) => {
+                NewValue::String(Buffer(bytes)) => {
                     api!(RedisModule_StringSet)(key.raw, bytes.arg().raw());
                     replicate(self.raw, SET.as_ptr(), c"ss".as_ptr(), name.raw(), bytes.arg().raw());
                     (raw::REDISMODULE_NOTIFY_STRING, c"set")
@@ -75,7 +75,7 @@ impl Ctx {
                         words.len(),
                     );
                     // Each string is freed once it is copied, so that the next copy finds memory that is mapped already.
-                    fields.into_iter().for_each(|[field, value]| key.set_field(field.arg(), value.arg()));
+                    fields.into_iter().for_each(|[field, value]| key.set_field(field.0.arg(), value.0.arg()));
                     (raw::REDISMODULE_NOTIFY_HASH, c"hset")
                 }
             };
@@ -106,7 +106,7 @@ impl Ctx {
         };
         assert!(!strings.is_empty(), "replicas would refuse an HSET of no field");
         commands.iter().try_for_each(|command| self.require_command(command))?;
-        let size = strings.iter().map(|string| string.as_ref().len() as u64).sum();
+        let size = strings.iter().map(|string| string.0.as_ref().len() as u64).sum();
         if size <= ALWAYS_ALLOWED_BYTES {
             return Ok(());
         }
