@@ -7,7 +7,6 @@ use crate::error::{Error, Quoted, error};
 use crate::request::keyword_among_walls;
 
 /// The reply to arguments that don't fit `grammar`. `word` gives each of them.
-#[cold]
 pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) -> &'a [u8]) -> Error {
     let expected = format!("expected {}", grammar.synopsis());
     // The argument before the clauses is then a number or a day, so a keyword there means that it was left out.

@@ -43,7 +43,6 @@ fn day_meant_by(offset: Offset, now: i64) -> Option<(Date, String)> {
 }
 
 /// How to write what an offset with the digits of a date or a timestamp was meant to be. `now` is in Unix seconds.
-#[cold]
 pub fn for_huge_offset(offset: Offset, now: i64) -> String {
     let otherwise =
         "an offset counts from 0; write a date as 2026-12-25, and a timestamp in seconds as @1798214400";
@@ -56,7 +55,6 @@ fn names_a_day(key_name: &[u8]) -> bool {
 }
 
 /// Adds to the error for a day that can't be read, where a user's name was more likely meant.
-#[cold]
 pub fn unreadable_day(error: Error, key_name: &[u8]) -> Error {
     if !names_a_day(key_name) {
         return error;

@@ -5,7 +5,6 @@ use sign_core::calendar::{self, DateList, readings_with_year_last, zones_abbrevi
 use crate::error::{Error, Quoted, error};
 
 impl From<calendar::Error<'_>> for Error {
-    #[cold]
     fn from(error: calendar::Error) -> Self {
         use calendar::Error::*;
         match error {

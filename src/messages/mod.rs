@@ -15,7 +15,6 @@ use sign_core::timeline::{self, MAX_DAYS, MAX_PERIODS, WrongValue};
 use crate::error::{Error, Quoted, error};
 
 /// The error for the argument `name`, which is no number in its range.
-#[cold]
 pub fn bad_number(name: &str, error: &OutOfRange) -> Error {
     error!("{}", out_of_range(name, error))
 }
@@ -25,7 +24,6 @@ fn out_of_range(name: &str, OutOfRange { text, range }: &OutOfRange) -> String {
 }
 
 impl From<keys::Error<'_>> for Error {
-    #[cold]
     fn from(error: keys::Error) -> Self {
         use keys::Error::*;
         match error {
@@ -59,7 +57,6 @@ impl From<keys::Error<'_>> for Error {
 }
 
 impl From<lite_page::Error> for Error {
-    #[cold]
     fn from(error: lite_page::Error) -> Self {
         use lite_page::Error::*;
         match error {
@@ -81,7 +78,6 @@ impl From<lite_page::Error> for Error {
 }
 
 impl From<guard::Error<'_>> for Error {
-    #[cold]
     fn from(error: guard::Error) -> Self {
         let guard::Error::BadRule(rule, fault) = error else {
             return error!("there may be {} rules at most; use wider globs", Rules::MAX);
@@ -112,7 +108,6 @@ pub enum Growth {
 }
 
 /// A refusal by the guard, as both the reply and the log put it.
-#[cold]
 pub fn refusal(Refusal { offset, limit }: Refusal, growth: Growth) -> String {
     let Limit { watermark, slack, source } = limit;
     let source = match source {
@@ -131,7 +126,6 @@ pub fn refusal(Refusal { offset, limit }: Refusal, growth: Growth) -> String {
 }
 
 impl From<timeline::Error<'_>> for Error {
-    #[cold]
     fn from(error: timeline::Error) -> Self {
         use timeline::Error::*;
         match error {
@@ -168,7 +162,6 @@ impl From<timeline::Error<'_>> for Error {
 }
 
 /// The error for the key `name`, which holds something else than a timeline or a wall.
-#[cold]
 pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
     let name = Quoted(name);
     match found {
@@ -192,7 +185,6 @@ pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
 }
 
 /// The error for the packed wall `name`, which can't be read.
-#[cold]
 pub fn unreadable_wall(name: &[u8], error: packed_wall::Error) -> Error {
     use packed_wall::Error::*;
     let name = Quoted(name);
@@ -206,7 +198,6 @@ pub fn unreadable_wall(name: &[u8], error: packed_wall::Error) -> Error {
 }
 
 /// The error for an ID that the packed wall `name` can't hold.
-#[cold]
 pub fn too_high_to_pack(user: UserId, name: &[u8]) -> Error {
     error!(
         "ID {} is past {}, the highest that the packed wall {} can hold; get dense IDs from SIGN.ID",

@@ -27,6 +27,7 @@ impl<'a> Guard<'a> {
     }
 
     /// Reads `WATERMARK` for a write, and refuses a counter that is also one of the keys written.
+    #[inline(always)]
     pub fn parse_for_write(call: &Call<'a>) -> Result<Self> {
         let guard = Self::parse(call)?;
         if let Some(Watermark::Counter(counter)) = guard.watermark {

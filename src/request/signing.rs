@@ -61,6 +61,7 @@ impl<'a> SigningRequest<'a> {
 }
 
 /// Refuses a future date. For an offset that stands for one, it gives the error to be raised later.
+#[inline(always)]
 fn check_future<'a>(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Option<Error>> {
     let day = given_day(day)?;
     let Some(date) = calendar.scheme.date_of(call.key().bytes(), day) else { return Ok(None) };

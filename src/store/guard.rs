@@ -77,14 +77,12 @@ pub fn counter_value(key: &Key) -> Result<u64> {
 }
 
 /// Counts and logs a refusal to grow `key`, and makes its reply.
-#[cold]
 pub fn refuse(refusal: Refusal, given: Given, key: &Key) -> Error {
     let growth = if key.kind() == Kind::String { Growth::From(key.bytes().len()) } else { Growth::Packed };
     refuse_named(key.lock(), refusal, given, key.name(), growth)
 }
 
 /// The same for a key that is not open.
-#[cold]
 pub fn refuse_named(lock: ServerLock, refusal: Refusal, given: Given, name: &[u8], growth: Growth) -> Error {
     let outcome = if given == Given::NativeOffset { Outcome::RefusedNative } else { Outcome::Refused };
     info::note(lock, outcome, refusal, name, growth);

@@ -171,7 +171,6 @@ impl<'k, 'c> Ledger<'k, 'c> {
         parse(value.arg().bytes()).map(Some).ok_or_else(|| self.foreign(field, value.arg().bytes()))
     }
 
-    #[cold]
     fn foreign(&self, field: Field, value: &[u8]) -> Error {
         let way_out = match field {
             Field::Cards => "which is no integer; change it only with HINCRBY",

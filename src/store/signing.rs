@@ -74,6 +74,7 @@ impl<'k, 'c> Signing<'k, 'c> {
     }
 
     /// The write, if the day is new and `guard` lets it pass. A refusal speaks of a day's offset as `offset_is`.
+    #[inline(always)]
     pub fn plan(self, guard: Guard, offset_is: Given) -> Result<Option<Write<'c>>> {
         if !self.is_new() && self.request.future_offset.is_none() {
             return Ok(None);
@@ -107,7 +108,6 @@ fn needs_renewal(timeline: &TimelineRequest, lock: ServerLock, expiry: i64, ttl_
     lock.now_millis() < end && (expiry < end || ttl_seconds as i64 * 1000 < length)
 }
 
-#[cold]
 fn no_place(error: timeline::Error, keyspace: &Keyspace) -> Error {
     match error {
         timeline::Error::PastLastDay { offset, .. } if offset >= SUSPECT_OFFSET => {

@@ -40,7 +40,6 @@ pub fn key_days<'c>(keyspace: &Keyspace, request: &TimelineRequest<'c>) -> Resul
 }
 
 /// A lite page's name has no period either, but renaming it would not help.
-#[cold]
 fn lite_page_or(error: Error, keyspace: &Keyspace, name: Arg) -> Error {
     let key = keyspace.open(name, Kind::String, Mode::Peek).ok();
     key.and_then(|key| check_bitmap(&key).err()).unwrap_or(error)

@@ -19,7 +19,9 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if unsettled.is_empty() {
             return Ok(());
         }
-        if self.excuses.freezes.stock > 0 {
+        // A user who checks in daily has just one unsettled day, the day of the last check-in, which needs no freeze.
+        let is_all_signed = unsettled.days() == 1 && self.signed.own_key_has(unsettled.first);
+        if self.excuses.freezes.stock > 0 && !is_all_signed {
             self.spend_freezes(unsettled)?;
         }
         self.excuses.freezes.first_unsettled = day.date();

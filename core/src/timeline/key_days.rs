@@ -239,6 +239,7 @@ impl<'a> KeyDays<'a> {
     }
 
     /// The position of `day` and the offset of its bit in the value. Fails if the key can't hold the day.
+    #[inline(always)]
     pub fn place_to_sign(&self, day: Day) -> Result<(Position, Offset), Error<'a>> {
         let position = self.position(day)?;
         match (self.bit(position), day) {

@@ -60,7 +60,6 @@ fn refuse_costly_slips(timeline: &TimelineKey, range: Range) -> Result<()> {
     Ok(())
 }
 
-#[cold]
 fn outside_key(error: timeline::Error) -> Error {
     match error {
         timeline::Error::OutsidePeriod(date, key) => error!(

@@ -38,7 +38,6 @@ impl Kind {
     }
 
     /// The error for the key `name`, which has another type.
-    #[cold]
     pub fn not_held_by(self, name: &[u8]) -> Error {
         error!(
             WRONGTYPE,
