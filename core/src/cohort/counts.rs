@@ -85,7 +85,6 @@ pub fn finish_histogram(measure: Measure, counts: &mut [u64]) {
 /// A day's users in this tile, and its running count.
 type Day<'a> = (&'a [Line], &'a mut u64);
 
-#[inline(always)]
 fn has_users(day: &Day) -> bool {
     !day.0.is_empty()
 }

@@ -29,7 +29,6 @@ impl Lanes {
     pub const ALL: Self = Self([u64::MAX; 8]);
 
     /// [`Lanes::ALL`] if `set` is true, and otherwise [`Lanes::NONE`].
-    #[inline(always)]
     pub fn all_if(set: bool) -> Self {
         if set { Self::ALL } else { Self::NONE }
     }
@@ -48,7 +47,6 @@ impl Lanes {
     }
 
     /// The set as the bytes of a wall.
-    #[inline(always)]
     pub fn line(self) -> Line {
         let mut line = [0; LINE_BYTES];
         line.as_chunks_mut().0.iter_mut().zip(self.0).for_each(|(bytes, word)| *bytes = word.to_ne_bytes());
@@ -102,7 +100,6 @@ impl Tally {
     }
 
     /// The count so far.
-    #[inline(always)]
     pub fn total(self) -> u64 {
         self.0.into_iter().fold(0, u64::wrapping_add)
     }
@@ -126,7 +123,6 @@ bitwise!(BitAnd bitand, BitOr bitor, BitXor bitxor);
 impl Not for Lanes {
     type Output = Self;
 
-    #[inline(always)]
     fn not(self) -> Self {
         self ^ Self::ALL
     }

@@ -66,7 +66,6 @@ impl Occupancy {
     }
 
     /// Whether the packed wall `index` may have the container `number`. Always true of a wall without a list.
-    #[inline(always)]
     pub fn may_have(&self, index: usize, number: ContainerNumber) -> bool {
         !matches!(self.listed.get(index), Some(Some(numbers)) if numbers.binary_search(&number).is_err())
     }

@@ -82,30 +82,25 @@ impl Display for Row {
 struct State(u8);
 
 impl State {
-    #[inline(always)]
     fn streak(self) -> u8 {
         self.0 & STREAK
     }
 
-    #[inline(always)]
     fn has_30(self) -> bool {
         self.0 & HAS_30 != 0
     }
 
-    #[inline(always)]
     fn age(self) -> u8 {
         self.0 >> AGE_SHIFT
     }
 
     /// Whether no check-in could have written this byte: it has an age but no streak, or a streak of 30 without the bit
     /// for 30.
-    #[inline(always)]
     fn is_damaged(self) -> bool {
         (self.streak() == 0) & (self.age() > 0) | (self.streak() >= 30) & !self.has_30()
     }
 
     /// The state after the page's day has advanced by `days`, which must be at most [`MAX_AGE`] + 1.
-    #[inline(always)]
     fn aged(self, days: u8) -> Self {
         let lives = (self.streak() > 0) & (self.age().wrapping_add(days) <= MAX_AGE);
         Self(if lives { self.0.wrapping_add(days << AGE_SHIFT) } else { self.0 & HAS_30 })

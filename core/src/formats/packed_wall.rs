@@ -198,7 +198,6 @@ impl<'a> Container<'a> {
     }
 }
 
-#[inline(always)]
 fn add_listed(list: &[[u8; 2]], range: &mut RangeBits) {
     for &entry in list {
         range[usize::from(u16::from_le_bytes(entry) / 8)] |= BIT_OF_LOW_BYTE[usize::from(entry[0])];
@@ -211,7 +210,6 @@ fn listed(entry: &[u8; 2]) -> Offset {
 
 /// Whether the entries of `list` are strictly ascending. The loop has no early exit, so that the compiler vectorizes
 /// it.
-#[inline(always)]
 fn ascends(list: &[[u8; 2]]) -> bool {
     let (earlier, later) = (&list[..list.len() - 1], &list[1..]);
     let mut faults = 0;
