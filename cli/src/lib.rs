@@ -1,36 +1,24 @@
 //! `sign-cli`, the operator's and the analyst's tool.
 //!
-//! [`options`] is the command line, and each of its jobs is a module with a `run` function. They share:
+//! The modules form layers, and each imports only those below it:
 //!
-//! | Module | Is about |
+//! | Layer | Holds |
 //! |---|---|
-//! | [`server`] | A standalone server or a cluster, with retries and scans |
-//! | [`keys`] | The timelines, walls and ID map that the options name |
-//! | [`dates`], [`clock`] | Ranges of days; the users' zone and day start |
-//! | [`log`], [`output`] | Standard error and standard output |
-//! | [`terminal`] | Escapes for text that could steer one |
-//! | [`user_cell`] | A user's name in a file, both ways |
-//! | [`interrupt`] | Ctrl-C |
+//! | [`jobs`] | One module for each subcommand, with a `run` function. Start here |
+//! | [`keys`] | The timelines, walls and ID map that the options name, and how to read them |
+//! | [`server`] | The client for a standalone server or a cluster, with redirections, timeouts and scans |
+//! | [`io`] | Standard output and error, Ctrl-C, and the escaping of users' names |
+//! | [`options`] | The command line |
+//! | [`dates`] | Ranges of days, and the parsers of dates and time zones |
 //!
-//! It is a library only so that the fuzz targets can call it. `main.rs` turns a job's outcome into an exit status.
+//! The crate is a library only so that the fuzz targets can call it. `main.rs` turns a job's result into an exit status.
 
-mod audit;
-mod clock;
 mod dates;
-mod erase;
-mod export;
-mod import;
-mod interrupt;
+mod io;
+mod jobs;
 mod keys;
-mod log;
 mod options;
-mod output;
-mod report;
 mod server;
-mod show;
-mod terminal;
-mod user_cell;
-mod walls;
 
 use std::fs;
 
@@ -38,9 +26,11 @@ use anyhow::{Context, Result};
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-pub use crate::audit::of_values as audit_of_values;
-pub use crate::interrupt::listen as listen_for_interrupts;
-pub use crate::log::{Log, without_passwords};
+pub use crate::io::interrupt::listen as listen_for_interrupts;
+pub use crate::io::log::{Log, without_passwords};
+use crate::io::output;
+pub use crate::jobs::audit::of_values as audit_of_values;
+use crate::jobs::{audit, erase, export, import, report, show, walls};
 pub use crate::options::{CommandLine, Usage};
 use crate::options::{Job, WallsJob};
 

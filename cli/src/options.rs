@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::{Result, anyhow};
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
 use encoding_rs::Encoding;
-use sign_core::calendar::{Date, Period};
+use sign_core::calendar::{Clock, Date, Period};
 
 use crate::dates::{Days, parse_date, parse_day_start, parse_period, parse_zone};
 
@@ -191,6 +191,21 @@ pub struct ClockOptions {
     #[arg(long, global = true, value_name = "HH:MM", display_order = 121)]
     #[arg(value_parser = |text: &str| parse_day_start(text).map(|_| text.to_owned()))]
     pub day_start: Option<String>,
+}
+
+impl ClockOptions {
+    /// Whether both options are given, so that the server need not be asked. Some users may not run `INFO`.
+    pub fn is_complete(&self) -> bool {
+        self.tz.is_some() && self.day_start.is_some()
+    }
+
+    /// The clock, with UTC and midnight for what is not given.
+    pub fn clock(&self) -> Result<Clock> {
+        Ok(Clock {
+            zone: self.tz.as_deref().map(parse_zone).transpose()?.unwrap_or_default(),
+            day_start: self.day_start.as_deref().map(parse_day_start).transpose()?.unwrap_or_default(),
+        })
+    }
 }
 
 #[derive(Args)]

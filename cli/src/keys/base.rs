@@ -4,9 +4,9 @@ use anyhow::Result;
 use sign_core::Quoted;
 
 use super::stored::read_timelines;
-use super::{TimelineKey, Timelines};
+use super::timelines::{TimelineKey, Timelines};
 use crate::dates::Days;
-use crate::log::Log;
+use crate::io::log::Log;
 use crate::server::{Scan, Server};
 
 /// Refuses the base if a key fits only the other one. Keys outside `days` count too, since a month that is under way can

@@ -7,7 +7,7 @@ use redis::{Cmd, cmd};
 use sign_core::keys::hash_tag;
 use sign_core::{Quoted, UserId};
 
-use super::User;
+use super::user::User;
 use crate::server::{BATCH, Server};
 
 /// The dense ID of each name, and the way back.

@@ -8,7 +8,7 @@ use sign_core::calendar::{Date, Period};
 use sign_core::formats::history_page::Row;
 use sign_core::keys::{self, Dated, Layout, Template};
 
-use super::User;
+use super::user::User;
 use crate::dates::{Days, year_of};
 use crate::options::{KeyOptions, usage};
 

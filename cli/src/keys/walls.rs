@@ -7,9 +7,9 @@ use redis::Cmd;
 use sign_core::calendar::Date;
 use sign_core::keys::{Dated, Template};
 
-use super::User;
+use super::user::User;
 use crate::dates::Days;
-use crate::log::Log;
+use crate::io::log::Log;
 use crate::options::{IdLimit, usage};
 use crate::server::{Scan, Server};
 

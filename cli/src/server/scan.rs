@@ -3,8 +3,9 @@
 use anyhow::Result;
 use redis::cmd;
 
-use super::{BATCH, Node, Place, Server};
-use crate::log::Log;
+use super::client::{BATCH, Place, Server};
+use super::nodes::Node;
+use crate::io::log::Log;
 
 /// A `SCAN` of each primary in turn. As with any scan, a name may come twice.
 pub struct Scan<'a> {
@@ -20,7 +21,7 @@ pub struct Scan<'a> {
 impl<'a> Scan<'a> {
     /// Notes which node has which slots, to tell at the end whether they moved.
     pub fn start(server: &mut Server, glob: Vec<u8>, log: &'a Log) -> Result<Self> {
-        let primaries = server.0.primaries();
+        let primaries = server.primaries();
         let slots = slots_of(&primaries, server)?;
         Ok(Self { glob, primaries, slots, primaries_done: 0, cursor: 0, log })
     }

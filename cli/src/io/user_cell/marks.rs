@@ -1,0 +1,81 @@
+//! The apostrophe that marks a cell as text, as in `'=1+1`.
+//!
+//! After the apostrophe, what must not stand in a file is percent-encoded, as in a URL. An apostrophe counts as a mark
+//! only before what might need one, so a name such as `'t Hart` is written and read as it is.
+
+use std::sync::LazyLock;
+
+use percent_encoding::{percent_decode_str, percent_encode_byte};
+use regex::Regex;
+
+use super::faults::Fault;
+use crate::io::escape::can_steer;
+
+/// Whether `name` can stand in a cell as it is.
+pub fn needs_none(name: &str) -> bool {
+    is_harmless(name) && !is_marked(name)
+}
+
+/// Whether `cell` starts with an apostrophe that is no part of the name.
+pub fn is_marked(cell: &str) -> bool {
+    let rest = cell.trim_start_matches('\'');
+    rest.len() < cell.len()
+        && (rest.ends_with(|last: char| last.is_ascii_digit())
+            || rest.split('%').skip(1).any(starts_with_hex_byte)
+            || !is_harmless(rest))
+}
+
+/// The marked cell for `name`.
+pub fn add(name: &[u8]) -> String {
+    let mut cell = String::from("'");
+    for chunk in name.utf8_chunks() {
+        for (at, character) in chunk.valid().char_indices() {
+            let (this, rest) = chunk.valid()[at..].split_at(character.len_utf8());
+            if is_encoded(character, rest) {
+                cell.extend(this.bytes().map(percent_encode_byte));
+            } else {
+                cell.push(character);
+            }
+        }
+        cell.extend(chunk.invalid().iter().copied().map(percent_encode_byte));
+    }
+    cell
+}
+
+/// The name in a `cell` that [`is_marked`].
+pub fn remove(cell: &str) -> Vec<u8> {
+    percent_decode_str(&cell[1..]).collect()
+}
+
+/// Whether `name` runs in no spreadsheet, steers no terminal, and is imported without an option.
+fn is_harmless(name: &str) -> bool {
+    static SIGNED_NUMBER: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"^[+-][0-9]+(?:\.[0-9]+)?$").expect("a valid pattern"));
+    // Where the list separator is a semicolon, a spreadsheet starts a new cell at each.
+    let has_formula = name.split([',', ';']).any(starts_formula) && !SIGNED_NUMBER.is_match(name);
+    !has_formula
+        && name.trim() == name
+        && !name.contains(|character| character == '\\' || can_steer(character))
+        && Fault::of(name).is_none()
+}
+
+/// By OWASP's list. Tabs and line breaks are on it too, and are encoded wherever they stand.
+fn starts_formula(text: &str) -> bool {
+    text.trim_start_matches(|character: char| character.is_whitespace() || character == '"')
+        .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
+}
+
+/// Whether `character` is percent-encoded when `rest` follows it.
+fn is_encoded(character: char, rest: &str) -> bool {
+    match character {
+        ',' | ';' => starts_formula(rest),
+        '%' => starts_with_hex_byte(rest),
+        '\u{200b}' | '\u{feff}' | '\u{fffd}' => true,
+        // Spaces at the end of a cell are dropped on import.
+        _ => can_steer(character) || (rest.is_empty() && character.is_whitespace()),
+    }
+}
+
+fn starts_with_hex_byte(text: &str) -> bool {
+    text.as_bytes().first_chunk::<2>().is_some_and(|pair| pair.iter().all(u8::is_ascii_hexdigit))
+}

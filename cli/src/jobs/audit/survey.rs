@@ -1,0 +1,149 @@
+//! Measures Strings. A value may have 512 MB, so it is never fetched or counted in one call.
+
+use anyhow::Result;
+use redis::{Value, cmd};
+use sign_core::Quoted;
+use sign_core::bits::{Backend, Bits};
+use sign_core::formats::lite_page;
+use sign_core::formats::packed_wall::{MARKER_FIELD, Marker, RANGE_BYTES};
+
+use crate::io::log::Log;
+use crate::server::{Reply, Server};
+
+/// Eleven years of days, so that nearly every timeline is read whole.
+const HEAD_BYTES: usize = 512;
+/// One round trip counts the bits of so many bytes, which takes the server under a millisecond.
+const COUNTED_AT_ONCE: u64 = 1 << 20;
+/// How values start that are binary, but no bitmaps: a HyperLogLog, a Java object, gzip and zstd.
+const OTHER_FORMATS: [&[u8]; 4] = [b"HYLL", b"\xac\xed\x00\x05", b"\x1f\x8b\x08\x00", b"\x28\xb5\x2f\xfd"];
+
+/// One String, or a packed wall.
+#[derive(Default)]
+pub struct Key {
+    pub name: Vec<u8>,
+    /// The start of its value.
+    pub head: Vec<u8>,
+    /// Whether that looks like text, a number or a known format. A short bitmap may, by chance.
+    pub is_text: bool,
+    /// The length of the value; for text, of the head.
+    pub length: u64,
+    pub bits_set: u64,
+    pub is_packed: bool,
+    /// What it takes on the server, with its name; none where `MEMORY USAGE` is forbidden.
+    pub memory: Option<u64>,
+    pub ttl_seconds: Option<u64>,
+}
+
+impl Key {
+    /// A String as far as its `head` tells; none if it is empty.
+    pub fn of_string(name: Vec<u8>, head: Vec<u8>) -> Option<Self> {
+        let (length, bits_set) = (head.len() as u64, Bits::all(&head).count(Backend::best()));
+        (length > 0).then(|| Self {
+            name,
+            is_text: is_text(&head),
+            head,
+            length,
+            bits_set,
+            ..Self::default()
+        })
+    }
+
+    /// It is as long as its IDs reach, which the guard's rule must allow. Its users are not counted.
+    fn of_packed_wall(name: Vec<u8>, marker: &[u8]) -> Option<Self> {
+        let length = (Marker::parse(marker).ok()?.ranges * RANGE_BYTES) as u64;
+        Some(Self { name, is_packed: true, length, ..Self::default() })
+    }
+
+    /// Whether it has the size and the header of one.
+    pub fn is_lite_page(&self) -> bool {
+        lite_page::is_start_of_any_version(&self.head, self.length as usize)
+    }
+}
+
+/// The Strings and the packed walls among `names`.
+pub fn measure(names: Vec<Vec<u8>>, server: &mut Server, log: &Log) -> Result<Vec<Key>> {
+    let calls: Vec<_> = names.iter().map(|name| cmd("TYPE").arg(name).take()).collect();
+    let (mut calls_for_more, mut candidates) = (Vec::new(), Vec::new());
+    for (name, kind) in names.into_iter().zip(server.pipeline::<String>(&calls)?) {
+        let is_hash = match kind.as_deref() {
+            Ok("string") => false,
+            Ok("hash") => true,
+            Ok(_) => continue,
+            Err(refusal) => {
+                log.problem(format_args!("key {}", Quoted(&name)), refusal);
+                continue;
+            }
+        };
+        let head = if is_hash {
+            cmd("HGET").arg(&name).arg(MARKER_FIELD).take()
+        } else {
+            cmd("GETRANGE").arg(&name).arg(0).arg(HEAD_BYTES - 1).take()
+        };
+        calls_for_more.extend([
+            head,
+            cmd("MEMORY").arg("USAGE").arg(&name).take(),
+            cmd("TTL").arg(&name).take(),
+        ]);
+        candidates.push((name, is_hash));
+    }
+
+    let (mut replies, mut keys) = (server.pipeline::<Value>(&calls_for_more)?.into_iter(), Vec::new());
+    for (name, is_hash) in candidates {
+        let [head, memory, ttl] = std::array::from_fn(|_| replies.next().expect("each call has a reply"));
+        let key = match head {
+            Ok(Value::BulkString(marker)) if is_hash => Key::of_packed_wall(name, &marker),
+            Ok(Value::BulkString(head)) => Key::of_string(name, head),
+            Ok(_) => None,
+            Err(refusal) => {
+                log.problem(format_args!("key {}", Quoted(&name)), refusal);
+                None
+            }
+        };
+        keys.extend(key.map(|key| Key { memory: number_in(memory), ttl_seconds: number_in(ttl), ..key }));
+    }
+    measure_rest(&mut keys, server)?;
+    Ok(keys)
+}
+
+fn number_in(reply: Reply<Value>) -> Option<u64> {
+    match reply {
+        Ok(Value::Int(number)) => number.try_into().ok(),
+        _ => None,
+    }
+}
+
+/// Gives the bitmaps that go on past their head their whole length, and all their bits.
+fn measure_rest(keys: &mut [Key], server: &mut Server) -> Result<()> {
+    let mut long: Vec<_> =
+        keys.iter_mut().filter(|key| key.head.len() == HEAD_BYTES && !key.is_text).collect();
+    let lengths = server
+        .pipeline::<u64>(&long.iter().map(|key| cmd("STRLEN").arg(&key.name).take()).collect::<Vec<_>>())?;
+    // A key that has changed its type meanwhile keeps the numbers of its head.
+    long.iter_mut().zip(lengths).for_each(|(key, length)| key.length = length.unwrap_or(0).max(key.length));
+
+    let pieces_of = |(index, key): (usize, &&mut Key)| {
+        let length = key.length;
+        let starts = (HEAD_BYTES as u64..length).step_by(COUNTED_AT_ONCE as usize);
+        starts.map(move |start| (index, start, length.min(start + COUNTED_AT_ONCE)))
+    };
+    let pieces: Vec<_> = long.iter().enumerate().flat_map(pieces_of).collect();
+    let longest_piece = pieces.iter().map(|(_, start, end)| end - start).max().unwrap_or(1);
+    for batch in pieces.chunks((COUNTED_AT_ONCE / longest_piece) as usize) {
+        let count = |&(index, start, end): &(usize, u64, u64)| {
+            cmd("BITCOUNT").arg(&long[index].name).arg(start).arg(end - 1).take()
+        };
+        let counts = server.pipeline::<u64>(&batch.iter().map(count).collect::<Vec<_>>())?;
+        batch.iter().zip(counts).for_each(|(&(index, ..), count)| long[index].bits_set += count.unwrap_or(0));
+    }
+    Ok(())
+}
+
+fn is_text(head: &[u8]) -> bool {
+    // The head may end in the middle of a character.
+    let is_utf_8 = str::from_utf8(head)
+        .map_or_else(|error| error.error_len().is_none() && head.len() == HEAD_BYTES, |_| true);
+    let is_printable =
+        is_utf_8 && head.iter().all(|byte| !byte.is_ascii_control() || b"\t\r\n".contains(byte));
+    let is_long_enough = head.len() >= 3 || head.iter().all(u8::is_ascii_digit) || head == b"OK";
+    (is_printable && is_long_enough) || OTHER_FORMATS.iter().any(|start| head.starts_with(start))
+}

@@ -1,0 +1,81 @@
+//! The list of writes that erase a user, and the lookups that the other files share as they add to it.
+
+use anyhow::{Result, bail};
+use redis::{Cmd, cmd};
+use sign_core::calendar::Date;
+use sign_core::{Quoted, UserId};
+
+use crate::dates::Days;
+use crate::io::log::Log;
+use crate::keys::{Keys, User};
+use crate::server::{BATCH, Server};
+
+/// One write, and what it does.
+pub struct Step {
+    pub call: Cmd,
+    pub key: Vec<u8>,
+    pub words: String,
+}
+
+pub struct Plan<'a> {
+    pub server: Server,
+    pub keys: &'a Keys,
+    pub user: User,
+    /// The range of the options. It is a safeguard: a user is erased whole, or not at all.
+    pub allowed_days: Days,
+    pub steps: Vec<Step>,
+    pub log: &'a Log,
+}
+
+impl Plan<'_> {
+    pub fn add(&mut self, call: &mut Cmd, key: &[u8], words: String) {
+        self.steps.push(Step { call: call.take(), key: key.to_vec(), words });
+    }
+
+    /// Refuses if some of `names` exist, which a pattern gives with its month or day padded the other way. Only October to
+    /// December would have been found.
+    pub fn check_no_other_padding(&mut self, names: Vec<Vec<u8>>, option: &str) -> Result<()> {
+        match self.server.existing(names, Vec::clone)?.first() {
+            Some(key) => {
+                bail!("{option} misses {}; check whether it needs %m and %d, or %-m and %-d", Quoted(key))
+            }
+            None => Ok(()),
+        }
+    }
+
+    pub fn check_allowed(&self, mut dates: impl Iterator<Item = Date>) -> Result<()> {
+        match dates.find(|&date| !self.allowed_days.contains(date)) {
+            Some(date) => bail!(
+                "a user is erased whole, and this one has {date}, outside the range; leave out --from and --to"
+            ),
+            None => Ok(()),
+        }
+    }
+
+    /// The ID that the map has for the user, unless that number is also some user's name.
+    pub fn id_that_is_no_name(&mut self) -> Result<Option<UserId>> {
+        let Some((map, id)) = self.keys.ids.as_ref().zip(self.user.id) else { return Ok(None) };
+        Ok((map.are_names(&[id.0.to_string()], &mut self.server)? == [false]).then_some(id))
+    }
+
+    /// Gives `visit` each pair that `scan`, which is `HSCAN` or `ZSCAN`, finds for `glob`.
+    pub fn for_each_entry(
+        &mut self,
+        scan: &str,
+        key: &[u8],
+        glob: &[u8],
+        mut visit: impl FnMut(Vec<u8>, Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let mut cursor = 0;
+        loop {
+            let entries: Vec<(Vec<u8>, Vec<u8>)>;
+            (cursor, entries) = self.server.query(
+                cmd(scan).arg(key).arg::<u64>(cursor).arg("MATCH").arg(glob).arg("COUNT").arg(BATCH),
+            )?;
+            entries.into_iter().try_for_each(|(name, value)| visit(name, value))?;
+            if cursor == 0 {
+                return Ok(());
+            }
+        }
+    }
+}

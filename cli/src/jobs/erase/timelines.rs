@@ -1,0 +1,128 @@
+//! The user's timelines. If there are none, the layout must be shown to be right before that is believed.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, anyhow, bail};
+use redis::cmd;
+use sign_core::Quoted;
+use sign_core::calendar::Date;
+use sign_core::formats::history_page::Row;
+
+use super::naming;
+use super::plan::Plan;
+use crate::dates::Days;
+use crate::io::output::counted;
+use crate::keys::{StoredTimeline, TimelineKey, Timelines, User, read_timelines};
+use crate::server::Scan;
+
+/// So many timelines of other users are enough to show how an application keeps them.
+const SAMPLE: usize = 100;
+
+/// What the user's timelines hold.
+#[derive(Default)]
+pub struct History {
+    /// The days that each of the keys is for.
+    pub periods: Vec<Days>,
+    pub signed: BTreeSet<Date>,
+}
+
+impl Plan<'_> {
+    /// Plans to delete each timeline, or to clear the user's row of each page.
+    pub(super) fn add_timelines(&mut self, timelines: &Timelines) -> Result<History> {
+        let mut history = History::default();
+        if self.user.id.is_some() || !timelines.are_pages() {
+            let days = Days::until_ten_years_ahead();
+            self.check_no_other_padding(timelines.names_padded_otherwise(&self.user, days), "--layout")?;
+            for name in self.server.existing(timelines.names(&self.user, days), Vec::clone)? {
+                self.add_timeline(timelines, &name, &mut history)
+                    .with_context(|| format!("key {}", Quoted(&name)))?;
+            }
+        }
+        if history.periods.is_empty() {
+            self.sample_of_timelines(timelines)?;
+            if !timelines.are_pages() {
+                self.check_no_timeline_is_named_otherwise(timelines)?;
+            }
+        }
+        self.check_allowed(history.signed.iter().copied())?;
+        Ok(history)
+    }
+
+    fn add_timeline(&mut self, timelines: &Timelines, name: &[u8], history: &mut History) -> Result<()> {
+        let key = timelines.read(name)?.context("--layout doesn't fit it")?;
+        let (days, mut fault) = (key.days, None);
+        let stored = read_timelines(&[key], timelines, &mut self.server, |_, found| fault = Some(found))?;
+        // A timeline with a stray bit is still the user's, but a page among plain keys is not.
+        if let Some(fault) = fault.filter(|_| stored.is_empty()) {
+            return Err(fault);
+        }
+        let own = stored.iter().find(|timeline| !timelines.are_pages() || timeline.user.id == self.user.id);
+        let dates: Vec<_> = own.into_iter().flat_map(|timeline| timeline.signed(Days::ALL)).collect();
+        let signed = counted(dates.len() as u64, "signed day");
+        if !timelines.are_pages() {
+            self.add(cmd("UNLINK").arg(name), name, format!("delete it, with {signed}"));
+        } else if !dates.is_empty() {
+            let mut call = cmd("SIGN.CLEAR");
+            call.arg(name).arg("FROM").arg(&days.first.iso()).arg("TO").arg(&days.last.iso());
+            timelines.add_clauses(&self.user, &mut call);
+            self.add(
+                &mut call,
+                name,
+                format!("clear row {}, with {signed}", Row::of(self.user.dense_id()).1),
+            );
+        }
+        history.periods.push(days);
+        history.signed.extend(dates);
+        Ok(())
+    }
+
+    /// Some timelines of any users. It is an error if no key of the layout can be read as one.
+    pub(super) fn sample_of_timelines(&mut self, timelines: &Timelines) -> Result<Vec<StoredTimeline>> {
+        let (mut sample, mut readable, mut first_fault) = (Vec::new(), 0, None);
+        let mut scan = Scan::start(&mut self.server, timelines.glob(), self.log)?;
+        while readable < SAMPLE
+            && let Some(names) = scan.next(&mut self.server)?
+        {
+            let keys: Vec<_> =
+                names.iter().filter_map(|name| timelines.read(name).ok()?).take(SAMPLE).collect();
+            readable += keys.len();
+            let note = |key: &TimelineKey, fault: anyhow::Error| {
+                readable -= 1;
+                first_fault.get_or_insert_with(|| fault.context(format!("key {}", Quoted(&key.name))));
+            };
+            sample.extend(read_timelines(&keys, timelines, &mut self.server, note)?);
+            sample.truncate(SAMPLE);
+        }
+        if readable == 0 && sample.is_empty() {
+            return Err(first_fault.unwrap_or_else(|| {
+                anyhow!("--layout fits no key of any user; `sign-cli audit` tells which one fits your keys")
+            }));
+        }
+        Ok(sample)
+    }
+
+    /// Refuses if the user has a key after all, which has their ID for the `*`, or more than their name, such as braces.
+    fn check_no_timeline_is_named_otherwise(&mut self, timelines: &Timelines) -> Result<()> {
+        let (name, id) = (self.user.name.clone(), self.id_that_is_no_name()?.map(User::numbered));
+        let mut scan = Scan::start(&mut self.server, timelines.glob(), self.log)?;
+        while let Some(names) = scan.next(&mut self.server)? {
+            for TimelineKey { name: key, owner, .. } in
+                names.iter().filter_map(|name| timelines.read(name).ok()?)
+            {
+                if naming::split_around(&owner, &name).is_some() {
+                    bail!(
+                        "--layout gives no key of the user, but {} seems to be one; put all around the user in it",
+                        Quoted(&key)
+                    );
+                }
+                if id.as_ref().is_some_and(|id| naming::split_around(&owner, &id.name).is_some()) {
+                    bail!(
+                        "{} seems to be named after the user's ID; if it is, erase that number without --ids first",
+                        Quoted(&key)
+                    );
+                }
+            }
+        }
+        Ok(())
+    }
+}

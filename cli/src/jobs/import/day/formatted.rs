@@ -1,0 +1,120 @@
+//! Dates in the form that `--date-format` gives. `jiff` reads them, with the leniency of C's `strptime` added.
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow};
+use jiff::fmt::strtime::BrokenDownTime;
+use regex::{Captures, Regex};
+use sign_core::calendar::{Date, TimeOfDay, WrittenDay, Zone, Zones};
+
+use super::unformatted::{WEEKDAY, ambiguous_zone, from_a_spreadsheet, unix_time};
+use crate::io::escape::quoted;
+use crate::options::usage;
+
+/// A field of a format: `%`, any flags and width, and its letter.
+static FIELD: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"%[-_0^#:.0-9]*(?<letter>.?)").expect("a valid pattern"));
+
+/// The letters of the fields that can be read. Of the others, most stand for whatever the locale says.
+const LETTERS: &str = "%AaBbCDdeFfGgHhIjklMmNnPpQRSsTtUuVWwYyZz";
+
+/// Letters that `strptime` takes alike, and the fields of `jiff` that between them read the same texts.
+const EQUIVALENTS: [(&str, &[&str]); 3] =
+    [("Aa", &["%A", "%a"]), ("Bbh", &["%B", "%b"]), ("QZz", &["%:::z", "%Q", "GMT%:::z", "UTC%:::z"])];
+
+/// A checked `--date-format`.
+pub struct DateFormat {
+    given: String,
+    /// The format with each choice among [`EQUIVALENTS`].
+    spellings: Vec<String>,
+    /// A zone such as `Z`, `UTC` or `GMT+8` that the format itself spells out.
+    spelled_zone: Option<Zone>,
+    zones: Zones,
+}
+
+impl DateFormat {
+    /// Refuses a field that can't be read.
+    pub fn new(format: &str) -> Result<Self> {
+        let is_unknown = |field: &Captures| field["letter"].is_empty() || !LETTERS.contains(&field["letter"]);
+        if let Some(field) = FIELD.captures_iter(format).find(is_unknown) {
+            return Err(usage!(
+                "--date-format can't read {}; spell out the fields, as in '%d/%m/%Y %H:%M'",
+                &field[0]
+            ));
+        }
+        let mut spellings = vec![format.to_owned()];
+        for (letters, choices) in EQUIVALENTS {
+            let respelled = |format: &str, choice: &str| {
+                let field_or_choice = |field: &Captures| {
+                    if letters.contains(&field["letter"]) { choice } else { &field[0] }.to_owned()
+                };
+                FIELD.replace_all(format, field_or_choice).into_owned()
+            };
+            spellings = spellings
+                .iter()
+                .flat_map(|format| choices.iter().map(|choice| respelled(format, choice)))
+                .collect();
+            spellings.dedup();
+        }
+        let (zones, literals) = (Zones::default(), FIELD.replace_all(format, " "));
+        let spelled = Regex::new(r"\b(?:Z|(?:UTC|GMT)(?: ?[+-][0-9:]+)?)\b")?.find(&literals);
+        let spelled_zone = spelled.and_then(|zone| zones.get(zone.as_str().replace(' ', "").as_bytes()).ok());
+        Ok(Self { given: format.to_owned(), spellings, spelled_zone, zones })
+    }
+
+    /// Reads `text`, which may have a weekday that the format lacks.
+    pub fn parse(&self, text: &str) -> Result<WrittenDay> {
+        static ANY_WEEKDAY: LazyLock<Regex> =
+            LazyLock::new(|| Regex::new(&format!("(?ix){WEEKDAY}")).expect("a valid pattern"));
+        if self.given == "%s" {
+            return unix_time(text).ok_or_else(|| no_unix_time(text));
+        }
+        let day =
+            self.parse_exactly(text).or_else(|| self.parse_exactly(ANY_WEEKDAY.replace(text, "").trim()));
+        day.ok_or_else(|| {
+            from_a_spreadsheet(text).or_else(|| ambiguous_zone(text)).unwrap_or_else(|| {
+                let is_iso = matches!(WrittenDay::parse(text.as_bytes()), Ok(WrittenDay::Date(_) | WrittenDay::Local(..)));
+                let (text, format) = (quoted(text), &self.given);
+                if is_iso {
+                    return anyhow!(
+                        "{text} is not of the form {format}; if a spreadsheet converted it, check that it didn't swap the day \
+                         and the month, and import such rows without --date-format"
+                    );
+                }
+                anyhow!("{text} is not a date of the form {format}, which must cover any time and zone too")
+            })
+        })
+    }
+
+    fn parse_exactly(&self, text: &str) -> Option<WrittenDay> {
+        let parts = self.spellings.iter().find_map(|format| BrokenDownTime::parse(format, text).ok())?;
+        let date = parts.to_date().ok()?;
+        let spelled = match parts.hour() {
+            Some(_) => format!("{date} {}", parts.to_time().ok()?),
+            None => date.to_string(),
+        };
+        let zone = match (parts.offset(), parts.iana_time_zone()) {
+            (Some(offset), _) => Some(Zone::Fixed(offset.seconds().into())),
+            (None, Some(name)) => Some(self.zones.get(name.as_bytes()).ok()?),
+            (None, None) => self.spelled_zone.clone(),
+        };
+        match (WrittenDay::parse(spelled.as_bytes()).ok()?, zone) {
+            (WrittenDay::Local(date, time), Some(zone)) => Some(instant_in(&zone, date, time)),
+            (day, _) => Some(day),
+        }
+    }
+}
+
+fn no_unix_time(text: &str) -> anyhow::Error {
+    from_a_spreadsheet(text).unwrap_or_else(|| {
+        anyhow!(
+            "{} is no Unix time, which has 10 or 13 digits; for a date, leave out --date-format",
+            quoted(text)
+        )
+    })
+}
+
+/// The first instant at which the clocks of `zone` show that `date` and `time`.
+pub fn instant_in(zone: &Zone, date: Date, time: TimeOfDay) -> WrittenDay {
+    WrittenDay::Instant { seconds: zone.start_of(date, time), utc_offset: 0 }
+}

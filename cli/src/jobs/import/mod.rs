@@ -1,0 +1,170 @@
+//! `sign-cli import`: signs the days that a file lists, in constant memory.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `source`, `sheet` | Give the file as text |
+//! | `records` | Splits the text into rows and cells |
+//! | `columns` | Finds the header, and the columns to read |
+//! | `filter` | Applies `--where` |
+//! | `day` | Reads a date's cell |
+//! | `rows` | Puts those together, and gives check-ins |
+
+mod columns;
+mod day;
+mod filter;
+mod records;
+mod rows;
+mod sheet;
+mod source;
+
+use anyhow::Result;
+use sign_core::Quoted;
+
+use self::day::DayReader;
+use self::rows::{CheckIn, Rows};
+use crate::io::log::{Log, without_passwords};
+use crate::io::output::counted;
+use crate::keys::Keys;
+use crate::options::{ClockOptions, IdLimit, ImportOptions, Shared};
+use crate::server::Server;
+
+/// Imports the file, and says how far it got even if it is stopped.
+pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
+    let keys = Keys::of(&shared.keys)?;
+    let days = DayReader::new(options, &shared.clock, Box::new(|| clock_in_force(shared, options, log)))?;
+    let mut rows = Rows::open(options, days, &keys, log)?;
+    let unit = if options.streak_column.is_some() { "day" } else { "row" };
+    if options.dry_run {
+        return dry_run(&mut rows, unit, log);
+    }
+    let server = Server::connect(&shared.server)?;
+    let mut signer =
+        Signer { server, keys: &keys, id_limit: options.id_limit, log, new: 0, known: 0, new_on_walls: 0 };
+    let outcome = signer.sign_all(&mut rows);
+    rows.sum_up();
+    if outcome.is_ok() || signer.new + signer.known > 0 {
+        signer.sum_up(unit);
+    }
+    outcome
+}
+
+/// Asks on a connection of its own, since the file is read while the other one waits for replies.
+fn clock_in_force(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<ClockOptions> {
+    if shared.clock.is_complete() {
+        return Ok(shared.clock.clone());
+    }
+    match Server::connect(&shared.server).and_then(|mut server| server.complete_clock(&shared.clock)) {
+        Err(error) if options.dry_run => {
+            let cause = without_passwords(&format!("{error:#}"));
+            log.say(format_args!("this dry run lacks the module's zone and day start, as: {cause}"));
+            Ok(shared.clock.clone())
+        }
+        outcome => outcome,
+    }
+}
+
+fn dry_run(rows: &mut Rows, unit: &str, log: &Log) -> Result<()> {
+    let mut batch = rows.next_batch()?;
+    for CheckIn { line, user, date } in batch.iter().take(3) {
+        log.say(format_args!("line {line} is read as the user {} on {date}", Quoted(&user.name)));
+    }
+    let mut count = 0;
+    while !batch.is_empty() {
+        count += batch.len() as u64;
+        batch = rows.next_batch()?;
+    }
+    rows.sum_up();
+    log.say(format_args!("would import {}; nothing was written", counted(count, unit)));
+    Ok(())
+}
+
+/// Writes check-ins, and counts them.
+struct Signer<'a> {
+    server: Server,
+    keys: &'a Keys,
+    id_limit: IdLimit,
+    log: &'a Log,
+    new: u64,
+    known: u64,
+    new_on_walls: u64,
+}
+
+impl Signer<'_> {
+    fn sign_all(&mut self, rows: &mut Rows) -> Result<()> {
+        let mut batch = rows.next_batch()?;
+        while !batch.is_empty() {
+            self.assign_ids(&mut batch)?;
+            let mut next = Ok(Vec::new());
+            let signed = self.sign_timelines(batch, || next = rows.next_batch())?;
+            self.sign_walls(&signed)?;
+            batch = next?;
+        }
+        Ok(())
+    }
+
+    fn assign_ids(&mut self, batch: &mut Vec<CheckIn>) -> Result<()> {
+        let Some(ids) = &self.keys.ids else { return Ok(()) };
+        ids.assign(batch.iter_mut().map(|row| &mut row.user), &mut self.server)?;
+        batch.retain(|row| {
+            row.user.check_id(self.id_limit).inspect_err(|problem| self.refuse(row, problem)).is_ok()
+        });
+        Ok(())
+    }
+
+    /// Gives the rows that their timelines now have. Only those go on a wall.
+    fn sign_timelines(&mut self, batch: Vec<CheckIn>, meanwhile: impl FnOnce()) -> Result<Vec<CheckIn>> {
+        let timelines = self.keys.timelines()?;
+        let calls: Vec<_> = batch.iter().map(|row| timelines.call("SIGN.ADD", &row.user, row.date)).collect();
+        let mut signed = Vec::with_capacity(batch.len());
+        for (row, reply) in batch.into_iter().zip(self.server.run_batch::<bool>(&calls, meanwhile)?) {
+            match reply {
+                Ok(true) => self.new += 1,
+                Ok(false) => self.known += 1,
+                Err(refusal) => {
+                    self.refuse(&row, refusal);
+                    continue;
+                }
+            }
+            signed.push(row);
+        }
+        Ok(signed)
+    }
+
+    fn sign_walls(&mut self, batch: &[CheckIn]) -> Result<()> {
+        let Some(walls) = &self.keys.walls else { return Ok(()) };
+        let calls: Vec<_> =
+            batch.iter().map(|row| walls.call_to_add(&row.user, row.date, self.id_limit)).collect();
+        for (row, reply) in batch.iter().zip(self.server.pipeline::<u64>(&calls)?) {
+            match reply {
+                Ok(added) => self.new_on_walls += added,
+                Err(refusal) => {
+                    self.refuse(row, format_args!("its timeline is signed, but not its wall: {refusal}"))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn refuse(&self, row: &CheckIn, problem: impl std::fmt::Display) {
+        let problem =
+            problem.to_string().replace("read it with ROW, and never as a SKIP key", "give --pages");
+        self.log.problem(format_args!("line {}", row.line), problem);
+    }
+
+    fn sum_up(&self, unit: &str) {
+        self.log.say(format_args!("imported {} new {unit}s; {} were there already", self.new, self.known));
+        if self.keys.walls.is_some() {
+            self.log.say(format_args!("set {} on the walls", counted(self.new_on_walls, "new bit")));
+        }
+    }
+}
+
+/// The options of `sign-cli import` with these `arguments`.
+#[cfg(test)]
+fn parsed_options(arguments: &[&str]) -> (ClockOptions, ImportOptions) {
+    use crate::options::{CommandLine, Job};
+    match clap::Parser::parse_from([&["sign-cli", "import", "-"], arguments].concat()) {
+        CommandLine { shared, job: Job::Import(options) } => (shared.clock, options),
+        _ => unreachable!("the job is an import"),
+    }
+}

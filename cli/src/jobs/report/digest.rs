@@ -1,0 +1,125 @@
+//! The numbers as people want them, for the text and for the page alike.
+
+use indicatif::HumanCount;
+
+use super::numbers::{Cohort, Report};
+use crate::io::output::counted;
+
+/// The fewest days of each bar of a histogram. They widen, so that twenty years take as few bars as a month does.
+const BAR_STARTS: [usize; 16] = [1, 2, 3, 4, 5, 7, 14, 21, 30, 60, 90, 180, 365, 730, 1825, 3650];
+
+/// A number that sums up the report.
+pub struct Headline {
+    pub number: HumanCount,
+    pub words: String,
+}
+
+/// One bar of a histogram.
+pub struct Bar {
+    pub label: String,
+    pub users: u64,
+    /// Of all the histogram's users.
+    pub share: f64,
+    /// Its length beside the longest bar, from 0 to 1.
+    pub length: f64,
+}
+
+impl Report {
+    /// The numbers that come first.
+    pub(super) fn headlines(&self) -> [Headline; 4] {
+        let sum_of_days: u64 = self.days.iter().map(|day| day.active).sum();
+        [
+            (
+                self.days_active.iter().sum(),
+                format!("active in these {}", counted(self.days.len() as u64, "day")),
+            ),
+            ((sum_of_days as f64 / self.days.len() as f64).round() as u64, "active on an average day".into()),
+            (self.streaks.iter().sum(), "active on the last day".into()),
+            (self.at_risk, "at risk: active the day before the last, but not on it".into()),
+        ]
+        .map(|(number, words)| Headline { number: HumanCount(number), words })
+    }
+
+    /// For 0, 1, 2 and so on units later, the share who came back, over all cohorts that are so old.
+    pub(super) fn average_retention(&self) -> Vec<f64> {
+        let average = |later: usize| {
+            let old_enough = || self.retention.iter().filter(|cohort| cohort.retained.len() > later);
+            share(
+                old_enough().map(|cohort| cohort.retained[later]).sum(),
+                old_enough().map(Cohort::size).sum(),
+            )
+        };
+        (0..self.retention.len()).map(average).collect()
+    }
+
+    /// Why there is no retention to show, if so.
+    pub(super) fn lack_of_retention(&self) -> Option<String> {
+        (self.retention.len() < 2)
+            .then(|| format!("Retention needs two whole {}s, and the range has fewer.", self.by))
+    }
+}
+
+impl Cohort {
+    /// The number of its users.
+    pub(super) fn size(&self) -> u64 {
+        self.retained[0]
+    }
+
+    /// The share who came back 1, 2 and so on units later; none if the cohort is empty.
+    pub(super) fn shares(&self) -> impl Iterator<Item = f64> {
+        self.retained[1..].iter().filter(|_| self.size() > 0).map(|&users| share(users, self.size()))
+    }
+}
+
+/// The shares that get the lightest and the darkest shade. They are whole tenths, so that noise doesn't look like a trend.
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub lightest: f64,
+    pub darkest: f64,
+}
+
+impl Scale {
+    /// The narrowest scale that has every share of `cohorts`.
+    pub(super) fn of(cohorts: &[Cohort]) -> Self {
+        let tenths = || cohorts.iter().flat_map(Cohort::shares).map(|share| share * 10.0);
+        let darkest = tenths().fold(1.0, f64::max).ceil();
+        Self { lightest: tenths().fold(darkest - 1.0, f64::min).floor() / 10.0, darkest: darkest / 10.0 }
+    }
+
+    /// From 0 to 1.
+    pub fn shade(self, share: f64) -> f64 {
+        ((share - self.lightest) / (self.darkest - self.lightest)).clamp(0.0, 1.0)
+    }
+}
+
+/// The bars for the users with exactly 1, 2 and so on days, up to the last that has any.
+pub fn bars(users_by_days: &[u64]) -> Vec<Bar> {
+    let most_days = users_by_days.iter().rposition(|&users| users > 0).map_or(1, |at| at + 1);
+    let ends = BAR_STARTS[1..].iter().map(|next| next - 1).chain([usize::MAX]);
+    let spans = BAR_STARTS.into_iter().zip(ends).take_while(|&(start, _)| start <= most_days);
+    let sums: Vec<_> = spans
+        .map(|(start, end)| {
+            let end = end.min(users_by_days.len());
+            let label =
+                if start == end { counted(start as u64, "day") } else { format!("{start}–{end} days") };
+            (label, users_by_days[start - 1..end].iter().sum::<u64>())
+        })
+        .collect();
+    let (all, most) = (users_by_days.iter().sum(), sums.iter().map(|(_, users)| *users).max().unwrap_or(0));
+    sums.into_iter()
+        .map(|(label, users)| Bar { label, users, share: share(users, all), length: share(users, most) })
+        .collect()
+}
+
+fn share(part: u64, whole: u64) -> f64 {
+    part as f64 / whole.max(1) as f64
+}
+
+/// A share as `42%`. Only nobody is `0%`, and only everybody `100%`.
+pub fn percent(share: f64) -> String {
+    match share * 100.0 {
+        percent if percent > 0.0 && percent < 1.0 => "<1%".into(),
+        percent if percent > 99.0 && percent < 100.0 => "99%".into(),
+        percent => format!("{percent:.0}%"),
+    }
+}

@@ -1,0 +1,129 @@
+//! `sign-cli report`: actives, retention, days active and streaks, from the walls of a range.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `asked` | Asks the module for the numbers of one bucket |
+//! | `fetched` | Counts them here, for walls that no call can take together |
+//! | `digest` | Boils the numbers down for people |
+//! | `text`, `html`, `charts` | Show them |
+
+mod asked;
+mod charts;
+mod digest;
+mod fetched;
+mod html;
+mod numbers;
+mod text;
+
+use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail};
+use sign_core::Quoted;
+use sign_core::calendar::{Date, Period};
+
+use self::numbers::{MONTH, Report};
+use crate::dates::{Days, days_since_monday};
+use crate::io::log::Log;
+use crate::io::output::{self, counted};
+use crate::keys::Walls;
+use crate::options::{ReportFormat, ReportOptions, Shared, Unit, usage};
+use crate::server::Server;
+
+/// A retention table grows with the square of its rows. This is three years by day, or twenty by week.
+const MOST_UNITS: usize = 1100;
+const MOST_GAPS_NAMED: usize = 40;
+
+/// Counts each bucket, and prints the sums.
+pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
+    let pattern = shared.keys.walls.as_deref().ok_or_else(Walls::not_given)?;
+    let walls = Walls::parse(pattern)?;
+    let mut server = Server::connect(&shared.server)?;
+    let last = server.last_day(&options.range, &shared.clock)?;
+    let days = options.range.or(Days::up_to(last, MONTH))?;
+    let units = whole_units(days, options.by);
+    if units.len() > MOST_UNITS {
+        return Err(usage!(
+            "the range has over {MOST_UNITS} rows of retention; shorten it, or give a longer unit to --by"
+        ));
+    }
+
+    let mut report = Report::empty(pattern, days, options.by, units);
+    let mut buckets = Vec::new();
+    for bucket in walls.buckets(report.days_read(), &mut server, log)? {
+        let dates = bucket.existing(report.days_read(), &mut server)?;
+        buckets.push((bucket, dates));
+    }
+    let existing: BTreeSet<_> = buckets.iter().flat_map(|(_, dates)| dates).copied().collect();
+    if existing.range(days.first..).next().is_none() {
+        bail!(
+            "no day from {days} has a wall named like {}; check --walls, --from and --to",
+            Quoted(pattern.as_bytes())
+        );
+    }
+    report.note_missing_walls(&existing, log);
+
+    // No user is in two buckets, so their numbers add up.
+    let progress = log.progress("counting", Some(0));
+    for (bucket, dates) in &buckets {
+        let counted = match asked::obstacle(&report, bucket, &server) {
+            None => asked::add_to(&mut report, bucket, &mut server, &progress),
+            Some(why) => {
+                log.warn(format_args!("{why}, so the walls are fetched and counted here, which is slower"));
+                fetched::add_to(&mut report, bucket, dates, &mut server, &progress)
+            }
+        };
+        counted.context("can't count the walls")?;
+    }
+    log.end_progress();
+    match options.format {
+        ReportFormat::Json => output::print_json(&report),
+        ReportFormat::Text => output::print(&text::of(&report)?),
+        ReportFormat::Html => output::print(&html::of(&report)?),
+    }
+}
+
+impl Report {
+    fn note_missing_walls(&mut self, existing: &BTreeSet<Date>, log: &Log) {
+        let missing = self.days_read().iter().filter(|date| !existing.contains(date));
+        let (before, within): (Vec<_>, Vec<_>) = missing.partition(|&date| date < self.from);
+        if !within.is_empty() {
+            log.warn(format_args!(
+                "{} without a wall, taken as empty: {}",
+                counted(within.len() as u64, "day"),
+                listed(&within)
+            ));
+        }
+        if !before.is_empty() {
+            log.warn(format_args!(
+                "the first 7-day and 30-day actives look back to days without a wall: {}",
+                listed(&before)
+            ));
+        }
+        self.missing = within.iter().map(Date::to_string).collect();
+    }
+}
+
+/// The calendar days, weeks or months that lie wholly in `days`.
+fn whole_units(days: Days, unit: Unit) -> Vec<Days> {
+    let starting_on = |date: Date| match unit {
+        Unit::Day => Some(Days { first: date, last: date }),
+        Unit::Week => Date::from_number(date.number() + 6)
+            .filter(|_| days_since_monday(date) == 0)
+            .map(|last| Days { first: date, last }),
+        Unit::Month => Some(Days::from(Period::month_of(date))).filter(|month| month.first == date),
+    };
+    days.iter().filter_map(starting_on).filter(|unit| unit.last <= days.last).collect()
+}
+
+/// Each date, or the ends of a longer gap.
+fn listed(dates: &[Date]) -> String {
+    let in_words = |gap: &[Date]| match *gap {
+        [first, _, _, .., last] => vec![Days { first, last }.to_string()],
+        _ => gap.iter().map(Date::to_string).collect(),
+    };
+    let gaps: Vec<_> = dates.chunk_by(|one, next| next.days_since(*one) == 1).flat_map(in_words).collect();
+    match gaps.split_at_checked(MOST_GAPS_NAMED) {
+        Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
+        _ => gaps.join(", "),
+    }
+}

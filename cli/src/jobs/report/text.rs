@@ -1,0 +1,115 @@
+//! The report for a terminal.
+
+use std::fmt::Write;
+
+use anyhow::Result;
+use comfy_table::{Cell, CellAlignment, Color, Table};
+use console::style;
+use indicatif::HumanCount;
+
+use super::digest::{Scale, bars, percent};
+use super::numbers::Report;
+use crate::io::escape::printable;
+use crate::io::output::{counted, table};
+
+/// With more days, only some are listed.
+const MOST_DAYS: usize = 31;
+/// So many columns of retention fit 100 characters.
+const MOST_LATER_UNITS: usize = 11;
+const BAR_WIDTH: f64 = 30.0;
+/// From few users to many: a shade for plain text, and a background and a foreground out of 256 colours.
+const SHADES: [(char, u8, u8); 5] =
+    [(' ', 195, 16), ('░', 153, 16), ('▒', 75, 16), ('▓', 26, 231), ('█', 19, 231)];
+
+/// The headlines, then a table for each part.
+pub fn of(report: &Report) -> Result<String> {
+    let mut text = format!(
+        "{}\n\n",
+        style(format!("{}, {}", printable(report.walls.as_bytes()), report.range())).bold()
+    );
+    for headline in report.headlines() {
+        writeln!(text, "{:>12} {}", headline.number.to_string(), headline.words)?;
+    }
+    let (by, step) = (report.by, report.days.len().div_ceil(MOST_DAYS));
+    let which_days =
+        if step > 1 { format!(", every {}", counted(step as u64, "day")) } else { String::new() };
+    section(
+        &mut text,
+        "Actives",
+        &format!("users on that day, and in the 7 and 30 days up to it{which_days}"),
+    )?;
+    writeln!(text, "{}", actives(report, step).trim_fmt())?;
+
+    section(
+        &mut text,
+        "Retention",
+        &format!("of each {by}'s users, the share who were active 1, 2… {by}s later"),
+    )?;
+    writeln!(
+        text,
+        "{}",
+        report.lack_of_retention().map_or_else(|| triangle(report).trim_fmt(), |why| format!(" {why}"))
+    )?;
+    if report.retention.len() > MOST_LATER_UNITS + 1 {
+        writeln!(text, " Later {by}s are in --format html and --format json.")?;
+    }
+
+    section(&mut text, "Days active", "users by their number of days in the range")?;
+    writeln!(text, "{}", histogram("Active on", &report.days_active).trim_fmt())?;
+    section(
+        &mut text,
+        "Streaks",
+        &format!("users by their run of days up to {}, within the range", report.to),
+    )?;
+    writeln!(text, "{}", histogram("Streak", &report.streaks).trim_fmt())?;
+    Ok(text)
+}
+
+fn section(text: &mut String, title: &str, definition: &str) -> std::fmt::Result {
+    writeln!(text, "\n{}: {definition}", style(title).bold())
+}
+
+fn actives(report: &Report, step: usize) -> Table {
+    let mut table = table(["Date", "1 day", "7 days", "30 days"]);
+    for day in report.days.iter().rev().step_by(step).rev() {
+        let counts = [day.active, day.active_7, day.active_30].map(|users| HumanCount(users).to_string());
+        table.add_row([day.date.to_string()].into_iter().chain(counts));
+    }
+    table
+}
+
+fn triangle(report: &Report) -> Table {
+    let later_units = (1..report.retention.len()).take(MOST_LATER_UNITS).map(|later| format!("+{later} "));
+    let mut table = table([format!("The {} from", report.by), "Users".into()].into_iter().chain(later_units));
+    let scale = Scale::of(&report.retention);
+    let shaded = |share: f64| {
+        let (shade, background, foreground) =
+            SHADES[(scale.shade(share) * (SHADES.len() - 1) as f64).round() as usize];
+        let cell =
+            Cell::new(format!("{}{}", percent(share), if console::colors_enabled() { ' ' } else { shade }));
+        cell.bg(Color::AnsiValue(background)).fg(Color::AnsiValue(foreground))
+    };
+    for cohort in &report.retention {
+        let labels = [Cell::new(cohort.start), Cell::new(HumanCount(cohort.size()))];
+        table.add_row(
+            labels.into_iter().chain(cohort.shares().take(MOST_LATER_UNITS).map(shaded)).collect::<Vec<_>>(),
+        );
+    }
+    table.column_iter_mut().skip(2).for_each(|column| _ = column.set_padding((1, 0)));
+    table
+}
+
+fn histogram(title: &str, users_by_days: &[u64]) -> Table {
+    let mut table = table([title, "Users", "Share", ""]);
+    for bar in bars(users_by_days) {
+        let drawn = Cell::new("▇".repeat((bar.length * BAR_WIDTH).ceil() as usize));
+        let drawn = drawn.set_alignment(CellAlignment::Left).fg(Color::AnsiValue(33));
+        table.add_row([
+            Cell::new(bar.label),
+            Cell::new(HumanCount(bar.users)),
+            Cell::new(percent(bar.share)),
+            drawn,
+        ]);
+    }
+    table
+}

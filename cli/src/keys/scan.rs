@@ -1,0 +1,108 @@
+//! Reads every timeline of an application, for `export` and `walls`.
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use sign_core::Quoted;
+
+use super::base;
+use super::schema::Keys;
+use super::stored::{StoredTimeline, read_timelines};
+use super::timelines::{TimelineKey, Timelines};
+use crate::dates::Days;
+use crate::io::log::Log;
+use crate::server::{BATCH, Scan, Server};
+
+/// As many rows as a few batches of plain keys.
+const PAGES_IN_BATCH: usize = 4;
+
+/// Every timeline that has some of a range of days, a batch at a time.
+pub struct TimelineScan<'a> {
+    keys: &'a Keys,
+    timelines: &'a Timelines,
+    days: Days,
+    scan: Scan<'a>,
+    /// Keys that have been found, and not yet read.
+    waiting: Vec<TimelineKey>,
+    progress: ProgressBar,
+    log: &'a Log,
+}
+
+impl<'a> TimelineScan<'a> {
+    /// Fails if a first pass shows that `--base` is wrong, so that the job has written nothing.
+    pub fn start(keys: &'a Keys, days: Days, server: &mut Server, log: &'a Log) -> Result<Self> {
+        let timelines = keys.timelines()?;
+        base::check(timelines, days, server, log)?;
+        let scan = Scan::start(server, timelines.glob(), log)?;
+        Ok(Self {
+            keys,
+            timelines,
+            days,
+            scan,
+            waiting: Vec::new(),
+            progress: log.progress("keys", None),
+            log,
+        })
+    }
+
+    /// Nothing once all have been read. Users of pages have their IDs, and their names if there is an ID map.
+    pub fn next(&mut self, server: &mut Server) -> Result<Option<Vec<StoredTimeline>>> {
+        while self.waiting.is_empty() {
+            let Some(names) = self.scan.next(server)? else {
+                if self.progress.position() == 0 {
+                    self.log.problem("--layout", "no key of that period has such a name");
+                }
+                return Ok(None);
+            };
+            self.waiting = names.iter().filter_map(|name| self.wanted_key(name)).collect();
+            for key in self.waiting.iter().filter(|key| self.timelines.is_doubtful(key)) {
+                let (key, user) = (Quoted(&key.name), Quoted(&key.owner));
+                self.log.warn(format_args!(
+                    "{key} is taken for a timeline of the user {user}; if it is none, make --layout narrower"
+                ));
+            }
+            self.progress.inc(self.waiting.len() as u64);
+        }
+        let most = if self.timelines.are_pages() { PAGES_IN_BATCH } else { BATCH };
+        let batch: Vec<_> = self.waiting.drain(..most.min(self.waiting.len())).collect();
+        let tell =
+            |key: &TimelineKey, fault| self.log.problem(format_args!("key {}", Quoted(&key.name)), fault);
+        let stored = read_timelines(&batch, self.timelines, server, tell)?;
+        // The application may have set such a bit since the first pass.
+        if let Some(timeline) =
+            stored.iter().find(|timeline| timeline.only_base().is_some_and(|only| only != timeline.base))
+            && self.timelines.can_show_wrong_base()
+        {
+            return Err(base::wrong_base(
+                &self.timelines.name(&timeline.user, timeline.days.first),
+                timeline.base,
+            ));
+        }
+        self.with_names(stored, server).map(Some)
+    }
+
+    fn wanted_key(&self, name: &[u8]) -> Option<TimelineKey> {
+        if self.keys.ids.as_ref().is_some_and(|ids| ids.has_key(name)) {
+            return None;
+        }
+        match self.timelines.read(name) {
+            Ok(key) => key.filter(|key| key.days.within(self.days).count() > 0),
+            Err(_) if self.keys.walls.as_ref().is_some_and(|walls| walls.may_have(name)) => None,
+            Err(problem) => {
+                self.log.problem(format_args!("key {}", Quoted(name)), problem);
+                None
+            }
+        }
+    }
+
+    fn with_names(&self, stored: Vec<StoredTimeline>, server: &mut Server) -> Result<Vec<StoredTimeline>> {
+        let Some(map) = self.keys.ids.as_ref().filter(|_| self.timelines.are_pages()) else {
+            return Ok(stored);
+        };
+        let ids: Vec<_> = stored.iter().map(|timeline| timeline.user.dense_id()).collect();
+        let named = stored.into_iter().zip(map.users_of(&ids, server)?).filter_map(|(mut timeline, user)| {
+            timeline.user = user.inspect_err(|problem| self.log.problem("--ids", problem)).ok()?;
+            Some(timeline)
+        });
+        Ok(named.collect())
+    }
+}

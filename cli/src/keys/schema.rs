@@ -1,0 +1,84 @@
+//! All the keys of an application, as `--layout`, `--walls`, `--ids` and the related options describe them.
+
+use anyhow::{Result, bail};
+use sign_core::number::canonical;
+use sign_core::{Quoted, UserId};
+
+use super::id_map::IdMap;
+use super::timelines::Timelines;
+use super::user::{User, not_an_id};
+use super::walls::Walls;
+use crate::io::user_cell::whole_number;
+use crate::options::{KeyOptions, usage};
+use crate::server::Server;
+
+/// The checked options.
+pub struct Keys {
+    pub timelines: Option<Timelines>,
+    pub walls: Option<Walls>,
+    pub ids: Option<IdMap>,
+}
+
+impl Keys {
+    /// For a job about single users, whose IDs mean something only within one bucket.
+    pub fn of(options: &KeyOptions) -> Result<Self> {
+        let walls = options.walls.as_deref().map(Walls::parse).transpose()?;
+        if walls.as_ref().is_some_and(Walls::has_buckets) {
+            return Err(usage!(
+                "only a report takes a * in --walls; spell out one bucket, and run it for each"
+            ));
+        }
+        Ok(Self { timelines: Timelines::of(options)?, walls, ids: options.ids.as_deref().map(IdMap::new) })
+    }
+
+    /// The timelines, for a job that can't do without.
+    pub fn timelines(&self) -> Result<&Timelines> {
+        self.timelines.as_ref().ok_or_else(|| {
+            usage!("give --layout, such as 'sign:{{*}}:%Y'; `sign-cli audit` tells which one fits your keys")
+        })
+    }
+
+    /// The walls, for a job that can't do without.
+    pub fn walls(&self) -> Result<&Walls> {
+        self.walls.as_ref().ok_or_else(Walls::not_given)
+    }
+
+    /// Whether there are timelines, and they are history pages.
+    pub fn are_pages(&self) -> bool {
+        self.timelines.as_ref().is_some_and(Timelines::are_pages)
+    }
+
+    /// Whether users need an ID, and there is no map to give it.
+    pub fn names_are_ids(&self) -> bool {
+        self.ids.is_none() && (self.walls.is_some() || self.are_pages())
+    }
+
+    /// The user whom someone has written as `name`, without asking the ID map. As an ID, 7 may be `7.0`.
+    pub fn user(&self, name: &[u8]) -> Result<User> {
+        if !self.names_are_ids() {
+            return Ok(User { name: name.to_vec(), id: None });
+        }
+        let id = whole_number(name).ok_or_else(|| not_an_id(name))?;
+        // The timeline of `007` is another key than that of 7, but the bit on a wall would be the same.
+        if self.walls.is_some() && matches!(name, [b'0', b'0'..=b'9', ..]) {
+            bail!(
+                "the user {} is no plain dense ID; drop the leading zeros, or give --ids to keep them",
+                Quoted(name)
+            );
+        }
+        Ok(User::numbered(UserId(id as u64)))
+    }
+
+    /// The user of a command line, with the ID that the map has, if any.
+    pub fn look_up(&self, name: &[u8], server: &mut Server) -> Result<User> {
+        if self.names_are_ids() && canonical(name).is_none() {
+            return Err(usage!("{} is no plain dense ID; write it as one, or give --ids", Quoted(name)));
+        }
+        let mut users = [self.user(name)?];
+        if let Some(ids) = &self.ids {
+            ids.look_up(&mut users, server)?;
+        }
+        let [user] = users;
+        Ok(user)
+    }
+}
