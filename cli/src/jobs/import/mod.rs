@@ -18,15 +18,17 @@ mod sheet;
 mod source;
 
 use anyhow::Result;
+use redis::cmd;
 use sign_core::Quoted;
+use sign_core::formats::history_page;
 
 use self::day::DayReader;
 use self::rows::{CheckIn, Rows};
 use crate::io::log::{Log, without_passwords};
 use crate::io::output::counted;
-use crate::keys::Keys;
+use crate::keys::{Keys, Timelines};
 use crate::options::{ClockOptions, IdLimit, ImportOptions, Shared};
-use crate::server::Server;
+use crate::server::{Refusal, Server};
 
 /// Imports the file, and says how far it got even if it is stopped.
 pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
@@ -115,19 +117,41 @@ impl Signer<'_> {
     fn sign_timelines(&mut self, batch: Vec<CheckIn>, meanwhile: impl FnOnce()) -> Result<Vec<CheckIn>> {
         let timelines = self.keys.timelines()?;
         let calls: Vec<_> = batch.iter().map(|row| timelines.call("SIGN.ADD", &row.user, row.date)).collect();
-        let mut signed = Vec::with_capacity(batch.len());
+        let (mut signed, mut refused) = (Vec::with_capacity(batch.len()), Vec::new());
         for (row, reply) in batch.into_iter().zip(self.server.run_batch::<bool>(&calls, meanwhile)?) {
             match reply {
                 Ok(true) => self.new += 1,
                 Ok(false) => self.known += 1,
                 Err(refusal) => {
-                    self.refuse(&row, refusal);
+                    refused.push((row, refusal));
                     continue;
                 }
             }
             signed.push(row);
         }
+        self.report_refused(refused, timelines)?;
         Ok(signed)
+    }
+
+    /// Logs the rows that `SIGN.ADD` refused. If a row's key has the size of a history page, the advice is `--pages`, since
+    /// the module's own advice names a clause that the tool doesn't take.
+    fn report_refused(&mut self, refused: Vec<(CheckIn, Refusal)>, timelines: &Timelines) -> Result<()> {
+        let may_be_page = |refusal: &Refusal| refusal.code == "ERR" && !timelines.are_pages();
+        let key_of = |row: &CheckIn| timelines.name(&row.user, row.date);
+        let suspects = refused.iter().filter(|(_, refusal)| may_be_page(refusal));
+        let calls: Vec<_> = suspects.map(|(row, _)| cmd("STRLEN").arg(key_of(row)).take()).collect();
+        let mut sizes = self.server.pipeline::<usize>(&calls)?.into_iter();
+        for (row, refusal) in &refused {
+            if may_be_page(refusal)
+                && sizes.next().is_some_and(|size| size.is_ok_and(history_page::is_page_size))
+            {
+                let key = Quoted(&key_of(row)).to_string();
+                self.refuse(row, format_args!("the key {key} has the size of a history page; give --pages"));
+            } else {
+                self.refuse(row, refusal);
+            }
+        }
+        Ok(())
     }
 
     fn sign_walls(&mut self, batch: &[CheckIn]) -> Result<()> {
@@ -146,8 +170,6 @@ impl Signer<'_> {
     }
 
     fn refuse(&self, row: &CheckIn, problem: impl std::fmt::Display) {
-        let problem =
-            problem.to_string().replace("read it with ROW, and never as a SKIP key", "give --pages");
         self.log.problem(format_args!("line {}", row.line), problem);
     }
 
