@@ -1,15 +1,19 @@
 //! Where the server is, and how to log in.
 
-use std::env;
+use std::error::Error;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
+use std::{env, io};
 
 use anyhow::{Context, Result, anyhow};
 use redis::io::tcp::{TcpSettings, socket2::TcpKeepalive};
 use redis::{
-    Client, ClientTlsConfig, Connection, ConnectionAddr, ConnectionInfo, FromRedisValue, IntoConnectionInfo,
-    ProtocolVersion, RedisConnectionInfo, RedisError, RedisResult, TlsCertificates, Value, cmd,
+    Client, ClientTlsConfig, Cmd, Connection, ConnectionAddr, ConnectionInfo, FromRedisValue,
+    IntoConnectionInfo, ProtocolVersion, RedisConnectionInfo, RedisError, RedisResult, TlsCertificates,
+    Value, cmd,
 };
+use rustls::{AlertDescription, CertificateError};
 
 use crate::options::{ServerOptions, usage};
 
@@ -87,21 +91,23 @@ impl Address {
         self.info.addr()
     }
 
-    /// Connects and logs in.
-    pub fn connect(&self) -> Result<Connection> {
+    /// Connects, logs in, and asks the server what it is.
+    pub fn connect(&self) -> Result<(Connection, Hello)> {
         let mut connection = self.open(self.info.clone()).map_err(|error| self.cannot_connect(&error))?;
-        // Reading every key would make them all look recently used. Servers before 7.2 refuse this.
-        if cmd("CLIENT")
-            .arg("NO-TOUCH")
-            .arg("ON")
-            .exec(&mut connection)
-            .is_err_and(|error| error.is_timeout())
-        {
-            return Err(self.gone_silent());
+        let mut optional = |call: &Cmd| match call.query::<Value>(&mut connection) {
+            Err(error) if error.is_timeout() => Err(self.gone_silent()),
+            reply => Ok(reply.ok()),
+        };
+        // No ACL can forbid HELLO, but servers before 6.0 lack it.
+        let hello = optional(cmd("HELLO").arg(2))?.as_ref().map(Hello::parse).unwrap_or_default();
+        if hello.is_sentinel() {
+            return Err(sentinel());
         }
-        // From here on `Replies` keeps the time.
+        // Without this, reading every key would make them all look recently used. Servers before 7.2 lack it.
+        optional(cmd("CLIENT").arg("NO-TOUCH").arg("ON"))?;
+        // From here on, `Replies` enforces the timeout.
         connection.set_read_timeout(None)?;
-        Ok(connection)
+        Ok((connection, hello))
     }
 
     /// Whether the server leaves a call on a new connection unanswered. An error reply is an answer too.
@@ -140,30 +146,58 @@ impl Address {
             return self.gone_silent();
         }
         // A Sentinel refuses the database and the password of the server that it watches.
-        let is_sentinel = |hello: Value| mode_in(&hello).as_deref() == Some("sentinel");
-        if !error.is_io_error() && self.hello_without_login().is_ok_and(is_sentinel) {
+        if !error.is_io_error()
+            && self.hello_without_login().is_ok_and(|reply| Hello::parse(&reply).is_sentinel())
+        {
             return sentinel();
         }
-        let advice = match (error.to_string(), &self.certificates) {
-            (words, _) if words.contains("UnknownIssuer") => "; give --cacert",
-            (words, _) if words.contains("CertificateRequired") => "; give --cert and --key",
-            (_, None) if error.is_connection_dropped() && !error.is_connection_refusal() => {
-                "; for TLS write rediss://"
+        let was_dropped = error.is_connection_dropped() && !error.is_connection_refusal();
+        let advice = match tls_error(error) {
+            Some(rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer)) => "; give --cacert",
+            Some(rustls::Error::AlertReceived(AlertDescription::CertificateRequired)) => {
+                "; give --cert and --key"
             }
+            _ if was_dropped && self.certificates.is_none() => "; for TLS write rediss://",
             _ => "",
         };
         anyhow!("can't connect to {}: {error}{advice}", self.place())
     }
 }
 
-/// The `mode` in a reply to `HELLO`: `standalone`, `cluster` or `sentinel`.
-pub fn mode_in(hello: &Value) -> Option<String> {
-    let (_, mode) = hello.as_map_iter()?.find(|(name, _)| **name == Value::BulkString("mode".into()))?;
-    String::from_redis_value_ref(mode).ok()
+/// What a server says about itself in its reply to `HELLO`. The default stands for a server without that command.
+#[derive(Default)]
+pub struct Hello {
+    /// `standalone`, `cluster` or `sentinel`.
+    pub mode: Option<String>,
+    /// Whether the server listed its modules, and the sign module was not among them.
+    pub lacks_module: bool,
+}
+
+impl Hello {
+    fn parse(reply: &Value) -> Self {
+        let text = |map, name| String::from_redis_value_ref(field(map, name)?).ok();
+        let is_sign = |module| text(module, "name").is_some_and(|name| name == "sign");
+        let modules = field(reply, "modules").and_then(Value::as_sequence);
+        Self { mode: text(reply, "mode"), lacks_module: modules.is_some_and(|all| !all.iter().any(is_sign)) }
+    }
+
+    fn is_sentinel(&self) -> bool {
+        self.mode.as_deref() == Some("sentinel")
+    }
+}
+
+fn field<'v>(map: &'v Value, name: &str) -> Option<&'v Value> {
+    map.as_map_iter()?.find(|(key, _)| **key == Value::BulkString(name.into())).map(|(_, value)| value)
+}
+
+/// The TLS error behind `error`, if there is one. `rustls` wraps it in an I/O error, and `redis` wraps that in an `Arc`.
+fn tls_error(error: &RedisError) -> Option<&rustls::Error> {
+    let source = error.source()?.downcast_ref::<Arc<dyn Error + Send + Sync>>()?;
+    source.downcast_ref::<io::Error>()?.get_ref()?.downcast_ref()
 }
 
 /// The error for a `--url` that names a Sentinel.
-pub fn sentinel() -> anyhow::Error {
+fn sentinel() -> anyhow::Error {
     anyhow!(
         "--url names a Sentinel, which holds no data; give the address of the primary, which `SENTINEL MASTERS` there shows"
     )

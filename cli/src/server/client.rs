@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, anyhow, bail};
 use redis::{Arg, Cmd, FromRedisValue, Value, cmd};
 
-use super::address::{Address, mode_in, sentinel};
+use super::address::Address;
 use super::nodes::{Node, Nodes, Patience};
 use crate::io::escape::printable;
 use crate::io::interrupt;
@@ -54,13 +54,9 @@ pub struct Server(Nodes);
 impl Server {
     /// Connects, and finds out whether the server is part of a cluster.
     pub fn connect(options: &ServerOptions) -> Result<Self> {
-        let mut server = Self(Nodes::new(Address::of(options)?));
-        // No ACL forbids HELLO. Servers before 6.0 lack it, and those tell by refusing CLUSTER.
-        let hello = typed::<Value>(server.retry(cmd("HELLO").arg(2), Place::Node(Node::FIRST))?)?;
-        let mode = hello.ok().and_then(|hello| mode_in(&hello));
-        if mode.as_deref() == Some("sentinel") {
-            return Err(sentinel());
-        }
+        let mut server = Self(Nodes::connect(Address::of(options)?)?);
+        let mode = server.0.hello(Node::FIRST).mode.clone();
+        // A server before 6.0 doesn't tell its mode. If it is standalone, it refuses CLUSTER.
         if mode.as_deref() != Some("standalone") {
             match typed::<Vec<Value>>(server.retry(cmd("CLUSTER").arg("SLOTS"), Place::Node(Node::FIRST))?)? {
                 Ok(ranges) => server.0.learn_slots(&ranges)?,
@@ -112,14 +108,14 @@ impl Server {
         for (node, (_, count)) in shares {
             replies.insert(node, self.0.receive(node, count, Patience::Usual)?.into_iter());
         }
-        let values = owners
-            .iter()
-            .map(|owner| replies.get_mut(owner).and_then(Iterator::next).expect("each call has a reply"));
-        let settle = |(call, value)| match reply_of(value) {
-            Err(refusal) if is_passing(&refusal) => typed(self.retry(call, Place::Key(key_of(call)))?),
-            reply => typed(reply),
+        let settle = |(call, owner): (&Cmd, Node)| {
+            let value = replies.get_mut(&owner).and_then(Iterator::next).expect("each call has a reply");
+            match self.reply_of(owner, call, value)? {
+                Err(refusal) if is_passing(&refusal) => typed(self.retry(call, Place::Key(key_of(call)))?),
+                reply => typed(reply),
+            }
         };
-        batch.iter().zip(values).map(settle).collect()
+        batch.iter().zip(owners).map(settle).collect()
     }
 
     /// As [`Server::pipeline`], for calls whose refusal ends the job.
@@ -190,11 +186,28 @@ impl Server {
     }
 
     fn exchange(&mut self, node: Node, call: &Cmd) -> Result<Reply<Value>> {
-        let is_scan =
-            matches!(call.args_iter().next(), Some(Arg::Simple(name)) if COHORT_SCANS.contains(&name));
+        let is_scan = COHORT_SCANS.contains(&command_of(call));
         let patience = if is_scan { Patience::WhileServerAnswers } else { Patience::Usual };
         self.0.send(node, &call.get_packed_command())?;
-        Ok(reply_of(self.0.receive(node, 1, patience)?.remove(0)))
+        let value = self.0.receive(node, 1, patience)?.remove(0);
+        self.reply_of(node, call, value)
+    }
+
+    /// Sorts the `value` that `node` replied to `call`. An error that every further call would get too ends the job.
+    fn reply_of(&self, node: Node, call: &Cmd, value: Value) -> Result<Reply<Value>> {
+        let Value::ServerError(error) = value else { return Ok(Ok(value)) };
+        let refusal = Refusal {
+            code: error.code().to_owned(),
+            sentence: error.details().unwrap_or_default().to_owned(),
+        };
+        match error.code() {
+            "NOAUTH" => bail!("the server needs a password; put it in REDISCLI_AUTH, or in --url"),
+            "ERR" if command_of(call).starts_with(b"SIGN.") && self.0.hello(node).lacks_module => {
+                Err(no_module())
+            }
+            code if LASTING_FAULTS.contains(&code) => Err(refusal.into()),
+            _ => Ok(Err(refusal)),
+        }
     }
 }
 
@@ -212,38 +225,27 @@ pub fn no_module() -> anyhow::Error {
     )
 }
 
-fn key_of(call: &Cmd) -> &[u8] {
-    let mut words = call.args_iter().map(|word| if let Arg::Simple(word) = word { word } else { b"" });
-    let has_subcommand = words.next() == Some(b"MEMORY");
-    words.nth(has_subcommand.into()).unwrap_or_default()
+fn arguments_of(call: &Cmd) -> impl Iterator<Item = &[u8]> {
+    call.args_iter().map(|argument| if let Arg::Simple(bytes) = argument { bytes } else { b"" })
 }
 
-fn reply_of(value: Value) -> Reply<Value> {
-    let Value::ServerError(error) = value else { return Ok(value) };
-    Err(Refusal { code: error.code().to_owned(), sentence: error.details().unwrap_or_default().to_owned() })
+fn command_of(call: &Cmd) -> &[u8] {
+    arguments_of(call).next().unwrap_or_default()
+}
+
+/// The key of `call`: its first argument, or the one after the subcommand of `MEMORY`.
+fn key_of(call: &Cmd) -> &[u8] {
+    arguments_of(call).nth(if command_of(call) == b"MEMORY" { 2 } else { 1 }).unwrap_or_default()
 }
 
 fn is_passing(refusal: &Refusal) -> bool {
     PASSING_FAULTS.contains(&refusal.code.as_str())
 }
 
-/// Converts a value, and ends the job on a lasting fault.
+/// Converts the value in `reply` to a `T`. A value of another form ends the job.
 fn typed<T: FromRedisValue>(reply: Reply<Value>) -> Result<Reply<T>> {
-    let refusal = match reply {
-        Ok(value) => {
-            return Ok(Ok(T::from_redis_value(value).context("the server's reply has an unknown form")?));
-        }
-        Err(refusal) => refusal,
-    };
-    match refusal.code.as_str() {
-        "NOAUTH" => bail!("the server needs a password; put it in REDISCLI_AUTH, or in --url"),
-        "ERR"
-            if refusal.sentence.starts_with("unknown command 'SIGN.")
-                || refusal.sentence.starts_with("unknown command `SIGN.") =>
-        {
-            Err(no_module())
-        }
-        code if LASTING_FAULTS.contains(&code) => Err(refusal.into()),
-        _ => Ok(Err(refusal)),
+    match reply {
+        Ok(value) => Ok(Ok(T::from_redis_value(value).context("the server's reply has an unknown form")?)),
+        Err(refusal) => Ok(Err(refusal)),
     }
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use redis::{Connection, FromRedisValue, RedisError, Value};
 use sign_core::keys::hash_tag;
 
-use super::address::Address;
+use super::address::{Address, Hello};
 use super::replies::Replies;
 
 const SLOTS: usize = 16_384;
@@ -31,16 +31,32 @@ impl Node {
 
 /// Every node that has been heard of.
 pub struct Nodes {
-    /// Each is connected to when it is first needed.
-    known: Vec<(Address, Option<Connection>)>,
+    known: Vec<Link>,
     /// Empty for a standalone server.
     owner_of_slot: Vec<Node>,
 }
 
+/// The way to one node. The connection is made when the node is first needed.
+struct Link {
+    address: Address,
+    /// `None` before the first call, and while another thread reads replies from the connection.
+    idle: Option<Connection>,
+    hello: Hello,
+}
+
 impl Nodes {
-    /// A standalone server, until it learns of slots.
-    pub fn new(first: Address) -> Self {
-        Self { known: vec![(first, None)], owner_of_slot: Vec::new() }
+    /// Connects to the `first` node, which counts as a standalone server until [`Nodes::learn_slots`] is called.
+    pub fn connect(first: Address) -> Result<Self> {
+        let (connection, hello) = first.connect()?;
+        Ok(Self {
+            known: vec![Link { address: first, idle: Some(connection), hello }],
+            owner_of_slot: Vec::new(),
+        })
+    }
+
+    /// What `node` said about itself when the tool connected to it.
+    pub fn hello(&self, node: Node) -> &Hello {
+        &self.known[node.0].hello
     }
 
     /// Whether slots have been learned.
@@ -88,23 +104,32 @@ impl Nodes {
     }
 
     fn node_at(&mut self, host: &str, port: u16) -> Node {
-        let address = self.known[0].0.of_neighbour(host, port);
-        Node(self.known.iter().position(|(known, _)| known.place() == address.place()).unwrap_or_else(|| {
-            self.known.push((address, None));
-            self.known.len() - 1
-        }))
+        let address = self.known[0].address.of_neighbour(host, port);
+        Node(self.known.iter().position(|link| link.address.place() == address.place()).unwrap_or_else(
+            || {
+                self.known.push(Link { address, idle: None, hello: Hello::default() });
+                self.known.len() - 1
+            },
+        ))
     }
 
     /// Sends packed calls, without waiting for their replies.
     pub fn send(&mut self, node: Node, packed: &[u8]) -> Result<()> {
-        let (address, idle) = &mut self.known[node.0];
-        let connection = idle.take().map_or_else(|| address.connect(), Ok)?;
-        idle.insert(connection).send_packed_command(packed).map_err(|error| lost(address, &error))
+        let Link { address, idle, hello } = &mut self.known[node.0];
+        let connection = match idle {
+            Some(connection) => connection,
+            None => {
+                let connection;
+                (connection, *hello) = address.connect()?;
+                idle.insert(connection)
+            }
+        };
+        connection.send_packed_command(packed).map_err(|error| lost(address, &error))
     }
 
     /// The replies to the `count` calls that were sent to `node`. An error reply is a value too.
     pub fn receive(&mut self, node: Node, count: usize, patience: Patience) -> Result<Vec<Value>> {
-        let (address, idle) = &mut self.known[node.0];
+        let Link { address, idle, .. } = &mut self.known[node.0];
         let replies = Replies::read(idle.take().expect("calls were sent on it"), count);
         let (connection, values) = loop {
             match replies.wait(address.timeout) {
