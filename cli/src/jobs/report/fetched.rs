@@ -1,15 +1,21 @@
-//! The numbers of one bucket, for walls that no call can take together: over 1,024 of them, or those of several slots.
-//! They are fetched one range of 65,536 IDs at a time, and counted here.
+//! Counts the walls of one bucket in the tool, when one command can't take them all: there are over 1,024, or they lie in
+//! several hash slots.
+//!
+//! The walls are fetched one range of 65,536 IDs at a time, which takes 8 KiB of memory for each wall. Each range is
+//! counted by [`Pass`], the code behind the module's cohort commands, and the counts of the ranges add up.
 
 use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
 use redis::{Cmd, cmd};
 use sign_core::Quoted;
+use sign_core::bits::Backend;
 use sign_core::calendar::Date;
+use sign_core::cohort::{Answer, Input, Inputs, Measure, Pass, Question, Retained, Size};
 use sign_core::formats::bitmap;
 use sign_core::formats::packed_wall::{Container, ContainerNumber, MARKER_FIELD, Marker, RANGE_BYTES};
 
-use super::numbers::{Report, WINDOWS};
+use super::numbers::Report;
+use super::questions::{Counter, add_answers};
 use crate::dates::Days;
 use crate::keys::Walls;
 use crate::server::Server;
@@ -33,107 +39,74 @@ pub fn add_to(
     progress.inc_length(ranges as u64);
     for range in (0..ranges).map(ContainerNumber) {
         stored.retain(|wall| wall.ranges > range.0);
-        let mut tally = Tally::new(report.range(), report.units.clone());
-        for batch in stored.chunks(WALLS_IN_BATCH) {
-            let values: Vec<Option<Vec<u8>>> =
-                server.query_all(batch.iter().map(|wall| wall.call_to_fetch(range)))?;
-            for (wall, value) in batch.iter().zip(values).filter_map(|(wall, value)| Some((wall, value?))) {
-                tally.add_wall(wall.date, &wall.bits_of(range, value)?);
-            }
+        if let Some(mut fetched) = FetchedRange::fetch(&stored, range, report.days_read(), server)? {
+            add_answers(report, &mut fetched, &ProgressBar::hidden())?;
         }
-        tally.add_to(report);
         progress.inc(1);
     }
     Ok(())
 }
 
-/// One user's days so far. They count from the range's first.
-#[derive(Clone, Copy)]
-struct User {
-    days_in_range: usize,
-    last_day: i64,
-    /// The run up to `last_day`, within the range.
-    run: usize,
+/// The part of each wall that covers one range of IDs.
+struct FetchedRange {
+    /// The date of the first bitmap.
+    first: Date,
+    /// A bitmap for each day. It is empty if the day has no wall, or its wall has nothing stored for this range.
+    bitmaps: Vec<Vec<u8>>,
 }
 
-/// What the walls so far say of one range of IDs.
-struct Tally {
-    days: Days,
-    units: Vec<Days>,
-    users: Vec<User>,
-    /// For each of [`WINDOWS`] and each day, by how many users it has grown since the day before.
-    growth: [Vec<i64>; 3],
-    /// The users of each unit, as a bitmap.
-    cohorts: Vec<Vec<u64>>,
-}
-
-impl Tally {
-    fn new(days: Days, units: Vec<Days>) -> Self {
-        let users = vec![User { days_in_range: 0, last_day: i64::MIN, run: 0 }; RANGE_BYTES * 8];
-        Self {
-            days,
-            users,
-            growth: WINDOWS.map(|_| vec![0; days.count() + 1]),
-            cohorts: vec![Vec::new(); units.len()],
-            units,
+impl FetchedRange {
+    /// Fetches one `range` of `walls`, whose dates lie in `days`. Returns `None` if no wall has a user in that range.
+    fn fetch(
+        walls: &[Wall],
+        range: ContainerNumber,
+        days: Days,
+        server: &mut Server,
+    ) -> Result<Option<Self>> {
+        let mut bitmaps = vec![Vec::new(); days.count()];
+        for batch in walls.chunks(WALLS_IN_BATCH) {
+            let values: Vec<Option<Vec<u8>>> =
+                server.query_all(batch.iter().map(|wall| wall.call_to_fetch(range)))?;
+            for (wall, value) in batch.iter().zip(values).filter_map(|(wall, value)| Some((wall, value?))) {
+                bitmaps[wall.date.days_since(days.first) as usize] = wall.bits_of(range, value)?;
+            }
         }
+        let has_users = bitmaps.iter().any(|bits| bitmap::offsets(bits).next().is_some());
+        Ok(has_users.then_some(Self { first: days.first, bitmaps }))
     }
 
-    /// Walls must come oldest first.
-    fn add_wall(&mut self, date: Date, bits: &[u8]) {
-        let (day, end) = (date.days_since(self.days.first), self.days.count() as i64);
-        for offset in bitmap::offsets(bits) {
-            let user = &mut self.users[offset.0 as usize];
-            for (length, growth) in WINDOWS.into_iter().zip(&mut self.growth) {
-                // The windows that have this day, but not the user's one before.
-                growth[day.max(user.last_day + length).clamp(0, end) as usize] += 1;
-                growth[(day + length).clamp(0, end) as usize] -= 1;
-            }
-            let (run_before, in_range) =
-                (if user.last_day + 1 == day { user.run } else { 0 }, usize::from(day >= 0));
-            *user = User {
-                days_in_range: user.days_in_range + in_range,
-                last_day: day,
-                run: run_before + in_range,
-            };
-        }
-        if let Some(unit) = self.units.iter().position(|unit| unit.contains(date)) {
-            let cohort = &mut self.cohorts[unit];
-            cohort.resize(cohort.len().max(bits.len().div_ceil(8)), 0);
-            bitmap::offsets(bits).for_each(|user| cohort[user.0 as usize / 64] |= 1 << (user.0 % 64));
-        }
-    }
-
-    fn add_to(self, report: &mut Report) {
-        let last_day = self.days.count() as i64 - 1;
-        for user in &self.users {
-            if user.days_in_range > 0 {
-                report.days_active[user.days_in_range - 1] += 1;
-                report.streaks[user.run - 1] += u64::from(user.last_day == last_day);
-            }
-            report.at_risk += u64::from(user.last_day == last_day - 1);
-        }
-        let mut actives = [0; 3];
-        for (index, day) in report.days.iter_mut().enumerate() {
-            actives.iter_mut().zip(&self.growth).for_each(|(active, growth)| *active += growth[index]);
-            day.add(actives.map(|active| active as u64));
-        }
-        for (index, row) in report.retention.iter_mut().enumerate() {
-            for (retained, later) in row.retained.iter_mut().zip(&self.cohorts[index..]) {
-                *retained += self.cohorts[index]
-                    .iter()
-                    .zip(later)
-                    .map(|(one, other)| u64::from((one & other).count_ones()))
-                    .sum::<u64>();
-            }
+    /// Answers `question`, with the walls of each of `groups` merged into one day.
+    fn count(&self, question: Question, groups: impl Iterator<Item = Days>) -> Vec<u64> {
+        let input = |date: Date| {
+            let index = date.days_since(self.first) as usize;
+            Input { index, size: Size::Bytes(self.bitmaps[index].len()) }
+        };
+        let days = groups.map(|group| group.iter().map(input).collect()).collect();
+        let mut pass = Pass::new(question, Inputs { days, among: Vec::new(), except: Vec::new() });
+        let (walls, never_pause): (Vec<_>, _) = (self.bitmaps.iter().map(Vec::as_slice).collect(), || false);
+        match pass.advance(&walls[..], Backend::best(), &never_pause) {
+            Ok(Some(Answer::Counts(counts))) => counts,
+            _ => unreachable!("a pass over plain bitmaps can't fail, and this one never pauses"),
         }
     }
 }
 
+impl Counter for FetchedRange {
+    fn retention(&mut self, groups: &[Days]) -> Result<Vec<u64>> {
+        Ok(self.count(Question::Retention(Retained::OnTheDay), groups.iter().copied()))
+    }
+
+    fn histogram(&mut self, days: Days, measure: Measure) -> Result<Vec<u64>> {
+        Ok(self.count(Question::Histogram(measure), days.iter().map(|date| Days::up_to(date, 1))))
+    }
+}
+
+/// A wall that exists on the server.
 struct Wall {
     name: Vec<u8>,
     date: Date,
     is_packed: bool,
+    /// The number of ranges of 65,536 IDs that the wall spans.
     ranges: usize,
 }
 

@@ -1,18 +1,20 @@
 //! `sign-cli report`: actives, retention, days active and streaks, from the walls of a range.
 //!
-//! | File | Job |
+//! | File | Holds |
 //! |---|---|
-//! | `asked` | Asks the module for the numbers of one bucket |
-//! | `fetched` | Counts them here, for walls that no call can take together |
-//! | `digest` | Boils the numbers down for people |
-//! | `text`, `html`, `charts` | Show them |
+//! | `numbers` | The report's numbers, which are also its JSON |
+//! | `questions` | The cohort questions that give those numbers |
+//! | `on_server`, `fetched` | The two ways to answer them: in the module, or in the tool with the module's code |
+//! | `digest` | The headlines, shares and histogram bars that both the text and the page show |
+//! | `text`, `html`, `charts` | The report for a terminal, and as a page |
 
-mod asked;
 mod charts;
 mod digest;
 mod fetched;
 mod html;
 mod numbers;
+mod on_server;
+mod questions;
 mod text;
 
 use std::collections::BTreeSet;
@@ -22,6 +24,7 @@ use sign_core::Quoted;
 use sign_core::calendar::{Date, Period};
 
 use self::numbers::{MONTH, Report};
+use self::on_server::OnServer;
 use crate::dates::{Days, days_since_monday};
 use crate::io::log::Log;
 use crate::io::output::{self, counted};
@@ -65,8 +68,9 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
     // No user is in two buckets, so their numbers add up.
     let progress = log.progress("counting", Some(0));
     for (bucket, dates) in &buckets {
-        let counted = match asked::obstacle(&report, bucket, &server) {
-            None => asked::add_to(&mut report, bucket, &mut server, &progress),
+        let mut on_server = OnServer { walls: bucket, server: &mut server };
+        let counted = match on_server.obstacle(&report) {
+            None => questions::add_answers(&mut report, &mut on_server, &progress),
             Some(why) => {
                 log.warn(format_args!("{why}, so the walls are fetched and counted here, which is slower"));
                 fetched::add_to(&mut report, bucket, dates, &mut server, &progress)

@@ -90,12 +90,3 @@ impl Report {
         Days { first: shifted(self.from, 1 - MONTH), last: self.to }
     }
 }
-
-impl Day {
-    /// Adds the users of each of [`WINDOWS`].
-    pub fn add(&mut self, [active, active_7, active_30]: [u64; 3]) {
-        self.active += active;
-        self.active_7 += active_7;
-        self.active_30 += active_30;
-    }
-}
