@@ -51,6 +51,17 @@ impl Days {
         Self { first: self.first.max(other.first), last: self.last.min(other.last) }
     }
 
+    /// Whether the two ranges have a day in common.
+    pub fn overlaps(self, other: Self) -> bool {
+        self.within(other).count() > 0
+    }
+
+    /// Splits the range wherever a new period begins. `period_of` gives the year or the month of a date.
+    pub fn split_by(self, period_of: fn(Date) -> Period) -> impl Iterator<Item = Self> {
+        let starts = self.iter().filter(move |&date| date == self.first || date == period_of(date).first());
+        starts.map(move |start| self.within(period_of(start).into()))
+    }
+
     /// Each date, oldest first.
     pub fn iter(self) -> impl Iterator<Item = Date> + Clone {
         (self.first.number()..=self.last.number()).filter_map(Date::from_number)

@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 use regex::Regex;
+use sign_core::Quoted;
 
 use crate::io::escape::printable;
 
@@ -52,6 +53,11 @@ impl Log {
     pub fn problem(&self, place: impl Display, problem: impl Display) {
         self.problems.set(self.problems.get() + 1);
         self.say_unless_repeated(place, &problem.to_string());
+    }
+
+    /// Logs a problem with the key `name`.
+    pub fn key_problem(&self, name: &[u8], problem: impl Display) {
+        self.problem(format_args!("key {}", Quoted(name)), problem);
     }
 
     /// The number of problems so far.
@@ -118,7 +124,7 @@ impl Log {
     }
 }
 
-/// The message without its numbers and what is [`Quoted`](sign_core::Quoted) in it.
+/// The message without its numbers and what is [`Quoted`] in it.
 fn wording_of(message: &str) -> String {
     static DETAIL: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:^| )'(?:[^'\\]|\\.)*'|[0-9]+").expect("a valid pattern"));

@@ -1,10 +1,10 @@
 //! Looks through the timelines for a bit that shows `--base` to be wrong. With the wrong one, every day is off by one.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use sign_core::Quoted;
 
-use super::stored::read_timelines;
-use super::timelines::{TimelineKey, Timelines};
+use super::stored::{StoredTimeline, read_timelines};
+use super::timelines::Timelines;
 use crate::dates::Days;
 use crate::io::log::Log;
 use crate::server::{Scan, Server};
@@ -15,37 +15,34 @@ pub fn check(timelines: &Timelines, days: Days, server: &mut Server, log: &Log) 
     if !timelines.can_show_wrong_base() {
         return Ok(());
     }
-    let (base, progress) = (timelines.base.unwrap_or(0), log.progress("keys checked for --base", None));
-    let (mut scan, mut is_proved, mut contrary_key) =
-        (Scan::start(server, timelines.glob(), log)?, false, None);
+    let progress = log.progress("keys checked for --base", None);
+    let (mut scan, mut is_proved, mut doubt) = (Scan::start(server, timelines.glob(), log)?, false, None);
     while let Some(names) = scan.next(server)? {
-        // The pass that follows tells of any key that can't be read.
-        let keys: Vec<TimelineKey> = names.iter().filter_map(|name| timelines.read(name).ok()?).collect();
+        let keys = timelines.keys_among(&names);
+        // The scan that follows this check reports any key that can't be read.
         for timeline in read_timelines(&keys, timelines, server, |_, _| ())? {
-            let is_wanted = timeline.days.within(days).count() > 0;
-            match timeline.only_base() {
-                Some(only) if only == base => is_proved |= is_wanted,
-                Some(_) => {
-                    let key = timelines.name(&timeline.user, timeline.days.first);
-                    if is_wanted {
-                        return Err(wrong_base(&key, base));
-                    }
-                    contrary_key.get_or_insert(key);
-                }
-                None => {}
+            let is_wanted = timeline.days.overlaps(days);
+            match check_one(timelines, &timeline) {
+                Ok(proves_base) => is_proved |= proves_base && is_wanted,
+                Err(error) if is_wanted => return Err(error),
+                Err(error) => _ = doubt.get_or_insert(error),
             }
         }
         progress.inc(keys.len() as u64);
     }
-    contrary_key.filter(|_| !is_proved).map_or(Ok(()), |key| Err(wrong_base(&key, base)))
+    doubt.filter(|_| !is_proved).map_or(Ok(()), Err)
 }
 
-/// The error for a `key` that fits only the other base than `base`.
-pub fn wrong_base(key: &[u8], base: u64) -> anyhow::Error {
-    let bit = if base == 0 { "the bit just past its period's last day" } else { "bit 0" };
-    anyhow::anyhow!(
-        "the key {} has {bit}, so every day would be off by one; give --base {}, or clear that bit if it is a mistake",
-        Quoted(key),
-        1 - base
-    )
+/// Fails if the bits of `timeline` fit only the other base. Returns whether they fit only the given one.
+pub fn check_one(timelines: &Timelines, timeline: &StoredTimeline) -> Result<bool> {
+    let Some(only) = timeline.only_base().filter(|_| timelines.can_show_wrong_base()) else {
+        return Ok(false);
+    };
+    ensure!(
+        only == timelines.base(),
+        "the key {} has {} set, so every day would be off by one; give --base {only}, or clear that bit if it is a mistake",
+        Quoted(&timelines.name(&timeline.user, timeline.days.first)),
+        if only == 1 { "the bit just past its period's last day" } else { "bit 0" }
+    );
+    Ok(true)
 }

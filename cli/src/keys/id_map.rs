@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use anyhow::{Context, Result, bail};
-use redis::{Cmd, cmd};
+use redis::{Cmd, FromRedisValue, ToRedisArgs, cmd};
+use sign_core::UserId;
 use sign_core::keys::hash_tag;
-use sign_core::{Quoted, UserId};
 
 use super::user::User;
+use crate::io::escape::quoted;
 use crate::server::{BATCH, Server};
 
 /// The dense ID of each name, and the way back.
@@ -70,11 +71,10 @@ impl IdMap {
         users: impl IntoIterator<Item = &'u mut User>,
         server: &mut Server,
     ) -> Result<()> {
-        for users in users.into_iter().collect::<Vec<_>>().chunks_mut(BATCH) {
-            let names: Vec<_> = users.iter().map(|user| &user.name).collect();
-            let ids: Vec<Option<u64>> = server.query(cmd("HMGET").arg(&self.ids).arg(names))?;
-            users.iter_mut().zip(ids).for_each(|(user, id)| user.id = id.map(UserId));
-        }
+        let users: Vec<_> = users.into_iter().collect();
+        let names: Vec<_> = users.iter().map(|user| &user.name).collect();
+        let ids = values_of(&self.ids, &names, server)?;
+        users.into_iter().zip(ids).for_each(|(user, id)| user.id = id.map(UserId));
         Ok(())
     }
 
@@ -90,20 +90,29 @@ impl IdMap {
 
     /// The user of each of `ids`, or why there is none.
     pub fn users_of(&self, ids: &[UserId], server: &mut Server) -> Result<Vec<Result<User>>> {
-        let mut users = Vec::new();
-        for ids in ids.chunks(BATCH) {
-            let fields: Vec<_> = ids.iter().map(|id| id.0).collect();
-            let names: Vec<Option<Vec<u8>>> = server.query(cmd("HMGET").arg(&self.names).arg(fields))?;
-            users.extend(ids.iter().zip(names).map(|(&id, name)| match name {
-                Some(name) => Ok(User { name, id: Some(id) }),
-                None => bail!("the ID {} has no name in {}", id.0, Quoted(self.names.as_bytes())),
-            }));
-        }
-        Ok(users)
+        let names = values_of(&self.names, &ids.iter().map(|id| id.0).collect::<Vec<_>>(), server)?;
+        let user = |(&id, name): (&UserId, _)| match name {
+            Some(name) => Ok(User { name, id: Some(id) }),
+            None => bail!("the ID {} has no name in {}", id.0, quoted(&self.names)),
+        };
+        Ok(ids.iter().zip(names).map(user).collect())
     }
 }
 
+/// The value of each of `fields` in `hash`, read in batches.
+fn values_of<T: FromRedisValue>(
+    hash: &str,
+    fields: &[impl ToRedisArgs],
+    server: &mut Server,
+) -> Result<Vec<Option<T>>> {
+    let mut values = Vec::new();
+    for fields in fields.chunks(BATCH) {
+        values.extend(server.query::<Vec<_>>(cmd("HMGET").arg(hash).arg(fields))?);
+    }
+    Ok(values)
+}
+
 fn are_fields(hash: &str, texts: &[impl AsRef<[u8]>], server: &mut Server) -> Result<Vec<bool>> {
-    let calls = texts.iter().map(|text| cmd("HGET").arg(hash).arg(text.as_ref()).take());
-    Ok(server.query_all::<Option<Vec<u8>>>(calls)?.iter().map(Option::is_some).collect())
+    let fields: Vec<_> = texts.iter().map(AsRef::as_ref).collect();
+    Ok(values_of::<Vec<u8>>(hash, &fields, server)?.iter().map(Option::is_some).collect())
 }

@@ -64,18 +64,12 @@ impl<'a> TimelineScan<'a> {
         }
         let most = if self.timelines.are_pages() { PAGES_IN_BATCH } else { BATCH };
         let batch: Vec<_> = self.waiting.drain(..most.min(self.waiting.len())).collect();
-        let tell =
-            |key: &TimelineKey, fault| self.log.problem(format_args!("key {}", Quoted(&key.name)), fault);
-        let stored = read_timelines(&batch, self.timelines, server, tell)?;
-        // The application may have set such a bit since the first pass.
-        if let Some(timeline) =
-            stored.iter().find(|timeline| timeline.only_base().is_some_and(|only| only != timeline.base))
-            && self.timelines.can_show_wrong_base()
-        {
-            return Err(base::wrong_base(
-                &self.timelines.name(&timeline.user, timeline.days.first),
-                timeline.base,
-            ));
+        let stored = read_timelines(&batch, self.timelines, server, |key, fault| {
+            self.log.key_problem(&key.name, fault)
+        })?;
+        // The application may have set a bit that contradicts the base since the first scan.
+        for timeline in &stored {
+            base::check_one(self.timelines, timeline)?;
         }
         self.with_names(stored, server).map(Some)
     }
@@ -85,10 +79,10 @@ impl<'a> TimelineScan<'a> {
             return None;
         }
         match self.timelines.read(name) {
-            Ok(key) => key.filter(|key| key.days.within(self.days).count() > 0),
+            Ok(key) => key.filter(|key| key.days.overlaps(self.days)),
             Err(_) if self.keys.walls.as_ref().is_some_and(|walls| walls.may_have(name)) => None,
             Err(problem) => {
-                self.log.problem(format_args!("key {}", Quoted(name)), problem);
+                self.log.key_problem(name, problem);
                 None
             }
         }

@@ -22,7 +22,7 @@ pub struct StoredTimeline {
     bits: Vec<u8>,
     /// The days that its key is for.
     pub days: Days,
-    pub base: u64,
+    base: u64,
 }
 
 impl StoredTimeline {
@@ -62,10 +62,9 @@ pub fn read_timelines(
     let page_period = |key: &TimelineKey| key.period.filter(|_| timelines.are_pages());
     // One byte more than is expected shows whether there is more.
     let last_byte = |key| page_period(key).map_or(TIMELINE_BYTES, history_page::page_bytes);
-    let calls: Vec<_> =
-        keys.iter().map(|key| cmd("GETRANGE").arg(&key.name).arg(0).arg(last_byte(key)).take()).collect();
+    let calls = keys.iter().map(|key| cmd("GETRANGE").arg(&key.name).arg(0).arg(last_byte(key)).take());
     let mut stored = Vec::new();
-    for (key, value) in keys.iter().zip(server.pipeline::<Vec<u8>>(&calls)?) {
+    for (key, value) in keys.iter().zip(server.pipeline::<Vec<u8>>(calls)?) {
         let outcome = match (value, page_period(key)) {
             (Err(refusal), _) => Err(refusal.into()),
             (Ok(value), _) if value.is_empty() => Ok(()),
@@ -78,7 +77,7 @@ pub fn read_timelines(
             (Ok(value), None) => {
                 let is_cut = value.len() > TIMELINE_BYTES;
                 let size = if is_cut { server.query(cmd("STRLEN").arg(&key.name))? } else { value.len() };
-                add_timeline(key, value, size, timelines.base.unwrap_or(0), &mut stored)
+                add_timeline(key, value, size, timelines.base(), &mut stored)
             }
         };
         outcome.unwrap_or_else(|fault| on_fault(key, fault));

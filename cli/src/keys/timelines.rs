@@ -24,8 +24,8 @@ pub struct Timelines {
     pattern: String,
     template: Template,
     storage: Storage,
-    /// The offset of a key's first day.
-    pub base: Option<u64>,
+    /// The value of `--base`, if it was given. Only then is the `BASE` clause sent.
+    base: Option<u64>,
 }
 
 /// A key whose name fits the layout.
@@ -79,6 +79,11 @@ impl Timelines {
         self.storage == Storage::KeyPerPeriod || self.base == Some(1)
     }
 
+    /// The offset of a key's first day.
+    pub fn base(&self) -> u64 {
+        self.base.unwrap_or(0)
+    }
+
     /// The days that these timelines can hold.
     pub fn days(&self) -> Days {
         match self.storage {
@@ -102,15 +107,12 @@ impl Timelines {
 
     /// Each name that a key of `user` for some of `days` would have.
     pub fn names(&self, user: &User, days: Days) -> Vec<Vec<u8>> {
-        let starts_a_key = |&date: &Date| match self.template.dated() {
-            Dated::ByYear => year_of(date).first() == date,
-            Dated::ByMonth => Period::month_of(date).first() == date,
-            _ => false,
+        let period_of = match self.template.dated() {
+            Dated::ByYear => year_of,
+            Dated::ByMonth => Period::month_of,
+            _ => return vec![self.name(user, days.first)],
         };
-        days.iter()
-            .filter(|date| *date == days.first || starts_a_key(date))
-            .map(|date| self.name(user, date))
-            .collect()
+        days.split_by(period_of).map(|period| self.name(user, period.first)).collect()
     }
 
     /// The further names that `user` would have for `days` if the month were padded the other way.
@@ -151,6 +153,11 @@ impl Timelines {
     /// Whether `key` may be of another family, whose names only have one more part, as `sign:count:7:2026` has.
     pub fn is_doubtful(&self, key: &TimelineKey) -> bool {
         key.owner.contains(&b':') && !self.pattern.contains("{*}")
+    }
+
+    /// The timeline keys among `names`. A name that is ambiguous or doesn't fit the layout is skipped without a message.
+    pub fn keys_among(&self, names: &[Vec<u8>]) -> Vec<TimelineKey> {
+        names.iter().filter_map(|name| self.read(name).ok()?).collect()
     }
 
     /// Reads a key's name as the module would. None if it doesn't fit the layout.

@@ -80,10 +80,13 @@ impl Server {
     }
 
     /// Sends `calls`, each of which starts with its key, in batches. None may be one that blocks, as a cohort scan does.
-    pub fn pipeline<T: FromRedisValue>(&mut self, calls: &[Cmd]) -> Result<Vec<Reply<T>>> {
-        let mut replies = Vec::with_capacity(calls.len());
-        for batch in calls.chunks(BATCH) {
-            replies.extend(self.run_batch(batch, || ())?);
+    pub fn pipeline<T: FromRedisValue>(
+        &mut self,
+        calls: impl IntoIterator<Item = Cmd>,
+    ) -> Result<Vec<Reply<T>>> {
+        let (mut calls, mut replies) = (calls.into_iter().peekable(), Vec::new());
+        while calls.peek().is_some() {
+            replies.extend(self.run_batch(&calls.by_ref().take(BATCH).collect::<Vec<_>>(), || ())?);
         }
         Ok(replies)
     }
@@ -120,14 +123,7 @@ impl Server {
 
     /// As [`Server::pipeline`], for calls whose refusal ends the job.
     pub fn query_all<T: FromRedisValue>(&mut self, calls: impl IntoIterator<Item = Cmd>) -> Result<Vec<T>> {
-        let (mut calls, mut values) = (calls.into_iter().peekable(), Vec::new());
-        while calls.peek().is_some() {
-            let batch: Vec<_> = calls.by_ref().take(BATCH).collect();
-            for reply in self.run_batch(&batch, || ())? {
-                values.push(reply?);
-            }
-        }
-        Ok(values)
+        Ok(self.pipeline(calls)?.into_iter().collect::<Reply<_>>()?)
     }
 
     /// Those of `items` whose key exists.
@@ -139,7 +135,7 @@ impl Server {
 
     /// Runs one call that starts with its key, or that any node can answer.
     pub fn query<T: FromRedisValue>(&mut self, call: &Cmd) -> Result<T> {
-        self.query_at(call, Place::Key(key_of(call)))
+        self.query_beside(call, key_of(call))
     }
 
     /// Runs one call where `key` is.

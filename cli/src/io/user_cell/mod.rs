@@ -9,11 +9,11 @@ mod tests;
 use std::borrow::Cow;
 
 use anyhow::{Result, bail, ensure};
-use sign_core::Quoted;
 use sign_core::number::digits;
 
 use self::faults::Fault;
 use self::padding::{Paddings, is_number};
+use crate::io::escape::quoted;
 
 /// The longest name that is imported. It bounds the memory of a batch.
 const MAX_BYTES: usize = 1024;
@@ -56,7 +56,7 @@ impl Reader {
     /// The name in `cell`, or why the user can't be told for certain.
     pub fn name<'c>(&mut self, cell: &'c str) -> Result<Cow<'c, [u8]>> {
         let Reading { is_raw, knows_backslashes, are_ids } = self.reading;
-        let (is_marked, user) = (!is_raw && marks::is_marked(cell), Quoted(cell.as_bytes()));
+        let (is_marked, user) = (!is_raw && marks::is_marked(cell), quoted(cell));
         let name: Cow<_> = if is_marked { marks::remove(cell).into() } else { cell.as_bytes().into() };
         ensure!(name.len() <= MAX_BYTES, "the user {user} has over {MAX_BYTES} bytes");
         let counts = |fault: &Fault| match fault {

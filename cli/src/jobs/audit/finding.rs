@@ -4,14 +4,14 @@ use std::cmp::Reverse;
 
 use serde::Serialize;
 use sign_core::Offset;
-use sign_core::calendar::Period;
+
 use sign_core::formats::history_page;
 use sign_core::guard::DEFAULT_SLACK;
 use sign_core::keys::Dated;
 
 use super::reading::Reading;
 use super::shape::Shape;
-use super::tally::{CENTURY, Fit, Tally};
+use super::tally::{CENTURY, Fit, Tally, sample_period};
 use crate::io::output::counted;
 
 /// If so many keys have bit 1 and none has bit 0, that is seldom chance.
@@ -207,7 +207,7 @@ fn limit_for(kind: Kind, tally: &Tally) -> (String, u64) {
 /// What the timelines would take as history pages, and whether their users would first need dense IDs.
 fn memory_as_pages(reading: &Reading, tally: &Tally) -> (u64, bool) {
     const HIGHEST_DENSE_ID: i64 = 1 << 32;
-    let period = Period::new(2000, (reading.dated == Dated::ByMonth).then_some(1)).expect("it exists");
+    let period = sample_period(reading.dated == Dated::ByMonth);
     let ids = reading.stars().next().flatten().filter(|ids| ids.most < HIGHEST_DENSE_ID);
     let rows = history_page::ROWS as u64;
     let pages = ids.map_or(tally.keys.div_ceil(rows), |ids| {

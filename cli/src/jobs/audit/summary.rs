@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use serde::Serialize;
-use sign_core::Quoted;
 use sign_core::guard::{Counters, DEFAULT_SLACK, Rules};
 
 use super::finding::Finding;
 use super::groups::Groups;
+use crate::io::escape::quoted;
 use crate::io::log::Log;
 
 /// All that was found, and the JSON.
@@ -55,7 +55,7 @@ fn guard_rules(shapes: &[Finding], log: &Log) -> String {
         if limit.is_none_or(|limit| key.bytes <= limit.highest().bytes_needed()) {
             log.warn(format_args!(
                 "no rule can tell the sparse key {} from others by its name",
-                Quoted(key.key.as_bytes())
+                quoted(&key.key)
             ));
         }
     }

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use redis::{Value, cmd};
-use sign_core::Quoted;
+
 use sign_core::bits::{Backend, Bits};
 use sign_core::formats::lite_page;
 use sign_core::formats::packed_wall::{MARKER_FIELD, Marker, RANGE_BYTES};
@@ -62,15 +62,15 @@ impl Key {
 
 /// The Strings and the packed walls among `names`.
 pub fn measure(names: Vec<Vec<u8>>, server: &mut Server, log: &Log) -> Result<Vec<Key>> {
-    let calls: Vec<_> = names.iter().map(|name| cmd("TYPE").arg(name).take()).collect();
+    let types = server.pipeline::<String>(names.iter().map(|name| cmd("TYPE").arg(name).take()))?;
     let (mut calls_for_more, mut candidates) = (Vec::new(), Vec::new());
-    for (name, kind) in names.into_iter().zip(server.pipeline::<String>(&calls)?) {
+    for (name, kind) in names.into_iter().zip(types) {
         let is_hash = match kind.as_deref() {
             Ok("string") => false,
             Ok("hash") => true,
             Ok(_) => continue,
             Err(refusal) => {
-                log.problem(format_args!("key {}", Quoted(&name)), refusal);
+                log.key_problem(&name, refusal);
                 continue;
             }
         };
@@ -87,7 +87,7 @@ pub fn measure(names: Vec<Vec<u8>>, server: &mut Server, log: &Log) -> Result<Ve
         candidates.push((name, is_hash));
     }
 
-    let (mut replies, mut keys) = (server.pipeline::<Value>(&calls_for_more)?.into_iter(), Vec::new());
+    let (mut replies, mut keys) = (server.pipeline::<Value>(calls_for_more)?.into_iter(), Vec::new());
     for (name, is_hash) in candidates {
         let [head, memory, ttl] = std::array::from_fn(|_| replies.next().expect("each call has a reply"));
         let key = match head {
@@ -95,7 +95,7 @@ pub fn measure(names: Vec<Vec<u8>>, server: &mut Server, log: &Log) -> Result<Ve
             Ok(Value::BulkString(head)) => Key::of_string(name, head),
             Ok(_) => None,
             Err(refusal) => {
-                log.problem(format_args!("key {}", Quoted(&name)), refusal);
+                log.key_problem(&name, refusal);
                 None
             }
         };
@@ -116,8 +116,7 @@ fn number_in(reply: Reply<Value>) -> Option<u64> {
 fn measure_rest(keys: &mut [Key], server: &mut Server) -> Result<()> {
     let mut long: Vec<_> =
         keys.iter_mut().filter(|key| key.head.len() == HEAD_BYTES && !key.is_text).collect();
-    let lengths = server
-        .pipeline::<u64>(&long.iter().map(|key| cmd("STRLEN").arg(&key.name).take()).collect::<Vec<_>>())?;
+    let lengths = server.pipeline::<u64>(long.iter().map(|key| cmd("STRLEN").arg(&key.name).take()))?;
     // A key that has changed its type meanwhile keeps the numbers of its head.
     long.iter_mut().zip(lengths).for_each(|(key, length)| key.length = length.unwrap_or(0).max(key.length));
 
@@ -132,7 +131,7 @@ fn measure_rest(keys: &mut [Key], server: &mut Server) -> Result<()> {
         let count = |&(index, start, end): &(usize, u64, u64)| {
             cmd("BITCOUNT").arg(&long[index].name).arg(start).arg(end - 1).take()
         };
-        let counts = server.pipeline::<u64>(&batch.iter().map(count).collect::<Vec<_>>())?;
+        let counts = server.pipeline::<u64>(batch.iter().map(count))?;
         batch.iter().zip(counts).for_each(|(&(index, ..), count)| long[index].bits_set += count.unwrap_or(0));
     }
     Ok(())

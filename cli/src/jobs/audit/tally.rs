@@ -62,12 +62,10 @@ impl Tally {
             pages: (key.length as usize == history_page::page_bytes(example)).into(),
             one_past_the_end: days.map_or(0, has_bit),
         };
-        let [a_year, a_month] = [None, Some(1)].map(|month| Period::new(2000, month).expect("it exists"));
-        let as_years = fit(
-            numbers.iter().flatten().filter_map(|number| number.year_at_end).map(Period::days).max(),
-            a_year,
-        );
-        let as_months = fit(months_in(&numbers).map(Period::days).max(), a_month);
+        let year_days =
+            numbers.iter().flatten().filter_map(|number| number.year_at_end).map(Period::days).max();
+        let as_years = fit(year_days, sample_period(false));
+        let as_months = fit(months_in(&numbers).map(Period::days).max(), sample_period(true));
         let is_page = as_years.pages + as_months.pages > 0 || key.is_lite_page();
         let watermark = Limit::learned_for(key.length as usize, key.bits_set, 0).watermark.max(CENTURY);
         let is_thin = key.length > Offset(watermark).bytes_needed() && !is_page && !key.is_packed;
@@ -138,4 +136,9 @@ fn packed_memory(key: &Key) -> u64 {
     let containers = key.length.div_ceil(RANGE_BYTES as u64).min(key.bits_set);
     // The marker and the key itself cost about as much as a container's field.
     key.bits_set * BYTES_FOR_EACH_TEN_USERS / 10 + (containers + 2) * BYTES_FOR_EACH_FIELD
+}
+
+/// Some month or some year, for the sizes of history pages, which depend only on the kind of period.
+pub fn sample_period(is_month: bool) -> Period {
+    Period::new(2000, is_month.then_some(1)).expect("it exists")
 }

@@ -1,13 +1,14 @@
 //! The audit for a terminal.
 
 use std::fmt::{self, Write};
+use std::time::Duration;
 
 use console::style;
 use indicatif::{HumanBytes, HumanCount, HumanDuration};
-use sign_core::Quoted;
 
-use super::finding::{Finding, Kind};
+use super::finding::{Finding, Kind, SparseKey};
 use super::summary::Audit;
+use crate::io::escape::quoted;
 use crate::io::output::counted;
 
 const MOST_SHAPES: usize = 30;
@@ -62,52 +63,28 @@ fn add_finding(text: &mut String, finding: &Finding) -> fmt::Result {
         line("Unclear", why.clone())?;
     }
     if !finding.sparse.is_empty() {
+        let keys = counted(finding.sparse.len() as u64, "key");
         let bytes = HumanBytes(finding.sparse.iter().map(|key| key.bytes).sum());
-        line(
-            "Sparse",
-            format!(
-                "{}, {bytes}; a hashed ID or a date may have been used as an offset",
-                counted(finding.sparse.len() as u64, "key")
-            ),
-        )?;
+        line("Sparse", format!("{keys}, {bytes}; a hashed ID or a date may have been used as an offset"))?;
     }
-    for key in finding.sparse.iter().take(MOST_SPARSE_KEYS) {
-        line(
-            "",
-            format!(
-                "{}: {} for {}",
-                Quoted(key.key.as_bytes()),
-                HumanBytes(key.bytes),
-                counted(key.bits_set, "set bit")
-            ),
-        )?;
+    for SparseKey { key, bytes, bits_set } in finding.sparse.iter().take(MOST_SPARSE_KEYS) {
+        line("", format!("{}: {} for {}", quoted(key), HumanBytes(*bytes), counted(*bits_set, "set bit")))?;
     }
     if let Some(ttl) = &finding.ttl {
-        let soonest = HumanDuration(std::time::Duration::from_secs(ttl.shortest_seconds));
-        line(
-            "TTL",
-            format!(
-                "on {} of them, the first to expire in {soonest}; a streak is cut where a key has expired",
-                HumanCount(ttl.keys)
-            ),
-        )?;
+        let (keys, soonest) =
+            (HumanCount(ttl.keys), HumanDuration(Duration::from_secs(ttl.shortest_seconds)));
+        let effect = "a streak is cut where a key has expired";
+        line("TTL", format!("on {keys} of them, the first to expire in {soonest}; {effect}"))?;
     }
-    match (finding.kind, finding.saved_by_pages, finding.saved_by_packing) {
-        (_, Some(saved), _) if finding.lacks_dense_ids => line(
-            "Memory",
-            format!(
-                "history pages would save about {}, less the cost of giving users dense IDs",
-                HumanBytes(saved)
-            ),
-        ),
-        (_, Some(saved), _) => {
-            line("Memory", format!("history pages would save about {}", HumanBytes(saved)))
-        }
-        (.., Some(saved)) => line("Memory", format!("packed walls would save about {}", HumanBytes(saved))),
-        (Kind::Timelines, ..) => line("Memory", "history pages would save nothing".into()),
-        (Kind::Walls, ..) => line("Memory", "packed walls would save nothing".into()),
-        _ => Ok(()),
-    }
+    let (format, saved) = match finding.kind {
+        Kind::Timelines => ("history pages", finding.saved_by_pages),
+        Kind::Walls => ("packed walls", finding.saved_by_packing),
+        _ => return Ok(()),
+    };
+    let needs_ids = finding.saved_by_pages.is_some() && finding.lacks_dense_ids;
+    let cost = if needs_ids { ", less the cost of giving users dense IDs" } else { "" };
+    let saved = saved.map_or("nothing".into(), |bytes| format!("about {}", HumanBytes(bytes)));
+    line("Memory", format!("{format} would save {saved}{cost}"))
 }
 
 /// The options that fit, ready for a shell.

@@ -83,8 +83,8 @@ impl Plan<'_> {
         while readable < SAMPLE
             && let Some(names) = scan.next(&mut self.server)?
         {
-            let keys: Vec<_> =
-                names.iter().filter_map(|name| timelines.read(name).ok()?).take(SAMPLE).collect();
+            let mut keys = timelines.keys_among(&names);
+            keys.truncate(SAMPLE);
             readable += keys.len();
             let note = |key: &TimelineKey, fault: anyhow::Error| {
                 readable -= 1;
@@ -106,9 +106,7 @@ impl Plan<'_> {
         let (name, id) = (self.user.name.clone(), self.id_that_is_no_name()?.map(User::numbered));
         let mut scan = Scan::start(&mut self.server, timelines.glob(), self.log)?;
         while let Some(names) = scan.next(&mut self.server)? {
-            for TimelineKey { name: key, owner, .. } in
-                names.iter().filter_map(|name| timelines.read(name).ok()?)
-            {
+            for TimelineKey { name: key, owner, .. } in timelines.keys_among(&names) {
                 if naming::split_around(&owner, &name).is_some() {
                     bail!(
                         "--layout gives no key of the user, but {} seems to be one; put all around the user in it",

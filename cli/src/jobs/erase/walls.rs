@@ -86,7 +86,7 @@ impl Plan<'_> {
             let dates = dates.filter(|date| existing.contains(date)).take(BATCH);
             calls.extend(dates.map(|date| walls.call("SIGN.GET", &user, date)));
         }
-        let bits = self.server.pipeline::<bool>(&calls)?;
+        let bits = self.server.pipeline::<bool>(calls)?;
         Ok(!bits.is_empty() && bits.iter().all(|bit| matches!(bit, Ok(true))))
     }
 }

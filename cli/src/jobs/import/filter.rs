@@ -1,8 +1,7 @@
 //! `--where`: which rows are check-ins.
 
-use sign_core::Quoted;
-
 use super::records::Record;
+use crate::io::escape::quoted;
 use crate::io::log::Log;
 use crate::io::output::counted;
 use crate::options::Condition;
@@ -56,7 +55,7 @@ impl Filter {
         self.left_out += 1;
         let values = &mut self.first_values_left_out;
         if values.len() < MOST_VALUES_NAMED {
-            let value = Quoted(row.cell(failed.at).as_bytes()).to_string();
+            let value = quoted(&row.cell(failed.at)).to_string();
             values.extend(Some(value).filter(|value| !values.contains(value)));
         }
         false

@@ -139,8 +139,8 @@ impl Signer<'_> {
         let may_be_page = |refusal: &Refusal| refusal.code == "ERR" && !timelines.are_pages();
         let key_of = |row: &CheckIn| timelines.name(&row.user, row.date);
         let suspects = refused.iter().filter(|(_, refusal)| may_be_page(refusal));
-        let calls: Vec<_> = suspects.map(|(row, _)| cmd("STRLEN").arg(key_of(row)).take()).collect();
-        let mut sizes = self.server.pipeline::<usize>(&calls)?.into_iter();
+        let calls = suspects.map(|(row, _)| cmd("STRLEN").arg(key_of(row)).take());
+        let mut sizes = self.server.pipeline::<usize>(calls)?.into_iter();
         for (row, refusal) in &refused {
             if may_be_page(refusal)
                 && sizes.next().is_some_and(|size| size.is_ok_and(history_page::is_page_size))
@@ -156,9 +156,8 @@ impl Signer<'_> {
 
     fn sign_walls(&mut self, batch: &[CheckIn]) -> Result<()> {
         let Some(walls) = &self.keys.walls else { return Ok(()) };
-        let calls: Vec<_> =
-            batch.iter().map(|row| walls.call_to_add(&row.user, row.date, self.id_limit)).collect();
-        for (row, reply) in batch.iter().zip(self.server.pipeline::<u64>(&calls)?) {
+        let calls = batch.iter().map(|row| walls.call_to_add(&row.user, row.date, self.id_limit));
+        for (row, reply) in batch.iter().zip(self.server.pipeline::<u64>(calls)?) {
             match reply {
                 Ok(added) => self.new_on_walls += added,
                 Err(refusal) => {

@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 
 use anyhow::{Context, Result, anyhow, bail};
 use regex::Regex;
-use sign_core::Quoted;
 use sign_core::calendar::Date;
 
 use super::columns::Columns;
@@ -13,6 +12,7 @@ use super::day::DayReader;
 use super::records::{Fault, Record, Records};
 use super::source::{Source, cannot_read};
 use crate::dates::{Days, latest_today, shifted};
+use crate::io::escape::quoted;
 use crate::io::interrupt;
 use crate::io::log::Log;
 use crate::io::output::counted;
@@ -205,7 +205,7 @@ impl<'a> Rows<'a> {
             let name = format!("\"{cell}\"");
             self.log.warn(format_args!(
                 "the quotes of {} are taken as part of the name, as mysql --batch means them",
-                Quoted(name.as_bytes())
+                quoted(&name)
             ));
             return Ok(name.into());
         }
@@ -217,7 +217,7 @@ impl<'a> Rows<'a> {
         let Some(at) = self.columns.streak else { return Ok(1) };
         let cell = self.record.cell(at);
         whole_number(cell.as_bytes())
-            .ok_or_else(|| anyhow!("the streak {} is no whole number of days", Quoted(cell.as_bytes())))
+            .ok_or_else(|| anyhow!("the streak {} is no whole number of days", quoted(&cell)))
     }
 
     /// Says what was passed over.

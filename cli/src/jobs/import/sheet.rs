@@ -5,9 +5,9 @@ use std::io::{self, BufReader, Read, Write};
 
 use anyhow::{Context, Result, bail, ensure};
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx};
-use sign_core::Quoted;
 use zip::ZipArchive;
 
+use crate::io::escape::quoted;
 use crate::io::interrupt;
 
 /// The most that a workbook may unpack to, and the most text in a sheet. Both its strings and that text are in memory.
@@ -67,7 +67,7 @@ fn chosen_sheet(workbook: &mut Workbook, name: Option<&str>) -> Result<String> {
             with_cells.push(sheet.name);
         }
     }
-    let names: Vec<_> = with_cells.iter().map(|name| Quoted(name.as_bytes()).to_string()).collect();
+    let names: Vec<_> = with_cells.iter().map(|name| quoted(&name).to_string()).collect();
     match (with_cells.len(), name) {
         (0, _) => bail!("no visible sheet has any cell"),
         (1, None) => Ok(with_cells.remove(0)),

@@ -20,12 +20,12 @@ mod text;
 use std::collections::BTreeSet;
 
 use anyhow::{Context, Result, bail};
-use sign_core::Quoted;
 use sign_core::calendar::{Date, Period};
 
 use self::numbers::{MONTH, Report};
 use self::on_server::OnServer;
 use crate::dates::{Days, days_since_monday};
+use crate::io::escape::quoted;
 use crate::io::log::Log;
 use crate::io::output::{self, counted};
 use crate::keys::Walls;
@@ -58,10 +58,7 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
     }
     let existing: BTreeSet<_> = buckets.iter().flat_map(|(_, dates)| dates).copied().collect();
     if existing.range(days.first..).next().is_none() {
-        bail!(
-            "no day from {days} has a wall named like {}; check --walls, --from and --to",
-            Quoted(pattern.as_bytes())
-        );
+        bail!("no day from {days} has a wall named like {}; check --walls, --from and --to", quoted(pattern));
     }
     report.note_missing_walls(&existing, log);
 

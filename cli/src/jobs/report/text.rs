@@ -33,40 +33,25 @@ pub fn of(report: &Report) -> Result<String> {
     let (by, step) = (report.by, report.days.len().div_ceil(MOST_DAYS));
     let which_days =
         if step > 1 { format!(", every {}", counted(step as u64, "day")) } else { String::new() };
-    section(
-        &mut text,
-        "Actives",
-        &format!("users on that day, and in the 7 and 30 days up to it{which_days}"),
-    )?;
-    writeln!(text, "{}", actives(report, step).trim_fmt())?;
+    let definition = format!("users on that day, and in the 7 and 30 days up to it{which_days}");
+    text += &section("Actives", &definition, &actives(report, step).trim_fmt());
 
-    section(
-        &mut text,
-        "Retention",
-        &format!("of each {by}'s users, the share who were active 1, 2… {by}s later"),
-    )?;
-    writeln!(
-        text,
-        "{}",
-        report.lack_of_retention().map_or_else(|| triangle(report).trim_fmt(), |why| format!(" {why}"))
-    )?;
+    let definition = format!("of each {by}'s users, the share who were active 1, 2… {by}s later");
+    let table =
+        report.lack_of_retention().map_or_else(|| triangle(report).trim_fmt(), |why| format!(" {why}"));
+    text += &section("Retention", &definition, &table);
     if report.retention.len() > MOST_LATER_UNITS + 1 {
         writeln!(text, " Later {by}s are in --format html and --format json.")?;
     }
 
-    section(&mut text, "Days active", "users by their number of days in the range")?;
-    writeln!(text, "{}", histogram("Active on", &report.days_active).trim_fmt())?;
-    section(
-        &mut text,
-        "Streaks",
-        &format!("users by their run of days up to {}, within the range", report.to),
-    )?;
-    writeln!(text, "{}", histogram("Streak", &report.streaks).trim_fmt())?;
-    Ok(text)
+    let definition = "users by their number of days in the range";
+    text += &section("Days active", definition, &histogram("Active on", &report.days_active).trim_fmt());
+    let definition = format!("users by their run of days up to {}, within the range", report.to);
+    Ok(text + &section("Streaks", &definition, &histogram("Streak", &report.streaks).trim_fmt()))
 }
 
-fn section(text: &mut String, title: &str, definition: &str) -> std::fmt::Result {
-    writeln!(text, "\n{}: {definition}", style(title).bold())
+fn section(title: &str, definition: &str, table: &str) -> String {
+    format!("\n{}: {definition}\n{table}\n", style(title).bold())
 }
 
 fn actives(report: &Report, step: usize) -> Table {

@@ -31,10 +31,12 @@ pub fn draw(days: Days, letters: &[u8]) -> String {
         .size_checked()
         .is_some_and(|(_, columns)| usize::from(columns) >= MARGIN + 2 * MOST_WEEKS);
     let mut picture = String::new();
-    for start in days.iter().filter(|&date| date == days.first || date == year_of(date).first()) {
-        let year = days.within(year_of(start).into());
-        picture +=
-            &draw_year(year, &letters[start.days_since(days.first) as usize..], if is_wide { 2 } else { 1 });
+    for year in days.split_by(year_of) {
+        picture += &draw_year(
+            year,
+            &letters[year.first.days_since(days.first) as usize..],
+            if is_wide { 2 } else { 1 },
+        );
     }
     let legend: Vec<_> = MARKS.iter().map(|mark| format!("{} {}", mark.drawn(), mark.3)).collect();
     format!("{picture}  {}\n", legend.join("   "))

@@ -27,9 +27,8 @@ pub fn run(shared: &Shared, range: &RangeOptions, id_limit: IdLimit, log: &Log) 
         };
         timelines.retain(|timeline| is_dense(&timeline.user));
         for batch in batches_of_days(&timelines, days) {
-            let calls: Vec<_> =
-                batch.iter().map(|&(user, date)| walls.call_to_add(user, date, id_limit)).collect();
-            for (&(_, date), reply) in batch.iter().zip(server.pipeline::<bool>(&calls)?) {
+            let calls = batch.iter().map(|&(user, date)| walls.call_to_add(user, date, id_limit));
+            for (&(_, date), reply) in batch.iter().zip(server.pipeline::<bool>(calls)?) {
                 match reply {
                     Ok(true) => new += 1,
                     Ok(false) => known += 1,

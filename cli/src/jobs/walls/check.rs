@@ -110,9 +110,8 @@ impl Check<'_> {
         call_for: impl Fn(&User, Date) -> Cmd,
         place: &str,
     ) -> Result<u64> {
-        let (calls, mut unset): (Vec<_>, _) =
-            (batch.iter().map(|&(user, date)| call_for(user, date)).collect(), 0);
-        for (&(user, date), reply) in batch.iter().zip(self.server.pipeline::<bool>(&calls)?) {
+        let (calls, mut unset) = (batch.iter().map(|&(user, date)| call_for(user, date)), 0);
+        for (&(user, date), reply) in batch.iter().zip(self.server.pipeline::<bool>(calls)?) {
             match reply {
                 Ok(true) => {}
                 Ok(false) => {

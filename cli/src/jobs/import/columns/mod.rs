@@ -6,11 +6,11 @@ mod titles;
 
 use anyhow::{Result, anyhow, bail, ensure};
 use regex::bytes::Regex;
-use sign_core::Quoted;
 
 use self::titles::{Titles, plain};
 use super::filter::Filter;
 use super::records::{Dialect, Record, Records};
+use crate::io::escape::quoted;
 use crate::options::{Backslash, Column, ImportOptions};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
@@ -164,7 +164,7 @@ impl Columns {
     /// A column's title, or its number if it has none.
     pub fn name(&self, at: usize) -> String {
         let title = self.header.as_ref().map(|header| header.cell(at)).filter(|title| !title.is_empty());
-        title.map_or_else(|| (at + 1).to_string(), |title| Quoted(title.as_bytes()).to_string())
+        title.map_or_else(|| (at + 1).to_string(), |title| quoted(&title).to_string())
     }
 
     fn names(&self, places: impl Iterator<Item = usize>) -> String {
@@ -235,7 +235,7 @@ fn place(header: &Record, given: Option<&Column>, usual: Titles) -> Result<Optio
 }
 
 fn could_each_be_meant(header: &Record, places: [usize; 2]) -> anyhow::Error {
-    let [one, other] = places.map(|at| Quoted(header.cell(at).as_bytes()).to_string());
+    let [one, other] = places.map(|at| quoted(&header.cell(at)).to_string());
     anyhow!(
         "the columns {one} and {other} could each be meant; give --user-column or --date-column, by name or number"
     )
@@ -254,8 +254,7 @@ fn not_found(head: &[u8], rows: &[(Dialect, Record)]) -> anyhow::Error {
                   and --encoding if the file is not UTF-8";
     match rows.iter().rev().max_by_key(|(_, row)| row.width()) {
         Some((_, row)) => {
-            let cells: Vec<_> =
-                row.cells().take(12).map(|cell| Quoted(cell.as_bytes()).to_string()).collect();
+            let cells: Vec<_> = row.cells().take(12).map(|cell| quoted(&cell).to_string()).collect();
             anyhow!("can't find the user and date columns among {}; {advice}", cells.join(", "))
         }
         None => anyhow!(
