@@ -2,10 +2,8 @@
 
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 
-use super::{export, set_of, tool};
+use super::{YEARS, export, set_of, tool};
 use crate::support::Server;
-
-const YEARS: &str = "--layout 's:*:%Y'";
 
 #[test]
 fn a_gzip_file_is_read_whole_or_reported() {

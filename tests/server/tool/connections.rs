@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::io::Write;
-use std::process::{Child, Command};
+use std::process::Command;
 use std::{fs, thread};
 
 use rcgen::{BasicConstraints, CertificateParams, IsCa, Issuer, KeyPair};
 
 use super::report::{assert_holds, expected_report};
-use super::{LAYOUTS, WALLS, export, import, lines_of, random_check_ins, rows, save, tool};
+use super::{LAYOUTS, WALLS, export, import, lines_of, random_check_ins, rows, save, spawn, tool};
 use crate::support::model::{civil, day, iso, today};
 use crate::support::{Cluster, Outcome, Server, wait_until};
 
@@ -123,11 +123,6 @@ fn a_cluster_is_found_from_any_node_with_tls_and_a_password_too() {
         folder.path().display()
     );
     run_every_job(&secure.nodes[1], "REDISCLI_AUTH=s3cret", &options);
-}
-
-/// Starts the tool itself, so that a signal to the child reaches it.
-fn spawn(server: &Server, arguments: &str) -> Child {
-    server.spawn(&format!("exec \"$SIGN_CLI\" --url $URL {arguments}"))
 }
 
 #[test]

@@ -2,11 +2,9 @@
 
 use std::fs;
 
-use super::{WALLS, export, set_of, tool};
+use super::{WALLS, YEARS, export, set_of, tool};
 use crate::support::model::{day, iso};
 use crate::support::{Outcome, Server};
-
-const YEARS: &str = "--layout 's:*:%Y'";
 
 /// Imports `file` into an empty server.
 fn import(server: &Server, file: impl AsRef<[u8]>, options: &str) -> Outcome {

@@ -9,19 +9,17 @@ use crate::support::model::{MONTHS, day, iso, random_days};
 use crate::support::{Cluster, Outcome, Server, wait_until};
 
 /// Runs a script in the server's folder. Gives whether it succeeded, and what it printed on each stream.
-fn shell(server: &Server, script: &str) -> (bool, String, String) {
+fn shell(server: &Server, script: &str) -> Outcome {
     let path = format!("{}:/usr/sbin", env::var("PATH").unwrap());
     let client =
         "mariadb() { command mariadb --no-defaults --socket=\"$PWD/sql.sock\" --database=test \"$@\"; }";
-    let Outcome { status, out, err } =
-        server.bash(&format!("{client}\n{script}")).env("PATH", path).output().unwrap().into();
-    (status == 0, out, err)
+    server.bash(&format!("{client}\n{script}")).env("PATH", path).output().unwrap().into()
 }
 
 #[track_caller]
 fn succeed(server: &Server, script: &str) -> String {
-    let (is_success, out, err) = shell(server, script);
-    assert!(is_success, "{script}\n{err}");
+    let Outcome { status, out, err } = shell(server, script);
+    assert!(status == 0, "{script}\n{err}");
     out + &err
 }
 
@@ -37,7 +35,7 @@ impl MariaDb {
         let mut bash = Command::new("bash");
         let database =
             Self(bash.args(["-c", &run]).current_dir(server.path("")).stderr(Stdio::null()).spawn().unwrap());
-        wait_until("MariaDB answers", || shell(server, "mariadb -e 'SELECT 1'").0);
+        wait_until("MariaDB answers", || shell(server, "mariadb -e 'SELECT 1'").status == 0);
         database
     }
 }

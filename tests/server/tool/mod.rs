@@ -2,12 +2,12 @@
 
 mod audit;
 mod browser;
+mod compressed_files;
 mod connections;
 mod erase;
 mod export;
 mod import;
 mod mariadb;
-mod packed_files;
 mod report;
 mod show;
 mod timeouts;
@@ -15,6 +15,7 @@ mod walls;
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::process::Child;
 
 use crate::support::model::{Day, day, iso, random_days};
 use crate::support::{Outcome, Server};
@@ -31,11 +32,17 @@ const LAYOUTS: [&str; 6] = [
     "--layout 's:{*}:%Y' --pages",
     "--layout 's:%Y-%m:{*}' --pages",
 ];
+const YEARS: &str = "--layout 's:*:%Y'";
 const WALLS: &str = "--walls 'w:{all}:%Y%m%d'";
 
 /// Runs the tool with `arguments`, which a shell reads.
 fn tool(server: &Server, arguments: &str) -> Outcome {
     server.shell(&format!("sign-cli {arguments}"))
+}
+
+/// Starts the tool itself, so that a signal to the child reaches it.
+fn spawn(server: &Server, arguments: &str) -> Child {
+    server.spawn(&format!("exec \"$SIGN_CLI\" --url $URL {arguments}"))
 }
 
 #[track_caller]

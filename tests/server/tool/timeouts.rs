@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::Duration;
 
-use super::{LAYOUTS, WALLS, import, random_check_ins, tool};
+use super::{LAYOUTS, WALLS, import, random_check_ins, spawn, tool};
 use crate::support::{Client, Outcome, Server, wait_until};
 
 const SILENT: [&str; 2] = ["has not answered for 1 s", "can be run again"];
@@ -86,8 +86,7 @@ fn a_job_that_is_suspended_for_longer_than_the_timeout_goes_on() {
     let server = server_with_check_ins();
     let mut client = server.client();
     client.check("CLIENT PAUSE 600000 WRITE");
-    let import =
-        server.spawn(&format!("exec \"$SIGN_CLI\" --url $URL import {} --timeout 2 in.csv", LAYOUTS[1]));
+    let import = spawn(&server, &format!("import {} --timeout 2 in.csv", LAYOUTS[1]));
     wait_until("the import waits", || client.stat("blocked_clients") > 0);
     server.shell(&format!("kill -STOP {0}; sleep 2.5; kill -CONT {0}", import.id())).expect(0, &[]);
     client.check("CLIENT UNPAUSE");
