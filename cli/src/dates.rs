@@ -1,4 +1,4 @@
-//! Ranges of days, and the dates and zones of the command line.
+//! Ranges of days, and the parsers for the dates, periods and time zones of the command line.
 
 use std::fmt::{self, Display};
 use std::time::SystemTime;
@@ -11,7 +11,7 @@ use sign_core::calendar::{
 };
 use sign_core::number::digits;
 
-/// The months' names, as charts label them.
+/// The short names of the months, for the labels of charts.
 pub const MONTHS: [&str; 12] =
     ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
@@ -23,20 +23,21 @@ pub struct Days {
 }
 
 impl Days {
-    /// Every date that there is.
+    /// Every date that the module supports, from 1970 to 9999.
     pub const ALL: Self = Self { first: Date::MIN, last: Date::MAX };
 
-    /// Every date that a key can be expected for, to try them all in place of a scan.
+    /// The days from 1970 to ten years from today. A job that needs all of a user's keys, or all walls, can look up the
+    /// name for each of these days instead of scanning the keyspace.
     pub fn until_ten_years_ahead() -> Self {
         Self { first: Date::MIN, last: shifted(latest_today(), 3653) }
     }
 
-    /// `count` days up to `last`, or as many as there have been since 1970.
+    /// The `count` days that end on `last`. The range is shorter if it would begin before 1970.
     pub fn up_to(last: Date, count: i64) -> Self {
         Self { first: shifted(last, 1 - count), last }
     }
 
-    /// The number of days; 0 if the range runs backwards.
+    /// The number of days, which is 0 if `last` is before `first`.
     pub fn count(self) -> usize {
         (self.last.days_since(self.first) + 1).max(0) as usize
     }
@@ -46,7 +47,7 @@ impl Days {
         (self.first..=self.last).contains(&date)
     }
 
-    /// The days that both have, which may be none.
+    /// The intersection of the two ranges, which may be empty.
     pub fn within(self, other: Self) -> Self {
         Self { first: self.first.max(other.first), last: self.last.min(other.last) }
     }
@@ -80,12 +81,13 @@ impl Display for Days {
     }
 }
 
-/// The date so many `days` later, or the nearest that there is.
+/// The date that is `days` after `date`, or before it if `days` is negative. The result is clamped to the years 1970 to
+/// 9999.
 pub fn shifted(date: Date, days: i64) -> Date {
     Date::from_number(date.number() + days).unwrap_or(if days < 0 { Date::MIN } else { Date::MAX })
 }
 
-/// 0 for a Monday, up to 6 for a Sunday.
+/// The weekday of `date` as a number: 0 for a Monday, up to 6 for a Sunday.
 pub fn days_since_monday(date: Date) -> i64 {
     Weekday::MONDAY.days_before(date.number())
 }
@@ -101,12 +103,12 @@ pub fn today(clock: &Clock) -> Date {
     clock.date_at(now as i64).unwrap_or(Date::MIN)
 }
 
-/// The latest date that has begun anywhere. After it lies the future.
+/// Today's date in the time zone that is furthest ahead. Any later date is in the future for every user.
 pub fn latest_today() -> Date {
     today(&Clock::EARLIEST)
 }
 
-/// Reads a zone as the `TZ` clause does.
+/// Parses a time zone, as the module's `TZ` clause does.
 pub fn parse_zone(text: &str) -> Result<Zone> {
     Zones::default().get(text.as_bytes()).map_err(|_| match zones_abbreviated_as(text.as_bytes()) {
         Some(zones) => anyhow!("the abbreviation may mean {zones}; write the zone's IANA name"),
@@ -114,13 +116,13 @@ pub fn parse_zone(text: &str) -> Result<Zone> {
     })
 }
 
-/// Reads a time as the `DAYSTART` clause does.
+/// Parses the time at which a day begins, as the module's `DAYSTART` clause does.
 pub fn parse_day_start(text: &str) -> Result<TimeOfDay> {
     TimeOfDay::parse_day_start(text.as_bytes())
         .map_err(|_| anyhow!("write a day start as hh:mm, from 00:00 to 23:59"))
 }
 
-/// Reads the date of an option.
+/// Parses the value of a date option, such as `2025-03-01`, `2025/3/1` or `20250301`.
 pub fn parse_date(text: &str) -> Result<Date> {
     let date = match WrittenDay::parse(text.as_bytes()) {
         Ok(WrittenDay::Date(date)) => Some(date),
@@ -132,15 +134,17 @@ pub fn parse_date(text: &str) -> Result<Date> {
     })
 }
 
-/// What is wrong with a date such as `03/04/2025`, if `text` is one.
+/// The start of an error message for a date with the year last, such as `03/04/2025`, which lists the dates that it may
+/// mean. Returns `None` for any other `text`.
 pub fn year_last(text: &str) -> Option<String> {
     let readings: Vec<_> = readings_with_year_last(text.as_bytes()).iter().map(Date::to_string).collect();
     let (text, meaning) = (Quoted(text.as_bytes()), readings.join(" or "));
-    // In quotes, one reading and two make the same kind of message.
+    // The log ignores quoted text when it groups similar messages, so the quotes put messages with one date and with
+    // two in the same group.
     (!readings.is_empty()).then(|| format!("{text} has the year last, and may mean '{meaning}'"))
 }
 
-/// Reads `2025`, `2025-03`, `2025/3` or `202503`.
+/// Parses a year or a month: `2025`, `2025-03`, `2025/3` or `202503`.
 pub fn parse_period(text: &str) -> Result<Period> {
     let read = || {
         let (year, rest) = text.as_bytes().split_at_checked(4)?;

@@ -1,4 +1,4 @@
-//! `sign-cli`, the operator's and the analyst's tool.
+//! `sign-cli`, the command-line tool that audits, imports, exports and charts check-ins.
 //!
 //! The modules form layers, and each imports only those below it:
 //!
@@ -34,7 +34,7 @@ use crate::jobs::{audit, erase, export, import, report, show, walls};
 pub use crate::options::{CommandLine, Usage};
 use crate::options::{Job, WallsJob};
 
-/// Does the job that the command line asks for.
+/// Runs the job (the subcommand) that the command line names.
 pub fn run(CommandLine { shared, job }: &CommandLine, log: &Log) -> Result<()> {
     match job {
         Job::Audit(options) => audit::run(shared, options, log),
@@ -53,7 +53,8 @@ pub fn run(CommandLine { shared, job }: &CommandLine, log: &Log) -> Result<()> {
 }
 
 fn print_completions(shell: Shell) -> Result<()> {
-    // The script for bash completes no option if the name has a hyphen, so that comes in only where it is registered.
+    // The script that `clap_complete` writes for bash completes no option if the program's name has a hyphen. So the
+    // script is generated for `signcli`, and the real name is put only in the line that registers it.
     let (name, mut script) = (if shell == Shell::Bash { "signcli" } else { "sign-cli" }, Vec::new());
     clap_complete::generate(shell, &mut CommandLine::command(), name, &mut script);
     output::print(&String::from_utf8(script)?.replace(" signcli\n", " sign-cli\n"))

@@ -1,4 +1,4 @@
-//! The program: reads the command line, runs its job, and gives the exit status. `lib.rs` has the overview.
+//! The entry point: parses the command line, runs its job, and sets the exit status. `lib.rs` has the overview.
 
 use std::io;
 use std::process::ExitCode;
@@ -35,7 +35,7 @@ fn main() -> ExitCode {
     }
 }
 
-/// Whoever reads the output has had enough, as `head` does, and needs no message about it.
+/// Whether `error` means that the reader of standard output has closed it, as `head` does. That needs no message.
 fn is_closed_pipe(error: &anyhow::Error) -> bool {
     error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

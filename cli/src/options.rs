@@ -11,7 +11,8 @@ use sign_core::calendar::{Clock, Date, Period};
 
 use crate::dates::{Days, parse_date, parse_day_start, parse_period, parse_zone};
 
-/// A wrong command line that only the job can tell, such as a missing `--layout`.
+/// An error in the command line that a job finds after `clap` has accepted it, such as a missing `--layout`. It makes
+/// the exit status 2.
 #[derive(Debug)]
 pub struct Usage(pub String);
 
@@ -25,7 +26,7 @@ impl std::error::Error for Usage {}
 
 /// Makes a [`Usage`] error, as `format!` makes a string.
 macro_rules! usage {
-    ($($words:tt)*) => { anyhow::Error::new($crate::options::Usage(format!($($words)*))) };
+    ($($arguments:tt)*) => { anyhow::Error::new($crate::options::Usage(format!($($arguments)*))) };
 }
 pub(crate) use usage;
 
@@ -48,7 +49,7 @@ pub struct CommandLine {
 
 #[derive(Subcommand)]
 pub enum Job {
-    /// Group the bitmap keys by name, and say how to read and guard them; needs no module
+    /// Group the bitmap keys by the pattern of their names, and suggest options and guard rules; needs no module
     #[command(after_help = "Examples:
   sign-cli audit
   sign-cli audit 'sign:*' --sample 100000 --format json")]
@@ -67,7 +68,7 @@ pub enum Job {
   sign-cli export --layout 'sign:{*}:%Y' --from 2025-03-01 --to 2025-03-15 --raw")]
     Export(ExportOptions),
 
-    /// Show one user's card and a heat map of the year
+    /// Show one user's streak and totals, and a heat map of the year
     #[command(after_help = "Examples:
   sign-cli show --layout 'sign:{*}:%Y' 1001
   sign-cli show --layout 'sign:{*}:%Y' --to 2025-12-31 1001 -- GRACE REST SAT,SUN LEDGER 'ledger:{1001}'")]
@@ -83,7 +84,7 @@ pub enum Job {
     #[command(subcommand)]
     Walls(WallsJob),
 
-    /// Remove a user from the timelines, walls, ID map and further keys
+    /// Remove a user from the timelines, the walls, the ID map and the keys given with --also
     #[command(after_help = "Examples:
   sign-cli erase --layout 'sign:{*}:%Y' --walls sign:all:%Y%m%d 1001
   sign-cli erase --layout 'sign:{*}:%Y' --walls sign:all:%Y%m%d 1001 --yes")]
@@ -100,7 +101,7 @@ pub enum Job {
 
 #[derive(Subcommand)]
 pub enum WallsJob {
-    /// Put each signed day of the timelines on its wall; clears nothing
+    /// Add each signed day of the timelines to that day's wall; clears no bit
     #[command(after_help = "Examples:
   sign-cli walls build --layout 'sign:{*}:%Y' --walls sign:all:%Y%m%d --from 2025-01-01")]
     Build {
@@ -110,7 +111,7 @@ pub enum WallsJob {
         id_limit: IdLimit,
     },
 
-    /// List, as CSV, each day that a wall or a timeline lacks though the other has it
+    /// List, as CSV, each check-in that is on a timeline but not on its wall, or the other way round
     #[command(after_help = "Examples:
   sign-cli walls check --layout 'sign:{*}:%Y' --walls sign:all:%Y%m%d --from 2025-01-01")]
     Check {
@@ -121,7 +122,8 @@ pub enum WallsJob {
     },
 }
 
-/// The options that describe an application. Every job takes them all, so that one alias serves.
+/// The options that describe an application's server, keys and clock. Every job accepts them all, even those that it
+/// doesn't use, so that users can put them in one shell alias.
 #[derive(Args)]
 pub struct Shared {
     #[command(flatten)]
@@ -138,19 +140,20 @@ pub struct ServerOptions {
     /// A server or any node of a cluster; rediss:// for TLS. REDISCLI_AUTH may hold the password
     #[arg(long, global = true, default_value = "redis://127.0.0.1:6379", display_order = 100)]
     pub url: String,
-    /// The authority that signed the server's certificate, if the system doesn't know it
+    /// The certificate of the authority that signed the server's certificate, if the system doesn't trust it
     #[arg(long, global = true, value_name = "FILE", display_order = 101)]
     pub cacert: Option<PathBuf>,
     /// The client's certificate, if the server asks for one
     #[arg(long, global = true, value_name = "FILE", display_order = 102)]
     pub cert: Option<PathBuf>,
-    /// The private key of that certificate, unless it is in the same file
+    /// The private key for --cert, unless that file contains it
     #[arg(long, global = true, value_name = "FILE", display_order = 103)]
     pub key: Option<PathBuf>,
     /// Don't check the server's certificate
     #[arg(long, global = true, display_order = 104)]
     pub insecure: bool,
-    /// Stop if the server is silent for this long. A long count goes on while the server answers other calls
+    /// Stop if the server doesn't reply for this long. A cohort command may take longer, while the server answers other
+    /// calls
     #[arg(long, global = true, value_name = "SECONDS", default_value_t = 30, display_order = 105)]
     #[arg(value_parser = value_parser!(u64).range(1..=86_400))]
     pub timeout: u64,
@@ -162,14 +165,14 @@ pub struct KeyOptions {
     /// The timelines' names, with * for the user, and %Y and %m or %-m for the period: 'sign:{*}:%Y'
     #[arg(long, global = true, value_name = "PATTERN", display_order = 110)]
     pub layout: Option<String>,
-    /// The offset of a key's first day; 0 by default
+    /// The bit offset of a key's first day; 0 by default
     #[arg(long, global = true, value_name = "0|1", display_order = 111)]
     #[arg(value_parser = value_parser!(u64).range(0..=1))]
     pub base: Option<u64>,
     /// The timelines are history pages, and * is the page's number
     #[arg(long, global = true, display_order = 112)]
     pub pages: bool,
-    /// The timelines are keys for life that start on this date, and the layout has no period
+    /// Each user has one timeline for life, which starts on this date; the layout then has no %Y or %m
     #[arg(long, global = true, value_name = "DATE", value_parser = parse_date, display_order = 113)]
     pub since: Option<Date>,
     /// The walls' names, as in sign:all:%Y%m%d. For a report, one * may stand for a bucket
@@ -183,7 +186,7 @@ pub struct KeyOptions {
 #[derive(Args, Clone)]
 #[command(next_help_heading = "Clock")]
 pub struct ClockOptions {
-    /// The zone whose date counts, such as Asia/Shanghai or -07:00; sign.timezone by default
+    /// The users' time zone, such as Asia/Shanghai or -07:00; sign.timezone by default
     #[arg(long, global = true, value_name = "ZONE", allow_hyphen_values = true, display_order = 120)]
     #[arg(value_parser = checked_zone)]
     pub tz: Option<String>,
@@ -194,12 +197,13 @@ pub struct ClockOptions {
 }
 
 impl ClockOptions {
-    /// Whether both options are given, so that the server need not be asked. Some users may not run `INFO`.
+    /// Whether both options are given, so that the module's settings are not needed. Reading those takes `INFO`, which
+    /// an ACL may forbid.
     pub fn is_complete(&self) -> bool {
         self.tz.is_some() && self.day_start.is_some()
     }
 
-    /// The clock, with UTC and midnight for what is not given.
+    /// The clock for these options. A missing zone means UTC, and a missing day start means midnight.
     pub fn clock(&self) -> Result<Clock> {
         Ok(Clock {
             zone: self.tz.as_deref().map(parse_zone).transpose()?.unwrap_or_default(),
@@ -219,7 +223,7 @@ pub struct RangeOptions {
 }
 
 impl RangeOptions {
-    /// The range, with the ends of `default` for those that are not given.
+    /// The range from `--from` to `--to`. A missing option is taken from `default`.
     pub fn or(&self, default: Days) -> Result<Days> {
         let (first, last) = (self.from.unwrap_or(default.first), self.to.unwrap_or(default.last));
         if first > last {
@@ -231,7 +235,7 @@ impl RangeOptions {
 
 #[derive(Args, Clone, Copy)]
 pub struct IdLimit {
-    /// The highest dense ID for walls and pages. A wall takes a byte for each 8 IDs up to its highest
+    /// The highest dense ID to accept for walls and pages. A wall takes one byte for every 8 IDs up to its highest
     #[arg(long, value_name = "N", default_value_t = 100_000_000)]
     #[arg(value_parser = value_parser!(u64).range(..1 << 60))]
     pub max_id: u64,
@@ -239,8 +243,8 @@ pub struct IdLimit {
 
 #[derive(Args, Clone, Copy)]
 pub struct CellOptions {
-    /// Write users as they are, for a database. By default one that could run as a formula, or be misread, gets an
-    /// apostrophe
+    /// Write users' names unchanged, as a database needs them. By default, a name that a spreadsheet could run as a
+    /// formula, or that import could misread, gets a leading apostrophe
     #[arg(long)]
     pub raw: bool,
 }
@@ -253,7 +257,7 @@ pub enum Format {
 
 #[derive(Args)]
 pub struct AuditOptions {
-    /// Look only at the keys that match, as for SCAN
+    /// Look only at the keys that match this pattern, as for SCAN's MATCH
     #[arg(default_value = "*")]
     pub glob: String,
     /// Stop after this many keys
@@ -266,7 +270,8 @@ pub struct AuditOptions {
 
 #[derive(Args)]
 pub struct ImportOptions {
-    /// Text with commas, tabs, semicolons or bars, which may be .gz; or an .xlsx workbook; or - for standard input
+    /// A text file separated by commas, tabs, semicolons or bars, which may be .gz; an .xlsx workbook; or - for
+    /// standard input
     pub file: PathBuf,
     /// The sheet to read, if a workbook has several
     #[arg(long, value_name = "NAME")]
@@ -280,25 +285,28 @@ pub struct ImportOptions {
     /// The column of a streak counter. Each row then signs that many days, up to its date
     #[arg(long, value_name = "COLUMN", value_parser = parse_column)]
     pub streak_column: Option<Column>,
-    /// For dates that don't start with the year, such as %d/%m/%Y
+    /// The strptime format of dates that don't start with the year, such as %d/%m/%Y
     #[arg(long, value_name = "FORMAT")]
     pub date_format: Option<String>,
-    /// The zone of times that name none: UTC in most database dumps
+    /// The time zone of times that are written without one: UTC in most database dumps
     #[arg(long, value_name = "ZONE", allow_hyphen_values = true, value_parser = checked_zone)]
     pub source_tz: Option<String>,
-    /// Such as gb18030 or windows-1252; UTF-8 by default, or UTF-16 if the file says so
+    /// The file's encoding, such as gb18030 or windows-1252; UTF-8 by default, or UTF-16 if the file has its byte order
+    /// mark
     #[arg(long, value_parser = parse_encoding)]
     pub encoding: Option<&'static Encoding>,
     /// Whether a backslash escapes the next character, as in MySQL's output
     #[arg(long)]
     pub backslash: Option<Backslash>,
-    /// The users come straight from a database: an apostrophe is part of the name, and 7, 007 and 7.0 are three users
+    /// Take users' names unchanged, as a database wrote them: an apostrophe is part of the name, and 7, 007 and 7.0 are
+    /// three users
     #[arg(long)]
     pub raw: bool,
-    /// Keep only such rows, or with != only others. Repeat it for further columns, or for further values of one
+    /// Keep only the rows with this value, or with != only the other rows. Repeat it for more columns, or for more
+    /// values of one column
     #[arg(long = "where", value_name = "COLUMN=VALUE", value_parser = parse_condition)]
     pub conditions: Vec<Condition>,
-    /// A column such as status doesn't tell which rows are check-ins, and so needs no --where
+    /// Import every row, even if a column such as status seems to mark some as absences and no --where tests it
     #[arg(long)]
     pub all_rows: bool,
     #[command(flatten)]
@@ -310,15 +318,15 @@ pub struct ImportOptions {
     pub dry_run: bool,
 }
 
-/// A column of a file, as an option names it.
+/// A column of a file, as an option gives it: by number or by title.
 #[derive(Clone)]
 pub enum Column {
-    /// Its index, from 0.
+    /// The column's index. It counts from 0, though users count from 1.
     At(usize),
     Named(String),
 }
 
-/// One `--where`.
+/// The condition of one `--where` option.
 #[derive(Clone)]
 pub struct Condition {
     pub column: Column,
@@ -334,7 +342,7 @@ pub enum Backslash {
 
 #[derive(Args)]
 pub struct ExportOptions {
-    /// A year or a month, such as 2025 or 2025-03. Without it or a range, every day
+    /// A year or a month, such as 2025 or 2025-03. Every day is exported if neither this nor --from or --to is given
     #[arg(value_parser = parse_period, conflicts_with_all = ["from", "to"])]
     pub period: Option<Period>,
     #[command(flatten)]
@@ -387,25 +395,26 @@ pub enum ReportFormat {
 pub struct EraseOptions {
     /// The user's name or number
     pub user: OsString,
-    /// A further key: the user's claims or ledger, such as 'ledger:{1001}', or a board. May be repeated
+    /// Another key to erase the user from: their claims or ledger, such as 'ledger:{1001}', or a board. May be repeated
     #[arg(long, value_name = "KEY")]
     pub also: Vec<String>,
     #[command(flatten)]
     pub range: RangeOptions,
-    /// Leave the user in the ID map, for a further run on other keys
+    /// Leave the user in the ID map, so that erase can be run again on other keys
     #[arg(long)]
     pub keep_id: bool,
-    /// The user is on no wall, so the ID may be forgotten
+    /// Confirm that the user is on no wall, so that their entry in the ID map may be deleted
     #[arg(long)]
     pub no_walls: bool,
-    /// The user's number is their dense ID, even if the walls and the timelines differ
+    /// Confirm that the user's number is their dense ID, even if the walls and the timelines differ
     #[arg(long)]
     pub no_ids: bool,
-    /// Do it. Without this, only list what would be done
+    /// Make the changes. Without this, they are only listed
     #[arg(long)]
     pub yes: bool,
 }
 
+/// Validates a time zone but keeps its text, which `show` passes on to the module.
 fn checked_zone(text: &str) -> Result<String> {
     parse_zone(text).map(|_| text.to_owned())
 }

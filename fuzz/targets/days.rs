@@ -1,4 +1,4 @@
-//! Days, zones, day starts, weekdays and lists of dates.
+//! Fuzzes the parsers of days, time zones, day starts, weekdays and lists of dates.
 #![no_main]
 
 use sign_core::calendar::{DateList, TimeOfDay, Weekdays, WrittenDay, Zones, spelled_date, timestamp_date};

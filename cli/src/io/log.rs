@@ -1,4 +1,5 @@
-//! Standard error: progress, warnings and problems. A *problem* is something left out, and makes the exit status 1.
+//! Writes progress, warnings and problems to standard error. A *problem* is a row or a key that a job had to skip; the
+//! job goes on, but the exit status becomes 1.
 
 use std::cell::{Cell, RefCell};
 use std::fmt::Display;
@@ -11,19 +12,19 @@ use sign_core::Quoted;
 
 use crate::io::escape::printable;
 
-/// A fault that repeats is shown this often, and then only counted.
+/// Similar messages are shown this many times, and then only counted.
 const TIMES_SHOWN: u64 = 5;
-/// Faults of further kinds are counted together.
+/// The most kinds of message that are tracked. Messages of any other kind share one count, and are not shown.
 const MOST_KINDS: usize = 40;
 
-/// Messages that differ only in their quoted text and their numbers.
+/// A group of messages that differ only in their quoted text and their numbers.
 struct Kind {
-    wording: String,
+    template: String,
     first_message: String,
     times: u64,
 }
 
-/// What a job has to say beside its results.
+/// The messages and the progress bar of a job.
 #[derive(Default)]
 pub struct Log {
     progress: RefCell<Option<ProgressBar>>,
@@ -34,7 +35,8 @@ pub struct Log {
 }
 
 impl Log {
-    /// Writes a line. A job goes on if nobody reads it.
+    /// Writes a line, escaped for a terminal. A failed write is ignored, so that the job goes on if standard error is
+    /// closed.
     pub fn say(&self, line: impl Display) {
         let lines: Vec<_> = line.to_string().split('\n').map(|line| printable(line.as_bytes())).collect();
         let write = || _ = writeln!(io::stderr(), "{}", lines.join("\n"));
@@ -44,12 +46,12 @@ impl Log {
         }
     }
 
-    /// Tells of something that was done, but may not be what was meant.
+    /// Logs a warning: the job did something that may not be what the user meant. The exit status is not affected.
     pub fn warn(&self, warning: impl Display) {
         self.say_unless_repeated("warning", &warning.to_string());
     }
 
-    /// Tells of something at `place` that was left out.
+    /// Logs that something was skipped, which makes the exit status 1. `place` says where, as in `line 7`.
     pub fn problem(&self, place: impl Display, problem: impl Display) {
         self.problems.set(self.problems.get() + 1);
         self.say_unless_repeated(place, &problem.to_string());
@@ -66,13 +68,13 @@ impl Log {
     }
 
     fn say_unless_repeated(&self, place: impl Display, message: &str) {
-        let (wording, mut kinds) = (wording_of(message), self.kinds.borrow_mut());
-        let at = kinds.iter().position(|kind| kind.wording == wording).unwrap_or(kinds.len());
+        let (template, mut kinds) = (template_of(message), self.kinds.borrow_mut());
+        let at = kinds.iter().position(|kind| kind.template == template).unwrap_or(kinds.len());
         if at == MOST_KINDS {
             return self.times_of_further_kinds.set(self.times_of_further_kinds.get() + 1);
         }
         if at == kinds.len() {
-            kinds.push(Kind { wording, first_message: format!("{place}: {message}"), times: 0 });
+            kinds.push(Kind { template, first_message: format!("{place}: {message}"), times: 0 });
         }
         kinds[at].times += 1;
         if kinds[at].times <= TIMES_SHOWN {
@@ -80,7 +82,8 @@ impl Log {
         }
     }
 
-    /// Starts a count of `things`, or a bar if their `total` is known. It shows only on a terminal.
+    /// Starts a progress indicator labelled `things`: a bar if their `total` is known, and otherwise a running count.
+    /// It shows only on a terminal.
     pub fn progress(&self, things: &str, total: Option<u64>) -> ProgressBar {
         let (bar, template) = match total {
             Some(total) => (ProgressBar::new(total), "{msg} {wide_bar} {percent}%, {eta} left"),
@@ -96,19 +99,19 @@ impl Log {
         bar
     }
 
-    /// Shows no further bar, as it would be mixed up with results on the same terminal.
+    /// Hides all later progress bars, which would be mixed up with results that go to the same terminal.
     pub fn hide_progress(&self) {
         self.is_progress_hidden.set(true);
     }
 
-    /// Takes the bar off the screen, before results are printed.
+    /// Clears the progress bar from the screen. Call it before printing results.
     pub fn end_progress(&self) {
         if let Some(bar) = self.progress.take() {
             bar.finish_and_clear();
         }
     }
 
-    /// Sums up what was not shown, and gives the number of problems.
+    /// Says how many repeated messages were not shown, and returns the number of problems.
     pub fn finish(&self) -> u64 {
         self.end_progress();
         for kind in self.kinds.borrow().iter().filter(|kind| kind.times > TIMES_SHOWN) {
@@ -124,14 +127,15 @@ impl Log {
     }
 }
 
-/// The message without its numbers and what is [`Quoted`] in it.
-fn wording_of(message: &str) -> String {
+/// `message` without its numbers and its [`Quoted`] parts, so that similar messages compare equal.
+fn template_of(message: &str) -> String {
     static DETAIL: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"(?:^| )'(?:[^'\\]|\\.)*'|[0-9]+").expect("a valid pattern"));
     DETAIL.replace_all(message, "").into_owned()
 }
 
-/// `message` without the secrets of any URL in it, which may have been typed where something else belongs.
+/// `message` with the credentials of any URL replaced by `***`. A user may have typed a URL in the place of another
+/// argument, which an error message would then repeat.
 pub fn without_passwords(message: &str) -> String {
     let secret = Regex::new(r"(://)[^\n]*(@)|([?&]pass(?:word)?=)[^&'\s]*").expect("a valid pattern");
     secret.replace_all(message, "$1$3***$2").into_owned()

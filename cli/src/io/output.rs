@@ -1,4 +1,4 @@
-//! Standard output: JSON, CSV, tables and numbers for people.
+//! Writes results to standard output, as JSON, CSV or tables.
 
 use std::borrow::Cow;
 use std::io::{self, IsTerminal, StdoutLock, Write};
@@ -8,7 +8,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use crate::io::escape::{can_steer, printable};
+use crate::io::escape::{controls_terminal, printable};
 use crate::io::log::Log;
 use crate::io::user_cell;
 use crate::options::CellOptions;
@@ -21,9 +21,10 @@ pub fn print(text: &str) -> Result<()> {
 /// Prints one JSON document.
 pub fn print_json(document: &impl Serialize) -> Result<()> {
     let mut text = String::new();
-    // The library escapes only the controls of ASCII. Any others are inside strings, where `\u` means the same.
+    // `serde_json` escapes only ASCII control characters. The other characters that could control a terminal occur only
+    // inside strings, where a `\u` escape means the same.
     for character in serde_json::to_string_pretty(document)?.chars().chain(['\n']) {
-        if character != '\n' && can_steer(character) {
+        if character != '\n' && controls_terminal(character) {
             text += &format!("\\u{:04x}", u32::from(character));
         } else {
             text.push(character);
@@ -32,16 +33,16 @@ pub fn print_json(document: &impl Serialize) -> Result<()> {
     print(&text)
 }
 
-/// CSV on standard output.
+/// A writer of CSV rows to standard output.
 pub struct Rows {
     csv: csv::Writer<StdoutLock<'static>>,
-    /// None with `--raw`.
+    /// Escapes users' names for spreadsheets. It is `None` with `--raw`.
     users: Option<user_cell::Writer>,
     is_terminal: bool,
 }
 
 impl Rows {
-    /// Starts with the `header`.
+    /// Starts the CSV by writing `header`.
     pub fn new(header: &[&str], cells: CellOptions, log: &Log) -> Result<Self> {
         let is_terminal = io::stdout().is_terminal();
         if is_terminal {
@@ -53,7 +54,7 @@ impl Rows {
         Ok(rows)
     }
 
-    /// The cell for a user's `name`.
+    /// The cell for a user's `name`. Even with `--raw`, a name is escaped if it goes to a terminal.
     pub fn cell_for<'n>(&mut self, name: &'n [u8]) -> Cow<'n, [u8]> {
         match &mut self.users {
             Some(users) => users.cell(name),
@@ -62,7 +63,7 @@ impl Rows {
         }
     }
 
-    /// Adds a row.
+    /// Writes a row. An I/O error is returned as such, so that `main` can recognise a closed pipe.
     pub fn write(&mut self, cells: &[impl AsRef<[u8]>]) -> Result<()> {
         self.csv.write_record(cells).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error.into(),
@@ -70,13 +71,12 @@ impl Rows {
         })
     }
 
-    /// Writes out the rows so far.
     pub fn flush(&mut self) -> Result<()> {
         Ok(self.csv.flush()?)
     }
 }
 
-/// A table without borders. All columns but the first are aligned for numbers.
+/// An empty table without borders. Every column but the first is aligned to the right, for numbers.
 pub fn table<Title: ToString>(header: impl IntoIterator<Item = Title>) -> Table {
     let mut table = Table::new();
     table.load_style(presets::NOTHING).set_header(header.into_iter().map(|title| title.to_string()));
@@ -89,7 +89,7 @@ pub fn table<Title: ToString>(header: impl IntoIterator<Item = Title>) -> Table 
     table
 }
 
-/// `1 day` or `1,200 days`.
+/// `number` with the singular or plural of `thing`, as in `1 day` or `1,200 days`.
 pub fn counted(number: u64, thing: &str) -> String {
     format!("{} {thing}{}", HumanCount(number), if number == 1 { "" } else { "s" })
 }

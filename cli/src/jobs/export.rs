@@ -1,4 +1,4 @@
-//! `sign-cli export`: the signed days as `user,date` rows. It deletes nothing, and needs no module.
+//! `sign-cli export`: writes the signed days as `user,date` rows. It deletes nothing, and needs no module.
 
 use anyhow::Result;
 

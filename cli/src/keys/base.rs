@@ -1,4 +1,4 @@
-//! Looks through the timelines for a bit that shows `--base` to be wrong. With the wrong one, every day is off by one.
+//! Looks for a bit that shows `--base` to be wrong. With the wrong base, every day would be off by one.
 
 use anyhow::{Result, ensure};
 use sign_core::Quoted;
@@ -9,8 +9,10 @@ use crate::dates::Days;
 use crate::io::log::Log;
 use crate::server::{Scan, Server};
 
-/// Refuses the base if a key fits only the other one. Keys outside `days` count too, since a month that is under way can
-/// show nothing, unless a key within `days` proves the base right.
+/// Scans the timelines, and fails if a key fits only the other base.
+///
+/// Keys outside `days` count too, because the key of a month that is not over can't show a wrong base yet. They are
+/// ignored if a key within `days` proves the base right, since the application may have changed its base.
 pub fn check(timelines: &Timelines, days: Days, server: &mut Server, log: &Log) -> Result<()> {
     if !timelines.can_show_wrong_base() {
         return Ok(());

@@ -1,4 +1,4 @@
-//! The three keys of `SIGN.ID`.
+//! The ID map: the counter and the two Hashes that `SIGN.ID` keeps.
 
 use std::collections::HashMap;
 
@@ -11,7 +11,7 @@ use super::user::User;
 use crate::io::escape::quoted;
 use crate::server::{BATCH, Server};
 
-/// The dense ID of each name, and the way back.
+/// The names of the keys that map users' names to dense IDs and back.
 pub struct IdMap {
     prefix: String,
     counter: String,
@@ -22,23 +22,23 @@ pub struct IdMap {
 }
 
 impl IdMap {
-    /// `prefix` is that of `--ids`.
+    /// Names the keys after `prefix`, the value of `--ids`.
     pub fn new(prefix: &str) -> Self {
         let [counter, ids, names] = ["next", "ids", "names"].map(|last| format!("{prefix}:{last}"));
         Self { prefix: prefix.to_owned(), counter, ids, names }
     }
 
-    /// Whether `key` is one of the three.
+    /// Whether `key` is one of the map's three keys.
     pub fn has_key(&self, key: &[u8]) -> bool {
         [&self.counter, &self.ids, &self.names].iter().any(|own| own.as_bytes() == key)
     }
 
-    /// Whether an ID has ever been given.
+    /// Whether the map has ever assigned an ID.
     pub fn exists(&self, server: &mut Server) -> Result<bool> {
         server.query(cmd("EXISTS").arg(&self.counter))
     }
 
-    /// Gives each of `users` an ID, which is new if the map has none for the name.
+    /// Sets the ID of each of `users`, and assigns a new ID to each name that the map lacks.
     pub fn assign<'u>(
         &self,
         users: impl IntoIterator<Item = &'u mut User>,
@@ -65,7 +65,7 @@ impl IdMap {
         cmd("SIGN.ID").arg(&self.counter).arg(&self.ids).arg(name).arg("REVERSE").arg(&self.names).take()
     }
 
-    /// Gives each of `users` the ID that the map has, if it has one.
+    /// Sets the ID of each of `users` from the map, or to `None` if the map lacks the name.
     pub fn look_up<'u>(
         &self,
         users: impl IntoIterator<Item = &'u mut User>,
@@ -78,17 +78,17 @@ impl IdMap {
         Ok(())
     }
 
-    /// Whether each of a few `texts` is a user's name.
+    /// Whether the map has each of `texts` as a user's name.
     pub fn are_names(&self, texts: &[impl AsRef<[u8]>], server: &mut Server) -> Result<Vec<bool>> {
         are_fields(&self.ids, texts, server)
     }
 
-    /// Whether each of a few `texts` is a user's ID.
+    /// Whether the map has each of `texts` as a user's ID.
     pub fn are_ids(&self, texts: &[impl AsRef<[u8]>], server: &mut Server) -> Result<Vec<bool>> {
         are_fields(&self.names, texts, server)
     }
 
-    /// The user of each of `ids`, or why there is none.
+    /// The user who has each of `ids`, or an error for an ID that the map lacks.
     pub fn users_of(&self, ids: &[UserId], server: &mut Server) -> Result<Vec<Result<User>>> {
         let names = values_of(&self.names, &ids.iter().map(|id| id.0).collect::<Vec<_>>(), server)?;
         let user = |(&id, name): (&UserId, _)| match name {

@@ -1,7 +1,8 @@
-//! The keys that the options name.
+//! The application's keys, as the options describe them: timelines, walls and the ID map.
 //!
-//! A user has a *name*, which is in files and in the names of timelines. Walls and pages need a *dense ID* instead:
-//! the one that the [`IdMap`] has, or without that the name itself, which must then be a small number.
+//! A user has a *name*, which appears in files and in the names of timelines. Walls and pages need a *dense ID*
+//! instead, a small number that serves as a bit offset or a row. With `--ids` it comes from the [`IdMap`]. Without
+//! `--ids`, the name itself must be that number.
 //!
 //! | File | Holds |
 //! |---|---|

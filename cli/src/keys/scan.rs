@@ -12,10 +12,11 @@ use crate::dates::Days;
 use crate::io::log::Log;
 use crate::server::{BATCH, Scan, Server};
 
-/// As many rows as a few batches of plain keys.
+/// The number of history pages that are read at once. Each has 3,500 rows, so this is as much work as several batches
+/// of plain timelines.
 const PAGES_IN_BATCH: usize = 4;
 
-/// Every timeline that has some of a range of days, a batch at a time.
+/// A scan over every timeline whose period overlaps a range of days, a batch at a time.
 pub struct TimelineScan<'a> {
     keys: &'a Keys,
     timelines: &'a Timelines,
@@ -28,7 +29,8 @@ pub struct TimelineScan<'a> {
 }
 
 impl<'a> TimelineScan<'a> {
-    /// Fails if a first pass shows that `--base` is wrong, so that the job has written nothing.
+    /// Checks `--base` with a scan of its own, and then starts the real scan. So a wrong base stops the job before it
+    /// has written anything.
     pub fn start(keys: &'a Keys, days: Days, server: &mut Server, log: &'a Log) -> Result<Self> {
         let timelines = keys.timelines()?;
         base::check(timelines, days, server, log)?;
@@ -44,7 +46,8 @@ impl<'a> TimelineScan<'a> {
         })
     }
 
-    /// Nothing once all have been read. Users of pages have their IDs, and their names if there is an ID map.
+    /// The next batch of timelines, or `None` once all have been read. Users in pages have their IDs, and also their
+    /// names if there is an ID map.
     pub fn next(&mut self, server: &mut Server) -> Result<Option<Vec<StoredTimeline>>> {
         while self.waiting.is_empty() {
             let Some(names) = self.scan.next(server)? else {
@@ -54,7 +57,7 @@ impl<'a> TimelineScan<'a> {
                 return Ok(None);
             };
             self.waiting = names.iter().filter_map(|name| self.wanted_key(name)).collect();
-            for key in self.waiting.iter().filter(|key| self.timelines.is_doubtful(key)) {
+            for key in self.waiting.iter().filter(|key| self.timelines.may_match_by_accident(key)) {
                 let (key, user) = (Quoted(&key.name), Quoted(&key.owner));
                 self.log.warn(format_args!(
                     "{key} is taken for a timeline of the user {user}; if it is none, make --layout narrower"
@@ -74,6 +77,8 @@ impl<'a> TimelineScan<'a> {
         self.with_names(stored, server).map(Some)
     }
 
+    /// Parses a name that the scan found. Returns `None` for a key of the ID map, a wall, or a timeline outside the
+    /// range.
     fn wanted_key(&self, name: &[u8]) -> Option<TimelineKey> {
         if self.keys.ids.as_ref().is_some_and(|ids| ids.has_key(name)) {
             return None;
@@ -88,6 +93,8 @@ impl<'a> TimelineScan<'a> {
         }
     }
 
+    /// Looks up the names of users in pages, who are known only by their IDs. An ID without a name is logged and
+    /// skipped.
     fn with_names(&self, stored: Vec<StoredTimeline>, server: &mut Server) -> Result<Vec<StoredTimeline>> {
         let Some(map) = self.keys.ids.as_ref().filter(|_| self.timelines.are_pages()) else {
             return Ok(stored);

@@ -12,7 +12,7 @@ use crate::io::user_cell::whole_number;
 use crate::options::{KeyOptions, usage};
 use crate::server::Server;
 
-/// The checked options.
+/// The keys that the options describe. A field is `None` if its option is not given.
 pub struct Keys {
     pub timelines: Option<Timelines>,
     pub walls: Option<Walls>,
@@ -20,7 +20,8 @@ pub struct Keys {
 }
 
 impl Keys {
-    /// For a job about single users, whose IDs mean something only within one bucket.
+    /// Checks the options, for a job that handles single users. It refuses a `*` in `--walls`, because an ID identifies
+    /// a user only within one bucket.
     pub fn of(options: &KeyOptions) -> Result<Self> {
         let walls = options.walls.as_deref().map(Walls::parse).transpose()?;
         if walls.as_ref().is_some_and(Walls::has_buckets) {
@@ -31,14 +32,14 @@ impl Keys {
         Ok(Self { timelines: Timelines::of(options)?, walls, ids: options.ids.as_deref().map(IdMap::new) })
     }
 
-    /// The timelines, for a job that can't do without.
+    /// The timelines, or a usage error if `--layout` is not given.
     pub fn timelines(&self) -> Result<&Timelines> {
         self.timelines.as_ref().ok_or_else(|| {
             usage!("give --layout, such as 'sign:{{*}}:%Y'; `sign-cli audit` tells which one fits your keys")
         })
     }
 
-    /// The walls, for a job that can't do without.
+    /// The walls, or a usage error if `--walls` is not given.
     pub fn walls(&self) -> Result<&Walls> {
         self.walls.as_ref().ok_or_else(Walls::not_given)
     }
@@ -48,18 +49,19 @@ impl Keys {
         self.timelines.as_ref().is_some_and(Timelines::are_pages)
     }
 
-    /// Whether users need an ID, and there is no map to give it.
+    /// Whether each user's name must be their dense ID, because walls or pages need one and there is no ID map.
     pub fn names_are_ids(&self) -> bool {
         self.ids.is_none() && (self.walls.is_some() || self.are_pages())
     }
 
-    /// The user whom someone has written as `name`, without asking the ID map. As an ID, 7 may be `7.0`.
+    /// The user for a `name` from a file or the command line. The ID map is not consulted. If names are IDs, `7.0` is
+    /// accepted for 7.
     pub fn user(&self, name: &[u8]) -> Result<User> {
         if !self.names_are_ids() {
             return Ok(User { name: name.to_vec(), id: None });
         }
         let id = whole_number(name).ok_or_else(|| not_an_id(name))?;
-        // The timeline of `007` is another key than that of 7, but the bit on a wall would be the same.
+        // The users `007` and `7` would have different timelines, but the same bit on a wall.
         if self.walls.is_some() && matches!(name, [b'0', b'0'..=b'9', ..]) {
             bail!(
                 "the user {} is no plain dense ID; drop the leading zeros, or give --ids to keep them",
@@ -69,7 +71,7 @@ impl Keys {
         Ok(User::numbered(UserId(id as u64)))
     }
 
-    /// The user of a command line, with the ID that the map has, if any.
+    /// The user for a `name` from the command line, with their ID if the ID map has one.
     pub fn look_up(&self, name: &[u8], server: &mut Server) -> Result<User> {
         if self.names_are_ids() && canonical(name).is_none() {
             return Err(usage!("{} is no plain dense ID; write it as one, or give --ids", Quoted(name)));

@@ -1,4 +1,4 @@
-//! Reads timelines with native commands alone, so that it works on a server without the module.
+//! Reads timelines with native commands only, so that `export` works on a server without the module.
 
 use anyhow::{Result, anyhow, bail};
 use redis::cmd;
@@ -12,15 +12,16 @@ use super::user::User;
 use crate::dates::Days;
 use crate::server::Server;
 
-/// A value is read only this far, since one wrong offset can make it 512 MB. That is over three centuries of days.
+/// The most bytes that are read of a timeline, which is over three centuries of days. One wrong offset can make a value
+/// 512 MB long.
 const TIMELINE_BYTES: usize = 16 << 10;
 
-/// One user's bits in one key.
+/// One user's bits in one key: a whole timeline, or a row of a history page.
 pub struct StoredTimeline {
-    /// In a page, the name is the ID in decimal.
+    /// For a row of a page, the user's name is their ID in decimal.
     pub user: User,
     bits: Vec<u8>,
-    /// The days that its key is for.
+    /// The days that the key covers.
     pub days: Days,
     base: u64,
 }
@@ -31,7 +32,8 @@ impl StoredTimeline {
         self.date_of_each_bit().flatten().filter(move |&date| days.contains(date))
     }
 
-    /// The base, if the bits fit the key's days with that one and not with the other.
+    /// The base that the bits prove, if any. Bit 0 is a day only with base 0, and the bit just past the period's last
+    /// day only with base 1. A key with both bits, or with a later bit, proves nothing.
     pub fn only_base(&self) -> Option<u64> {
         let days = self.days.count() as u64;
         let has = |offset| bitmap::get(&self.bits, Offset(offset));
@@ -43,7 +45,7 @@ impl StoredTimeline {
         bitmap::offsets(&self.bits).all(|offset| offset.0 <= days).then_some(only)
     }
 
-    /// None for a bit that lies outside the key's days.
+    /// The date of each set bit, or `None` for a bit that lies outside the key's days.
     fn date_of_each_bit(&self) -> impl Iterator<Item = Option<Date>> {
         bitmap::offsets(&self.bits).map(|offset| {
             let number = self.days.first.number() + offset.0 as i64 - self.base as i64;
@@ -52,7 +54,8 @@ impl StoredTimeline {
     }
 }
 
-/// The timelines in `keys`. A key that can't be read, or not all of it, is given to `on_fault`.
+/// Reads the timelines in `keys`. `on_fault` is called for each key that can't be read, or that can be read only in
+/// part.
 pub fn read_timelines(
     keys: &[TimelineKey],
     timelines: &Timelines,
@@ -60,7 +63,7 @@ pub fn read_timelines(
     mut on_fault: impl FnMut(&TimelineKey, anyhow::Error),
 ) -> Result<Vec<StoredTimeline>> {
     let page_period = |key: &TimelineKey| key.period.filter(|_| timelines.are_pages());
-    // One byte more than is expected shows whether there is more.
+    // `GETRANGE` includes its end, so this reads one byte more than expected, which shows whether the value is longer.
     let last_byte = |key| page_period(key).map_or(TIMELINE_BYTES, history_page::page_bytes);
     let calls = keys.iter().map(|key| cmd("GETRANGE").arg(&key.name).arg(0).arg(last_byte(key)).take());
     let mut stored = Vec::new();
@@ -85,6 +88,7 @@ pub fn read_timelines(
     Ok(stored)
 }
 
+/// Adds to `stored` each row of a history page that has a signed day.
 fn add_rows<'v>(
     key: &TimelineKey,
     rows: impl Iterator<Item = &'v [u8]>,
@@ -103,7 +107,8 @@ fn add_rows<'v>(
     Ok(())
 }
 
-/// `bits` are the start of a value that has `size` bytes.
+/// Adds the timeline of `key` to `stored`. `bits` are the start of its value, which has `size` bytes. A timeline that
+/// has a stray bit or is too long is added, and also reported as an error.
 fn add_timeline(
     key: &TimelineKey,
     bits: Vec<u8>,

@@ -19,7 +19,7 @@ enum Storage {
     KeyForLife { since: Date },
 }
 
-/// What `--layout`, `--base`, `--pages` and `--since` say.
+/// How the timelines are named and stored, according to `--layout`, `--base`, `--pages` and `--since`.
 pub struct Timelines {
     pattern: String,
     template: Template,
@@ -31,16 +31,16 @@ pub struct Timelines {
 /// A key whose name fits the layout.
 pub struct TimelineKey {
     pub name: Vec<u8>,
-    /// What the name has for the `*`: a user, or a page's number.
+    /// The part of the name that matches the layout's `*`: a user's name, or a page's number.
     pub owner: Vec<u8>,
-    /// The days that it is for.
+    /// The days that the key covers.
     pub days: Days,
-    /// None for a key for life.
+    /// The key's year or month. It is `None` for a key for life, which holds all of a user's days.
     pub period: Option<Period>,
 }
 
 impl Timelines {
-    /// None without `--layout`.
+    /// Checks the options. Returns `None` if `--layout` is not given.
     pub fn of(options: &KeyOptions) -> Result<Option<Self>> {
         let Some(pattern) = options.layout.clone() else {
             return if options.pages { Err(usage!("--pages needs --layout")) } else { Ok(None) };
@@ -69,12 +69,13 @@ impl Timelines {
         Ok(template.map(|template| Self { pattern, template, storage, base: options.base }))
     }
 
-    /// Whether they are history pages.
+    /// Whether the timelines are history pages.
     pub fn are_pages(&self) -> bool {
         self.storage == Storage::Pages
     }
 
-    /// Whether a key can have a bit that fits only the other base. A key for life has no last day, and pages have no base.
+    /// Whether a key's bits can contradict the base. Pages have no base. A key for life has no last day, so it can
+    /// contradict only base 1, by having bit 0.
     pub fn can_show_wrong_base(&self) -> bool {
         self.storage == Storage::KeyPerPeriod || self.base == Some(1)
     }
@@ -97,7 +98,7 @@ impl Timelines {
         self.template.glob()
     }
 
-    /// The name of the key that has `user`'s `date`.
+    /// The name of the key that holds `date` for `user`.
     pub fn name(&self, user: &User, date: Date) -> Vec<u8> {
         match self.storage {
             Storage::Pages => self.template.spell(Row::of(user.dense_id()).0.to_string().as_bytes(), date),
@@ -105,7 +106,7 @@ impl Timelines {
         }
     }
 
-    /// Each name that a key of `user` for some of `days` would have.
+    /// The names of all the keys that could hold any of `days` for `user`.
     pub fn names(&self, user: &User, days: Days) -> Vec<Vec<u8>> {
         let period_of = match self.template.dated() {
             Dated::ByYear => year_of,
@@ -115,19 +116,20 @@ impl Timelines {
         days.split_by(period_of).map(|period| self.name(user, period.first)).collect()
     }
 
-    /// The further names that `user` would have for `days` if the month were padded the other way.
-    pub fn names_padded_otherwise(&self, user: &User, days: Days) -> Vec<Vec<u8>> {
+    /// The names that `user` would have for `days` if the layout had `%-m` for `%m`, or the reverse. Names that both
+    /// layouts give are left out.
+    pub fn names_with_other_padding(&self, user: &User, days: Days) -> Vec<Vec<u8>> {
         let other = Self { pattern: String::new(), template: self.template.padded_otherwise(), ..*self };
         let pairs = other.names(user, days).into_iter().zip(self.names(user, days));
         pairs.filter_map(|(other, own)| (other != own).then_some(other)).collect()
     }
 
-    /// Whether each name has the user, and nothing else, as its hash tag.
+    /// Whether the hash tag of each timeline is exactly the user's name.
     pub fn has_user_as_tag(&self) -> bool {
         self.pattern.contains("{*}") && !self.are_pages()
     }
 
-    /// `command key date`, with the clauses for `user`'s timeline.
+    /// Builds the call `command key date`, followed by the clauses for `user`'s timeline.
     pub fn call(&self, command: &str, user: &User, date: Date) -> Cmd {
         let mut call = Cmd::with_capacity(7, 128);
         call.arg(command).arg(self.name(user, date)).arg(&date.iso());
@@ -135,7 +137,8 @@ impl Timelines {
         call
     }
 
-    /// The `<calendar>` clauses for `user`'s timeline, each as its keyword and its value.
+    /// The clauses that tell the module how `user`'s timeline is stored, each as its keyword and its value: `LAYOUT` or
+    /// `SINCE`, and perhaps `ROW` and `BASE`.
     pub fn clauses(&self, user: &User) -> impl Iterator<Item = (&'static str, Cow<'_, str>)> + use<'_> {
         let period = match self.storage {
             Storage::KeyForLife { since } => ("SINCE", since.to_string().into()),
@@ -145,13 +148,14 @@ impl Timelines {
         [Some(period), row, self.base.map(|base| ("BASE", base.to_string().into()))].into_iter().flatten()
     }
 
-    /// Adds those clauses to `call`.
+    /// Appends the [clauses](Self::clauses) for `user`'s timeline to `call`.
     pub fn add_clauses(&self, user: &User, call: &mut Cmd) {
         self.clauses(user).for_each(|(keyword, value)| _ = call.arg(keyword).arg(&*value));
     }
 
-    /// Whether `key` may be of another family, whose names only have one more part, as `sign:count:7:2026` has.
-    pub fn is_doubtful(&self, key: &TimelineKey) -> bool {
+    /// Whether `key` may match the layout only by accident, because its user contains a colon. For example,
+    /// `sign:count:7:2026` matches `sign:*:%Y` with the user `count:7`.
+    pub fn may_match_by_accident(&self, key: &TimelineKey) -> bool {
         key.owner.contains(&b':') && !self.pattern.contains("{*}")
     }
 
@@ -160,7 +164,8 @@ impl Timelines {
         names.iter().filter_map(|name| self.read(name).ok()?).collect()
     }
 
-    /// Reads a key's name as the module would. None if it doesn't fit the layout.
+    /// Parses a key's name as the module would. Returns `None` if the name doesn't match the layout, and an error if it
+    /// is ambiguous.
     pub fn read(&self, name: &[u8]) -> Result<Option<TimelineKey>> {
         let period = match self.storage {
             Storage::KeyForLife { .. } => None,
@@ -172,7 +177,7 @@ impl Timelines {
         };
         let days = period.map_or(self.days(), Days::from);
         let Some(owner) = self.template.star_in(name, days.first) else { return Ok(None) };
-        // `sign:*` fits the walls and the month keys beside the keys for life, and nothing in a value tells them apart.
+        // A layout such as `sign:*` also matches walls and month keys, and their values look just like a key for life.
         if period.is_none() && self.pattern.ends_with('*') && owner.contains(&b':') {
             bail!(
                 "it has a further colon, so it may be no user's key; give --walls if it is a wall, or make --layout narrower"

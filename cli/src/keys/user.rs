@@ -5,26 +5,27 @@ use sign_core::{Quoted, UserId};
 
 use crate::options::IdLimit;
 
-/// One user.
+/// A user of the application.
 #[derive(Clone)]
 pub struct User {
     pub name: Vec<u8>,
-    /// None if no key needs one, or until the ID map has been asked.
+    /// The dense ID. It is `None` if no key needs one, or if the ID map has not supplied it.
     pub id: Option<UserId>,
 }
 
 impl User {
-    /// A user who is known by the ID alone.
+    /// A user whose name is their ID in decimal.
     pub fn numbered(id: UserId) -> Self {
         Self { name: id.0.to_string().into(), id: Some(id) }
     }
 
-    /// The ID, which every user has by the time that a wall or a page is reached.
+    /// The user's dense ID. Panics if there is none, so look it up or assign it before using a wall or a page.
     pub fn dense_id(&self) -> UserId {
         self.id.expect("the user was given an ID")
     }
 
-    /// Refuses an ID that would make a wall, or a set of pages, huge and empty.
+    /// Fails if the user's ID is above `--max-id`. Such an ID would make a wall, or a set of pages, huge and nearly
+    /// empty.
     pub fn check_id(&self, limit: IdLimit) -> Result<()> {
         match self.id {
             Some(UserId(id)) if id > limit.max_id => bail!(

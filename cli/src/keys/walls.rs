@@ -13,11 +13,12 @@ use crate::io::log::Log;
 use crate::options::{IdLimit, usage};
 use crate::server::{Scan, Server};
 
-/// What `--walls` says, or one bucket of that.
+/// The pattern of `--walls`, or the walls of one bucket of it. A *bucket* is a share of the users that has walls of its
+/// own, so that a cluster can spread them over its nodes.
 #[derive(Clone)]
 pub struct Walls {
     template: Template,
-    /// What stands for the `*`.
+    /// The bucket's name, which replaces the pattern's `*`.
     bucket: Vec<u8>,
 }
 
@@ -31,7 +32,7 @@ impl Walls {
         Ok(Self { template, bucket: Vec::new() })
     }
 
-    /// The error for a job that needs `--walls`.
+    /// The usage error for a missing `--walls`.
     pub fn not_given() -> anyhow::Error {
         usage!("give --walls, such as sign:all:%Y%m%d")
     }
@@ -46,37 +47,39 @@ impl Walls {
         self.template.spell(&self.bucket, date)
     }
 
-    /// The further names that the walls of `days` would have if their months and days were padded the other way.
-    pub fn names_padded_otherwise(&self, days: Days) -> Vec<Vec<u8>> {
+    /// The names that the walls of `days` would have if the pattern had `%-m` and `%-d` for `%m` and `%d`, or the
+    /// reverse. Names that both patterns give are left out.
+    pub fn names_with_other_padding(&self, days: Days) -> Vec<Vec<u8>> {
         let (other, own) = (self.template.padded_otherwise(), days.iter().map(|date| self.name(date)));
         let own: HashSet<_> = own.collect();
         days.iter().map(|date| other.spell(&self.bucket, date)).filter(|name| !own.contains(name)).collect()
     }
 
-    /// Whether `name` looks like that of a wall.
+    /// Whether `name` differs from a wall's name only in its digits.
     pub fn may_have(&self, name: &[u8]) -> bool {
-        let is_no_digit = |byte: &&u8| !byte.is_ascii_digit();
-        self.name(Date::MIN).iter().filter(is_no_digit).eq(name.iter().filter(is_no_digit))
+        let is_not_digit = |byte: &&u8| !byte.is_ascii_digit();
+        self.name(Date::MIN).iter().filter(is_not_digit).eq(name.iter().filter(is_not_digit))
     }
 
-    /// `command wall id`, for the wall of `date`.
+    /// Builds the call `command wall id`, for `user` and the wall of `date`.
     pub fn call(&self, command: &str, user: &User, date: Date) -> Cmd {
         let mut call = Cmd::with_capacity(5, 96);
         call.arg(command).arg(self.name(date)).arg(user.dense_id().0);
         call
     }
 
-    /// The call that puts `user` on the wall of `date`. IDs come in any order, so the guard is told the highest.
+    /// Builds the call that puts `user` on the wall of `date`. IDs come in any order, and the guard could refuse one
+    /// that is far past the wall's end, so the call gives `--max-id` as its `WATERMARK`.
     pub fn call_to_add(&self, user: &User, date: Date, limit: IdLimit) -> Cmd {
         self.call("SIGN.ADD", user, date).arg("WATERMARK").arg(limit.max_id).take()
     }
 
-    /// Those of `days` that have a wall.
+    /// The dates among `days` whose wall exists.
     pub fn existing(&self, days: Days, server: &mut Server) -> Result<Vec<Date>> {
         server.existing(days.iter().collect(), |&date| self.name(date))
     }
 
-    /// Each bucket that has a wall for some of `days`. Walls without a `*` are one bucket.
+    /// Scans for the buckets that have a wall for any of `days`. A pattern without a `*` counts as one bucket.
     pub fn buckets(&self, days: Days, server: &mut Server, log: &Log) -> Result<Vec<Self>> {
         if !self.has_buckets() {
             return Ok(vec![self.clone()]);

@@ -1,4 +1,4 @@
-//! Where the server is, and how to log in.
+//! Turns the options into a server's address and login, and connects to it.
 
 use std::error::Error;
 use std::path::Path;
@@ -17,16 +17,16 @@ use rustls::{AlertDescription, CertificateError};
 
 use crate::options::{ServerOptions, usage};
 
-/// Keeps a firewall from dropping a connection that waits, and notices one that was dropped.
+/// The interval of TCP keepalives. They keep a firewall from dropping an idle connection, and detect a dropped one.
 const KEEPALIVE: Duration = Duration::from_secs(15);
 
-/// All that a connection needs.
+/// The address, the login and the TLS settings of one server.
 #[derive(Clone)]
 pub struct Address {
     info: ConnectionInfo,
-    /// None without TLS.
+    /// `None` for a connection without TLS.
     certificates: Option<TlsCertificates>,
-    /// How long the server may be silent.
+    /// How long to wait for a reply: the value of `--timeout`.
     pub timeout: Duration,
 }
 
@@ -37,7 +37,7 @@ impl Address {
             || usage!("--url must be like redis://user:password@host:6379/0, rediss://host or unix:///path");
         let mut url = redis::parse_redis_url(&options.url).ok_or_else(wrong_url)?;
         let is_tls = ["rediss", "valkeys"].contains(&url.scheme());
-        // The library ignores these, and `?db=1` would then write to database 0.
+        // The `redis` crate ignores the query of a TCP URL, so `?db=1` would write to database 0.
         if url.query().is_some() && !url.scheme().ends_with("unix") {
             return Err(usage!(
                 "--url takes nothing after a ?; write the database as in redis://host:6379/1"
@@ -67,10 +67,11 @@ impl Address {
         Ok(Self { info, certificates, timeout: Duration::from_secs(options.timeout) })
     }
 
-    /// Another node of the same cluster. One that doesn't know its own `host` is where this one is.
-    pub fn of_neighbour(&self, host: &str, port: u16) -> Self {
-        let mut place = self.place().clone();
-        match &mut place {
+    /// The address of another node of the same cluster, with the same login. An empty `host`, which a node gives if it
+    /// doesn't know its own, means the host of this address.
+    pub fn of_other_node(&self, host: &str, port: u16) -> Self {
+        let mut endpoint = self.endpoint().clone();
+        match &mut endpoint {
             ConnectionAddr::Tcp(old_host, old_port)
             | ConnectionAddr::TcpTls { host: old_host, port: old_port, .. } => {
                 *old_port = port;
@@ -83,11 +84,11 @@ impl Address {
                     ConnectionAddr::Tcp(if host.is_empty() { "localhost" } else { host }.into(), port)
             }
         }
-        Self { info: self.info.clone().set_addr(place), ..self.clone() }
+        Self { info: self.info.clone().set_addr(endpoint), ..self.clone() }
     }
 
     /// The host and the port, or the socket file.
-    pub fn place(&self) -> &ConnectionAddr {
+    pub fn endpoint(&self) -> &ConnectionAddr {
         self.info.addr()
     }
 
@@ -95,7 +96,7 @@ impl Address {
     pub fn connect(&self) -> Result<(Connection, Hello)> {
         let mut connection = self.open(self.info.clone()).map_err(|error| self.cannot_connect(&error))?;
         let mut optional = |call: &Cmd| match call.query::<Value>(&mut connection) {
-            Err(error) if error.is_timeout() => Err(self.gone_silent()),
+            Err(error) if error.is_timeout() => Err(self.timeout_error()),
             reply => Ok(reply.ok()),
         };
         // No ACL can forbid HELLO, but servers before 6.0 lack it.
@@ -110,16 +111,16 @@ impl Address {
         Ok((connection, hello))
     }
 
-    /// Whether the server leaves a call on a new connection unanswered. An error reply is an answer too.
-    pub fn is_silent(&self) -> bool {
+    /// Whether a call on a new connection times out. An error reply counts as an answer.
+    pub fn is_unresponsive(&self) -> bool {
         self.hello_without_login().is_err_and(|error| error.is_timeout())
     }
 
     /// The error for a server that has not answered in time.
-    pub fn gone_silent(&self) -> anyhow::Error {
+    pub fn timeout_error(&self) -> anyhow::Error {
         anyhow!(
             "{} has not answered for {} s, which is --timeout; the same command can be run again",
-            self.place(),
+            self.endpoint(),
             self.timeout.as_secs()
         )
     }
@@ -130,7 +131,7 @@ impl Address {
             None => Client::open(info)?,
         };
         let connection = client.get_connection_with_timeout(self.timeout)?;
-        // The library clears both once it has logged in.
+        // The `redis` crate clears both timeouts once it has logged in.
         connection.set_read_timeout(Some(self.timeout))?;
         connection.set_write_timeout(Some(self.timeout))?;
         Ok(connection)
@@ -143,9 +144,10 @@ impl Address {
 
     fn cannot_connect(&self, error: &RedisError) -> anyhow::Error {
         if error.is_timeout() {
-            return self.gone_silent();
+            return self.timeout_error();
         }
-        // A Sentinel refuses the database and the password of the server that it watches.
+        // A Sentinel refuses the database number and the password that are meant for the server it watches, so the
+        // login fails before the usual check for a Sentinel.
         if !error.is_io_error()
             && self.hello_without_login().is_ok_and(|reply| Hello::parse(&reply).is_sentinel())
         {
@@ -160,7 +162,7 @@ impl Address {
             _ if was_dropped && self.certificates.is_none() => "; for TLS write rediss://",
             _ => "",
         };
-        anyhow!("can't connect to {}: {error}{advice}", self.place())
+        anyhow!("can't connect to {}: {error}{advice}", self.endpoint())
     }
 }
 

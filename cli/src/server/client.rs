@@ -1,7 +1,8 @@
-//! A standalone server or a whole cluster, behind the same few calls.
+//! Sends calls to a standalone server or to a whole cluster, through the same few methods.
 //!
-//! A reply is either a value or a [`Refusal`], which is about that call alone. Redirections and passing faults are
-//! retried. A fault that every further call would meet too, such as a full server, ends the job.
+//! A reply is either a value or an [`ErrorReply`], which concerns only that call. Redirections are followed, and a call
+//! that gets a transient error such as `TRYAGAIN` is sent again. An error that every later call would get too, such as
+//! `OOM`, ends the job.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
@@ -12,41 +13,45 @@ use anyhow::{Context, Result, anyhow, bail};
 use redis::{Arg, Cmd, FromRedisValue, Value, cmd};
 
 use super::address::Address;
-use super::nodes::{Node, Nodes, Patience};
+use super::nodes::{Node, Nodes, Wait};
 use crate::io::escape::printable;
 use crate::io::interrupt;
 use crate::options::ServerOptions;
 
-/// The calls of one round trip. The server answers them in a few milliseconds, and other clients get their turns between.
+/// The number of calls in one round trip. The server answers them in a few milliseconds, and serves other clients
+/// between batches.
 pub const BATCH: usize = 1000;
 
+/// How long a call that keeps getting transient errors is sent again.
 const RETRY_FOR: Duration = Duration::from_secs(60);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
-/// The commands that block their client while the server goes on serving others, and so may take any time.
-const COHORT_SCANS: [&[u8]; 4] = [b"SIGN.COHORT", b"SIGN.HISTOGRAM", b"SIGN.MEMBERS", b"SIGN.RETENTION"];
+/// The commands that block their client while the server goes on serving others. They may take longer than `--timeout`.
+const COHORT_COMMANDS: [&[u8]; 4] = [b"SIGN.COHORT", b"SIGN.HISTOGRAM", b"SIGN.MEMBERS", b"SIGN.RETENTION"];
 
-const PASSING_FAULTS: [&str; 6] = ["TRYAGAIN", "MOVED", "ASK", "CLUSTERDOWN", "LOADING", "BUSY"];
-const LASTING_FAULTS: [&str; 5] = ["OOM", "READONLY", "MISCONF", "NOREPLICAS", "MASTERDOWN"];
+/// The codes of the errors after which the same call may succeed, on another node or a little later.
+const TRANSIENT_ERRORS: [&str; 6] = ["TRYAGAIN", "MOVED", "ASK", "CLUSTERDOWN", "LOADING", "BUSY"];
+/// The codes of the errors that every later call would get too.
+const FATAL_ERRORS: [&str; 5] = ["OOM", "READONLY", "MISCONF", "NOREPLICAS", "MASTERDOWN"];
 
 /// The server's error reply to one call.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct ErrorReply {
     pub code: String,
-    pub sentence: String,
+    pub message: String,
 }
 
-impl Display for Refusal {
+impl Display for ErrorReply {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {}", self.code, printable(self.sentence.as_bytes()))
+        write!(f, "{} {}", self.code, printable(self.message.as_bytes()))
     }
 }
 
-impl std::error::Error for Refusal {}
+impl std::error::Error for ErrorReply {}
 
-/// The outcome of one call.
-pub type Reply<T> = Result<T, Refusal>;
+/// The server's reply to one call: a value or an error.
+pub type Reply<T> = Result<T, ErrorReply>;
 
 /// The connection to the server, or those to the nodes of its cluster.
 pub struct Server(Nodes);
@@ -58,7 +63,7 @@ impl Server {
         let mode = server.0.hello(Node::FIRST).mode.clone();
         // A server before 6.0 doesn't tell its mode. If it is standalone, it refuses CLUSTER.
         if mode.as_deref() != Some("standalone") {
-            match typed::<Vec<Value>>(server.retry(cmd("CLUSTER").arg("SLOTS"), Place::Node(Node::FIRST))?)? {
+            match typed::<Vec<Value>>(server.retry(cmd("CLUSTER").arg("SLOTS"), Route::Node(Node::FIRST))?)? {
                 Ok(ranges) => server.0.learn_slots(&ranges)?,
                 Err(refusal) if mode.is_some() => {
                     return Err(refusal).context("can't ask for the cluster's slots");
@@ -69,7 +74,7 @@ impl Server {
         Ok(server)
     }
 
-    /// Whether the keys of one call must share a slot.
+    /// Whether the server is a cluster, where all the keys of one call must share a hash slot.
     pub fn is_cluster(&self) -> bool {
         self.0.are_a_cluster()
     }
@@ -79,7 +84,8 @@ impl Server {
         self.0.primaries()
     }
 
-    /// Sends `calls`, each of which starts with its key, in batches. None may be one that blocks, as a cohort scan does.
+    /// Sends `calls` in batches, and returns a reply for each. The first argument of each call must be its key. No call
+    /// may block, as a cohort command does.
     pub fn pipeline<T: FromRedisValue>(
         &mut self,
         calls: impl IntoIterator<Item = Cmd>,
@@ -91,7 +97,7 @@ impl Server {
         Ok(replies)
     }
 
-    /// The same for one batch, with work of our own to do `meanwhile`, as the server does its.
+    /// Sends one `batch` of calls as [`Server::pipeline`] does, and runs `meanwhile` while the server works on them.
     pub fn run_batch<T: FromRedisValue>(
         &mut self,
         batch: &[Cmd],
@@ -109,71 +115,72 @@ impl Server {
         meanwhile();
         let mut replies = BTreeMap::new();
         for (node, (_, count)) in shares {
-            replies.insert(node, self.0.receive(node, count, Patience::Usual)?.into_iter());
+            replies.insert(node, self.0.receive(node, count, Wait::UntilTimeout)?.into_iter());
         }
         let settle = |(call, owner): (&Cmd, Node)| {
             let value = replies.get_mut(&owner).and_then(Iterator::next).expect("each call has a reply");
             match self.reply_of(owner, call, value)? {
-                Err(refusal) if is_passing(&refusal) => typed(self.retry(call, Place::Key(key_of(call)))?),
+                Err(refusal) if is_transient(&refusal) => typed(self.retry(call, Route::Key(key_of(call)))?),
                 reply => typed(reply),
             }
         };
         batch.iter().zip(owners).map(settle).collect()
     }
 
-    /// As [`Server::pipeline`], for calls whose refusal ends the job.
+    /// Sends `calls` as [`Server::pipeline`] does, but fails if any of them gets an error reply.
     pub fn query_all<T: FromRedisValue>(&mut self, calls: impl IntoIterator<Item = Cmd>) -> Result<Vec<T>> {
         Ok(self.pipeline(calls)?.into_iter().collect::<Reply<_>>()?)
     }
 
-    /// Those of `items` whose key exists.
+    /// The `items` whose key exists. `key_of` gives the name of an item's key.
     pub fn existing<T>(&mut self, items: Vec<T>, key_of: impl Fn(&T) -> Vec<u8>) -> Result<Vec<T>> {
         let exist: Vec<bool> =
             self.query_all(items.iter().map(|item| cmd("EXISTS").arg(key_of(item)).take()))?;
         Ok(items.into_iter().zip(exist).filter_map(|(item, exists)| exists.then_some(item)).collect())
     }
 
-    /// Runs one call that starts with its key, or that any node can answer.
+    /// Runs one call whose first argument is its key, or that any node can answer. Fails on an error reply.
     pub fn query<T: FromRedisValue>(&mut self, call: &Cmd) -> Result<T> {
-        self.query_beside(call, key_of(call))
+        self.query_for_key(call, key_of(call))
     }
 
-    /// Runs one call where `key` is.
-    pub fn query_beside<T: FromRedisValue>(&mut self, call: &Cmd, key: &[u8]) -> Result<T> {
-        self.query_at(call, Place::Key(key))
+    /// Runs one call on the node that owns `key`. Fails on an error reply.
+    pub fn query_for_key<T: FromRedisValue>(&mut self, call: &Cmd, key: &[u8]) -> Result<T> {
+        self.query_at(call, Route::Key(key))
     }
 
-    /// Runs one call at `place`. An error reply ends the job.
-    pub(super) fn query_at<T: FromRedisValue>(&mut self, call: &Cmd, place: Place) -> Result<T> {
-        Ok(typed(self.retry(call, place)?)??)
+    /// Runs one call on the node that `route` leads to. Fails on an error reply.
+    pub(super) fn query_at<T: FromRedisValue>(&mut self, call: &Cmd, route: Route) -> Result<T> {
+        Ok(typed(self.retry(call, route)?)??)
     }
 
-    /// Sends `call` until it meets no passing fault, following redirections.
-    fn retry(&mut self, call: &Cmd, place: Place) -> Result<Reply<Value>> {
+    /// Sends `call`, follows redirections, and sends it again for as long as it gets transient errors, up to
+    /// [`RETRY_FOR`].
+    fn retry(&mut self, call: &Cmd, route: Route) -> Result<Reply<Value>> {
         let (start, mut pause) = (Instant::now(), Duration::ZERO);
         loop {
             interrupt::check()?;
-            let node = match place {
-                Place::Node(node) => node,
-                Place::Key(key) => self.0.owner_of(key),
+            let node = match route {
+                Route::Node(node) => node,
+                Route::Key(key) => self.0.owner_of(key),
             };
             let mut reply = self.exchange(node, call)?;
-            if let Err(Refusal { code, sentence }) = &reply
+            if let Err(ErrorReply { code, message }) = &reply
                 && code == "ASK"
             {
-                let target = self.0.target_of(sentence)?;
+                let target = self.0.target_of(message)?;
                 self.exchange(target, &cmd("ASKING"))??;
                 reply = self.exchange(target, call)?;
             }
             let refusal = match reply {
-                Err(refusal) if is_passing(&refusal) => refusal,
+                Err(refusal) if is_transient(&refusal) => refusal,
                 reply => return Ok(reply),
             };
             if start.elapsed() > RETRY_FOR {
                 return Err(refusal).context("the server has refused the same call for a minute");
             }
-            if let ("MOVED", Place::Key(key)) = (refusal.code.as_str(), place) {
-                let owner = self.0.target_of(&refusal.sentence)?;
+            if let ("MOVED", Route::Key(key)) = (refusal.code.as_str(), route) {
+                let owner = self.0.target_of(&refusal.message)?;
                 self.0.move_slot_of(key, owner);
             }
             thread::sleep(pause);
@@ -181,40 +188,42 @@ impl Server {
         }
     }
 
+    /// Sends `call` to `node` once, and waits for the reply.
     fn exchange(&mut self, node: Node, call: &Cmd) -> Result<Reply<Value>> {
-        let is_scan = COHORT_SCANS.contains(&command_of(call));
-        let patience = if is_scan { Patience::WhileServerAnswers } else { Patience::Usual };
+        let may_block = COHORT_COMMANDS.contains(&command_of(call));
+        let wait = if may_block { Wait::WhileServerAnswers } else { Wait::UntilTimeout };
         self.0.send(node, &call.get_packed_command())?;
-        let value = self.0.receive(node, 1, patience)?.remove(0);
+        let value = self.0.receive(node, 1, wait)?.remove(0);
         self.reply_of(node, call, value)
     }
 
-    /// Sorts the `value` that `node` replied to `call`. An error that every further call would get too ends the job.
+    /// Turns the `value` that `node` sent for `call` into a [`Reply`]. Fails on an error that every later call would
+    /// get too.
     fn reply_of(&self, node: Node, call: &Cmd, value: Value) -> Result<Reply<Value>> {
         let Value::ServerError(error) = value else { return Ok(Ok(value)) };
-        let refusal = Refusal {
+        let refusal = ErrorReply {
             code: error.code().to_owned(),
-            sentence: error.details().unwrap_or_default().to_owned(),
+            message: error.details().unwrap_or_default().to_owned(),
         };
         match error.code() {
             "NOAUTH" => bail!("the server needs a password; put it in REDISCLI_AUTH, or in --url"),
             "ERR" if command_of(call).starts_with(b"SIGN.") && self.0.hello(node).lacks_module => {
                 Err(no_module())
             }
-            code if LASTING_FAULTS.contains(&code) => Err(refusal.into()),
+            code if FATAL_ERRORS.contains(&code) => Err(refusal.into()),
             _ => Ok(Err(refusal)),
         }
     }
 }
 
-/// Where a call goes.
+/// Where a call is sent: to a given node, or to the node that owns a key.
 #[derive(Clone, Copy)]
-pub(super) enum Place<'a> {
+pub(super) enum Route<'a> {
     Node(Node),
     Key(&'a [u8]),
 }
 
-/// The error for a job that needs the module.
+/// The error for a job that needs the module, on a server without it.
 pub fn no_module() -> anyhow::Error {
     anyhow!(
         "the server doesn't have the sign module, or has an older one; only audit and export work without it"
@@ -234,8 +243,8 @@ fn key_of(call: &Cmd) -> &[u8] {
     arguments_of(call).nth(if command_of(call) == b"MEMORY" { 2 } else { 1 }).unwrap_or_default()
 }
 
-fn is_passing(refusal: &Refusal) -> bool {
-    PASSING_FAULTS.contains(&refusal.code.as_str())
+fn is_transient(refusal: &ErrorReply) -> bool {
+    TRANSIENT_ERRORS.contains(&refusal.code.as_str())
 }
 
 /// Converts the value in `reply` to a `T`. A value of another form ends the job.

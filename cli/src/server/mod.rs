@@ -14,5 +14,5 @@ mod nodes;
 mod replies;
 mod scan;
 
-pub use self::client::{BATCH, Refusal, Reply, Server};
+pub use self::client::{BATCH, ErrorReply, Reply, Server};
 pub use self::scan::Scan;

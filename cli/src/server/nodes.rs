@@ -1,6 +1,8 @@
-//! The connections, and which of them serves a key. A standalone server is one node that has every slot.
+//! The connections to the nodes, and which node serves each hash slot. A standalone server counts as one node that has
+//! every slot.
 //!
-//! The cluster client of `redis` would not do: one refused call in a pipeline makes it drop the replies to the rest.
+//! The cluster client of the `redis` crate is not used, because one error reply in a pipeline makes it drop the replies
+//! to the other calls.
 
 use anyhow::{Context, Result, anyhow};
 use redis::{Connection, FromRedisValue, RedisError, Value};
@@ -11,32 +13,32 @@ use super::replies::Replies;
 
 const SLOTS: usize = 16_384;
 
-/// How long a reply is waited for.
+/// How long to wait for a reply.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Patience {
-    /// For `--timeout`.
-    Usual,
-    /// For as long as the server answers on a new connection, which is tried after each `--timeout`.
+pub enum Wait {
+    /// Give up after `--timeout`.
+    UntilTimeout,
+    /// Keep waiting while the server answers on a new connection, which is tried after each `--timeout`.
     WhileServerAnswers,
 }
 
-/// One of the nodes.
+/// A node, as its index in [`Nodes`].
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node(usize);
 
 impl Node {
-    /// The one that `--url` names.
+    /// The node that `--url` names.
     pub const FIRST: Self = Self(0);
 }
 
-/// Every node that has been heard of.
+/// Every node that `--url`, `CLUSTER SLOTS` or a redirection has named.
 pub struct Nodes {
     known: Vec<Link>,
-    /// Empty for a standalone server.
+    /// The owner of each hash slot. It is empty for a standalone server.
     owner_of_slot: Vec<Node>,
 }
 
-/// The way to one node. The connection is made when the node is first needed.
+/// The address of one node and the connection to it, which is made when the node is first needed.
 struct Link {
     address: Address,
     /// `None` before the first call, and while another thread reads replies from the connection.
@@ -59,12 +61,12 @@ impl Nodes {
         &self.known[node.0].hello
     }
 
-    /// Whether slots have been learned.
+    /// Whether the nodes form a cluster, which is known once [`Nodes::learn_slots`] has been called.
     pub fn are_a_cluster(&self) -> bool {
         !self.owner_of_slot.is_empty()
     }
 
-    /// Takes in the reply of `CLUSTER SLOTS`.
+    /// Records the owner of each hash slot from the reply to `CLUSTER SLOTS`.
     pub fn learn_slots(&mut self, ranges: &[Value]) -> Result<()> {
         self.owner_of_slot.resize(SLOTS, Node::FIRST);
         for range in ranges {
@@ -78,7 +80,7 @@ impl Nodes {
         Ok(())
     }
 
-    /// The nodes that have slots.
+    /// The nodes that own hash slots, or the standalone server.
     pub fn primaries(&self) -> Vec<Node> {
         let nodes = (0..self.known.len()).map(Node);
         nodes.filter(|node| !self.are_a_cluster() || self.owner_of_slot.contains(node)).collect()
@@ -89,14 +91,14 @@ impl Nodes {
         if self.are_a_cluster() { self.owner_of_slot[slot_of(key)] } else { Node::FIRST }
     }
 
-    /// The node that a `MOVED` or an `ASK` points to, whose `sentence` is `slot host:port`.
-    pub fn target_of(&mut self, sentence: &str) -> Result<Node> {
-        let address = sentence.split_once(' ').and_then(|(_, address)| address.rsplit_once(':'));
+    /// The node that a `MOVED` or `ASK` redirection points to. Its `message` has the form `slot host:port`.
+    pub fn target_of(&mut self, message: &str) -> Result<Node> {
+        let address = message.split_once(' ').and_then(|(_, address)| address.rsplit_once(':'));
         let (host, port) = address.context(UNKNOWN_FORM)?;
         Ok(self.node_at(host, port.parse()?))
     }
 
-    /// Remembers a `MOVED`.
+    /// Records that the hash slot of `key` has moved to `owner`.
     pub fn move_slot_of(&mut self, key: &[u8], owner: Node) {
         if let Some(slot) = self.owner_of_slot.get_mut(slot_of(key)) {
             *slot = owner;
@@ -104,8 +106,8 @@ impl Nodes {
     }
 
     fn node_at(&mut self, host: &str, port: u16) -> Node {
-        let address = self.known[0].address.of_neighbour(host, port);
-        Node(self.known.iter().position(|link| link.address.place() == address.place()).unwrap_or_else(
+        let address = self.known[0].address.of_other_node(host, port);
+        Node(self.known.iter().position(|link| link.address.endpoint() == address.endpoint()).unwrap_or_else(
             || {
                 self.known.push(Link { address, idle: None, hello: Hello::default() });
                 self.known.len() - 1
@@ -113,7 +115,7 @@ impl Nodes {
         ))
     }
 
-    /// Sends packed calls, without waiting for their replies.
+    /// Sends calls that are already encoded as RESP, without waiting for their replies.
     pub fn send(&mut self, node: Node, packed: &[u8]) -> Result<()> {
         let Link { address, idle, hello } = &mut self.known[node.0];
         let connection = match idle {
@@ -124,30 +126,30 @@ impl Nodes {
                 idle.insert(connection)
             }
         };
-        connection.send_packed_command(packed).map_err(|error| lost(address, &error))
+        connection.send_packed_command(packed).map_err(|error| lost_connection(address, &error))
     }
 
-    /// The replies to the `count` calls that were sent to `node`. An error reply is a value too.
-    pub fn receive(&mut self, node: Node, count: usize, patience: Patience) -> Result<Vec<Value>> {
+    /// Waits for the replies to the `count` calls that were sent to `node`. An error reply is returned as a value.
+    pub fn receive(&mut self, node: Node, count: usize, wait: Wait) -> Result<Vec<Value>> {
         let Link { address, idle, .. } = &mut self.known[node.0];
         let replies = Replies::read(idle.take().expect("calls were sent on it"), count);
         let (connection, values) = loop {
             match replies.wait(address.timeout) {
                 Some(outcome) => break outcome,
-                None if patience == Patience::WhileServerAnswers && !address.is_silent() => {}
-                None => return Err(address.gone_silent()),
+                None if wait == Wait::WhileServerAnswers && !address.is_unresponsive() => {}
+                None => return Err(address.timeout_error()),
             }
         };
         *idle = Some(connection);
-        values.map_err(|error| lost(address, &error))
+        values.map_err(|error| lost_connection(address, &error))
     }
 }
 
-fn lost(address: &Address, error: &RedisError) -> anyhow::Error {
+fn lost_connection(address: &Address, error: &RedisError) -> anyhow::Error {
     if error.is_timeout() {
-        return address.gone_silent();
+        return address.timeout_error();
     }
-    anyhow!("lost the connection to {}: {error}; the same command can be run again", address.place())
+    anyhow!("lost the connection to {}: {error}; the same command can be run again", address.endpoint())
 }
 
 const UNKNOWN_FORM: &str = "the cluster describes its slots in an unknown form";

@@ -1,7 +1,7 @@
-//! Reads replies on a thread of its own, so that the job can give up on a server that has gone silent.
+//! Reads replies on a separate thread, so that the job can give up on a server that has stopped answering.
 //!
-//! A timeout on the socket would not do. Linux fails a read that has one when a job is resumed after Ctrl-Z, and after any
-//! failed read the library drops the reply that was due.
+//! A timeout on the socket would not work. Linux fails a read with a timeout when the process is resumed after Ctrl-Z,
+//! and after any failed read the `redis` crate drops the reply that was due.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -11,17 +11,18 @@ use std::time::Duration;
 
 use redis::{Connection, RedisResult, Value};
 
-/// Silence is counted in these steps and not by the clock, so that the time for which a job was suspended doesn't count.
+/// The wait is counted in steps of this length and not by the clock, so that it leaves out the time for which the
+/// process was suspended.
 const TICK: Duration = Duration::from_millis(100);
 
-/// Replies that are being read.
+/// A handle to the thread that reads the replies of one round trip.
 pub struct Replies {
     outcome: Receiver<(Connection, RedisResult<Vec<Value>>)>,
     has_new_reply: Arc<AtomicBool>,
 }
 
 impl Replies {
-    /// Starts to read `count` of them.
+    /// Starts a thread that reads `count` replies from `connection`.
     pub fn read(mut connection: Connection, count: usize) -> Self {
         let ((sender, outcome), has_new_reply) = (mpsc::channel(), Arc::new(AtomicBool::new(false)));
         let flag = has_new_reply.clone();
@@ -29,13 +30,14 @@ impl Replies {
             let replies = (0..count)
                 .map(|_| connection.recv_response().inspect(|_| flag.store(true, Relaxed)))
                 .collect();
-            // Nobody waits any more if the job has given up.
+            // Sending fails only if the job has given up waiting.
             _ = sender.send((connection, replies));
         });
         Self { outcome, has_new_reply }
     }
 
-    /// The connection and every reply, of which an error reply is one too. None once no reply has come for `timeout`.
+    /// Waits for all the replies, error replies included, and returns them with the connection. Returns `None` if no
+    /// further reply arrives for `timeout`.
     pub fn wait(&self, timeout: Duration) -> Option<(Connection, RedisResult<Vec<Value>>)> {
         let mut silence = Duration::ZERO;
         while silence < timeout {

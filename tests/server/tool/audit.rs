@@ -1,11 +1,12 @@
-//! The audit, on keyspaces as applications leave them, without the module.
+//! Tests of `audit` on keys as applications write them, mostly on a server without the module.
 
 use serde_json::{Value, json};
 
 use super::{json, tool};
 use crate::support::Server;
 
-/// Runs Lua in which `bit(key, offset)` sets a bit, on an empty server, and gives the audit's shapes.
+/// Empties the server, runs the script `lua`, and returns the shapes that an audit finds. In the script,
+/// `bit(key, offset)` sets a bit.
 fn shapes_after(server: &Server, lua: &str) -> Vec<Value> {
     let mut client = server.client();
     client.check("FLUSHALL");
@@ -68,7 +69,7 @@ fn the_options_that_fit_are_found_or_said_to_be_unknown() {
 }
 
 #[test]
-fn a_guess_is_called_one_and_families_of_names_stay_apart() {
+fn a_guess_is_labelled_and_different_kinds_of_names_stay_apart() {
     let server = Server::without_module("");
     for (write, doubt) in
         [("bit('s:'..n..':2025', 1)", "guess"), ("bit('s:'..n..':2025:'..(n % 2 + 11), 0)", "%-m")]
@@ -122,7 +123,7 @@ fn a_mixed_keyspace_gives_its_sparse_keys_ttls_savings_and_rules_that_hold() {
     assert!(shapes[2]["bytes"] == months && shapes[2]["saved_by_pages"] == months - 2 * 14_000);
     assert!(shapes[3]["saved_by_pages"].is_null());
 
-    // On a server with the module, the printed line lets each key be written again, except the sparse ones.
+    // With the printed rules, the guard accepts a write to the last bit of every key except the sparse ones.
     let text = tool(&server, "audit").expect(0, &[]).out;
     let guarded = Server::start(text.lines().last().unwrap());
     let mut keys = client.list("KEYS s[ik]*");
@@ -135,13 +136,13 @@ fn a_mixed_keyspace_gives_its_sparse_keys_ttls_savings_and_rules_that_hold() {
     let refused: Vec<_> =
         keys.iter().zip(replies).filter(|(_, reply)| reply.contains("SPARSE")).map(|(key, _)| key).collect();
     assert_eq!(refused, ["sign:7:2025", "sign:8:2025", "sign:all:20250306"]);
-    for words in
+    for expected in
         ["--layout 'sign:*:%Y%m' --base 0", "'sign:7:2025': 2.41 MiB for 2 set bits", "on 10 of them"]
     {
-        assert!(text.contains(words), "{text}");
+        assert!(text.contains(expected), "{text}");
     }
 
-    // What packing would save is near what it does save.
+    // The estimated saving from packing a wall is within 5% of the real one.
     let (mut module, wall) = (guarded.client(), "sign:all:20250301");
     module.set(wall, &client.get(wall));
     module.check(&format!("SIGN.COHORTSTORE {wall} 1 {wall} ANY PACKED"));
@@ -166,7 +167,7 @@ fn a_huge_value_is_never_fetched_or_counted_in_one_call() {
 }
 
 #[test]
-fn a_name_cannot_steer_the_terminal_or_break_the_rules() {
+fn a_name_cannot_control_the_terminal_or_break_the_rules() {
     let server = Server::without_module("");
     let name = "\x1b[2J a=b,\"%:1:2025";
     server.client().run_raw(&[b"SETBIT", name.as_bytes(), b"0", b"1"]);

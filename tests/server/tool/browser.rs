@@ -1,4 +1,4 @@
-//! The report's page in headless Chromium.
+//! Checks the layout of the HTML report in headless Chromium.
 
 use std::fs;
 
@@ -9,7 +9,8 @@ use crate::support::Server;
 
 const HOSTILE_NAME: &str = "</code><script>document.title=1</script><img src=x>:%Y%m%d";
 
-/// Shows `report.html` in a frame of each width, and then writes what it finds there into its own body.
+/// A page that loads `report.html` at the width of a phone and of a desktop, measures both, and replaces its own body
+/// with the results as JSON.
 const INSPECTOR: &str = r#"<iframe src="report.html" width="360"></iframe><iframe src="report.html" width="1200"></iframe>
 <script>onload = () => document.body.textContent = "FOUND" + JSON.stringify([...document.querySelectorAll("iframe")].map(frame => {
   const page = frame.contentDocument, all = selector => [...page.querySelectorAll(selector)], box = element => element.getBoundingClientRect();

@@ -1,4 +1,4 @@
-//! Imports of gzip files and of workbooks.
+//! Tests of `import` with gzip files and workbooks.
 
 use rust_xlsxwriter::{ExcelDateTime, Format, Workbook, Worksheet};
 
@@ -73,7 +73,7 @@ fn one_of_several_sheets_must_be_named() {
 #[test]
 fn a_small_workbook_that_holds_too_much_is_refused() {
     let server = Server::start("");
-    // Many strings, which unpack to too much; and one string in many cells, which makes too much text.
+    // Different strings make the workbook unpack to too many bytes. One string in many cells makes the CSV too long.
     for are_all_different in [true, false] {
         let mut workbook = Workbook::new();
         let sheet = workbook.add_worksheet();

@@ -1,4 +1,4 @@
-//! Passwords, TLS, clusters that move, signals, pipes and wrong command lines.
+//! Tests of passwords, TLS, slot migrations, signals, closed pipes and wrong command lines.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -12,7 +12,8 @@ use super::{LAYOUTS, WALLS, export, import, lines_of, random_check_ins, rows, sa
 use crate::support::model::{civil, day, iso, today};
 use crate::support::{Cluster, Outcome, Server, wait_until};
 
-/// Runs each job with `environment` before it and `server_options` after it, and checks what it gives.
+/// Runs each job and checks its output. `environment` has variable assignments for the shell, and `server_options` says
+/// how to connect.
 fn run_every_job(server: &Server, environment: &str, server_options: &str) {
     let check_ins = random_check_ins(8, ["ann", "bob", "cy", "di", "ed", "flo"], "2025-02-01", "2025-03-31");
     save(server, &check_ins);
@@ -42,7 +43,7 @@ fn run_every_job(server: &Server, environment: &str, server_options: &str) {
 fn a_password_comes_from_the_url_or_the_environment_and_is_never_printed() {
     let server = Server::start("");
     let mut client = server.client();
-    // This user can send no command that stalls a server, or that isn't needed.
+    // This ACL user has only the commands that the tool needs, and none that can stall a server.
     let allowed = "+scan +type +hget +getrange +strlen +bitcount +memory|usage +ttl +exists +hmget +hdel +unlink +info +select";
     client.check(&format!("ACL SETUSER ops on >s3cr/et ~* {allowed} +sign.add +sign.get +sign.del +sign.id +sign.stats +sign.calendar +sign.cohort +sign.members +sign.retention +sign.histogram"));
     client.check("CONFIG SET requirepass s3cret");
@@ -63,7 +64,7 @@ fn a_password_comes_from_the_url_or_the_environment_and_is_never_printed() {
 }
 
 #[test]
-fn a_sentinel_is_called_one() {
+fn a_sentinel_is_recognised() {
     let sentinel = Server::sentinel();
     for (environment, database) in [("", ""), ("REDISCLI_AUTH=s3cret", ""), ("", "/2")] {
         let script = format!("{environment} sign-cli audit --url {}{database}", sentinel.url());
@@ -71,7 +72,8 @@ fn a_sentinel_is_called_one() {
     }
 }
 
-/// A folder with `ca.pem`, and `cert.pem` and `key.pem` for servers and clients alike; and a server's lines for them.
+/// Creates a folder with `ca.pem`, and with a `cert.pem` and a `key.pem` that both servers and clients use. Returns the
+/// folder, and the lines of server configuration that name those files.
 fn certificates() -> (tempfile::TempDir, String) {
     let (folder, authority_key, key) =
         (tempfile::tempdir().unwrap(), KeyPair::generate().unwrap(), KeyPair::generate().unwrap());
@@ -149,7 +151,7 @@ fn redirections_and_tryagain_are_retried_while_a_slot_moves() {
 fn an_export_fails_if_a_slot_moves_under_it_and_a_lost_server_stops_an_import() {
     let mut cluster = Cluster::start("");
     import(&cluster.nodes[0], LAYOUTS[0], &random_check_ins(12, 0..300, "2025-01-01", "2025-12-31"));
-    // It can't end before its output is read, which is more than a pipe holds.
+    // The export writes more than a pipe holds, so it can't finish before the test reads its output.
     let export = spawn(&cluster.nodes[0], &format!("export {}", LAYOUTS[0]));
     wait_until("the export reads", || {
         cluster.nodes.iter().any(|node| !node.client().info("cmdstat_getrange").is_empty())

@@ -1,4 +1,4 @@
-//! Erasing one user, and nobody else.
+//! Tests of `erase`: it removes all of one user's data, and nothing of other users.
 
 use super::{LAYOUTS, WALLS, export, import, random_check_ins, rows, set_of, tool};
 use crate::support::Server;
@@ -37,7 +37,8 @@ fn a_user_goes_from_every_layout_only_with_yes() {
     client.check("GET uid:next => 3\nHLEN uid:ids => 2");
 }
 
-/// Each of `cases` is the arguments of an erasure, and why it must stop with nothing changed.
+/// Asserts that each erasure fails and changes nothing. A case has the arguments, and a part of the expected error
+/// message.
 #[track_caller]
 fn assert_refused(server: &Server, cases: &[(&str, &str)]) {
     let before = server.client().run("DEBUG DIGEST");
@@ -47,14 +48,14 @@ fn assert_refused(server: &Server, cases: &[(&str, &str)]) {
     }
 }
 
-/// Erases a user, and then finds nothing of them.
+/// Erases a user, and asserts that a second run finds nothing of them.
 #[track_caller]
 fn erase_twice(server: &Server, arguments: &str) {
     tool(server, &format!("erase --yes {arguments}")).expect(0, &["erased"]);
     tool(server, &format!("erase --yes {arguments}")).expect(0, &["found nothing"]);
 }
 
-/// A server with the `rows`, which are divided by spaces.
+/// Starts a server and imports `rows`, which are separated by spaces.
 fn server_with(rows: &str, options: &str) -> Server {
     let server = Server::start("");
     server.shell(&format!("printf '%s\\n' {rows} | sign-cli import {options} -")).expect(0, &[]);
@@ -154,7 +155,7 @@ fn a_layout_or_a_key_that_finds_nobody_is_refused() {
             ("--also 'board:*' ann", "takes no pattern"),
         ],
     );
-    // She has no ledger, and is the last on her board.
+    // Ann has no ledger, and is the only member of her board, so neither key exists in the second run.
     erase_twice(&server, &with("--also board:1 --also 'ledger:{ann}'"));
     server.client().check("EXISTS board:1 s:{ann}:202503 => 0");
 }
@@ -185,9 +186,10 @@ fn a_board_must_hold_names() {
 }
 
 #[test]
-fn a_forgotten_id_map_clears_no_bits_of_another_user() {
+fn forgetting_the_ids_option_clears_no_bits_of_another_user() {
     let options = "--layout 's:*:%Y%m' --walls w:%Y%m%d";
-    // The IDs are 1 to 4, in this order. The user 1 has all the days of the ID 1, and one more.
+    // The users get the IDs 1 to 4 in the order of these rows. The user named 1 has every day of the user with the ID
+    // 1, and one more.
     let rows = "2,2025-03-01 1,2025-03-01 1,2025-03-02 1001,2025-03-03 3,2025-04-01";
     let server = server_with(rows, &format!("{options} --ids uid"));
     for user in [1, 2, 3, 4, 1001] {
@@ -196,7 +198,7 @@ fn a_forgotten_id_map_clears_no_bits_of_another_user() {
 }
 
 #[test]
-fn expired_timelines_are_no_contradiction_and_a_real_one_can_be_overruled() {
+fn walls_may_outlive_timelines_and_no_ids_overrules_a_real_difference() {
     let options = "--layout 's:*:%Y%m' --walls w:%Y%m%d";
     let server = server_with("1,2025-02-01 1,2025-03-01 2,2025-02-01 3,2025-03-02 4,2025-03-01", options);
     server.client().check("DEL s:1:202502 s:2:202502");

@@ -1,4 +1,4 @@
-//! What is imported comes out again, in every layout, with or without the module.
+//! Tests of `export`: it returns what was imported, in every layout, with or without the module.
 
 use super::{LAYOUTS, export, import, json, lines_of, random_check_ins, rows, set_of, tool};
 use crate::support::Server;
@@ -92,13 +92,13 @@ fn nothing_is_written_if_any_key_shows_the_wrong_base() {
         }
         client.check(&format!("KEYS [wu]* => []\nSETBIT {key} {bit} 0"));
     }
-    // An application that changed its base can export each time with its own.
+    // An application that changed its base can export each period with the base that it had then.
     client.check("SETBIT s:77:202502 28 1\nSETBIT s:77:202503 0 1");
     assert!(export(&server, "--layout 's:*:%Y%m' 2025-03").contains("77,2025-03-01"));
     assert_eq!(export(&server, "--layout 's:*:%Y%m' --base 1 2025-02"), set_of("77,2025-02-28"));
 }
 
-/// Names that a spreadsheet would run, that steer a terminal, or that a file's reader would take for something else.
+/// Names that a spreadsheet would run as a formula, that could control a terminal, or that an import could misread.
 const AWKWARD_NAMES: [&[u8]; 19] = [
     b"=1+1",
     b"@SUM(A1)",
@@ -130,9 +130,10 @@ fn server_with_awkward_names() -> Server {
 }
 
 #[track_caller]
-fn assert_steers_no_terminal(text: &str) {
-    let steers = |character: char| (character.is_control() && character != '\n') || character == '\u{202e}';
-    assert!(!text.replace("\r\n", "\n").contains(steers), "{text:?}");
+fn assert_safe_for_a_terminal(text: &str) {
+    let is_unsafe =
+        |character: char| (character.is_control() && character != '\n') || character == '\u{202e}';
+    assert!(!text.replace("\r\n", "\n").contains(is_unsafe), "{text:?}");
 }
 
 #[test]
@@ -140,7 +141,7 @@ fn names_stay_text_and_are_imported_again_exactly() {
     let server = server_with_awkward_names();
     for (job, status) in [("export", 0), ("walls check --walls w:%Y%m%d --ids uid", 1)] {
         let csv = tool(&server, &format!("{job} --layout 's:*:%Y'")).expect(status, &[]).out;
-        assert_steers_no_terminal(&csv);
+        assert_safe_for_a_terminal(&csv);
         assert!(csv.contains("\n'=1+1,") && csv.lines().count() == AWKWARD_NAMES.len() + 1, "{csv}");
         let cells = csv.split(['\n', ',', ';']).map(|cell| cell.trim_start_matches(['"', ' ']));
         let signed: Vec<_> = cells.filter(|cell| cell.starts_with(['=', '+', '-', '@', '＝'])).collect();
@@ -157,7 +158,7 @@ fn names_stay_text_and_are_imported_again_exactly() {
 }
 
 #[test]
-fn raw_names_go_to_a_file_but_nothing_steers_a_terminal() {
+fn raw_names_go_to_a_file_but_are_escaped_on_a_terminal() {
     let server = server_with_awkward_names();
     tool(&server, "export --layout 's:*:%Y' --raw >raw.csv").expect(0, &[]);
     let raw = std::fs::read(server.path("raw.csv")).unwrap().escape_ascii().to_string();
@@ -178,10 +179,11 @@ fn raw_names_go_to_a_file_but_nothing_steers_a_terminal() {
     ] {
         std::fs::write(server.path("job.sh"), format!("\"$SIGN_CLI\" --url $URL --layout 's:*:%Y' {job}"))
             .unwrap();
-        // `script` gives the tool a terminal, and a dumb one gets neither colour nor progress.
+        // `script` gives the tool a terminal. With `TERM=dumb`, the tool's own colours and progress bars stay out of
+        // the output.
         let shown = server.shell("NO_COLOR=1 TERM=dumb script -qc 'bash job.sh' /dev/null </dev/null").out;
         assert!(shown.contains("2J"), "{job}: {shown}");
-        assert_steers_no_terminal(&shown);
+        assert_safe_for_a_terminal(&shown);
     }
     assert_eq!(json(&server, &format!("show --layout 's:*:%Y' {user}"))["user"], "a\u{9b}2J\u{202e}b");
 }

@@ -1,4 +1,4 @@
-//! Files as people, Windows, spreadsheets and databases save them.
+//! Tests of `import`, with files as people, Windows, spreadsheets and databases save them.
 
 use std::fs;
 
@@ -262,13 +262,13 @@ fn quotes_in_the_output_of_mysql_are_part_of_the_name() {
     }
     import(&server, "user\tdate\n\"a\t2025-03-01\nd\\\\n\t2025-03-01\n", "--backslash mysql").expect(0, &[]);
     server.client().check(r#"EXISTS 's:"a:2025' 's:d\n:2025' => 2"#);
-    // A spreadsheet quotes only what needs it.
+    // A spreadsheet quotes only the cells that need it, and those quotes are not part of the name.
     import(&server, "user\tdate\n\"Lee, Ann\"\t2025-03-01\n\"\"\"bob\"\"\"\t2025-03-01\n", "").expect(0, &[]);
     server.client().check("EXISTS 's:Lee, Ann:2025' 's:\"bob\":2025' => 2");
 }
 
 #[test]
-fn a_second_spelling_of_a_number_is_a_bad_row_wherever_it_would_split_a_user() {
+fn a_second_form_of_a_number_is_a_bad_row_wherever_it_would_split_a_user() {
     let (server, file) = (Server::start(""), "7,2025-03-01\n007,2025-03-02\n7.0,2025-03-03\n");
     for (options, status, causes, rows) in [
         (

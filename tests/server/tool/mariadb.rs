@@ -1,4 +1,4 @@
-//! The commands for MariaDB that the tool's page shows.
+//! Runs the commands for MariaDB that `docs/tool.md` shows.
 
 use std::collections::BTreeSet;
 use std::env;
@@ -8,7 +8,7 @@ use super::export;
 use crate::support::model::{MONTHS, day, iso, random_days};
 use crate::support::{Cluster, Outcome, Server, wait_until};
 
-/// Runs a script in the server's folder. Gives whether it succeeded, and what it printed on each stream.
+/// Runs `script` in the server's folder, where `mariadb` connects to the test's database.
 fn shell(server: &Server, script: &str) -> Outcome {
     let path = format!("{}:/usr/sbin", env::var("PATH").unwrap());
     let client =

@@ -1,4 +1,4 @@
-//! `sign-cli`, run as users run it.
+//! Tests of `sign-cli`, which run it through a shell against real servers.
 
 mod audit;
 mod browser;
@@ -20,10 +20,10 @@ use std::process::Child;
 use crate::support::model::{Day, day, iso, random_days};
 use crate::support::{Outcome, Server};
 
-/// Users and their days: the model of all that the tool does.
+/// Pairs of a user and a signed day. Tests compare the tool's results with such a set.
 type CheckIns = BTreeSet<(String, Day)>;
 
-/// Each way to keep timelines, as options.
+/// The options for each way to store timelines.
 const LAYOUTS: [&str; 6] = [
     "--layout 's:{*}:%Y'",
     "--layout 's:{*}:%Y%m'",
@@ -35,12 +35,12 @@ const LAYOUTS: [&str; 6] = [
 const YEARS: &str = "--layout 's:*:%Y'";
 const WALLS: &str = "--walls 'w:{all}:%Y%m%d'";
 
-/// Runs the tool with `arguments`, which a shell reads.
+/// Runs the tool against `server`. A shell splits and expands `arguments`.
 fn tool(server: &Server, arguments: &str) -> Outcome {
     server.shell(&format!("sign-cli {arguments}"))
 }
 
-/// Starts the tool itself, so that a signal to the child reaches it.
+/// Starts the tool in the background. It replaces the shell, so that a signal to the child process reaches the tool.
 fn spawn(server: &Server, arguments: &str) -> Child {
     server.spawn(&format!("exec \"$SIGN_CLI\" --url $URL {arguments}"))
 }
@@ -63,12 +63,12 @@ fn random_check_ins(
     users.into_iter().map(|user| user.to_string()).flat_map(of_user).collect()
 }
 
-/// As lines of CSV. No user has a comma.
+/// Formats `check_ins` as `user,date` lines. No user may contain a comma.
 fn rows<'a>(check_ins: impl IntoIterator<Item = &'a (String, Day)>) -> BTreeSet<String> {
     check_ins.into_iter().map(|(user, day)| format!("{user},{}", iso(*day))).collect()
 }
 
-/// Writes the file `in.csv`.
+/// Writes `check_ins` to the file `in.csv` in the server's folder.
 fn save(server: &Server, check_ins: &CheckIns) {
     fs::write(server.path("in.csv"), rows(check_ins).into_iter().map(|row| row + "\n").collect::<String>())
         .unwrap();
@@ -80,7 +80,7 @@ fn import(server: &Server, options: &str, check_ins: &CheckIns) -> Outcome {
     tool(server, &format!("import {options} in.csv")).expect(0, &[])
 }
 
-/// The lines after the header.
+/// The lines of `csv` after its header.
 fn lines_of(csv: &str) -> BTreeSet<String> {
     csv.lines().skip(1).map(str::to_owned).collect()
 }

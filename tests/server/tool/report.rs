@@ -1,4 +1,4 @@
-//! The report's numbers, against sets of users.
+//! Tests of `report`, which compare its numbers with those computed from sets of users.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ use super::{CheckIns, LAYOUTS, WALLS, import, json, random_check_ins, tool};
 use crate::support::model::{Day, civil, day, iso, weekday};
 use crate::support::{Cluster, Server};
 
-/// What the JSON must hold.
+/// The fields that the report's JSON must have for `check_ins`, computed directly from each user's days.
 pub fn expected_report(check_ins: &CheckIns, first: Day, last: Day, by: &str) -> Value {
     let mut days_of_user = BTreeMap::<_, BTreeSet<Day>>::new();
     check_ins.iter().for_each(|(user, day)| _ = days_of_user.entry(user).or_default().insert(*day));
@@ -42,6 +42,7 @@ pub fn expected_report(check_ins: &CheckIns, first: Day, last: Day, by: &str) ->
     })
 }
 
+/// Asserts that `report` has each field of `expected`, with the same value. It may have other fields too.
 #[track_caller]
 pub fn assert_holds(report: &Value, expected: &Value) {
     for (field, value) in expected.as_object().unwrap() {

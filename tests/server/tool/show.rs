@@ -1,10 +1,10 @@
-//! One user's card and heat map.
+//! Tests of `show`: a user's card and heat map.
 
 use super::{LAYOUTS, import, json, random_check_ins, tool};
 use crate::support::Server;
 use crate::support::model::{day, iso, weekday};
 
-/// The shape that stands for `date` in the heat map of a year that is shown from its start.
+/// The symbol for `date` in `picture`, a heat map that begins on the first day of that date's year.
 fn shape_of(picture: &str, date: &str) -> char {
     let (date, new_year) = (day(date), day(&format!("{}-01-01", &date[..4])));
     let week = (new_year + 1..=date).filter(|&day| weekday(day) == "MON").count();

@@ -1,4 +1,4 @@
-//! A server that stops answering ends a job, and a count that only takes long does not.
+//! Tests of `--timeout`: a server that stops answering ends a job, but a cohort command that is only slow does not.
 
 use std::io::{self, Read, Write};
 use std::net::{TcpListener, TcpStream};
@@ -22,7 +22,8 @@ fn server_with_check_ins() -> Server {
     server
 }
 
-/// The option for a relay to `server`, which runs `hold_up` before it passes on the first call of `command`.
+/// Starts a TCP relay to `server`, and returns the `--url` option for it. The relay runs `hold_up` before it forwards
+/// the first call of `command`.
 fn through_relay(
     server: &Server,
     command: &'static str,

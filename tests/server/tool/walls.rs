@@ -1,10 +1,10 @@
-//! Walls that are built from timelines, and compared with them.
+//! Tests of `walls build` and `walls check`.
 
 use super::{CheckIns, LAYOUTS, WALLS, import, lines_of, random_check_ins, set_of, tool};
 use crate::support::Server;
 use crate::support::model::{day, iso};
 
-/// Each user of each wall of the range, by the ID.
+/// Reads the walls from `first` to `last` as check-ins, with each user's ID as their name.
 fn on_walls(server: &Server, first: &str, last: &str) -> CheckIns {
     let mut client = server.client();
     let of_day = |day| {

@@ -1,7 +1,7 @@
-//! The apostrophe that marks a cell as text, as in `'=1+1`.
+//! Adds and removes the *mark*: a leading apostrophe that makes a spreadsheet treat a cell as text, as in `'=1+1`.
 //!
-//! After the apostrophe, what must not stand in a file is percent-encoded, as in a URL. An apostrophe counts as a mark
-//! only before what might need one, so a name such as `'t Hart` is written and read as it is.
+//! In a marked cell, characters that are unsafe in a file are percent-encoded, as in a URL. A leading apostrophe counts
+//! as a mark only if the text after it could need one, so a name such as `'t Hart` is written and read unchanged.
 
 use std::sync::LazyLock;
 
@@ -9,14 +9,14 @@ use percent_encoding::{percent_decode_str, percent_encode_byte};
 use regex::Regex;
 
 use super::faults::Fault;
-use crate::io::escape::can_steer;
+use crate::io::escape::controls_terminal;
 
-/// Whether `name` can stand in a cell as it is.
-pub fn needs_none(name: &str) -> bool {
+/// Whether `name` can be written to a cell without a mark.
+pub fn is_unneeded(name: &str) -> bool {
     is_harmless(name) && !is_marked(name)
 }
 
-/// Whether `cell` starts with an apostrophe that is no part of the name.
+/// Whether `cell` starts with an apostrophe that is a mark, and not part of the name.
 pub fn is_marked(cell: &str) -> bool {
     let rest = cell.trim_start_matches('\'');
     rest.len() < cell.len()
@@ -25,7 +25,7 @@ pub fn is_marked(cell: &str) -> bool {
             || !is_harmless(rest))
 }
 
-/// The marked cell for `name`.
+/// The cell for `name` with a mark: an apostrophe, then the percent-encoded name.
 pub fn add(name: &[u8]) -> String {
     let mut cell = String::from("'");
     for chunk in name.utf8_chunks() {
@@ -47,19 +47,21 @@ pub fn remove(cell: &str) -> Vec<u8> {
     percent_decode_str(&cell[1..]).collect()
 }
 
-/// Whether `name` runs in no spreadsheet, steers no terminal, and is imported without an option.
+/// Whether `name` is safe unchanged: no spreadsheet runs it as a formula, it can't control a terminal, and `import`
+/// reads it back without any option.
 fn is_harmless(name: &str) -> bool {
     static SIGNED_NUMBER: LazyLock<Regex> =
         LazyLock::new(|| Regex::new(r"^[+-][0-9]+(?:\.[0-9]+)?$").expect("a valid pattern"));
-    // Where the list separator is a semicolon, a spreadsheet starts a new cell at each.
+    // In a locale whose list separator is a semicolon, a spreadsheet starts a new cell at each semicolon.
     let has_formula = name.split([',', ';']).any(starts_formula) && !SIGNED_NUMBER.is_match(name);
     !has_formula
         && name.trim() == name
-        && !name.contains(|character| character == '\\' || can_steer(character))
+        && !name.contains(|character| character == '\\' || controls_terminal(character))
         && Fault::of(name).is_none()
 }
 
-/// By OWASP's list. Tabs and line breaks are on it too, and are encoded wherever they stand.
+/// Whether a spreadsheet could run `text` as a formula, by OWASP's list of characters for CSV injection. That list also
+/// has tabs and line breaks, which are percent-encoded wherever they occur.
 fn starts_formula(text: &str) -> bool {
     text.trim_start_matches(|character: char| character.is_whitespace() || character == '"')
         .starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠'])
@@ -72,7 +74,7 @@ fn is_encoded(character: char, rest: &str) -> bool {
         '%' => starts_with_hex_byte(rest),
         '\u{200b}' | '\u{feff}' | '\u{fffd}' => true,
         // Spaces at the end of a cell are dropped on import.
-        _ => can_steer(character) || (rest.is_empty() && character.is_whitespace()),
+        _ => controls_terminal(character) || (rest.is_empty() && character.is_whitespace()),
     }
 }
 

@@ -1,4 +1,5 @@
-//! A user's name as a cell of a file. Whatever the [`Writer`] writes, the [`Reader`] reads back exactly.
+//! Converts between users' names and the cells of a CSV file. Whatever the [`Writer`] writes, the [`Reader`] reads back
+//! exactly.
 
 mod faults;
 mod marks;
@@ -15,27 +16,27 @@ use self::faults::Fault;
 use self::padding::{Paddings, is_number};
 use crate::io::escape::quoted;
 
-/// The longest name that is imported. It bounds the memory of a batch.
+/// The longest name that is imported, in bytes. It bounds the memory of a batch.
 const MAX_BYTES: usize = 1024;
 
-/// Writes names so that they stay text in a spreadsheet and on a terminal.
+/// Escapes names so that a spreadsheet or a terminal treats them as plain text.
 #[derive(Default)]
 pub struct Writer(Paddings);
 
 impl Writer {
-    /// The cell for `name`, before any quoting.
+    /// The cell for `name`, before CSV quoting.
     pub fn cell<'n>(&mut self, name: &'n [u8]) -> Cow<'n, [u8]> {
-        let is_plain = str::from_utf8(name).is_ok_and(marks::needs_none) && self.0.admit(name);
+        let is_plain = str::from_utf8(name).is_ok_and(marks::is_unneeded) && self.0.admit(name);
         if is_plain { name.into() } else { marks::add(name).into_bytes().into() }
     }
 }
 
 /// What the options of `import` say about the users' cells.
 #[derive(Clone, Copy, Default)]
-pub struct Reading {
-    /// `--raw`: no spreadsheet has touched the file, so apostrophes and numbers are what they seem.
+pub struct ReadOptions {
+    /// Whether `--raw` is given: no spreadsheet has touched the file, so apostrophes and numbers are taken literally.
     pub is_raw: bool,
-    /// Whether `--backslash` is given.
+    /// Whether `--backslash` is given. Without it, a backslash in a name is ambiguous.
     pub knows_backslashes: bool,
     /// Whether the users are dense IDs, and so are numbers and not text.
     pub are_ids: bool,
@@ -43,26 +44,26 @@ pub struct Reading {
 
 /// Reads the users of one file.
 pub struct Reader {
-    reading: Reading,
+    options: ReadOptions,
     paddings: Paddings,
 }
 
 impl Reader {
-    /// Starts a file.
-    pub fn new(reading: Reading) -> Self {
-        Self { reading, paddings: Paddings::default() }
+    /// Creates a reader for one file.
+    pub fn new(options: ReadOptions) -> Self {
+        Self { options, paddings: Paddings::default() }
     }
 
-    /// The name in `cell`, or why the user can't be told for certain.
+    /// The name in `cell`. Fails if the cell may not hold the user's real name.
     pub fn name<'c>(&mut self, cell: &'c str) -> Result<Cow<'c, [u8]>> {
-        let Reading { is_raw, knows_backslashes, are_ids } = self.reading;
+        let ReadOptions { is_raw, knows_backslashes, are_ids } = self.options;
         let (is_marked, user) = (!is_raw && marks::is_marked(cell), quoted(cell));
         let name: Cow<_> = if is_marked { marks::remove(cell).into() } else { cell.as_bytes().into() };
         ensure!(name.len() <= MAX_BYTES, "the user {user} has over {MAX_BYTES} bytes");
         let counts = |fault: &Fault| match fault {
             Fault::WrongEncoding | Fault::InvisibleCharacter => true,
             Fault::Date => !is_marked,
-            // A database has only these ways to write a missing value, and Nan is a name.
+            // A database writes a missing value only in these ways. Anything else, such as `Nan`, is a name.
             Fault::Missing if is_raw => ["", "NULL", r"\N"].contains(&cell),
             Fault::Missing => !is_marked,
             Fault::FormattedNumber => !(is_marked || is_raw || (are_ids && whole_number(&name).is_some())),
@@ -70,7 +71,7 @@ impl Reader {
         if !is_number(cell.as_bytes())
             && let Some(fault) = Fault::of(cell).filter(counts)
         {
-            bail!("the user {user} {}", fault.words());
+            bail!("the user {user} {}", fault.message());
         }
         if !(is_marked || knows_backslashes) && cell.contains('\\') {
             bail!("the user has a backslash; give --backslash mysql or --backslash literal");

@@ -1,16 +1,18 @@
-//! Notices a number that stands with and without leading zeros, as `7` and `007` do.
+//! Detects a number that occurs both with and without leading zeros, such as `7` and `007`, which may be one user.
 
 use std::collections::HashMap;
 
-/// Further numbers are compared with these, but not kept. So many fill a table of 19 MB.
+/// The most numbers that are remembered, which fill a table of 19 MB. Later numbers are only compared with the
+/// remembered ones.
 const MOST_NUMBERS: usize = 1_800_000;
 
-/// The number of digits with which each number was first seen. The key is its lowest 56 bits.
+/// The number of digits with which each number was first seen. The map's key is the number's lowest 56 bits.
 #[derive(Default)]
 pub struct Paddings(HashMap<[u8; 7], u8>);
 
 impl Paddings {
-    /// Notes `name`, unless it is a number that was noted with other padding. Then it gives false.
+    /// Remembers how `name` is padded, if it is a number. Returns false if that number was seen before with other
+    /// padding.
     pub fn admit(&mut self, name: &[u8]) -> bool {
         let Some(width) = u8::try_from(name.len()).ok().filter(|_| is_number(name)) else { return true };
         let number =
@@ -23,7 +25,7 @@ impl Paddings {
     }
 }
 
-/// Whether `name` is digits alone.
+/// Whether `name` consists only of digits.
 pub fn is_number(name: &[u8]) -> bool {
     !name.is_empty() && name.iter().all(u8::is_ascii_digit)
 }

@@ -1,8 +1,8 @@
 use super::*;
 
-/// What one reader makes of each cell in turn: the name, or the error.
-fn read(reading: Reading, cells: &[&str]) -> Vec<String> {
-    let mut reader = Reader::new(reading);
+/// Reads `cells` in order with one reader, and returns the name or the error message for each.
+fn read(options: ReadOptions, cells: &[&str]) -> Vec<String> {
+    let mut reader = Reader::new(options);
     let text = |cell: &&str| match reader.name(cell) {
         Ok(name) => String::from_utf8_lossy(&name).into_owned(),
         Err(error) => format!("error: {error}"),
@@ -20,7 +20,7 @@ fn ordinary_names_are_written_and_read_as_they_are() {
         ["ann", "张三", "007", "+8613800138000", "-5", "Lee, Ann", "a@b.org", "'t Hart", "50%25", "👩‍💻"]
     {
         assert_eq!(written(name.as_bytes()), name);
-        assert_eq!(read(Reading::default(), &[name]), [name]);
+        assert_eq!(read(ReadOptions::default(), &[name]), [name]);
     }
 }
 
@@ -41,7 +41,7 @@ fn a_name_that_could_run_or_be_misread_is_marked() {
         ("7.0", "'7.0"),
     ] {
         assert_eq!(written(name.as_bytes()), cell);
-        assert_eq!(read(Reading::default(), &[cell]), [name]);
+        assert_eq!(read(ReadOptions::default(), &[cell]), [name]);
     }
     assert_eq!(written(b"Jos\xe9"), "'Jos%E9");
 }
@@ -55,7 +55,7 @@ fn any_names_are_read_back_exactly() {
     let pieces: Vec<_> =
         pieces.map(str::as_bytes).into_iter().chain([&b"\xe9"[..], "\u{3000}".as_bytes()]).collect();
     let (mut rng, mut writer, mut reader) =
-        (fastrand::Rng::with_seed(27), Writer::default(), Reader::new(Reading::default()));
+        (fastrand::Rng::with_seed(27), Writer::default(), Reader::new(ReadOptions::default()));
     for _ in 0..100_000 {
         let name: Vec<_> =
             (0..rng.usize(..6)).flat_map(|_| pieces[rng.usize(..pieces.len())]).copied().collect();
@@ -78,7 +78,7 @@ fn a_cell_that_has_lost_its_user_is_refused_with_the_cause() {
         (r"a\b", "--backslash"),
         (&"a".repeat(MAX_BYTES + 1), "over 1024 bytes"),
     ] {
-        let outcome = &read(Reading::default(), &[cell])[0];
+        let outcome = &read(ReadOptions::default(), &[cell])[0];
         assert!(outcome.starts_with("error: ") && outcome.contains(cause), "{cell}: {outcome}");
     }
 }
@@ -87,7 +87,7 @@ fn a_cell_that_has_lost_its_user_is_refused_with_the_cause() {
 fn a_number_keeps_the_padding_that_it_first_had() {
     let cells =
         ["7", "007", "0042", "42", "042", "0042", "8", "0", "00", "13800138000", "013800138000", "'007"];
-    let outcomes = read(Reading::default(), &cells);
+    let outcomes = read(ReadOptions::default(), &cells);
     let refused = cells.iter().zip(&outcomes).filter(|(_, outcome)| outcome.contains("leading zeros"));
     assert_eq!(
         refused.map(|(cell, _)| *cell).collect::<Vec<_>>(),
@@ -96,8 +96,8 @@ fn a_number_keeps_the_padding_that_it_first_had() {
 }
 
 #[test]
-fn padded_phone_numbers_are_no_twins_of_small_ids() {
-    let mut reader = Reader::new(Reading::default());
+fn padded_phone_numbers_are_not_mistaken_for_small_ids() {
+    let mut reader = Reader::new(ReadOptions::default());
     let phones = (0..20_000u64).map(|nth| format!("0{}", 1_500_000_000 + nth * 7919));
     assert!((1..200_000).map(|id| id.to_string()).chain(phones).all(|cell| reader.name(&cell).is_ok()));
 }
@@ -105,6 +105,6 @@ fn padded_phone_numbers_are_no_twins_of_small_ids() {
 #[test]
 fn raw_cells_and_dense_ids_are_not_second_guessed() {
     let cells = ["7", "007", "7.0", "'=1", "1,001", "Nan"];
-    assert_eq!(read(Reading { is_raw: true, ..Reading::default() }, &cells), cells);
-    assert_eq!(read(Reading { are_ids: true, ..Reading::default() }, &cells[..3]), cells[..3]);
+    assert_eq!(read(ReadOptions { is_raw: true, ..ReadOptions::default() }, &cells), cells);
+    assert_eq!(read(ReadOptions { are_ids: true, ..ReadOptions::default() }, &cells[..3]), cells[..3]);
 }

@@ -1,4 +1,4 @@
-//! What to tell of one shape.
+//! Derives what the audit reports for one shape of key names.
 
 use std::cmp::Reverse;
 
@@ -14,7 +14,7 @@ use super::shape::Shape;
 use super::tally::{CENTURY, Fit, Tally, sample_period};
 use crate::io::output::counted;
 
-/// If so many keys have bit 1 and none has bit 0, that is seldom chance.
+/// If this many keys have bit 1 and none has bit 0, the base is probably 1.
 const KEYS_THAT_SUGGEST_BASE_1: u64 = 20;
 
 /// What the keys of a shape are.
@@ -28,31 +28,35 @@ pub enum Kind {
     Unknown,
 }
 
-/// One shape, as the JSON has it.
+/// What the audit reports for one shape. The fields are those of the JSON.
 #[derive(Serialize)]
 pub struct Finding {
     pub shape: String,
     pub kind: Kind,
     pub keys: u64,
-    /// The memory that they take.
+    /// The memory that the keys take.
     pub bytes: u64,
-    /// The values of the options that fit.
+    /// The value for `--layout`. This and the next two fields are `None` if the option doesn't apply or can't be
+    /// determined.
     pub layout: Option<String>,
     pub base: Option<u8>,
     pub walls: Option<String>,
-    /// Why one of those can't be told, or is not certain.
+    /// Why `layout`, `base` or `walls` is unknown or uncertain.
     pub why: Option<String>,
     /// The keys that `rule` would have stopped, the largest first.
     pub sparse: Vec<SparseKey>,
-    /// None unless some timelines expire.
+    /// The keys' TTLs. It is `None` if no key expires, and for walls.
     pub ttl: Option<Ttls>,
-    /// Estimates in bytes; none if nothing would be saved.
+    /// The estimated bytes that history pages would save, or `None` if they would save nothing.
     pub saved_by_pages: Option<u64>,
+    /// The estimated bytes that packed walls would save, or `None` if they would save nothing.
     pub saved_by_packing: Option<u64>,
+    /// The guard rule for the shape. It is `None` if the names have no fixed text to match.
     pub rule: Option<String>,
+    /// The highest offset that `rule` allows.
     #[serde(skip)]
     pub highest_offset: u64,
-    /// Whether pages would first need an ID map.
+    /// Whether the users would need an ID map before they could move to history pages.
     #[serde(skip)]
     pub lacks_dense_ids: bool,
 }
@@ -65,7 +69,7 @@ pub struct SparseKey {
     pub bits_set: u64,
 }
 
-/// The keys of a shape that expire, and how soon.
+/// The number of keys of a shape that expire, and the range of their TTLs.
 #[derive(Serialize)]
 pub struct Ttls {
     pub keys: u64,
@@ -74,7 +78,7 @@ pub struct Ttls {
 }
 
 impl Finding {
-    /// Judges the keys of `shape` by their `tally`.
+    /// Derives the finding for the keys of `shape` from their `tally`.
     pub fn of(shape: &Shape, tally: Tally) -> Self {
         let reading = Reading::of(shape, &tally);
         let (kind, fault) = kind_of(&reading, &tally);
@@ -88,7 +92,7 @@ impl Finding {
             Some(fault) => vec![format!("can't tell the options: {fault}")],
             None => doubt_of_base
                 .into_iter()
-                .chain(reading.lacks_a_low_number().then(|| padding.into()))
+                .chain(reading.is_padding_unknown().then(|| padding.into()))
                 .collect(),
         };
         let shape = reading.pattern();
@@ -125,7 +129,7 @@ impl Finding {
             saved_by_pages: positive((tally.memory - sparse_memory).saturating_sub(as_pages))
                 .filter(|_| kind == Kind::Timelines),
             saved_by_packing: positive(tally.saved_by_packing).filter(|_| kind == Kind::Walls),
-            rule: reading.has_a_word().then(|| format!("{}={limit}", reading.glob())),
+            rule: reading.has_fixed_text().then(|| format!("{}={limit}", reading.glob())),
             highest_offset,
             lacks_dense_ids,
         }
@@ -136,12 +140,12 @@ fn fit_of(reading: &Reading, tally: &Tally) -> Fit {
     if reading.dated == Dated::ByMonth { tally.as_months } else { tally.as_years }
 }
 
-/// The kind of the keys, and why no option fits them, if so.
+/// The kind of the keys, and the reason why no options can be suggested for them, if there is one.
 fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
     let (fit, stars) = (fit_of(reading, tally), reading.stars().count());
     let several_stars = "several parts of the name vary, and only one * may stand; spell out the others, and run the tool for each";
     let kind = match reading.dated {
-        _ if tally.is_most(tally.lite_pages) => {
+        _ if tally.is_at_least_half(tally.lite_pages) => {
             return (Kind::LitePages, Some("lite pages keep streaks, but no days"));
         }
         Dated::ByDay => Kind::Walls,
@@ -150,9 +154,9 @@ fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
             return (Kind::Unknown, Some(why));
         }
         _ if stars == 0 => return (Kind::Unknown, Some("no part of the names varies with a user")),
-        _ if tally.is_most(fit.pages) => Kind::Pages,
-        // A long value with hardly a bit is a timeline that was given a wrong offset.
-        _ if fit.short_enough > 0 && tally.is_most(fit.short_enough + tally.thin.len() as u64) => {
+        _ if tally.is_at_least_half(fit.pages) => Kind::Pages,
+        // A long value with hardly any set bits counts as a timeline that was once written at a wrong offset.
+        _ if fit.short_enough > 0 && tally.is_at_least_half(fit.short_enough + tally.thin.len() as u64) => {
             Kind::Timelines
         }
         _ => {
@@ -165,8 +169,8 @@ fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
     (kind, reading.doubt.or((stars > 1).then_some(several_stars)))
 }
 
-/// Bit 0 is only signed with `--base 0`, and the bit after the period's last day only with `--base 1`.
-/// Gives the base, and any doubt about it.
+/// The base that the keys seem to use, and a message if it is unknown or a guess. Bit 0 is a day only with `--base 0`,
+/// and the bit after the period's last day only with `--base 1`.
 fn base_of(tally: &Tally, fit: Fit) -> (Option<u8>, Option<String>) {
     let advice = "look at a user whose days you know";
     match (tally.with_bit[0], fit.one_past_the_end) {
@@ -192,19 +196,19 @@ fn base_of(tally: &Tally, fit: Fit) -> (Option<u8>, Option<String>) {
     }
 }
 
-/// The limit as a rule spells it, and the highest offset that it passes.
+/// The limit for the shape's guard rule, in the syntax of a rule, and the highest offset that the limit allows.
 fn limit_for(kind: Kind, tally: &Tally) -> (String, u64) {
     let bits = tally.longest_dense * 8;
     if matches!(kind, Kind::Timelines | Kind::Pages | Kind::LitePages) {
         let watermark = bits.max(CENTURY);
         return (format!("{watermark}+0"), watermark);
     }
-    // Room for the users to double, as a round number.
+    // Leave room for the number of users to double, and round up to one significant digit.
     let watermark = (2 * bits).next_multiple_of(10u64.pow((2 * bits).max(1).ilog10())).max(CENTURY);
     (watermark.to_string(), watermark + DEFAULT_SLACK)
 }
 
-/// What the timelines would take as history pages, and whether their users would first need dense IDs.
+/// The estimated memory of the timelines as history pages, and whether their users would first need dense IDs.
 fn memory_as_pages(reading: &Reading, tally: &Tally) -> (u64, bool) {
     const HIGHEST_DENSE_ID: i64 = 1 << 32;
     let period = sample_period(reading.dated == Dated::ByMonth);

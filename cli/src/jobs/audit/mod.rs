@@ -1,12 +1,15 @@
-//! `sign-cli audit`: what bitmaps a server has, and what the module would do for them. It only reads, with native commands.
+//! `sign-cli audit`: finds the bitmaps on a server, and suggests options, guard rules and ways to save memory. It only
+//! reads, and uses only native commands.
+//!
+//! Keys are grouped by their *shape*, which is what their names have in common apart from users and dates.
 //!
 //! | File | Job |
 //! |---|---|
-//! | `survey` | Measures each String, without a call that takes long |
-//! | `shape`, `tally`, `groups` | Sort the keys by the shape of their names, and keep a few numbers for each shape |
+//! | `survey` | Measures each String, using only short calls |
+//! | `shape`, `tally`, `groups` | Group the keys by shape, and keep a few totals for each shape |
 //! | `reading` | Works out which parts of a shape are the date and the user |
-//! | `finding` | What to tell of each shape: its options, sparse keys, TTLs, savings and guard rule |
-//! | `text` | Tells it |
+//! | `finding`, `summary` | Derive each shape's options, sparse keys, TTLs, savings and guard rule |
+//! | `text` | Formats the result for a terminal |
 
 mod finding;
 mod groups;
@@ -26,7 +29,8 @@ use crate::io::output;
 use crate::options::{AuditOptions, Format, Shared};
 use crate::server::{Scan, Server};
 
-/// The text of an audit of short Strings that are at hand, each given by its name and its value.
+/// Audits `strings`, each a key's name and its short value, without a server, and returns the text. The fuzz target
+/// calls this.
 pub fn of_values(strings: &[(&[u8], &[u8])], log: &Log) -> Result<String> {
     let mut groups = Groups::new();
     let mut keys =

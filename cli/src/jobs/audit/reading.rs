@@ -1,33 +1,34 @@
-//! Works out which parts of a shape are the date and which the user, and so what kind of keys it has.
+//! Works out which parts of a shape are the date and which are the user, and writes the shape as a pattern.
 
 use sign_core::keys::Dated;
 
-use super::shape::{Numbers, Part, Shape, Spells};
+use super::shape::{LooksLike, Numbers, Part, Shape};
 use super::tally::Tally;
 use crate::io::escape::printable;
 
 /// A part of a shape, with the role that has been found for it.
 enum Piece<'a> {
     Text(Vec<u8>),
-    /// A number that has no role yet. One that varies is a user or a bucket.
-    Number(Spells, &'a Numbers),
-    /// A `*`, with its numbers if it is always one.
+    /// A number that has no role yet. If it varies between keys, it is a user or a bucket.
+    Number(LooksLike, &'a Numbers),
+    /// A part that varies, written as `*`. It has the range of its values if it is always a number.
     Star(Option<&'a Numbers>),
-    /// Part of a date, as a pattern spells it.
+    /// Part of a date, with its placeholder in a pattern, such as `%Y`.
     Field(&'static str, &'a Numbers),
 }
 
-/// A shape with its date and its `*`.
+/// A shape in which each part has a role: fixed text, part of the date, or a `*`.
 pub struct Reading<'a> {
     pieces: Vec<Piece<'a>>,
     separator: u8,
     pub dated: Dated,
-    /// Why the date's place is a guess, if it is.
+    /// Why the position of the date is only a guess, or `None` if it is certain.
     pub doubt: Option<&'static str>,
 }
 
 impl<'a> Reading<'a> {
-    /// The `tally` has the ranges of the numbers, and the sizes of the values.
+    /// Assigns the roles in `shape`. `tally` supplies the range of each number in the names, and the sizes of the
+    /// values.
     pub fn of(shape: &Shape, tally: &'a Tally) -> Self {
         let mut pieces = Vec::new();
         for (index, (segment, numbers)) in shape.segments.iter().zip(&tally.numbers).enumerate() {
@@ -35,8 +36,8 @@ impl<'a> Reading<'a> {
             pieces.extend((index > 0).then(|| Piece::Text(vec![shape.separator])));
             pieces.extend(segment.iter().map(|part| match part {
                 Part::Text(text) => Piece::Text(text.clone()),
-                Part::Number(spells) => {
-                    Piece::Number(*spells, numbers.next().expect("each number is tallied"))
+                Part::Number(looks_like) => {
+                    Piece::Number(*looks_like, numbers.next().expect("each number is tallied"))
                 }
                 Part::Name => Piece::Star(None),
             }));
@@ -47,9 +48,9 @@ impl<'a> Reading<'a> {
         reading
     }
 
-    fn numbers(&self) -> impl DoubleEndedIterator<Item = (usize, Spells, &'a Numbers)> {
+    fn numbers(&self) -> impl DoubleEndedIterator<Item = (usize, LooksLike, &'a Numbers)> {
         self.pieces.iter().enumerate().filter_map(|(at, piece)| match *piece {
-            Piece::Number(spells, numbers) => Some((at, spells, numbers)),
+            Piece::Number(looks_like, numbers) => Some((at, looks_like, numbers)),
             _ => None,
         })
     }
@@ -57,17 +58,19 @@ impl<'a> Reading<'a> {
     fn find_date(&mut self, tally: &Tally) {
         // Of two numbers that look like years, the one that varies more is the user.
         let likeliest =
-            self.numbers().max_by_key(|(_, spells, numbers)| (*spells, numbers.least - numbers.most));
-        let Some((at, spells, numbers)) = likeliest else { return };
-        let (field, dated) = match spells {
-            Spells::Date => ("%Y%m%d", Dated::ByDay),
-            Spells::YearAndMonth => ("%Y%m", Dated::ByMonth),
-            Spells::Year => ("%Y", Dated::ByYear),
-            Spells::Nothing => return self.find_period_after_user(tally),
+            self.numbers().max_by_key(|(_, looks_like, numbers)| (*looks_like, numbers.least - numbers.most));
+        let Some((at, looks_like, numbers)) = likeliest else { return };
+        let (field, dated) = match looks_like {
+            LooksLike::Date => ("%Y%m%d", Dated::ByDay),
+            LooksLike::YearAndMonth => ("%Y%m", Dated::ByMonth),
+            LooksLike::Year => ("%Y", Dated::ByYear),
+            LooksLike::Other => return self.find_period_after_user(tally),
         };
         (self.pieces[at], self.dated) = (Piece::Field(field, numbers), dated);
         match dated {
-            Dated::ByDay if self.numbers().any(|(_, spells, _)| spells == Spells::YearAndMonth) => {
+            Dated::ByDay
+                if self.numbers().any(|(_, looks_like, _)| looks_like == LooksLike::YearAndMonth) =>
+            {
                 self.doubt = Some("two parts of the names look like dates");
             }
             Dated::ByYear => self.find_month_after(at, tally),
@@ -76,9 +79,9 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// `sign:1001202612`.
+    /// Looks for a year or a month that follows the user's number without a separator, as in `sign:1001202612`.
     fn find_period_after_user(&mut self, tally: &Tally) {
-        let period_in = |(at, _, numbers): (usize, Spells, &'a Numbers)| match numbers {
+        let period_in = |(at, _, numbers): (usize, LooksLike, &'a Numbers)| match numbers {
             _ if tally.keys < 2 => None,
             Numbers { month_at_end: Some(_), .. } if fits_a_month(tally) => {
                 Some((at, numbers, "%Y%m", Dated::ByMonth))
@@ -91,7 +94,7 @@ impl<'a> Reading<'a> {
         self.dated = dated;
     }
 
-    /// The number that follows the piece `at` after one separator, if it is never above `most`.
+    /// The one-byte separator and the number that follow the piece at index `at`, if that number is never above `most`.
     fn small_number_after(&self, at: usize, most: i64) -> Option<(&[u8], &'a Numbers)> {
         match self.pieces.get(at + 1..at + 3)? {
             [Piece::Text(separator), Piece::Number(_, numbers)]
@@ -103,7 +106,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// In `sign:2026:9` the last part may as well be a user.
+    /// Looks for a month after the year. A small number is not enough, since the 9 in `sign:2026:9` may also be a user.
     fn find_month_after(&mut self, year_at: usize, tally: &Tally) {
         let Some((separator, month)) = self.small_number_after(year_at, 12) else { return };
         let is_written_as_month = separator != [self.separator] || month.has_leading_zero;
@@ -124,7 +127,8 @@ impl<'a> Reading<'a> {
         self.find_day_after(year_at + 2, tally);
     }
 
-    /// In `sign:202612:7` too the last part may be a user, but then the values are short.
+    /// Looks for a day after the month. The 7 in `sign:202612:7` may also be a user, but the values would then be short
+    /// enough for a month's timeline.
     fn find_day_after(&mut self, month_at: usize, tally: &Tally) {
         let Some((separator, day)) = self.small_number_after(month_at, 31) else { return };
         if day.least > 0 && (separator != [self.separator] || day.has_leading_zero || !fits_a_month(tally)) {
@@ -133,7 +137,8 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// A number that never varies is text, as in `v2`, unless it is all that could be a timeline's user.
+    /// Turns each remaining number into a `*` or into fixed text. A number that never varies is fixed text, as in `v2`,
+    /// unless it is the only part that could be a timeline's user.
     fn find_stars(&mut self) {
         let has_star = self.stars().next().is_some() || self.numbers().any(|(.., numbers)| numbers.vary());
         let only_user =
@@ -147,7 +152,7 @@ impl<'a> Reading<'a> {
         }
     }
 
-    /// Each `*`, with its numbers if it is always one.
+    /// Each `*` of the pattern, with the range of its values if it is always a number.
     pub fn stars(&self) -> impl Iterator<Item = Option<&'a Numbers>> {
         self.pieces.iter().filter_map(|piece| match piece {
             Piece::Star(numbers) => Some(*numbers),
@@ -155,15 +160,16 @@ impl<'a> Reading<'a> {
         })
     }
 
-    /// Whether a month or a day was only seen with two digits, so that it may or may not be padded.
-    pub fn lacks_a_low_number(&self) -> bool {
+    /// Whether no month or no day below 10 was seen, so that the names don't show if those have a leading zero.
+    pub fn is_padding_unknown(&self) -> bool {
         self.pieces
             .iter()
             .any(|piece| matches!(piece, Piece::Field("%m" | "%d", numbers) if numbers.least >= 10))
     }
 
-    /// Whether the names have a fixed word. A rule for any others would catch keys of every kind.
-    pub fn has_a_word(&self) -> bool {
+    /// Whether the names have fixed text other than punctuation. Without that, a guard rule for them would match
+    /// unrelated keys.
+    pub fn has_fixed_text(&self) -> bool {
         self.pieces
             .iter()
             .any(|piece| matches!(piece, Piece::Text(text) if !text.iter().all(u8::is_ascii_punctuation)))
@@ -180,19 +186,19 @@ impl<'a> Reading<'a> {
         self.pieces.iter().map(span).product::<i64>() as u64
     }
 
-    /// As `--layout` or `--walls` takes it.
+    /// The shape as a pattern for `--layout` or `--walls`.
     pub fn pattern(&self) -> String {
-        self.spelled(|piece| match piece {
+        self.render(|piece| match piece {
             Piece::Text(text) => printable(text).replace('%', "%%"),
             Piece::Field(field, _) => (*field).into(),
             _ => "*".into(),
         })
     }
 
-    /// As a rule of the guard takes it. A byte that would need escaping there, or in `redis.conf`, becomes `?`.
+    /// The shape as the glob of a guard rule. A byte that would need escaping in a rule or in `redis.conf` becomes `?`.
     pub fn glob(&self) -> String {
         let is_plain = |byte: u8| byte.is_ascii_graphic() && !br#"*?[]\"'=,;"#.contains(&byte);
-        self.spelled(|piece| match piece {
+        self.render(|piece| match piece {
             Piece::Text(text) => {
                 text.iter().map(|&byte| if is_plain(byte) { char::from(byte) } else { '?' }).collect()
             }
@@ -202,11 +208,13 @@ impl<'a> Reading<'a> {
         })
     }
 
-    fn spelled(&self, spell: impl Fn(&Piece) -> String) -> String {
-        self.pieces.iter().map(spell).collect()
+    fn render(&self, render_piece: impl Fn(&Piece) -> String) -> String {
+        self.pieces.iter().map(render_piece).collect()
     }
 }
 
+/// Whether at least half of the values could be a month's timeline or page. Thin values count, as timelines with a
+/// stray bit.
 fn fits_a_month(tally: &Tally) -> bool {
-    tally.is_most(tally.as_months.short_enough + tally.as_months.pages + tally.thin.len() as u64)
+    tally.is_at_least_half(tally.as_months.short_enough + tally.as_months.pages + tally.thin.len() as u64)
 }

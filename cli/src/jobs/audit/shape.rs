@@ -1,18 +1,20 @@
-//! The shape of a name: what is left of it without its numbers. `sign:1001:202612` has that of `sign:7:202501`.
+//! The *shape* of a key's name, which is the name without the values of its numbers. For example, `sign:1001:202612`
+//! and `sign:7:202501` have the same shape.
 
 use std::ops::RangeInclusive;
 
 use sign_core::calendar::{Period, spelled_date};
 use sign_core::number::digits;
 
-/// A segment with so many numbers is a UUID or a hash, if it is also long.
+/// A segment with at least this many runs of digits, and at least [`SHORTEST_HASH`] bytes, is taken for a UUID or a
+/// hash.
 const NUMBERS_IN_A_HASH: usize = 5;
 const SHORTEST_HASH: usize = 20;
 
-/// What a number could be, judged by itself.
+/// The kind of date that a number could be, going by its digits alone.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Spells {
-    Nothing,
+pub enum LooksLike {
+    Other,
     Year,
     YearAndMonth,
     Date,
@@ -22,12 +24,12 @@ pub enum Spells {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Part {
     Text(Vec<u8>),
-    Number(Spells),
+    Number(LooksLike),
     /// Any text, such as a user's name.
     Name,
 }
 
-/// What stands between two separators.
+/// The parts of a name between two separators.
 pub type Segment = Vec<Part>;
 
 /// What the names of one family of keys have in common.
@@ -35,21 +37,22 @@ pub type Segment = Vec<Part>;
 pub struct Shape {
     pub segments: Vec<Segment>,
     pub separator: u8,
-    /// Keys that hold text are kept apart from those that don't.
+    /// Whether the values look like text. Such keys get a shape of their own, apart from bitmaps with similar names.
     pub is_text: bool,
 }
 
-/// One number of one name, or all that stand in that place of a shape.
+/// A summary of the numbers at one position of a shape, over one or more names.
 #[derive(Clone)]
 pub struct Numbers {
-    /// One of them, as it is written.
+    /// One of the numbers, as it is written.
     pub example: Vec<u8>,
     pub least: i64,
     pub most: i64,
     pub has_leading_zero: bool,
     pub has_one_digit: bool,
-    /// The month and the year that the last digits spell, if they do in every one; that of the example.
+    /// The month that the last six digits of `example` give. It is `None` unless every number ends in a month.
     pub month_at_end: Option<Period>,
+    /// The year that the last four digits of `example` give. It is `None` unless every number ends in a year.
     pub year_at_end: Option<Period>,
 }
 
@@ -69,23 +72,23 @@ impl Numbers {
         }
     }
 
-    fn spells(&self, years: &RangeInclusive<i64>) -> Spells {
+    fn looks_like(&self, years: &RangeInclusive<i64>) -> LooksLike {
         match self.example.len() {
-            4 if self.year_at_end.is_some() => Spells::Year,
-            6 if self.month_at_end.is_some() => Spells::YearAndMonth,
+            4 if self.year_at_end.is_some() => LooksLike::Year,
+            6 if self.month_at_end.is_some() => LooksLike::YearAndMonth,
             8 if years.contains(&(self.least / 10_000)) && spelled_date(self.least as u64).is_some() => {
-                Spells::Date
+                LooksLike::Date
             }
-            _ => Spells::Nothing,
+            _ => LooksLike::Other,
         }
     }
 
-    /// Whether they are not all the same. One too long to read is taken to vary.
+    /// Whether the numbers are not all equal. A number that is too long to parse is assumed to vary.
     pub fn vary(&self) -> bool {
         self.least != self.most || self.most == i64::MAX
     }
 
-    /// Takes in those of further names.
+    /// Merges in the numbers at the same position of other names.
     pub fn merge(&mut self, other: &Self) {
         (self.least, self.most) = (self.least.min(other.least), self.most.max(other.most));
         self.has_leading_zero |= other.has_leading_zero;
@@ -95,19 +98,20 @@ impl Numbers {
     }
 }
 
-/// What divides `name`: a colon, as in most names, or else another mark that it has.
+/// The separator of `name`: the first of `:`, `/`, `|` and `_`, in that order, that it contains.
 fn separator_of(name: &[u8]) -> u8 {
     b":/|_".iter().copied().find(|mark| name.contains(mark)).unwrap_or(b':')
 }
 
-/// The shape of `name`, and the numbers in each of its segments. Only one of `years` is taken for a year.
+/// The shape of `name`, and the numbers in each of its segments. A number is taken for a year only if it lies in
+/// `years`.
 pub fn split(name: &[u8], is_text: bool, years: &RangeInclusive<i64>) -> (Shape, Vec<Vec<Numbers>>) {
     let split_segment = |text: &[u8]| {
         let (mut parts, mut numbers) = (Vec::new(), Vec::new());
         for run in text.chunk_by(|one, next| one.is_ascii_digit() == next.is_ascii_digit()) {
             if run[0].is_ascii_digit() {
                 let number = Numbers::of(run, years);
-                parts.push(Part::Number(number.spells(years)));
+                parts.push(Part::Number(number.looks_like(years)));
                 numbers.push(number);
             } else {
                 parts.push(Part::Text(run.to_vec()));
@@ -121,7 +125,7 @@ pub fn split(name: &[u8], is_text: bool, years: &RangeInclusive<i64>) -> (Shape,
     (Shape { segments, separator, is_text }, numbers)
 }
 
-/// A segment that stands for any text, but keeps the braces of a hash tag around `segment`.
+/// A segment that matches any user's name. If `segment` is in the braces of a hash tag, the result keeps them.
 pub fn as_name(segment: &[Part]) -> Segment {
     match (segment.first(), segment.last()) {
         (Some(Part::Text(first)), Some(Part::Text(last)))
@@ -133,7 +137,7 @@ pub fn as_name(segment: &[Part]) -> Segment {
     }
 }
 
-/// Whether `segment` has no letters, as `1001`, `{1001}` and `2026-12` have none.
+/// Whether `segment` has only digits and punctuation, like `1001`, `{1001}` or `2026-12`.
 pub fn is_numeric(segment: &[Part]) -> bool {
     segment.iter().all(|part| match part {
         Part::Text(text) => text.iter().all(u8::is_ascii_punctuation),
@@ -144,5 +148,5 @@ pub fn is_numeric(segment: &[Part]) -> bool {
 
 /// Whether some number of `segment` could be a date or a period.
 pub fn has_date(segment: &[Part]) -> bool {
-    segment.iter().any(|part| matches!(part, Part::Number(spells) if *spells != Spells::Nothing))
+    segment.iter().any(|part| matches!(part, Part::Number(looks_like) if *looks_like != LooksLike::Other))
 }

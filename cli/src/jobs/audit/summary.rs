@@ -10,16 +10,16 @@ use super::groups::Groups;
 use crate::io::escape::quoted;
 use crate::io::log::Log;
 
-/// All that was found, and the JSON.
+/// Everything that an audit found, which is also its JSON.
 #[derive(Serialize)]
 pub struct Audit {
-    /// The keys that were looked at, of any type.
+    /// The number of keys that were scanned, of any type.
     pub keys: u64,
     /// False if a glob or `--sample` left keys out.
     pub is_complete: bool,
-    /// Those that are no bitmaps.
+    /// The number of scanned keys that are not bitmaps.
     pub other_keys: u64,
-    /// The largest first.
+    /// A finding for each shape, in descending order of memory.
     pub shapes: Vec<Finding>,
     /// A value for `sign.guard-rules`.
     pub guard_rules: String,
@@ -35,7 +35,11 @@ impl Audit {
     }
 }
 
-/// The first rule that matches counts. With the most generous first, no key gets a lower limit than its own shape's.
+/// Joins the shapes' rules into a value for `sign.guard-rules`, and warns of each sparse key that they would let
+/// through.
+///
+/// The guard uses the first rule that matches a key. The highest limits come first, so that no key gets a lower limit
+/// than that of its own shape.
 fn guard_rules(shapes: &[Finding], log: &Log) -> String {
     let is_valid = |rule: &&str| Rules::parse(rule.as_bytes(), Counters::Refused).is_ok();
     let mut by_limit: Vec<_> = shapes.iter().collect();

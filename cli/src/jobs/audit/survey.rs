@@ -1,4 +1,4 @@
-//! Measures Strings. A value may have 512 MB, so it is never fetched or counted in one call.
+//! Measures Strings and packed walls. A String may have 512 MB, so it is never fetched or counted in one call.
 
 use anyhow::Result;
 use redis::{Value, cmd};
@@ -10,32 +10,33 @@ use sign_core::formats::packed_wall::{MARKER_FIELD, Marker, RANGE_BYTES};
 use crate::io::log::Log;
 use crate::server::{Reply, Server};
 
-/// Eleven years of days, so that nearly every timeline is read whole.
+/// The number of bytes that are fetched from the start of each String. That is eleven years of days, so nearly every
+/// timeline is read whole.
 const HEAD_BYTES: usize = 512;
-/// One round trip counts the bits of so many bytes, which takes the server under a millisecond.
+/// The most bytes whose bits are counted in one round trip. That takes the server under a millisecond.
 const COUNTED_AT_ONCE: u64 = 1 << 20;
-/// How values start that are binary, but no bitmaps: a HyperLogLog, a Java object, gzip and zstd.
+/// The first bytes of binary values that are not bitmaps: a HyperLogLog, a serialised Java object, gzip and zstd.
 const OTHER_FORMATS: [&[u8]; 4] = [b"HYLL", b"\xac\xed\x00\x05", b"\x1f\x8b\x08\x00", b"\x28\xb5\x2f\xfd"];
 
-/// One String, or a packed wall.
+/// The measurements of one String or packed wall.
 #[derive(Default)]
 pub struct Key {
     pub name: Vec<u8>,
-    /// The start of its value.
+    /// The first [`HEAD_BYTES`] of the value.
     pub head: Vec<u8>,
-    /// Whether that looks like text, a number or a known format. A short bitmap may, by chance.
+    /// Whether the head looks like text, a number or one of the [`OTHER_FORMATS`]. A short bitmap may do so by chance.
     pub is_text: bool,
-    /// The length of the value; for text, of the head.
+    /// The length of the value in bytes. For text it is only the length of the head.
     pub length: u64,
     pub bits_set: u64,
     pub is_packed: bool,
-    /// What it takes on the server, with its name; none where `MEMORY USAGE` is forbidden.
+    /// The key's `MEMORY USAGE`, or `None` if that command is forbidden.
     pub memory: Option<u64>,
     pub ttl_seconds: Option<u64>,
 }
 
 impl Key {
-    /// A String as far as its `head` tells; none if it is empty.
+    /// Measures a String by its `head` alone. Returns `None` if the String is empty.
     pub fn of_string(name: Vec<u8>, head: Vec<u8>) -> Option<Self> {
         let (length, bits_set) = (head.len() as u64, Bits::all(&head).count(Backend::best()));
         (length > 0).then(|| Self {
@@ -48,19 +49,20 @@ impl Key {
         })
     }
 
-    /// It is as long as its IDs reach, which the guard's rule must allow. Its users are not counted.
+    /// Measures a packed wall by its `marker` field. Its length is that of a String with the same range of IDs, which
+    /// the guard rule must allow. Its users are not counted.
     fn of_packed_wall(name: Vec<u8>, marker: &[u8]) -> Option<Self> {
         let length = (Marker::parse(marker).ok()?.ranges * RANGE_BYTES) as u64;
         Some(Self { name, is_packed: true, length, ..Self::default() })
     }
 
-    /// Whether it has the size and the header of one.
+    /// Whether the value has the size and the header of a lite page.
     pub fn is_lite_page(&self) -> bool {
         lite_page::is_start_of_any_version(&self.head, self.length as usize)
     }
 }
 
-/// The Strings and the packed walls among `names`.
+/// Measures the Strings and the packed walls among `names`, and skips all other keys.
 pub fn measure(names: Vec<Vec<u8>>, server: &mut Server, log: &Log) -> Result<Vec<Key>> {
     let types = server.pipeline::<String>(names.iter().map(|name| cmd("TYPE").arg(name).take()))?;
     let (mut calls_for_more, mut candidates) = (Vec::new(), Vec::new());
@@ -112,12 +114,12 @@ fn number_in(reply: Reply<Value>) -> Option<u64> {
     }
 }
 
-/// Gives the bitmaps that go on past their head their whole length, and all their bits.
+/// Completes the length and the bit count of each bitmap that is longer than its head.
 fn measure_rest(keys: &mut [Key], server: &mut Server) -> Result<()> {
     let mut long: Vec<_> =
         keys.iter_mut().filter(|key| key.head.len() == HEAD_BYTES && !key.is_text).collect();
     let lengths = server.pipeline::<u64>(long.iter().map(|key| cmd("STRLEN").arg(&key.name).take()))?;
-    // A key that has changed its type meanwhile keeps the numbers of its head.
+    // If a key has changed its type in the meantime, it keeps the numbers from its head.
     long.iter_mut().zip(lengths).for_each(|(key, length)| key.length = length.unwrap_or(0).max(key.length));
 
     let pieces_of = |(index, key): (usize, &&mut Key)| {

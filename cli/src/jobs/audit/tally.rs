@@ -1,4 +1,4 @@
-//! What is kept of the keys of one shape: a few numbers, and the names of those that may be sparse.
+//! What the audit keeps about the keys of one shape: a few totals, and the names of the keys that may be sparse.
 
 use sign_core::Offset;
 use sign_core::calendar::Period;
@@ -9,10 +9,11 @@ use sign_core::guard::Limit;
 use super::shape::Numbers;
 use super::survey::Key;
 
-/// The days that the guard's rule allows a timeline.
+/// The number of days that a suggested guard rule allows a timeline.
 pub const CENTURY: u64 = 36_600;
 
-/// A value that is longer than any timeline, and has so few bits that a Set would be smaller.
+/// A *thin* key: its value is longer than any timeline, and has so few set bits that a Set would be smaller. It is
+/// reported as sparse if it also exceeds the guard rule for its shape.
 pub struct ThinKey {
     pub name: Vec<u8>,
     pub length: u64,
@@ -20,35 +21,35 @@ pub struct ThinKey {
     pub memory: u64,
 }
 
-/// How the keys would fare as timelines of years, or of months.
+/// How well the keys of a shape fit one kind of period, a year or a month.
 #[derive(Clone, Copy)]
 pub struct Fit {
-    /// Those that are no longer than the period.
+    /// The number of keys that are short enough to be a timeline of the period.
     pub short_enough: u64,
-    /// Those that have the size of a history page.
+    /// The number of keys that have the size of a history page of the period.
     pub pages: u64,
-    /// Those with the bit that follows the last day of `--base 0`.
+    /// The number of keys that have the bit just past the period's last day, which is a day only with `--base 1`.
     pub one_past_the_end: u64,
 }
 
-/// The sums over some keys.
+/// The totals over the keys of one shape.
 pub struct Tally {
     pub keys: u64,
     pub memory: u64,
-    /// The numbers of each segment.
+    /// A summary of each number in the names, by segment.
     pub numbers: Vec<Vec<Numbers>>,
     pub as_years: Fit,
     pub as_months: Fit,
     pub lite_pages: u64,
-    /// The keys that have bit 0, and those that have bit 1.
+    /// The number of keys that have bit 0 set, and the number that have bit 1 set.
     pub with_bit: [u64; 2],
     pub with_ttl: u64,
-    /// The shortest and the longest, in seconds.
+    /// The shortest and the longest TTL, in seconds.
     pub ttls: Option<(u64, u64)>,
     pub thin: Vec<ThinKey>,
     /// The length of the longest value that is not thin.
     pub longest_dense: u64,
-    /// What packing each key would save, where it saves anything.
+    /// The estimated bytes saved by storing the keys as packed walls, counting only the keys that would shrink.
     pub saved_by_packing: u64,
 }
 
@@ -56,7 +57,8 @@ impl Tally {
     /// The tally of one key, whose name has `numbers`.
     pub fn of(key: Key, numbers: Vec<Vec<Numbers>>) -> Self {
         let has_bit = |offset: i64| u64::from(bitmap::get(&key.head, Offset(offset as u64)));
-        // Which number is the period is not known yet, so the longest that any of them spells counts.
+        // It is not known yet which number in the name is the period, so the longest period that any of them could mean
+        // is used.
         let fit = |days: Option<i64>, example: Period| Fit {
             short_enough: (key.length as usize <= history_page::row_bytes(example)).into(),
             pages: (key.length as usize == history_page::page_bytes(example)).into(),
@@ -89,7 +91,7 @@ impl Tally {
         tally
     }
 
-    /// Takes in `other`. A segment that has become a name here has no numbers to take in.
+    /// Adds the totals of `other`. Its numbers are ignored in any segment that this tally takes for a user's name.
     pub fn merge(&mut self, other: Self) {
         self.keys += other.keys;
         self.memory += other.memory;
@@ -114,13 +116,14 @@ impl Tally {
         self.saved_by_packing += other.saved_by_packing;
     }
 
-    /// Whether `count` is at least half of the keys. A few damaged ones don't change what the rest are.
-    pub fn is_most(&self, count: u64) -> bool {
+    /// Whether `count` is at least half of the keys. Deciding by half keeps a few damaged keys from changing the
+    /// shape's kind.
+    pub fn is_at_least_half(&self, count: u64) -> bool {
         2 * count >= self.keys
     }
 }
 
-/// The months that the numbers of one name may spell, as `202612` or as `2026:12`.
+/// The months that the numbers of one name could mean, written as `202612` or as `2026:12`.
 fn months_in(numbers: &[Vec<Numbers>]) -> impl Iterator<Item = Period> {
     let all = || numbers.iter().flatten();
     let apart = all()
@@ -129,7 +132,7 @@ fn months_in(numbers: &[Vec<Numbers>]) -> impl Iterator<Item = Period> {
     all().filter_map(|number| number.month_at_end).chain(apart)
 }
 
-/// About what `key` would take as a packed wall, with its users spread evenly.
+/// The estimated memory of `key` as a packed wall, if its users are spread evenly.
 fn packed_memory(key: &Key) -> u64 {
     const BYTES_FOR_EACH_TEN_USERS: u64 = 23;
     const BYTES_FOR_EACH_FIELD: u64 = 64;

@@ -1,4 +1,4 @@
-//! The audit for a terminal.
+//! Formats an audit as text for a terminal.
 
 use std::fmt::{self, Write};
 use std::time::Duration;
@@ -14,7 +14,7 @@ use crate::io::output::counted;
 const MOST_SHAPES: usize = 30;
 const MOST_SPARSE_KEYS: usize = 5;
 
-/// A paragraph for each shape. The last line is for `redis.conf`.
+/// Formats `audit`, with a paragraph for each shape. The last line has the guard rules, ready for `redis.conf`.
 pub fn of(audit: &Audit) -> Result<String, fmt::Error> {
     let (mut text, bitmaps) = (String::new(), audit.keys - audit.other_keys);
     let (keys, shapes) = (counted(audit.keys, "key"), counted(audit.shapes.len() as u64, "shape"));
@@ -55,7 +55,7 @@ fn add_finding(text: &mut String, finding: &Finding) -> fmt::Result {
         counted(finding.keys, "key"),
         HumanBytes(finding.bytes)
     )?;
-    let mut line = |label: &str, words: String| writeln!(text, "  {label:<9}{words}");
+    let mut line = |label: &str, value: String| writeln!(text, "  {label:<9}{value}");
     if let Some(options) = options_for(finding) {
         line("Options", options)?;
     }
@@ -87,7 +87,7 @@ fn add_finding(text: &mut String, finding: &Finding) -> fmt::Result {
     line("Memory", format!("{format} would save {saved}{cost}"))
 }
 
-/// The options that fit, ready for a shell.
+/// The options that describe the keys of `finding`, quoted for a shell.
 fn options_for(finding: &Finding) -> Option<String> {
     let for_shell = |pattern: &str| format!("'{}'", pattern.replace('\'', r"'\''"));
     if let Some(walls) = &finding.walls {

@@ -1,4 +1,5 @@
-//! The keys of `--also`. Claims and ledgers are handled here, and must be named after the user.
+//! Plans the writes to the keys of `--also`. Claims and ledgers are handled here, and their names must contain the
+//! user. Boards are handled in `board`.
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use redis::cmd;
@@ -13,12 +14,12 @@ use crate::io::output::counted;
 use crate::keys::Timelines;
 use crate::server::Scan;
 
-/// The name of a field of a ledger or of claims, without its row.
+/// A pattern for the field names of a ledger or of claims, without the `row:` prefix that they have for a page.
 const RECORD_NAME: &str =
     r"(?s-u)^(?:cards|freezes|makeups|gift|(?:week:|month:)?[0-9]+(?::every|:count)?(?::as:.*)?)$";
 
 impl Plan<'_> {
-    /// Plans what the type of each of `keys` calls for, or refuses a key that may hold other users' data.
+    /// Plans the write for each of `keys` according to its type. Fails for a key that may hold other users' data.
     pub(super) fn add_also(&mut self, keys: &[String], has_id_to_forget: bool) -> Result<()> {
         let option_for = |key: &[u8]| format!("--also {}", Quoted(key));
         let mut without_user = Vec::new();
@@ -36,7 +37,8 @@ impl Plan<'_> {
                 without_user.push((key, kind == "zset"));
             }
         }
-        // After an earlier run every key lacks the user, and the run may have emptied it.
+        // If there is nothing else to erase, an earlier run has probably erased the user. Then every key lacks the
+        // user, and that run may have deleted the key or emptied the board.
         let is_gone = self.steps.is_empty() && !has_id_to_forget;
         for (key, is_board) in without_user {
             match is_board {
@@ -51,7 +53,8 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// Refuses a missing `key`, one of those `given`, that may be mistyped. It is not if other users have such a key.
+    /// Fails if `key`, which doesn't exist, may be mistyped. It is accepted if another user has a key with the same
+    /// pattern, or if the user has been erased already. `given` has all the keys of `--also`.
     fn check_missing(&mut self, key: &[u8], given: &[String], is_user_gone: bool) -> Result<()> {
         let around_user = self.split_around_user(key)?.or_else(|| self.split_around_page(key));
         let (before, after) = around_user.unwrap_or((key, b""));
@@ -83,29 +86,34 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// What stands before and after the user's name or ID in `key`, if it has either.
+    /// The text before and after the user's name or ID in `key`, if it contains either.
     fn split_around_user<'k>(&mut self, key: &'k [u8]) -> Result<Option<(&'k [u8], &'k [u8])>> {
-        // Where the timelines' hash tag is the user, `claims:{2}:1` is a key of the user 2.
+        // If the timelines have the user as their hash tag, only the tag names the owner: `claims:{2}:1` belongs to the
+        // user 2, and not to the user 1.
         let is_tag_the_user = self.keys.timelines.as_ref().is_some_and(Timelines::has_user_as_tag);
         let owner = hash_tag::find(key).filter(|_| is_tag_the_user).map(|tag| &key[tag]);
         let split = |part: &[u8]| {
             naming::split_key_around(key, part).filter(|_| owner.is_none_or(|owner| owner == part))
         };
         let around_name = split(&self.user.name);
-        let (None, Some(map), Some(id)) = (around_name, &self.keys.ids, self.id_that_is_no_name()?) else {
+        let (None, Some(map), Some(id)) = (around_name, &self.keys.ids, self.unambiguous_id()?) else {
             return Ok(around_name);
         };
-        // The 1 in `claims:{bob}:1` is no ID.
+        // A number is not taken for an ID if the key also contains a user's name, as in `claims:{bob}:1`.
         let names_another =
             map.are_names(&naming::parts(key).collect::<Vec<_>>(), &mut self.server)?.contains(&true);
         Ok(split(id.0.to_string().as_bytes()).filter(|_| !names_another))
     }
 
+    /// The text before and after the number of the user's page in `key`, if the timelines are pages and `key` contains
+    /// it.
     fn split_around_page<'k>(&self, key: &'k [u8]) -> Option<(&'k [u8], &'k [u8])> {
         let (page, _) = Row::of(self.user.id.filter(|_| self.keys.are_pages())?);
         naming::split_key_around(key, page.to_string().as_bytes())
     }
 
+    /// Plans to erase the user from a Hash of claims or a ledger, which belongs either to the user alone or to their
+    /// page.
     fn add_records(&mut self, key: &[u8]) -> Result<()> {
         let (is_users, is_pages) =
             (self.split_around_user(key)?.is_some(), self.split_around_page(key).is_some());
@@ -126,7 +134,8 @@ impl Plan<'_> {
         self.add_own_records(key)
     }
 
-    /// The claims or the ledger of a page, whose fields start with their row. False if the row has none.
+    /// Plans to delete the fields of `row` from the claims or the ledger of a page, where each field starts with its
+    /// row. Returns false if the row has no field.
     fn add_row_of_records(&mut self, key: &[u8], row: Row) -> Result<bool> {
         let mut own_fields = Vec::new();
         self.for_each_entry("HSCAN", key, format!("{row}:*").as_bytes(), |field, _| {
@@ -134,13 +143,13 @@ impl Plan<'_> {
             Ok(())
         })?;
         if !own_fields.is_empty() {
-            let words = format!("delete {} of row {row}", counted(own_fields.len() as u64, "field"));
-            self.add(cmd("HDEL").arg(key).arg(&own_fields), key, words);
+            let description = format!("delete {} of row {row}", counted(own_fields.len() as u64, "field"));
+            self.add(cmd("HDEL").arg(key).arg(&own_fields), key, description);
         }
         Ok(!own_fields.is_empty())
     }
 
-    /// A Hash is deleted only if all that it holds is one user's.
+    /// Plans to delete a whole Hash. Fails unless every field looks like part of one user's claims or ledger.
     fn add_own_records(&mut self, key: &[u8]) -> Result<()> {
         let (record_name, mut fields) = (Regex::new(RECORD_NAME)?, 0);
         self.for_each_entry("HSCAN", key, b"*", |field, value| {

@@ -1,4 +1,4 @@
-//! A board of `--also`, whose members must be the users' names.
+//! Plans the write to a board (a Sorted Set) of `--also`. Its members must be users' names.
 
 use anyhow::{Result, bail, ensure};
 use redis::cmd;
@@ -10,16 +10,17 @@ use super::plan::Plan;
 use crate::dates::Days;
 use crate::keys::{IdMap, User};
 
-/// So many members are enough to show what a board holds.
+/// The number of members that are read to find out whether a board holds names or IDs.
 const SAMPLE: usize = 100;
 
 impl Plan<'_> {
-    /// Plans to remove the user's name, or refuses if the user may be there as anything else. False if it lacks the name.
+    /// Plans to remove the member that is the user's name, and returns false if there is none. Fails if the user may be
+    /// on the board in another form, such as their ID or `user:ann`.
     pub(super) fn add_board(&mut self, key: &[u8]) -> Result<bool> {
         let name = self.user.name.clone();
         let has_name = self.has_member(key, &name)?;
         if let Some(map) = &self.keys.ids {
-            self.check_members_are_no_ids(key, map, has_name)?;
+            self.check_members_are_not_ids(key, map, has_name)?;
         }
         if has_name {
             self.add(cmd("ZREM").arg(key).arg(&name), key, format!("remove the member {}", Quoted(&name)));
@@ -34,7 +35,8 @@ impl Plan<'_> {
         Ok(false)
     }
 
-    /// Refuses a board that lacks the user's name, unless it has the name of some other user.
+    /// Fails unless some member of the board is a user's name. This shows that a board which lacks the user's name
+    /// really lacks the user.
     pub(super) fn check_board_has_names(&mut self, key: &[u8]) -> Result<()> {
         for member in self.sample_of_members(key)? {
             let is_a_name = match (&self.keys.ids, &self.keys.timelines) {
@@ -55,7 +57,8 @@ impl Plan<'_> {
         )
     }
 
-    fn check_members_are_no_ids(&mut self, key: &[u8], map: &IdMap, has_name: bool) -> Result<()> {
+    /// Fails if the members of the board seem to be IDs. `has_name` says whether the user's name is a member.
+    fn check_members_are_not_ids(&mut self, key: &[u8], map: &IdMap, has_name: bool) -> Result<()> {
         let (id, mut sample) = (self.user.id.map(|id| id.0.to_string()), self.sample_of_members(key)?);
         let has_id = match &id {
             Some(id) if id.as_bytes() == self.user.name => return Ok(()),
@@ -63,7 +66,7 @@ impl Plan<'_> {
             None => false,
         };
         sample.extend(id.clone().filter(|_| has_id).map(String::into_bytes));
-        // Where names are numbers, a member may be one user's name and another's ID, and then it shows nothing.
+        // If names are numbers, a member may be both one user's name and another's ID. Such a member proves nothing.
         let (are_names, are_ids) =
             (map.are_names(&sample, &mut self.server)?, map.are_ids(&sample, &mut self.server)?);
         let kinds: Vec<_> = are_names.into_iter().zip(are_ids).collect();

@@ -1,8 +1,16 @@
 //! `sign-cli erase`: removes one user from every key that the options name.
 //!
-//! All is looked at before anything is written, so a key that can't be handled changes nothing. The ID map comes last,
-//! so an erasure that was cut off can be run again. An option that finds nothing may be mistyped, and is believed only
-//! if it finds something of other users.
+//! The job plans every write before it makes any, so nothing changes if one key can't be handled. The ID map is changed
+//! last, so an erasure that was cut off can be run again.
+//!
+//! An option that finds nothing of the user may be mistyped, and the user would then stay in the data unnoticed. So
+//! such an option is accepted only if it matches data of other users.
+//!
+//! | File | Holds |
+//! |---|---|
+//! | `timelines`, `walls` | The checks and the writes for `--layout` and `--walls` |
+//! | `also`, `board` | The checks and the writes for `--also`: claims, ledgers and boards |
+//! | `plan`, `naming` | The list of writes; finding a user's name in a key's name |
 
 mod also;
 mod board;
@@ -43,14 +51,14 @@ pub fn run(shared: &Shared, options: &EraseOptions, log: &Log) -> Result<()> {
     plan.add_all(options).context("nothing was changed")?;
 
     let Plan { mut server, user, steps, .. } = plan;
-    for Step { call, key, words } in &steps {
+    for Step { call, key, description } in &steps {
         if options.yes {
             server
-                .query_beside::<Value>(call, key)
+                .query_for_key::<Value>(call, key)
                 .with_context(|| format!("the user is not erased yet, as {} was not changed", Quoted(key)))?;
         }
-        // The rest must be erased even if nobody reads on.
-        _ = output::print(&format!("{}: {words}\n", printable(key)));
+        // A failed print is ignored, since the erasure must finish even if standard output is closed.
+        _ = output::print(&format!("{}: {description}\n", printable(key)));
     }
     let (user, changes) = (Quoted(&user.name), counted(steps.len() as u64, "change"));
     log.say(match (steps.is_empty(), options.yes) {
@@ -62,6 +70,7 @@ pub fn run(shared: &Shared, options: &EraseOptions, log: &Log) -> Result<()> {
 }
 
 impl Plan<'_> {
+    /// Plans every write, with those to the ID map last.
     fn add_all(&mut self, options: &EraseOptions) -> Result<()> {
         let keys = self.keys;
         if let Some(ids) = keys.ids.as_ref().filter(|_| self.user.id.is_none()) {
@@ -72,7 +81,8 @@ impl Plan<'_> {
             let agreement = match &history {
                 None => Agreement::Unchecked,
                 Some(history) if keys.ids.is_some() && !options.no_walls => Agreement::OnSomeDay(history),
-                // A page is found by the ID too, and so would agree with the walls whoever's it is.
+                // Pages are not compared with the walls. A row is found by the ID too, so it would agree with the walls
+                // even if the ID were another user's.
                 Some(history) if keys.ids.is_none() && !options.no_ids && !keys.are_pages() => {
                     Agreement::OnEveryDay(history)
                 }
@@ -88,7 +98,7 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// The counter stays, so the ID is never given again.
+    /// Plans to delete the user from both Hashes of the ID map. The counter stays, so the ID is never assigned again.
     fn add_id_map(&mut self, map: &IdMap) {
         let (id, name) = (self.user.dense_id(), self.user.name.clone());
         self.add(

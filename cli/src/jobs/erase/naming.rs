@@ -1,16 +1,19 @@
 //! Finds a user's name inside a key's name or a board's member.
 
-/// What stands before and after `part`, where `text` has it whole between colons or braces.
+/// The text before and after `part` in `text`. `part` must be a whole segment, bounded by colons, braces or the ends of
+/// `text`.
 pub fn split_around<'t>(text: &'t [u8], part: &[u8]) -> Option<(&'t [u8], &'t [u8])> {
     split_between(text, part, is_separator)
 }
 
-/// As [`split_around`], but a name without those may be like `ledger_ann` or `sign_ledger_7`.
+/// The text before and after `part` in the name of a key, as [`split_around`] finds it. In a name without colons or
+/// braces, such as `ledger_ann` or `sign_ledger_7`, any punctuation bounds a segment.
 pub fn split_key_around<'t>(key: &'t [u8], part: &[u8]) -> Option<(&'t [u8], &'t [u8])> {
     if key.iter().any(is_separator) {
         return split_around(key, part);
     }
-    // `ledger_mary_ann` may be the key of `mary_ann`.
+    // A name that is not a number must be all that follows the first separator. For example, `ledger_mary_ann` may
+    // belong to `mary_ann` and not to `ann`.
     let is_certain = |(before, after): &(&[u8], &[u8])| {
         part.iter().all(u8::is_ascii_digit)
             || (after.is_empty() && before.iter().filter(|byte| byte.is_ascii_punctuation()).count() <= 1)

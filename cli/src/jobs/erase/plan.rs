@@ -10,30 +10,32 @@ use crate::io::log::Log;
 use crate::keys::{Keys, User};
 use crate::server::{BATCH, Server};
 
-/// One write, and what it does.
+/// One write, with its key and a description for the output.
 pub struct Step {
     pub call: Cmd,
     pub key: Vec<u8>,
-    pub words: String,
+    pub description: String,
 }
 
+/// The writes that will erase one user. The other files of `erase` add methods that plan them.
 pub struct Plan<'a> {
     pub server: Server,
     pub keys: &'a Keys,
     pub user: User,
-    /// The range of the options. It is a safeguard: a user is erased whole, or not at all.
+    /// The range of `--from` and `--to`. It is only a safeguard: the erasure is refused if the user has a day outside
+    /// it.
     pub allowed_days: Days,
     pub steps: Vec<Step>,
     pub log: &'a Log,
 }
 
 impl Plan<'_> {
-    pub fn add(&mut self, call: &mut Cmd, key: &[u8], words: String) {
-        self.steps.push(Step { call: call.take(), key: key.to_vec(), words });
+    pub fn add(&mut self, call: &mut Cmd, key: &[u8], description: String) {
+        self.steps.push(Step { call: call.take(), key: key.to_vec(), description });
     }
 
-    /// Refuses if some of `names` exist, which a pattern gives with its month or day padded the other way. Only October to
-    /// December would have been found.
+    /// Fails if any of `names` exists. They are the names that the pattern of `option` would give with the other
+    /// padding of months and days. With the wrong padding, the pattern finds only the keys of October to December.
     pub fn check_no_other_padding(&mut self, names: Vec<Vec<u8>>, option: &str) -> Result<()> {
         match self.server.existing(names, Vec::clone)?.first() {
             Some(key) => {
@@ -43,6 +45,7 @@ impl Plan<'_> {
         }
     }
 
+    /// Fails if any of the user's `dates` lies outside `--from` and `--to`.
     pub fn check_allowed(&self, mut dates: impl Iterator<Item = Date>) -> Result<()> {
         match dates.find(|&date| !self.allowed_days.contains(date)) {
             Some(date) => bail!(
@@ -52,13 +55,15 @@ impl Plan<'_> {
         }
     }
 
-    /// The ID that the map has for the user, unless that number is also some user's name.
-    pub fn id_that_is_no_name(&mut self) -> Result<Option<UserId>> {
+    /// The user's ID from the ID map. Returns `None` if there is none, or if that number is also a user's name and so
+    /// could mean either user.
+    pub fn unambiguous_id(&mut self) -> Result<Option<UserId>> {
         let Some((map, id)) = self.keys.ids.as_ref().zip(self.user.id) else { return Ok(None) };
         Ok((map.are_names(&[id.0.to_string()], &mut self.server)? == [false]).then_some(id))
     }
 
-    /// Gives `visit` each pair that `scan`, which is `HSCAN` or `ZSCAN`, finds for `glob`.
+    /// Runs `scan`, which is `HSCAN` or `ZSCAN`, over `key`. Calls `visit` with each field or member that matches
+    /// `glob`, and with its value or score.
     pub fn for_each_entry(
         &mut self,
         scan: &str,

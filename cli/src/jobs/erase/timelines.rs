@@ -1,4 +1,5 @@
-//! The user's timelines. If there are none, the layout must be shown to be right before that is believed.
+//! Plans the writes to the user's timelines. If the user has none, other users' keys must show that the layout is
+//! right.
 
 use std::collections::BTreeSet;
 
@@ -15,13 +16,13 @@ use crate::io::output::counted;
 use crate::keys::{StoredTimeline, TimelineKey, Timelines, User, read_timelines};
 use crate::server::Scan;
 
-/// So many timelines of other users are enough to show how an application keeps them.
+/// The number of other users' timelines that are read to check the options.
 const SAMPLE: usize = 100;
 
 /// What the user's timelines hold.
 #[derive(Default)]
 pub struct History {
-    /// The days that each of the keys is for.
+    /// The days that each of the user's keys covers.
     pub periods: Vec<Days>,
     pub signed: BTreeSet<Date>,
 }
@@ -32,7 +33,7 @@ impl Plan<'_> {
         let mut history = History::default();
         if self.user.id.is_some() || !timelines.are_pages() {
             let days = Days::until_ten_years_ahead();
-            self.check_no_other_padding(timelines.names_padded_otherwise(&self.user, days), "--layout")?;
+            self.check_no_other_padding(timelines.names_with_other_padding(&self.user, days), "--layout")?;
             for name in self.server.existing(timelines.names(&self.user, days), Vec::clone)? {
                 self.add_timeline(timelines, &name, &mut history)
                     .with_context(|| format!("key {}", Quoted(&name)))?;
@@ -41,7 +42,7 @@ impl Plan<'_> {
         if history.periods.is_empty() {
             self.sample_of_timelines(timelines)?;
             if !timelines.are_pages() {
-                self.check_no_timeline_is_named_otherwise(timelines)?;
+                self.check_no_timeline_has_another_name(timelines)?;
             }
         }
         self.check_allowed(history.signed.iter().copied())?;
@@ -52,7 +53,8 @@ impl Plan<'_> {
         let key = timelines.read(name)?.context("--layout doesn't fit it")?;
         let (days, mut fault) = (key.days, None);
         let stored = read_timelines(&[key], timelines, &mut self.server, |_, found| fault = Some(found))?;
-        // A timeline with a stray bit is still the user's, but a page among plain keys is not.
+        // A timeline with a stray bit was still read, and is erased. A key that could not be read at all, such as a
+        // page without `--pages`, stops the erasure.
         if let Some(fault) = fault.filter(|_| stored.is_empty()) {
             return Err(fault);
         }
@@ -76,7 +78,8 @@ impl Plan<'_> {
         Ok(())
     }
 
-    /// Some timelines of any users. It is an error if no key of the layout can be read as one.
+    /// Reads up to [`SAMPLE`] timelines of any users. Fails if no key that matches the layout can be read as a
+    /// timeline.
     pub(super) fn sample_of_timelines(&mut self, timelines: &Timelines) -> Result<Vec<StoredTimeline>> {
         let (mut sample, mut readable, mut first_fault) = (Vec::new(), 0, None);
         let mut scan = Scan::start(&mut self.server, timelines.glob(), self.log)?;
@@ -101,9 +104,10 @@ impl Plan<'_> {
         Ok(sample)
     }
 
-    /// Refuses if the user has a key after all, which has their ID for the `*`, or more than their name, such as braces.
-    fn check_no_timeline_is_named_otherwise(&mut self, timelines: &Timelines) -> Result<()> {
-        let (name, id) = (self.user.name.clone(), self.id_that_is_no_name()?.map(User::numbered));
+    /// Fails if the user seems to have a timeline under another name: one where the layout's `*` matches their ID, or
+    /// their name with more around it, such as `{ann}`.
+    fn check_no_timeline_has_another_name(&mut self, timelines: &Timelines) -> Result<()> {
+        let (name, id) = (self.user.name.clone(), self.unambiguous_id()?.map(User::numbered));
         let mut scan = Scan::start(&mut self.server, timelines.glob(), self.log)?;
         while let Some(names) = scan.next(&mut self.server)? {
             for TimelineKey { name: key, owner, .. } in timelines.keys_among(&names) {

@@ -1,4 +1,5 @@
-//! The user's bits on the walls. The timelines must show that those are the right bits, on the right walls.
+//! Plans to clear the user's bits on the walls. The user's timelines are used to confirm that the ID and the walls are
+//! the right ones.
 
 use std::collections::BTreeSet;
 
@@ -13,28 +14,32 @@ use crate::dates::Days;
 use crate::keys::{User, Walls};
 use crate::server::BATCH;
 
-/// How far the walls must agree with the user's timelines.
+/// How closely the walls must agree with the user's timelines.
 pub enum Agreement<'a> {
-    /// The ID is only taken to be the user's name.
+    /// They must agree on every day, because the user's name is only assumed to be their ID.
     OnEveryDay(&'a History),
-    /// The ID is certain, but the walls may be those of another bucket.
+    /// They must agree on at least one day. The ID comes from the ID map, but the walls may be those of another bucket.
     OnSomeDay(&'a History),
     Unchecked,
 }
 
 impl Plan<'_> {
-    /// Plans to clear each bit.
+    /// Plans to clear the user's bit on each wall that has it.
     pub(super) fn add_walls(&mut self, walls: &Walls, agreement: Agreement) -> Result<()> {
         let existing: BTreeSet<_> =
             walls.existing(Days::until_ten_years_ahead(), &mut self.server)?.into_iter().collect();
-        // Once the ID is forgotten, walls that a typo has hidden can't be cleared any more.
+        // A typo in `--walls` must stop the erasure, because the user's bits can't be found once the ID is deleted from
+        // the map.
         ensure!(!existing.is_empty(), "no wall has such a name; check --walls");
         let calls = existing.iter().map(|&date| walls.call("SIGN.GET", &self.user, date));
         let is_on: Vec<bool> = self.server.query_all(calls).context("can't read a wall")?;
         let dates: BTreeSet<_> =
             existing.iter().zip(is_on).filter_map(|(&date, is_on)| is_on.then_some(date)).collect();
         self.check_allowed(dates.iter().copied())?;
-        self.check_no_other_padding(walls.names_padded_otherwise(Days::until_ten_years_ahead()), "--walls")?;
+        self.check_no_other_padding(
+            walls.names_with_other_padding(Days::until_ten_years_ahead()),
+            "--walls",
+        )?;
         match agreement {
             Agreement::OnEveryDay(history) => self.check_agreement(walls, &existing, &dates, history)?,
             Agreement::OnSomeDay(history) => ensure!(
@@ -44,13 +49,14 @@ impl Plan<'_> {
             Agreement::Unchecked => {}
         }
         for date in dates {
-            let words = format!("clear the ID {}", self.user.dense_id().0);
-            self.add(&mut walls.call("SIGN.DEL", &self.user, date), &walls.name(date), words);
+            let description = format!("clear the ID {}", self.user.dense_id().0);
+            self.add(&mut walls.call("SIGN.DEL", &self.user, date), &walls.name(date), description);
         }
         Ok(())
     }
 
-    /// Where `SIGN.ID` maps names that are numbers, the bit at the user's name is another user's.
+    /// Fails if the user's bits on the walls differ from their timelines. This catches a forgotten `--ids` where names
+    /// are numbers: the bit at the user's number then belongs to another user.
     fn check_agreement(
         &mut self,
         walls: &Walls,
@@ -70,14 +76,16 @@ impl Plan<'_> {
         if let Some(date) = existing.iter().filter(has_key).find(differs) {
             return Err(contradiction(date));
         }
-        // The key for such a day may have expired, or been deleted by a run that was cut off.
+        // A day may be on a wall and have no timeline, because the key has expired or an interrupted run deleted it.
+        // Other users' timelines must then show that names are IDs.
         match on_walls.iter().find(|date| !has_key(date)) {
             Some(date) if !self.names_of_a_sample_are_ids(walls, existing)? => Err(contradiction(date)),
             _ => Ok(()),
         }
     }
 
-    /// Whether some users' signed days have walls, and each of those has the bit at the user's name.
+    /// Whether a sample of timelines shows that names are IDs: some of their signed days have walls, and each of those
+    /// walls has the bit at the user's number.
     fn names_of_a_sample_are_ids(&mut self, walls: &Walls, existing: &BTreeSet<Date>) -> Result<bool> {
         let mut calls = Vec::new();
         for timeline in self.sample_of_timelines(self.keys.timelines()?)? {

@@ -1,4 +1,4 @@
-//! `--where`: which rows are check-ins.
+//! Applies `--where`, which selects the rows that are check-ins.
 
 use super::records::Record;
 use crate::io::escape::quoted;
@@ -8,7 +8,7 @@ use crate::options::Condition;
 
 const MOST_VALUES_NAMED: usize = 5;
 
-/// The conditions, and what they have left out so far.
+/// The conditions of `--where`, with counts of the rows that they have kept and left out.
 #[derive(Default)]
 pub struct Filter {
     tests: Vec<ColumnTest>,
@@ -20,13 +20,13 @@ pub struct Filter {
 /// The conditions on one column, with their values in lower case.
 struct ColumnTest {
     at: usize,
-    /// The cell must be one of these, if there are any.
+    /// The values of the `=` conditions. Unless the list is empty, the cell must be one of them.
     wanted: Vec<String>,
     unwanted: Vec<String>,
 }
 
 impl Filter {
-    /// Adds a `condition`, whose column is `at` this place.
+    /// Adds a `condition` on the column with the index `at`.
     pub fn add(&mut self, at: usize, condition: &Condition) {
         let index = self.columns().position(|tested| tested == at);
         let index = index.unwrap_or_else(|| {
@@ -37,12 +37,12 @@ impl Filter {
         if condition.is_negated { unwanted } else { wanted }.push(condition.value.to_lowercase());
     }
 
-    /// The places of the columns that are tested.
+    /// The indexes of the columns that are tested.
     pub fn columns(&self) -> impl Iterator<Item = usize> {
         self.tests.iter().map(|test| test.at)
     }
 
-    /// Whether `row` meets every condition. It is counted either way.
+    /// Whether `row` meets every condition. The row is counted as kept or as left out.
     pub fn keeps(&mut self, row: &Record) -> bool {
         let fails = |test: &&ColumnTest| {
             let value = row.cell(test.at).to_lowercase();
@@ -61,8 +61,8 @@ impl Filter {
         false
     }
 
-    /// Says what was left out.
-    pub fn sum_up(&self, log: &Log) {
+    /// Logs how many rows were left out, with some of their values. Keeping no row at all is a problem.
+    pub fn log_summary(&self, log: &Log) {
         let (rows, values) = (counted(self.left_out, "row"), self.first_values_left_out.join(", "));
         match (self.kept, self.left_out) {
             _ if self.tests.is_empty() => {}

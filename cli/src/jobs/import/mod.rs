@@ -2,12 +2,12 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `source`, `sheet` | Give the file as text |
+//! | `source`, `sheet` | Open a text file, a gzip file or a workbook as UTF-8 text |
 //! | `records` | Splits the text into rows and cells |
 //! | `columns` | Finds the header, and the columns to read |
 //! | `filter` | Applies `--where` |
-//! | `day` | Reads a date's cell |
-//! | `rows` | Puts those together, and gives check-ins |
+//! | `day` | Turns the date cell of a row into a day |
+//! | `rows` | Combines all the above, and yields batches of check-ins |
 
 mod columns;
 mod day;
@@ -28,7 +28,7 @@ use crate::io::log::{Log, without_passwords};
 use crate::io::output::counted;
 use crate::keys::{Keys, Timelines};
 use crate::options::{ClockOptions, IdLimit, ImportOptions, Shared};
-use crate::server::{Refusal, Server};
+use crate::server::{ErrorReply, Server};
 
 /// Imports the file, and says how far it got even if it is stopped.
 pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
@@ -43,14 +43,16 @@ pub fn run(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<()> {
     let mut signer =
         Signer { server, keys: &keys, id_limit: options.id_limit, log, new: 0, known: 0, new_on_walls: 0 };
     let outcome = signer.sign_all(&mut rows);
-    rows.sum_up();
+    rows.log_summary();
     if outcome.is_ok() || signer.new + signer.known > 0 {
-        signer.sum_up(unit);
+        signer.log_summary(unit);
     }
     outcome
 }
 
-/// Asks on a connection of its own, since the file is read while the other one waits for replies.
+/// The clock options, completed with the module's settings. A dry run goes on without those if it can't get them.
+///
+/// This opens a connection of its own, because the file is parsed while the main connection waits for replies.
 fn clock_in_force(shared: &Shared, options: &ImportOptions, log: &Log) -> Result<ClockOptions> {
     if shared.clock.is_complete() {
         return Ok(shared.clock.clone());
@@ -75,7 +77,7 @@ fn dry_run(rows: &mut Rows, unit: &str, log: &Log) -> Result<()> {
         count += batch.len() as u64;
         batch = rows.next_batch()?;
     }
-    rows.sum_up();
+    rows.log_summary();
     log.say(format_args!("would import {}; nothing was written", counted(count, unit)));
     Ok(())
 }
@@ -113,7 +115,8 @@ impl Signer<'_> {
         Ok(())
     }
 
-    /// Gives the rows that their timelines now have. Only those go on a wall.
+    /// Signs each row's day on its timeline, and runs `meanwhile` while the server works. Returns the rows that the
+    /// server accepted, since only those may go on a wall.
     fn sign_timelines(&mut self, batch: Vec<CheckIn>, meanwhile: impl FnOnce()) -> Result<Vec<CheckIn>> {
         let timelines = self.keys.timelines()?;
         let calls: Vec<_> = batch.iter().map(|row| timelines.call("SIGN.ADD", &row.user, row.date)).collect();
@@ -135,8 +138,8 @@ impl Signer<'_> {
 
     /// Logs the rows that `SIGN.ADD` refused. If a row's key has the size of a history page, the advice is `--pages`, since
     /// the module's own advice names a clause that the tool doesn't take.
-    fn report_refused(&mut self, refused: Vec<(CheckIn, Refusal)>, timelines: &Timelines) -> Result<()> {
-        let may_be_page = |refusal: &Refusal| refusal.code == "ERR" && !timelines.are_pages();
+    fn report_refused(&mut self, refused: Vec<(CheckIn, ErrorReply)>, timelines: &Timelines) -> Result<()> {
+        let may_be_page = |refusal: &ErrorReply| refusal.code == "ERR" && !timelines.are_pages();
         let key_of = |row: &CheckIn| timelines.name(&row.user, row.date);
         let suspects = refused.iter().filter(|(_, refusal)| may_be_page(refusal));
         let calls = suspects.map(|(row, _)| cmd("STRLEN").arg(key_of(row)).take());
@@ -172,7 +175,7 @@ impl Signer<'_> {
         self.log.problem(format_args!("line {}", row.line), problem);
     }
 
-    fn sum_up(&self, unit: &str) {
+    fn log_summary(&self, unit: &str) {
         self.log.say(format_args!("imported {} new {unit}s; {} were there already", self.new, self.known));
         if self.keys.walls.is_some() {
             self.log.say(format_args!("set {} on the walls", counted(self.new_on_walls, "new bit")));
@@ -180,7 +183,7 @@ impl Signer<'_> {
     }
 }
 
-/// The options of `sign-cli import` with these `arguments`.
+/// Parses `arguments` as the options of `sign-cli import`.
 #[cfg(test)]
 fn parsed_options(arguments: &[&str]) -> (ClockOptions, ImportOptions) {
     use crate::options::{CommandLine, Job};

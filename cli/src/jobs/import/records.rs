@@ -1,8 +1,8 @@
 //! Splits text into rows and cells.
 //!
-//! `csv-core` does the splitting. The `csv` crate on top of it forgives a stray quote, which can swallow thousands of
-//! rows in silence, and doesn't tell which cells were quoted. So the parser is fed here, a cell at a time,
-//! and the lines that a stray quote has taken are read again.
+//! `csv-core` does the splitting. The `csv` crate on top of it accepts a stray quote, which can silently swallow
+//! thousands of rows, and it doesn't report which cells were quoted. So this file feeds the parser itself, a cell at a
+//! time, and parses the lines after a stray quote again.
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -13,15 +13,16 @@ use std::ops::Range;
 use anyhow::Result;
 use csv_core::{ReadFieldResult, ReaderBuilder, Terminator};
 
-/// No row is longer. It bounds the memory that a quote which is never closed can take.
+/// The most bytes in a row. It bounds the memory that an unclosed quote can take.
 const MAX_ROW_BYTES: usize = 1 << 20;
 
-/// Stand-ins for what MySQL has escaped, which the parser must not see.
+/// Placeholders for the characters that MySQL has escaped with a backslash, so that the parser doesn't take them for
+/// delimiters, quotes or line ends.
 const HIDDEN_DELIMITER: u8 = 0x1c;
 const HIDDEN_QUOTE: u8 = 0x1d;
 const CONTROL_CHARACTER: u8 = 0x01;
 
-/// How a file is written.
+/// The syntax of a file: its delimiter, line ends, quotes and escapes.
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub delimiter: u8,
@@ -31,13 +32,13 @@ pub struct Dialect {
     pub has_mysql_escapes: bool,
 }
 
-/// One row. It is used again for the next, to spare allocations.
+/// One row of a file. The same value is reused for each row, to avoid allocations.
 #[derive(Default, Clone)]
 pub struct Record {
-    /// From 1. They differ if a quoted cell has a line break.
+    /// The number of the row's first line, from 1. It differs from `last_line` if a quoted cell has a line break.
     pub first_line: u64,
     pub last_line: u64,
-    /// A row with a fault is one line.
+    /// Why the row can't be split into cells, if it can't. Such a row covers only its first line.
     pub fault: Option<Fault>,
     text: Vec<u8>,
     cells: Vec<Cell>,
@@ -46,7 +47,7 @@ pub struct Record {
 /// Why a line can't be split into cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
-    /// A quote is never closed, or text follows one that is.
+    /// A quote is never closed, or text follows a closing quote.
     StrayQuote,
     TooLong,
 }
@@ -63,7 +64,8 @@ impl Record {
         self.cells.len()
     }
 
-    /// A cell without the space around it; empty past the row's end. Bytes that are not UTF-8 become U+FFFD.
+    /// The cell at index `at`, without the whitespace around it. It is empty past the row's end. Invalid UTF-8 becomes
+    /// U+FFFD.
     pub fn cell(&self, at: usize) -> Cow<'_, str> {
         let bytes = self.cells.get(at).map_or(&[][..], |cell| &self.text[cell.text.clone()]);
         match String::from_utf8_lossy(bytes) {
@@ -77,13 +79,13 @@ impl Record {
         (0..self.width()).map(|at| self.cell(at))
     }
 
-    /// Whether the file has that cell in quotes.
+    /// Whether the cell at index `at` is in quotes in the file.
     pub fn is_quoted(&self, at: usize) -> bool {
         self.cells.get(at).is_some_and(|cell| cell.is_quoted)
     }
 }
 
-/// The rows of a text.
+/// A reader of the rows of a text.
 pub struct Records<Source> {
     source: Source,
     dialect: Dialect,
@@ -92,13 +94,12 @@ pub struct Records<Source> {
     raw: Vec<u8>,
     /// The current row's lines after its first, as the source has them.
     later_lines: Vec<u8>,
-    /// Lines that a stray quote had taken. They come before the rest of the source.
+    /// Lines that were read as part of a cell with a stray quote. They are parsed again, before the rest of the source.
     returned_lines: VecDeque<u8>,
     lines_read: u64,
 }
 
 impl<Source: BufRead> Records<Source> {
-    /// Starts at line 1.
     pub fn new(source: Source, dialect: Dialect) -> Self {
         let mut parser = ReaderBuilder::new();
         parser.delimiter(dialect.delimiter).quoting(dialect.has_quotes).terminator(Terminator::Any(b'\n'));
@@ -113,7 +114,7 @@ impl<Source: BufRead> Records<Source> {
         }
     }
 
-    /// Puts the next row that is not blank into `record`. False at the end.
+    /// Reads the next row that is not blank into `record`. Returns false at the end of the text.
     pub fn read(&mut self, record: &mut Record) -> Result<bool> {
         self.raw.clear();
         while self.raw.trim_ascii().is_empty() && !self.is_too_long() {
@@ -139,7 +140,8 @@ impl<Source: BufRead> Records<Source> {
         Ok(true)
     }
 
-    /// Adds the cell that starts `at` a place in `raw`, and moves past it. False after a row's last cell.
+    /// Adds the cell that starts at `raw[*at]` to `record`, and moves `at` past it. Returns false if the row has no
+    /// further cell.
     fn read_cell(&mut self, at: &mut usize, record: &mut Record) -> Result<bool> {
         *at += self.raw[*at..].iter().take_while(|&&byte| byte == b' ').count();
         let (raw_start, text_start) = (*at, record.cells.last().map_or(0, |cell| cell.text.end));
@@ -154,7 +156,8 @@ impl<Source: BufRead> Records<Source> {
             if let ReadFieldResult::Field { record_end } = result {
                 break record_end;
             }
-            // Of the returned lines only the last may go on. Otherwise each could take all the others again.
+            // Among the lines that are parsed again, only the last may start a cell of several lines. Otherwise each of
+            // them could swallow all the others again, which would take quadratic time.
             if !self.returned_lines.is_empty() || !self.append_line()? || self.is_too_long() {
                 record.fault = Some(Fault::StrayQuote);
                 return Ok(false);
@@ -171,7 +174,7 @@ impl<Source: BufRead> Records<Source> {
         self.raw.len() > MAX_ROW_BYTES
     }
 
-    /// Adds the next line to `raw`, cut short if it is too long. False at the end of the text.
+    /// Appends the next line to `raw`, cut short if it is too long. Returns false at the end of the text.
     fn append_line(&mut self) -> Result<bool> {
         let (start, line_end) = (self.raw.len(), self.dialect.line_end);
         let mut source = (&mut self.returned_lines).chain(&mut self.source);
@@ -201,6 +204,8 @@ impl<Source: BufRead> Records<Source> {
         Ok(true)
     }
 
+    /// Appends `line` to `raw` with MySQL's backslash escapes decoded. An escaped delimiter, quote or control character
+    /// becomes a placeholder, and `\N` becomes nothing.
     fn append_with_escapes_hidden(&mut self, line: &[u8]) {
         let mut bytes = line.iter().copied();
         while let Some(byte) = bytes.next() {
@@ -216,6 +221,7 @@ impl<Source: BufRead> Records<Source> {
         }
     }
 
+    /// The delimiter or the quote that a placeholder stands for, or else `byte` itself.
     fn revealed(&self, byte: u8) -> u8 {
         match byte {
             HIDDEN_DELIMITER => self.dialect.delimiter,
@@ -235,7 +241,7 @@ fn is_quotation_of(text: &[u8], raw: &[u8]) -> bool {
 mod tests {
     use super::*;
 
-    /// Each row of `text`, as its first line and then its cells or its fault.
+    /// Each row of `text`, as the number of its first line followed by its cells or its fault.
     fn rows_of(text: &str) -> Vec<String> {
         let dialect =
             Dialect { delimiter: b',', line_end: b'\n', has_quotes: true, has_mysql_escapes: false };

@@ -1,4 +1,4 @@
-//! Turns a file into check-ins, and tells of each row that is not one.
+//! Turns the rows of a file into check-ins, and logs each bad row.
 
 use std::io::BufRead;
 use std::sync::LazyLock;
@@ -16,7 +16,7 @@ use crate::io::escape::quoted;
 use crate::io::interrupt;
 use crate::io::log::Log;
 use crate::io::output::counted;
-use crate::io::user_cell::{self, Reading, whole_number};
+use crate::io::user_cell::{self, ReadOptions, whole_number};
 use crate::keys::{Keys, User};
 use crate::options::ImportOptions;
 use crate::server::BATCH;
@@ -32,13 +32,15 @@ pub struct CheckIn {
 pub struct Rows<'a> {
     records: Records<Box<dyn BufRead>>,
     record: Record,
-    /// The days of the current row that are in no batch yet. A row has several only with `--streak-column`.
+    /// The user of the current row, and the row's days that are not in a batch yet. A row has several days only with
+    /// `--streak-column`.
     pending: Option<(User, Days)>,
     columns: Columns,
     user_reader: user_cell::Reader,
     day_reader: DayReader<'a>,
+    /// The range of `--from` and `--to`. Days outside it are skipped, which is not a problem.
     wanted_days: Days,
-    /// From the timelines' first day to today.
+    /// The days from the timelines' first day to today. A row with a day outside them is a bad row.
     possible_days: Days,
     rows_out_of_range: u64,
     rows_without_streak: u64,
@@ -65,7 +67,7 @@ impl<'a> Rows<'a> {
             record: Record::default(),
             pending: None,
             columns,
-            user_reader: user_cell::Reader::new(Reading {
+            user_reader: user_cell::Reader::new(ReadOptions {
                 is_raw: options.raw,
                 knows_backslashes: options.backslash.is_some(),
                 are_ids: keys.names_are_ids(),
@@ -81,7 +83,7 @@ impl<'a> Rows<'a> {
         })
     }
 
-    /// The check-ins for one round trip; none at the file's end.
+    /// The next check-ins, as many as one round trip takes. The batch is empty at the end of the file.
     pub fn next_batch(&mut self) -> Result<Vec<CheckIn>> {
         let mut batch = Vec::with_capacity(BATCH);
         while batch.len() < BATCH {
@@ -103,7 +105,8 @@ impl<'a> Rows<'a> {
         Ok(batch)
     }
 
-    /// What the current row says to sign. None if it is not meant to sign anything.
+    /// The user and the days that the current row signs. Returns `None` for a row that is skipped on purpose, such as
+    /// the header or a row that `--where` leaves out.
     fn user_and_days(&mut self) -> Result<Option<(User, Days)>> {
         if self.is_title()? || !self.is_data()? || !self.columns.filter.keeps(&self.record) {
             return Ok(None);
@@ -124,7 +127,7 @@ impl<'a> Rows<'a> {
         if days.first < self.possible_days.first {
             bail!("{} is before --since", days.first);
         }
-        // A stream may go on past midnight.
+        // Today's date is read again, since an import from a pipe may run past midnight.
         if days.last > self.possible_days.last && days.last > latest_today() {
             bail!("{} is in the future", days.last);
         }
@@ -133,7 +136,7 @@ impl<'a> Rows<'a> {
         Ok(Some((user, days)))
     }
 
-    /// Whether the row lies above the header. It is an error if it could be a check-in.
+    /// Whether the row is a title line above the header. Fails if such a row looks like a check-in.
     fn is_title(&self) -> Result<bool> {
         let Self { record, columns, .. } = self;
         let is_title = columns.header.as_ref().is_some_and(|header| record.last_line < header.first_line);
@@ -145,7 +148,8 @@ impl<'a> Rows<'a> {
         Ok(is_title)
     }
 
-    /// False for a header, an empty row, or the border or the footer of a database's table.
+    /// Whether the row holds data, and is not a header, an empty row, or the border or footer that a database client
+    /// prints around a table. Fails if the row is malformed.
     fn is_data(&self) -> Result<bool> {
         let Self { record, columns, .. } = self;
         static FOOTER: LazyLock<Regex> =
@@ -177,8 +181,8 @@ impl<'a> Rows<'a> {
         Ok(true)
     }
 
-    /// Whether two stray quotes may have closed each other. The lines between could as well be a user's own text, so they
-    /// are not read again as rows.
+    /// Whether a row of several lines looks like several rows that two stray quotes have joined. Such lines could also
+    /// be text that a user typed into a cell, so they are reported and not imported.
     fn has_rows_inside(&self) -> bool {
         let delimiter = char::from(self.columns.dialect.delimiter).to_string();
         let text = self.record.cells().collect::<Vec<_>>().join(&delimiter);
@@ -186,7 +190,7 @@ impl<'a> Rows<'a> {
             let cells: Vec<_> = line.split(&delimiter).collect();
             cells.len() == self.columns.width && self.day_reader.is_a_date(cells[self.columns.date].trim())
         });
-        // One of the lines has the row's own date.
+        // One line with a date is expected, since the row has a date of its own.
         dated.count() > 1
     }
 
@@ -194,7 +198,8 @@ impl<'a> Rows<'a> {
         let Self { record, columns, .. } = self;
         let cell = record.cell(columns.user);
         let name = self.user_reader.name(&cell)?;
-        // Whatever quotes a tab-separated file does so to every cell, or only to one that needs it.
+        // A program that quotes tab-separated cells quotes either all of them, or only those that need it. Any other
+        // quotes are part of the name, as in the output of `mysql --batch`.
         let quotes_every_cell = record.is_quoted(columns.date)
             || columns.header.as_ref().is_some_and(|header| header.is_quoted(columns.user));
         if columns.dialect.delimiter == b'\t'
@@ -212,7 +217,7 @@ impl<'a> Rows<'a> {
         Ok(name.into_owned())
     }
 
-    /// The number of days that the row stands for.
+    /// The number of days that the row signs: its streak cell, or 1 without `--streak-column`.
     fn streak_cell(&self) -> Result<i64> {
         let Some(at) = self.columns.streak else { return Ok(1) };
         let cell = self.record.cell(at);
@@ -220,8 +225,8 @@ impl<'a> Rows<'a> {
             .ok_or_else(|| anyhow!("the streak {} is no whole number of days", quoted(&cell)))
     }
 
-    /// Says what was passed over.
-    pub fn sum_up(&self) {
+    /// Logs how many rows were skipped on purpose.
+    pub fn log_summary(&self) {
         if self.rows_out_of_range > 0 {
             self.log.say(format_args!("--from and --to left out {}", counted(self.rows_out_of_range, "row")));
         }
@@ -231,6 +236,6 @@ impl<'a> Rows<'a> {
                 counted(self.rows_without_streak, "row")
             ));
         }
-        self.columns.filter.sum_up(self.log);
+        self.columns.filter.log_summary(self.log);
     }
 }

@@ -1,4 +1,5 @@
-//! A sheet of an `.xlsx` workbook as CSV, with a line for each row, so that the rest of the import need not know.
+//! Converts a sheet of an `.xlsx` workbook to CSV with one line for each row, so that the rest of the import handles
+//! only text.
 
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
@@ -10,22 +11,26 @@ use zip::ZipArchive;
 use crate::io::escape::quoted;
 use crate::io::interrupt;
 
-/// The most that a workbook may unpack to, and the most text in a sheet. Both its strings and that text are in memory.
+/// The most bytes that a workbook may unpack to, and the most bytes of CSV from one sheet. The workbook's strings and
+/// the CSV are both held in memory.
 const MAX_BYTES: u64 = 256 << 20;
 const TOO_LARGE: &str = "it has over 256 MB once unpacked; save the sheet as CSV, which may have any size";
-const NO_WORKBOOK: &str = "it is no .xlsx workbook, or it is damaged or has a password";
+const NOT_A_WORKBOOK: &str = "it is no .xlsx workbook, or it is damaged or has a password";
 
-/// A spreadsheet keeps 15 digits of a number, and fills the rest with zeros.
+/// The lowest number that may have lost digits. A spreadsheet keeps 15 digits of a number, and replaces the rest with
+/// zeros.
 const FIRST_ROUNDED_NUMBER: f64 = 1e15;
 
 type Workbook = Xlsx<BufReader<File>>;
 
-/// The sheet with this `name`, or else the only one that is visible and has cells.
+/// Converts the sheet called `name` to CSV. Without a name, the workbook must have exactly one visible sheet with
+/// cells.
 pub fn as_csv(file: File, name: Option<&str>) -> Result<Vec<u8>> {
     check_unpacked_size(&file)?;
-    let mut workbook = Xlsx::new(BufReader::new(file)).context(NO_WORKBOOK)?;
+    let mut workbook = Xlsx::new(BufReader::new(file)).context(NOT_A_WORKBOOK)?;
     let name = chosen_sheet(&mut workbook, name)?;
-    // A spreadsheet saves every row as wide as the widest, and the header is expected to be that.
+    // Every row is padded to the widest, as when a spreadsheet saves CSV, because the import rejects a row that is
+    // wider than the header.
     let last_column = last_column(&mut workbook, &name)?;
     let mut table = Table { csv: Vec::new(), position: (0, 0), last_column };
     let mut cells = workbook.worksheet_cells_reader(&name)?;
@@ -45,12 +50,13 @@ pub fn as_csv(file: File, name: Option<&str>) -> Result<Vec<u8>> {
     Ok(table.csv)
 }
 
-/// Unpacks the archive to nowhere, since the sizes that it declares need not be true.
+/// Fails if the workbook unpacks to more than [`MAX_BYTES`]. It really unpacks the archive and discards the bytes,
+/// since the sizes that an archive declares may be false.
 fn check_unpacked_size(file: &File) -> Result<()> {
-    let (mut archive, mut size) = (ZipArchive::new(file).context(NO_WORKBOOK)?, 0);
+    let (mut archive, mut size) = (ZipArchive::new(file).context(NOT_A_WORKBOOK)?, 0);
     for index in 0..archive.len() {
-        let part = archive.by_index(index).context(NO_WORKBOOK)?;
-        size += io::copy(&mut part.take(MAX_BYTES + 1), &mut io::sink()).context(NO_WORKBOOK)?;
+        let part = archive.by_index(index).context(NOT_A_WORKBOOK)?;
+        size += io::copy(&mut part.take(MAX_BYTES + 1), &mut io::sink()).context(NOT_A_WORKBOOK)?;
         ensure!(size <= MAX_BYTES, TOO_LARGE);
     }
     Ok(())
@@ -85,7 +91,7 @@ fn has_cells(workbook: &mut Workbook, sheet: &str) -> Result<bool> {
     Ok(false)
 }
 
-/// The last column that has a value, from 0. It is an error if a formula was saved without its result.
+/// The index of the last column that has a value. Fails if a formula was saved without its result.
 fn last_column(workbook: &mut Workbook, sheet: &str) -> Result<u32> {
     let (mut cells, mut last) = (workbook.worksheet_cells_reader(sheet)?, 0);
     while let Some(cell) = cells.next_cell_with_formula()? {
@@ -103,7 +109,7 @@ fn last_column(workbook: &mut Workbook, sheet: &str) -> Result<u32> {
     Ok(last)
 }
 
-/// What a cell with this number `format` means.
+/// The text for a cell's `value`. `format` is the cell's number format.
 fn text_of(value: &DataRef, format: &str) -> String {
     match value {
         DataRef::DateTime(time) => {
@@ -112,7 +118,7 @@ fn text_of(value: &DataRef, format: &str) -> String {
             let is_plain_date = (hour, minute, second) == (0, 0, 0) && !format.contains(':');
             if is_plain_date { date } else { format!("{date} {hour:02}:{minute:02}:{second:02}") }
         }
-        // As a spreadsheet would show it, so that it is refused as a user.
+        // A number that may have lost digits is written as `1.2E+15`, which the import refuses as a user.
         DataRef::Float(number) if *number >= FIRST_ROUNDED_NUMBER => format!("{number:E}").replace('E', "E+"),
         // The format 000 shows 7 as 007, and that is the user's number.
         DataRef::Float(number) if format.len() < 32 && format.bytes().all(|byte| byte == b'0') => {
@@ -131,7 +137,7 @@ fn text_of(value: &DataRef, format: &str) -> String {
 /// CSV that is written a cell at a time.
 struct Table {
     csv: Vec<u8>,
-    /// The row and the column of the last cell, from 0.
+    /// The row and the column of the last cell that was written, counted from 0.
     position: (u32, u32),
     last_column: u32,
 }

@@ -1,4 +1,4 @@
-//! Opens a file as UTF-8 text, by what its extension says it is.
+//! Opens a file as UTF-8 text. Its extension says whether it is plain text, gzip or a workbook.
 
 use std::ffi::OsStr;
 use std::fs::File;
@@ -12,19 +12,19 @@ use super::sheet;
 use crate::io::log::Log;
 use crate::options::{ImportOptions, usage};
 
-/// The header is looked for in so much of the text.
+/// The number of bytes at the start of the text in which the header is looked for.
 const HEAD_BYTES: u64 = 1 << 16;
 
 /// A file that is ready to be read.
 pub struct Source {
     /// The start of the text.
     pub head: Vec<u8>,
-    /// All of it. Bytes that don't fit the encoding stay as they are, or become U+FFFD.
+    /// The whole text, including the head. Bytes that are invalid in the encoding stay as they are, or become U+FFFD.
     pub text: Box<dyn BufRead>,
 }
 
 impl Source {
-    /// Opens the file of the options, or standard input.
+    /// Opens the file that the options name, or standard input for `-`.
     pub fn open(options: &ImportOptions, log: &Log) -> Result<Self> {
         let extension = options.file.extension().and_then(OsStr::to_str).map(str::to_lowercase);
         if options.sheet.is_some() && extension.as_deref() != Some("xlsx") {
@@ -68,7 +68,7 @@ fn text_of(options: &ImportOptions, extension: Option<&str>, log: &Log) -> Resul
     ))
 }
 
-/// The context of any error in reading the file.
+/// The start of the message for any error in reading the file.
 pub fn cannot_read(options: &ImportOptions) -> String {
     format!("can't read {}", options.file.display())
 }

@@ -1,4 +1,5 @@
-//! The geometry of the page's charts. Places are percentages, so a chart fills any width while its text keeps its size.
+//! Computes the geometry of the page's charts. Positions are percentages, so a chart fills any width while its text
+//! keeps its size.
 
 use indicatif::HumanCount;
 use sign_core::calendar::Date;
@@ -7,11 +8,11 @@ use super::digest::{Scale, percent};
 use super::numbers::{Cohort, Day, Report};
 use crate::dates::MONTHS;
 
-/// So many labels fit under a chart on a phone.
+/// The most labels that fit under a chart on a phone.
 const MOST_TICKS: usize = 5;
-/// A triangle shows the latest cohorts, since more would be too small to see.
+/// The most rows in the retention table. Only the latest cohorts are shown, since more rows would be too small to see.
 pub const MOST_COHORTS: usize = 120;
-/// Up to here a triangle's cells have room for their numbers.
+/// The most rows for which the cells of the retention table have room for their percentages.
 const MOST_NUMBERED_COHORTS: usize = 14;
 
 /// A label on an axis.
@@ -20,14 +21,14 @@ pub struct Tick {
     pub label: String,
 }
 
-/// A strip of a chart, with the text that shows when the pointer rests on it.
+/// A vertical strip of a chart, with the tooltip that shows when the pointer rests on it.
 pub struct Hint {
     pub x: f64,
     pub width: f64,
-    pub words: String,
+    pub tooltip: String,
 }
 
-/// Lines over evenly spaced points.
+/// A line chart whose points are evenly spaced.
 pub struct LineChart {
     pub x_title: String,
     pub y_title: &'static str,
@@ -39,7 +40,7 @@ pub struct LineChart {
 }
 
 impl LineChart {
-    /// A line for each window of days.
+    /// The chart of active users, with a line each for 1, 7 and 30 days.
     pub fn of_actives(days: &[Day]) -> Self {
         let most = days.iter().map(|day| day.active_30).max().unwrap_or(0);
         let step = round_step(most);
@@ -65,7 +66,7 @@ impl LineChart {
         }
     }
 
-    /// The average of the rows of the triangle.
+    /// The chart of the average retention over all cohorts.
     pub fn of_retention(report: &Report) -> Self {
         let shares = report.average_retention();
         let x_tick = |later| Tick { at: along(later, shares.len()), label: later.to_string() };
@@ -90,7 +91,7 @@ impl LineChart {
 pub struct Triangle {
     pub x_title: String,
     pub y_title: String,
-    /// In pixels.
+    /// The height in pixels.
     pub height: usize,
     /// The number of rows, and of columns.
     pub side: usize,
@@ -101,22 +102,24 @@ pub struct Triangle {
     pub cells: Vec<Square>,
 }
 
-/// One cell of the triangle.
+/// One cell of the retention table.
 pub struct Square {
-    /// Whole numbers, since rounded ones would leave seams between the cells.
+    /// The cell's place in the grid. Cells are drawn at whole coordinates, since rounded percentages would leave seams
+    /// between them.
     pub column: usize,
     pub row: usize,
-    /// Its middle.
+    /// The centre of the cell in percent, where its label goes.
     pub x: f64,
     pub y: f64,
-    /// From 0 to 1.
+    /// The darkness of the cell, from 0 to 1.
     pub shade: f64,
     pub label: String,
-    pub words: String,
+    pub tooltip: String,
 }
 
 impl Triangle {
-    /// The report has two cohorts or more. The last has no later unit, and so no row.
+    /// Lays out the retention table of `report`, which must have at least two cohorts. The last cohort has no later
+    /// unit, so it gets no row.
     pub fn of(report: &Report) -> Self {
         let cohorts = &report.retention
             [report.retention.len().saturating_sub(MOST_COHORTS + 1)..report.retention.len() - 1];
@@ -130,7 +133,7 @@ impl Triangle {
             y: middle(row),
             shade: scale.shade(share),
             label: percent(share),
-            words: format!(
+            tooltip: format!(
                 "{}, +{}: {} of {}",
                 cohort.start,
                 column + 1,
@@ -167,12 +170,13 @@ fn later_title(report: &Report) -> String {
     format!("{}{}s later", report.by[..1].to_uppercase(), &report.by[1..])
 }
 
-/// Where the point `index` of `count` lies, from left to right.
+/// The horizontal position, in percent, of the point `index` among `count` points.
 fn along(index: usize, count: usize) -> f64 {
     if count > 1 { 100.0 * index as f64 / (count - 1) as f64 } else { 50.0 }
 }
 
-/// A line through `heights`, each from 0 to 1. One point alone is drawn twice, which makes a dot.
+/// The SVG points of a line through `heights`, each from 0 to 1. A single point is repeated, so that it is drawn as a
+/// dot.
 fn points(heights: impl ExactSizeIterator<Item = f64>) -> String {
     let count = heights.len();
     let points: String = heights
@@ -182,27 +186,28 @@ fn points(heights: impl ExactSizeIterator<Item = f64>) -> String {
     points.repeat(if count == 1 { 2 } else { 1 })
 }
 
-fn hints(words: impl ExactSizeIterator<Item = String>) -> Vec<Hint> {
-    let (count, width) = (words.len(), 100.0 / words.len() as f64);
-    words
+fn hints(tooltips: impl ExactSizeIterator<Item = String>) -> Vec<Hint> {
+    let (count, width) = (tooltips.len(), 100.0 / tooltips.len() as f64);
+    tooltips
         .enumerate()
-        .map(|(index, words)| Hint { x: along(index, count) - width / 2.0, width, words })
+        .map(|(index, tooltip)| Hint { x: along(index, count) - width / 2.0, width, tooltip })
         .collect()
 }
 
-/// The least of 1, 2, 5, 10, 20 and so on that reaches `most` in a few steps.
+/// The distance between the labels of an axis that goes up to `most`: the smallest of 1, 2, 5, 10, 20 and so on that
+/// needs at most [`MOST_TICKS`] steps.
 fn round_step(most: u64) -> u64 {
     let mut steps = (0..18).flat_map(|power| [1, 2, 5].map(|digit| digit * 10u64.pow(power)));
     steps.find(|step| most < step * (MOST_TICKS as u64 + 1)).unwrap_or(most)
 }
 
-/// `2500000` as `2.5M`.
+/// Abbreviates a number for an axis, as in `2.5M` for 2,500,000.
 fn short_number(number: u64) -> String {
     let unit = [(1e9, "B"), (1e6, "M"), (1e3, "k")].into_iter().find(|(size, _)| number as f64 >= *size);
     unit.map_or(number.to_string(), |(size, letter)| format!("{}{letter}", number as f64 / size))
 }
 
-/// Days for a short range, and else the starts of months or of years.
+/// The labels of a date axis: days for a short range, and the starts of months or years for a longer one.
 fn date_ticks(dates: &[Date]) -> Vec<Tick> {
     let tick = |(index, date): (usize, &Date)| {
         let (year, month, day) = date.parts();

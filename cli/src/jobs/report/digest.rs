@@ -1,31 +1,31 @@
-//! The numbers as people want them, for the text and for the page alike.
+//! Derives the headlines, shares and histogram bars that both the text and the HTML page show.
 
 use indicatif::HumanCount;
 
 use super::numbers::{Cohort, Report};
 use crate::io::output::counted;
 
-/// The fewest days of each bar of a histogram. They widen, so that twenty years take as few bars as a month does.
+/// The lowest number of days in each bar of a histogram. The bars get wider, so that even twenty years need only a few.
 const BAR_STARTS: [usize; 16] = [1, 2, 3, 4, 5, 7, 14, 21, 30, 60, 90, 180, 365, 730, 1825, 3650];
 
-/// A number that sums up the report.
+/// One of the key figures at the top of the report.
 pub struct Headline {
     pub number: HumanCount,
-    pub words: String,
+    pub caption: String,
 }
 
 /// One bar of a histogram.
 pub struct Bar {
     pub label: String,
     pub users: u64,
-    /// Of all the histogram's users.
+    /// The bar's share of all the users in the histogram, from 0 to 1.
     pub share: f64,
-    /// Its length beside the longest bar, from 0 to 1.
+    /// The bar's length relative to the longest bar, from 0 to 1.
     pub length: f64,
 }
 
 impl Report {
-    /// The numbers that come first.
+    /// The key figures at the top of the report.
     pub(super) fn headlines(&self) -> [Headline; 4] {
         let sum_of_days: u64 = self.days.iter().map(|day| day.active).sum();
         [
@@ -37,10 +37,11 @@ impl Report {
             (self.streaks.iter().sum(), "active on the last day".into()),
             (self.at_risk, "at risk: active the day before the last, but not on it".into()),
         ]
-        .map(|(number, words)| Headline { number: HumanCount(number), words })
+        .map(|(number, caption)| Headline { number: HumanCount(number), caption })
     }
 
-    /// For 0, 1, 2 and so on units later, the share who came back, over all cohorts that are so old.
+    /// The share of users who came back 0, 1, 2 and so on units later, over all the cohorts that have that many later
+    /// units.
     pub(super) fn average_retention(&self) -> Vec<f64> {
         let average = |later: usize| {
             let old_enough = || self.retention.iter().filter(|cohort| cohort.retained.len() > later);
@@ -52,7 +53,7 @@ impl Report {
         (0..self.retention.len()).map(average).collect()
     }
 
-    /// Why there is no retention to show, if so.
+    /// The sentence to show in place of the retention table if the range is too short for one.
     pub(super) fn lack_of_retention(&self) -> Option<String> {
         (self.retention.len() < 2)
             .then(|| format!("Retention needs two whole {}s, and the range has fewer.", self.by))
@@ -60,18 +61,19 @@ impl Report {
 }
 
 impl Cohort {
-    /// The number of its users.
+    /// The number of users in the cohort.
     pub(super) fn size(&self) -> u64 {
         self.retained[0]
     }
 
-    /// The share who came back 1, 2 and so on units later; none if the cohort is empty.
+    /// The share of the cohort that came back 1, 2 and so on units later. An empty cohort has no shares.
     pub(super) fn shares(&self) -> impl Iterator<Item = f64> {
         self.retained[1..].iter().filter(|_| self.size() > 0).map(|&users| share(users, self.size()))
     }
 }
 
-/// The shares that get the lightest and the darkest shade. They are whole tenths, so that noise doesn't look like a trend.
+/// The shares that get the lightest and the darkest shade in the retention table. They are multiples of 10%, so that
+/// small differences don't look like a trend.
 #[derive(Clone, Copy)]
 pub struct Scale {
     pub lightest: f64,
@@ -79,20 +81,21 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The narrowest scale that has every share of `cohorts`.
+    /// The narrowest scale that covers every share in `cohorts`.
     pub(super) fn of(cohorts: &[Cohort]) -> Self {
         let tenths = || cohorts.iter().flat_map(Cohort::shares).map(|share| share * 10.0);
         let darkest = tenths().fold(1.0, f64::max).ceil();
         Self { lightest: tenths().fold(darkest - 1.0, f64::min).floor() / 10.0, darkest: darkest / 10.0 }
     }
 
-    /// From 0 to 1.
+    /// The darkness of the shade for `share`, from 0 to 1.
     pub fn shade(self, share: f64) -> f64 {
         ((share - self.lightest) / (self.darkest - self.lightest)).clamp(0.0, 1.0)
     }
 }
 
-/// The bars for the users with exactly 1, 2 and so on days, up to the last that has any.
+/// Groups a histogram into bars, up to the last bar that has users. `users_by_days` has the numbers of users with
+/// exactly 1, 2 and so on days.
 pub fn bars(users_by_days: &[u64]) -> Vec<Bar> {
     let most_days = users_by_days.iter().rposition(|&users| users > 0).map_or(1, |at| at + 1);
     let ends = BAR_STARTS[1..].iter().map(|next| next - 1).chain([usize::MAX]);
@@ -115,7 +118,7 @@ fn share(part: u64, whole: u64) -> f64 {
     part as f64 / whole.max(1) as f64
 }
 
-/// A share as `42%`. Only nobody is `0%`, and only everybody `100%`.
+/// Formats a share as a percentage, such as `42%`. Only an exact 0 or 1 is shown as `0%` or `100%`.
 pub fn percent(share: f64) -> String {
     match share * 100.0 {
         percent if percent > 0.0 && percent < 1.0 => "<1%".into(),

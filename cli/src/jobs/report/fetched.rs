@@ -20,10 +20,10 @@ use crate::dates::Days;
 use crate::keys::Walls;
 use crate::server::Server;
 
-/// 1 MB in one round trip.
+/// The number of walls that one round trip reads a range of, which makes 1 MB at most.
 const WALLS_IN_BATCH: usize = 128;
 
-/// Adds the numbers of `walls` to those in `report`. `dates` are those that have a wall, oldest first.
+/// Counts `walls`, and adds the results to `report`. `dates` are the days whose wall exists.
 pub fn add_to(
     report: &mut Report,
     walls: &Walls,
@@ -130,6 +130,7 @@ impl Wall {
         }
     }
 
+    /// The bitmap of one `range`, from the `value` that [`Wall::call_to_fetch`] fetched.
     fn bits_of(&self, range: ContainerNumber, value: Vec<u8>) -> Result<Vec<u8>> {
         if !self.is_packed {
             return Ok(value);

@@ -1,4 +1,4 @@
-//! The report as one page, with no script and nothing to fetch. The template escapes all that is put into it.
+//! Formats the report as one HTML page, with no script and no external resource. The template escapes every value.
 
 use anyhow::Result;
 use askama::Template;
@@ -14,13 +14,13 @@ use crate::io::output::counted;
 struct Page<'a> {
     report: &'a Report,
     actives: LineChart,
-    /// The charts, or why there are none.
+    /// The two charts of retention, or the sentence to show if the range is too short for them.
     retention: Result<(Triangle, LineChart), String>,
     days_active: Vec<Bar>,
     streaks: Vec<Bar>,
 }
 
-/// The whole file.
+/// Renders the whole HTML file.
 pub fn of(report: &Report) -> Result<String> {
     let page = Page {
         report,
@@ -35,7 +35,7 @@ pub fn of(report: &Report) -> Result<String> {
 }
 
 impl Page<'_> {
-    /// How many of the latest cohorts the triangle shows, if not all.
+    /// The number of cohorts that the retention table shows, or `None` if it shows them all.
     fn cohorts_shown(&self) -> Option<usize> {
         (self.report.retention.len() > MOST_COHORTS + 1).then_some(MOST_COHORTS)
     }

@@ -1,4 +1,4 @@
-//! `sign-cli report`: actives, retention, days active and streaks, from the walls of a range.
+//! `sign-cli report`: counts active users, retention, days active and streaks from the walls of a range of days.
 //!
 //! | File | Holds |
 //! |---|---|
@@ -32,8 +32,9 @@ use crate::keys::Walls;
 use crate::options::{ReportFormat, ReportOptions, Shared, Unit, usage};
 use crate::server::Server;
 
-/// A retention table grows with the square of its rows. This is three years by day, or twenty by week.
+/// The most rows of retention, since the table grows with their square. This is three years by day, or twenty by week.
 const MOST_UNITS: usize = 1100;
+/// The most dates or ranges that a warning about missing walls lists.
 const MOST_GAPS_NAMED: usize = 40;
 
 /// Counts each bucket, and prints the sums.
@@ -84,6 +85,7 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
 }
 
 impl Report {
+    /// Warns of the days that have no wall, and lists those within the range in the report.
     fn note_missing_walls(&mut self, existing: &BTreeSet<Date>, log: &Log) {
         let missing = self.days_read().iter().filter(|date| !existing.contains(date));
         let (before, within): (Vec<_>, Vec<_>) = missing.partition(|&date| date < self.from);
@@ -116,13 +118,13 @@ fn whole_units(days: Days, unit: Unit) -> Vec<Days> {
     days.iter().filter_map(starting_on).filter(|unit| unit.last <= days.last).collect()
 }
 
-/// Each date, or the ends of a longer gap.
+/// Formats `dates` as a list. Four or more consecutive dates are written as a range.
 fn listed(dates: &[Date]) -> String {
-    let in_words = |gap: &[Date]| match *gap {
+    let as_text = |gap: &[Date]| match *gap {
         [first, _, _, .., last] => vec![Days { first, last }.to_string()],
         _ => gap.iter().map(Date::to_string).collect(),
     };
-    let gaps: Vec<_> = dates.chunk_by(|one, next| next.days_since(*one) == 1).flat_map(in_words).collect();
+    let gaps: Vec<_> = dates.chunk_by(|one, next| next.days_since(*one) == 1).flat_map(as_text).collect();
     match gaps.split_at_checked(MOST_GAPS_NAMED) {
         Some((named, rest @ [_, ..])) => format!("{} and {} more", named.join(", "), rest.len()),
         _ => gaps.join(", "),

@@ -6,12 +6,13 @@ use sign_core::calendar::Date;
 use crate::dates::{Days, shifted};
 use crate::options::Unit;
 
-/// The range without `--from`, and the longest window of actives.
+/// The days in the default range, and in the longest window of actives.
 pub const MONTH: i64 = 30;
-/// The days up to each date whose actives are counted.
+/// The lengths, in days, of the windows in which active users are counted. Each window ends on the date that it is
+/// reported for.
 pub const WINDOWS: [i64; 3] = [1, 7, MONTH];
 
-/// All the numbers, and the JSON.
+/// All the numbers of a report.
 #[derive(Serialize)]
 pub struct Report {
     pub walls: String,
@@ -25,15 +26,18 @@ pub struct Report {
     /// The days of each row of `retention`.
     #[serde(skip)]
     pub units: Vec<Days>,
-    /// The users with exactly 1, 2 and so on days in the range.
+    /// The numbers of users who were active on exactly 1, 2 and so on days of the range.
     pub days_active: Vec<u64>,
-    /// The users whose run up to the last day is exactly so long, within the range.
+    /// The numbers of users whose run of days up to the last day is exactly 1, 2 and so on. Days before the range don't
+    /// count.
     pub streaks: Vec<u64>,
+    /// The number of users who were active on the day before the last, but not on the last.
     pub at_risk: u64,
     /// The days of the range that have no wall.
     pub missing: Vec<String>,
 }
 
+/// The numbers of users who were active on one date, and in the 7 and the 30 days up to it.
 #[derive(Serialize)]
 pub struct Day {
     #[serde(serialize_with = "as_text")]
@@ -43,12 +47,12 @@ pub struct Day {
     pub active_30: u64,
 }
 
-/// The users of one day, week or month.
+/// One row of the retention table, for the users who were active in one day, week or month.
 #[derive(Serialize)]
 pub struct Cohort {
     #[serde(serialize_with = "as_text")]
     pub start: Date,
-    /// Their number, then those of them who are active in each later unit.
+    /// The size of the cohort, followed by how many of its users were active in each later day, week or month.
     pub retained: Vec<u64>,
 }
 
@@ -57,6 +61,7 @@ fn as_text<S: Serializer>(date: &Date, serializer: S) -> Result<S::Ok, S::Error>
 }
 
 impl Report {
+    /// A report whose numbers are all 0. `units` are the days of each row of retention.
     pub fn empty(pattern: &str, days: Days, by: Unit, units: Vec<Days>) -> Self {
         let cohort = |(index, unit): (usize, &Days)| Cohort {
             start: unit.first,
@@ -85,7 +90,7 @@ impl Report {
         Days { first: self.from, last: self.to }
     }
 
-    /// The actives of the first days look back past the range.
+    /// The days whose walls are read: the range, and the 29 days before it that the first 30-day windows cover.
     pub fn days_read(&self) -> Days {
         Days { first: shifted(self.from, 1 - MONTH), last: self.to }
     }

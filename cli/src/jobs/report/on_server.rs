@@ -33,7 +33,7 @@ impl OnServer<'_> {
         let names: Vec<_> =
             groups.iter().flat_map(|group| group.iter()).map(|date| self.walls.name(date)).collect();
         self.server
-            .query_beside(cmd(command).arg(names.len()).arg(&names).arg(&clause).arg("MISSINGOK"), &names[0])
+            .query_for_key(cmd(command).arg(names.len()).arg(&names).arg(&clause).arg("MISSINGOK"), &names[0])
     }
 }
 

@@ -1,4 +1,4 @@
-//! The report for a terminal.
+//! Formats the report as text for a terminal.
 
 use std::fmt::Write;
 
@@ -12,23 +12,24 @@ use super::numbers::Report;
 use crate::io::escape::printable;
 use crate::io::output::{counted, table};
 
-/// With more days, only some are listed.
+/// The most rows in the table of actives. A longer range lists only every second day, every third day, and so on.
 const MOST_DAYS: usize = 31;
-/// So many columns of retention fit 100 characters.
+/// The most columns of later units in the retention table, so that it fits in 100 characters.
 const MOST_LATER_UNITS: usize = 11;
 const BAR_WIDTH: f64 = 30.0;
-/// From few users to many: a shade for plain text, and a background and a foreground out of 256 colours.
+/// The shades of the retention table, from light to dark. Each has a character for output without colour, then a
+/// background and a foreground from the 256-colour palette.
 const SHADES: [(char, u8, u8); 5] =
     [(' ', 195, 16), ('░', 153, 16), ('▒', 75, 16), ('▓', 26, 231), ('█', 19, 231)];
 
-/// The headlines, then a table for each part.
+/// Formats the headlines, followed by a table for each section.
 pub fn of(report: &Report) -> Result<String> {
     let mut text = format!(
         "{}\n\n",
         style(format!("{}, {}", printable(report.walls.as_bytes()), report.range())).bold()
     );
     for headline in report.headlines() {
-        writeln!(text, "{:>12} {}", headline.number.to_string(), headline.words)?;
+        writeln!(text, "{:>12} {}", headline.number.to_string(), headline.caption)?;
     }
     let (by, step) = (report.by, report.days.len().div_ceil(MOST_DAYS));
     let which_days =
@@ -63,6 +64,7 @@ fn actives(report: &Report, step: usize) -> Table {
     table
 }
 
+/// The retention table. It is a triangle, since each later cohort has one later unit fewer.
 fn triangle(report: &Report) -> Table {
     let later_units = (1..report.retention.len()).take(MOST_LATER_UNITS).map(|later| format!("+{later} "));
     let mut table = table([format!("The {} from", report.by), "Users".into()].into_iter().chain(later_units));

@@ -1,4 +1,4 @@
-//! A user's numbers, as JSON and in words.
+//! A user's streak and totals, as JSON and as text.
 
 use std::fmt::{self, Write};
 
@@ -10,7 +10,7 @@ use serde_json::{Map, Value as Json};
 use crate::io::escape::printable;
 use crate::io::output::counted;
 
-/// All that is shown, and the JSON.
+/// Everything that `show` prints, which is also its JSON.
 #[derive(Serialize)]
 pub struct Card {
     pub user: String,
@@ -35,8 +35,9 @@ impl Card {
         self.stats.get(field)?.as_str()
     }
 
-    /// Runs are counted in `unit`: days, weeks or months. A line is left out if the module gave no such field.
-    pub fn in_words(&self, unit: &str, has_grace: bool) -> Result<String, fmt::Error> {
+    /// Formats the card as text. `unit` is the unit of streaks: `day`, `week` or `month`. A line is left out if the
+    /// module's reply lacks its field.
+    pub fn as_text(&self, unit: &str, has_grace: bool) -> Result<String, fmt::Error> {
         let count = |field, thing| self.number(field).map(|number| counted(number, thing));
         let span = |first, last| match self.text(first).zip(self.text(last)) {
             Some((first, last)) => format!(", from {first} to {last}"),
@@ -61,10 +62,10 @@ impl Card {
             ("In stock", stock.map(|(freezes, cards)| format!("{freezes}, {cards}"))),
         ];
         let title = format!("User {}, {} to {}", printable(self.user.as_bytes()), self.from, self.to);
-        let mut words = format!("{}\n\n", style(title).bold());
+        let mut text = format!("{}\n\n", style(title).bold());
         for (label, value) in lines.iter().filter_map(|(label, value)| Some((label, value.as_ref()?))) {
-            writeln!(words, "  {label:<13}{value}")?;
+            writeln!(text, "  {label:<13}{value}")?;
         }
-        Ok(words)
+        Ok(text)
     }
 }

@@ -1,10 +1,12 @@
-//! A calendar with a column for each week. Each kind of day has its own shape, so colour is never needed.
+//! Draws a calendar with a column for each week. Each kind of day has its own symbol, so the calendar can be read
+//! without colour.
 
 use console::{Term, style};
 
 use crate::dates::{Days, MONTHS, days_since_monday, shifted, year_of};
 
-/// A letter of `SIGN.CALENDAR`, with its shape, its colour out of 256 and its meaning.
+/// How one kind of day is drawn: its letter in the reply of `SIGN.CALENDAR`, its symbol, its colour in the 256-colour
+/// palette, and its name in the legend.
 struct Mark(u8, char, u8, &'static str);
 
 const MARKS: [Mark; 5] = [
@@ -25,7 +27,8 @@ impl Mark {
     }
 }
 
-/// `letters` has one for each of `days`. Each year gets a block of its own.
+/// Draws `days`, with a block for each year. `letters` is the reply of `SIGN.CALENDAR`, which has one letter for each
+/// day.
 pub fn draw(days: Days, letters: &[u8]) -> String {
     let is_wide = Term::stdout()
         .size_checked()
@@ -56,7 +59,7 @@ fn draw_year(days: Days, letters: &[u8], week_width: usize) -> String {
     for (weekday, name) in WEEKDAYS.iter().enumerate() {
         let mut line = format!("  {name}  ");
         for place in (weekday..days_before + days.count()).step_by(7) {
-            // A later release of the module may add letters.
+            // An unknown letter is drawn as itself, since a later release of the module may add letters.
             let drawn = |letter: u8| {
                 MARKS.iter().find(|mark| mark.0 == letter).map_or(char::from(letter).into(), Mark::drawn)
             };

@@ -1,4 +1,4 @@
-//! `sign-cli show`: one user's card, and a heat map of their days.
+//! `sign-cli show`: prints one user's *card*, which has their streak and totals, and a heat map of their days.
 
 mod card;
 mod heat_map;
@@ -51,13 +51,14 @@ pub fn run(shared: &Shared, options: &ShowOptions, log: &Log) -> Result<()> {
         Format::Json => output::print_json(&card),
         Format::Text => {
             let heat_map = heat_map::draw(days, card.calendar.as_bytes());
-            let words = card.in_words(&clauses.unit(), clauses.place_of("GRACE").is_some())?;
-            output::print(&format!("{words}\n{heat_map}"))
+            let text = card.as_text(&clauses.unit(), clauses.position_of("GRACE").is_some())?;
+            output::print(&format!("{text}\n{heat_map}"))
         }
     }
 }
 
-/// The clauses of both calls: those after `--`, and those that the options stand for.
+/// The clauses for `SIGN.STATS` and `SIGN.CALENDAR`: those that are given after `--`, and those that follow from the
+/// options.
 struct Clauses<'a> {
     timelines: &'a Timelines,
     user: &'a User,
@@ -66,13 +67,14 @@ struct Clauses<'a> {
 }
 
 impl Clauses<'_> {
-    fn place_of(&self, keyword: &str) -> Option<usize> {
-        self.given.iter().position(|word| word.eq_ignore_ascii_case(keyword))
+    fn position_of(&self, keyword: &str) -> Option<usize> {
+        self.given.iter().position(|argument| argument.eq_ignore_ascii_case(keyword))
     }
 
-    /// Today must be the day that the module takes it for.
+    /// The time zone and the day start that the module will use, so that the tool and the module agree on today's date.
+    /// A clause after `--` overrides an option.
     fn clock_in_force(&self) -> ClockOptions {
-        let value_of = |keyword| self.given.get(self.place_of(keyword)? + 1).cloned();
+        let value_of = |keyword| self.given.get(self.position_of(keyword)? + 1).cloned();
         ClockOptions {
             tz: value_of("TZ").or(self.clock.tz.clone()),
             day_start: value_of("DAYSTART").or(self.clock.day_start.clone()),
@@ -83,22 +85,22 @@ impl Clauses<'_> {
         call.arg("FROM").arg(&days.first.iso()).arg("TO").arg(&days.last.iso());
         let clock = [("TZ", self.clock.tz.clone()), ("DAYSTART", self.clock.day_start.clone())];
         let clock = clock.into_iter().filter_map(|(keyword, value)| Some((keyword, value?.into())));
-        // The module refuses a clause that stands twice, and an application's list may well have these.
+        // The module refuses a clause that is given twice, and the clauses after `--` may already include these.
         let own = self.timelines.clauses(self.user).chain(clock);
-        for (keyword, value) in own.filter(|(keyword, _)| self.place_of(keyword).is_none()) {
+        for (keyword, value) in own.filter(|(keyword, _)| self.position_of(keyword).is_none()) {
             call.arg(keyword).arg(&*value);
         }
-        // `SIGN.STATS` always gets this one, and `SIGN.CALENDAR` would refuse it.
+        // `EXPIRY` is dropped, because the call of `SIGN.STATS` has it already and `SIGN.CALENDAR` would refuse it.
         let mut given = self.given.to_vec();
-        if let Some(at) = self.place_of("EXPIRY") {
+        if let Some(at) = self.position_of("EXPIRY") {
             given.remove(at);
         }
         call.arg(given);
     }
 
-    /// What a streak is counted in.
+    /// The unit of a streak: `day`, or the value of the `PER` clause.
     fn unit(&self) -> String {
-        self.place_of("PER")
+        self.position_of("PER")
             .and_then(|at| self.given.get(at + 1))
             .map_or("day".into(), |unit| unit.to_lowercase())
     }

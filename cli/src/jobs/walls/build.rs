@@ -11,7 +11,7 @@ use crate::keys::{Keys, TimelineScan, User};
 use crate::options::{IdLimit, RangeOptions, Shared};
 use crate::server::Server;
 
-/// Scans the timelines, and gives an ID to each name that has none.
+/// Scans the timelines and sets their bits on the walls. With `--ids`, it assigns an ID to each name that has none.
 pub fn run(shared: &Shared, range: &RangeOptions, id_limit: IdLimit, log: &Log) -> Result<()> {
     let (keys, days) = (Keys::of(&shared.keys)?, range.or(Days::ALL)?);
     let (walls, _) = (keys.walls()?, keys.timelines()?);

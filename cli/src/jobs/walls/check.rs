@@ -1,4 +1,4 @@
-//! `sign-cli walls check`: lists each day that a wall or a timeline lacks though the other has it.
+//! `sign-cli walls check`: lists each check-in that is on a timeline but not on its wall, or the other way round.
 
 use anyhow::Result;
 use redis::{Cmd, cmd};
@@ -13,7 +13,7 @@ use crate::keys::{Keys, TimelineScan, User};
 use crate::options::{CellOptions, RangeOptions, Shared};
 use crate::server::{BATCH, Server};
 
-/// Goes through the timelines, and then through the walls.
+/// Checks the timelines against the walls, and then the walls against the timelines.
 pub fn run(shared: &Shared, range: &RangeOptions, cells: CellOptions, log: &Log) -> Result<()> {
     let (keys, days) = (Keys::of(&shared.keys)?, range.or(Days::ALL)?);
     // A missing option is reported before any connection is made.
@@ -52,7 +52,7 @@ struct Check<'a> {
 }
 
 impl Check<'_> {
-    /// Lists the signed days that their walls lack, and gives their number.
+    /// Writes a row for each signed day that is missing from its wall, and returns the number of rows.
     fn walls_have_the_timelines(&mut self) -> Result<u64> {
         let (walls, mut lacking) = (self.keys.walls()?, 0);
         let mut scan = TimelineScan::start(self.keys, self.days, &mut self.server, self.log)?;
@@ -72,7 +72,7 @@ impl Check<'_> {
         Ok(lacking)
     }
 
-    /// Lists the users of each wall whose timelines lack its day, and gives their number.
+    /// Writes a row for each user on a wall whose timeline lacks that day, and returns the number of rows.
     fn timelines_have_the_walls(&mut self) -> Result<u64> {
         let (walls, timelines, mut lacking) = (self.keys.walls()?, self.keys.timelines()?, 0);
         let dates = walls.existing(self.days.within(Days::until_ten_years_ahead()), &mut self.server)?;
@@ -81,7 +81,7 @@ impl Check<'_> {
             while let Some(from) = cursor {
                 let mut call = cmd("SIGN.MEMBERS");
                 call.arg(from).arg(1).arg(&wall).arg(&["ANY", "MISSINGOK", "COUNT"]).arg(BATCH);
-                let (next, ids): (u64, Vec<u64>) = self.server.query_beside(&call, &wall)?;
+                let (next, ids): (u64, Vec<u64>) = self.server.query_for_key(&call, &wall)?;
                 let users = self.users_of(ids, &wall)?;
                 let batch: Vec<_> = users.iter().map(|user| (user, date)).collect();
                 lacking +=
@@ -95,15 +95,17 @@ impl Check<'_> {
     fn users_of(&mut self, ids: Vec<u64>, wall: &[u8]) -> Result<Vec<User>> {
         let ids: Vec<_> = ids.into_iter().map(UserId).collect();
         let Some(map) = &self.keys.ids else { return Ok(ids.into_iter().map(User::numbered).collect()) };
-        let tell = |problem: &anyhow::Error| self.log.problem(format_args!("wall {}", Quoted(wall)), problem);
+        let report =
+            |problem: &anyhow::Error| self.log.problem(format_args!("wall {}", Quoted(wall)), problem);
         Ok(map
             .users_of(&ids, &mut self.server)?
             .into_iter()
-            .filter_map(|user| user.inspect_err(tell).ok())
+            .filter_map(|user| user.inspect_err(report).ok())
             .collect())
     }
 
-    /// Lists each of `batch` whose call gives 0 as missing from `place`, and gives their number.
+    /// Sends the call that `call_for` builds for each user and date in `batch`. For each reply of 0, it writes a row
+    /// that says the day is missing from `place`. Returns the number of rows.
     fn list_unset(
         &mut self,
         batch: &[(&User, Date)],

@@ -1,4 +1,4 @@
-//! `sign-cli walls`: its two jobs, and how both turn timelines into bits of walls.
+//! `sign-cli walls build` and `sign-cli walls check`.
 
 pub mod build;
 pub mod check;

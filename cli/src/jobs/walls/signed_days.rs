@@ -9,7 +9,8 @@ use crate::io::log::Log;
 use crate::keys::{Keys, StoredTimeline, User, not_an_id};
 use crate::server::BATCH;
 
-/// Those of `timelines` that have some of `days`. Without an ID map, each user's name is taken for the ID.
+/// Keeps the `timelines` that have a signed day among `days`. If names are IDs, it sets each user's ID, and logs and
+/// drops each user whose name is not one.
 pub fn with_numbers_as_ids(
     mut timelines: Vec<StoredTimeline>,
     keys: &Keys,
@@ -19,7 +20,7 @@ pub fn with_numbers_as_ids(
     timelines.retain(|timeline| timeline.signed(days).next().is_some());
     if keys.names_are_ids() {
         timelines.retain_mut(|StoredTimeline { user, .. }| {
-            // `007` would not do, since the wall's bit 7 leads back to another key.
+            // A padded number such as `007` is refused, since bit 7 of a wall belongs to the timeline of `7`.
             user.id = canonical(&user.name).and_then(|id| id.try_into().ok()).map(UserId);
             if user.id.is_none() {
                 log.problem("--walls", not_an_id(&user.name));
@@ -30,7 +31,7 @@ pub fn with_numbers_as_ids(
     timelines
 }
 
-/// Each signed day among `days` with its user, a batch at a time.
+/// Each signed day among `days`, paired with its user, in batches of one round trip.
 pub fn batches_of_days(timelines: &[StoredTimeline], days: Days) -> impl Iterator<Item = Vec<(&User, Date)>> {
     let mut signed =
         timelines.iter().flat_map(move |timeline| timeline.signed(days).map(|date| (&timeline.user, date)));

@@ -1,4 +1,4 @@
-//! Works out from a file's first lines how it is written, and which columns to read.
+//! Works out a file's dialect from its first lines, and which columns to read.
 
 #[cfg(test)]
 mod tests;
@@ -15,25 +15,25 @@ use crate::options::{Backslash, Column, ImportOptions};
 
 const DELIMITERS: [u8; 4] = *b",\t;|";
 const HEADER_WITHIN_LINES: u64 = 20;
-/// An object with a key, alone or in an array; or an array of arrays or strings.
+/// A pattern for the start of JSON: an object with a key, alone or in an array, or an array of arrays or strings.
 const START_OF_JSON: &str = r#"^\s*(?:\[?\s*\{\s*"|\[\s*[\["])"#;
 const NOT_TEXT: &str = "the file is not text; a workbook must be named .xlsx, and gzipped text .gz, and UTF-16 without a BOM \
                         needs --encoding; save anything else as CSV";
 
-/// Where a file has what is wanted.
+/// The dialect of a file, and the indexes of the columns to read.
 pub struct Columns {
     pub dialect: Dialect,
     pub user: usize,
     pub date: usize,
     pub streak: Option<usize>,
     pub filter: Filter,
-    /// None if the file has none.
+    /// The header row, or `None` if the file has no header.
     pub header: Option<Record>,
     pub width: usize,
 }
 
 impl Columns {
-    /// `head` is the start of the text.
+    /// Finds the dialect and the columns from `head`, the start of the text.
     pub fn find(head: &[u8], options: &ImportOptions) -> Result<Self> {
         ensure!(!head.trim_ascii().is_empty(), "the file is empty");
         ensure!(
@@ -52,14 +52,15 @@ impl Columns {
         columns.streak = options
             .streak_column
             .as_ref()
-            .map(|column| columns.place_of(column, "--streak-column"))
+            .map(|column| columns.index_of(column, "--streak-column"))
             .transpose()?;
-        let places: Vec<_> = columns.read().collect();
-        if let Some(&at) = places.iter().find(|&at| places.iter().filter(|&other| other == at).count() > 1) {
+        let indexes: Vec<_> = columns.read().collect();
+        if let Some(&at) = indexes.iter().find(|&at| indexes.iter().filter(|&other| other == at).count() > 1)
+        {
             bail!("two of the user, the date and the streak can't both be in column {}", columns.name(at));
         }
         for condition in &options.conditions {
-            columns.filter.add(columns.place_of(&condition.column, "--where")?, condition);
+            columns.filter.add(columns.index_of(&condition.column, "--where")?, condition);
         }
         let delimiter = columns.dialect.delimiter;
         let first_rows: Vec<_> =
@@ -86,32 +87,35 @@ impl Columns {
         }
     }
 
-    /// The columns, if `row` is a header that has the titles of those that no option gives by number.
+    /// The columns, if `row` is a header. It is one if it has a title for the user and for the date, except where an
+    /// option gives that column by number.
     fn by_titles(dialect: Dialect, row: &Record, options: &ImportOptions) -> Result<Option<Self>> {
         if let (Some(Column::At(_)), Some(Column::At(_))) = (&options.user_column, &options.date_column) {
             return Ok(None);
         }
-        let user = place(row, options.user_column.as_ref(), titles::USER)?;
+        let user = find_column(row, options.user_column.as_ref(), titles::USER)?;
         let usual_dates = if options.streak_column.is_some() { titles::LAST_DAY } else { titles::DATE };
-        let date = place(row, options.date_column.as_ref(), usual_dates)?;
+        let date = find_column(row, options.date_column.as_ref(), usual_dates)?;
         let Some((user, date)) = user.zip(date) else { return Ok(None) };
         // Two people may share a name, so an ID beside it may be the real user.
         let is_a_name = options.user_column.is_none() && ["name", "姓名"].contains(&&*plain(&row.cell(user)));
         if let Some(id) = row.cells().position(|title| is_a_name && ["id", "编号"].contains(&&*plain(&title)))
         {
-            return Err(could_each_be_meant(row, [id, user]));
+            return Err(ambiguous_columns(row, [id, user]));
         }
         Ok(Some(Self::new(dialect, row, (user, date), Some(row))))
     }
 
-    /// The columns that the options give by number, or else the first two of a row that has no more but a streak.
+    /// The columns by position: those that the options give by number, or else the first two of a row that has no other
+    /// cell except a streak.
     fn by_position(dialect: Dialect, row: &Record, options: &ImportOptions) -> Option<Self> {
         match (&options.user_column, &options.date_column) {
             (&Some(Column::At(user)), &Some(Column::At(date))) if user.max(date) < row.width() => {
                 let is_header = !row.cell(date).contains(|character: char| character.is_ascii_digit());
                 Some(Self::new(dialect, row, (user, date), is_header.then_some(row)))
             }
-            // A comma may also stand before the fraction of a second.
+            // A tab or a semicolon in the first cell means that the comma is not the delimiter, but the decimal mark in
+            // a time such as `10:00:00,123`.
             (None, None)
                 if row.width() == 2 + usize::from(matches!(options.streak_column, Some(Column::At(2))))
                     && looks_like_a_date(&row.cell(1))
@@ -123,11 +127,11 @@ impl Columns {
         }
     }
 
-    /// Where the `column` is that an `option` names.
-    fn place_of(&self, column: &Column, option: &str) -> Result<usize> {
+    /// The index of `column`. `option` is the name of the option that gave it, for the error message.
+    fn index_of(&self, column: &Column, option: &str) -> Result<usize> {
         let at = match (column, &self.header) {
             (&Column::At(at), _) => Some(at).filter(|&at| at < self.width),
-            (Column::Named(_), Some(header)) => place(header, Some(column), &[])?,
+            (Column::Named(_), Some(header)) => find_column(header, Some(column), &[])?,
             (Column::Named(_), None) => None,
         };
         at.ok_or_else(|| {
@@ -135,12 +139,12 @@ impl Columns {
         })
     }
 
-    /// The places of the user, the date and any streak.
+    /// The indexes of the user's column, the date's column and any streak column.
     fn read(&self) -> impl Iterator<Item = usize> {
         [self.user, self.date].into_iter().chain(self.streak)
     }
 
-    /// Refuses a table that may list absences too, unless `--where` reads each column that could tell them.
+    /// Fails if a column such as `status` may mark some rows as absences, and no `--where` tests that column.
     fn check_status_is_tested(&self, first_rows: &[&Record]) -> Result<()> {
         let is_status = |&at: &usize| {
             self.header.as_ref().is_some_and(|header| titles::is_status(&header.cell(at)))
@@ -167,13 +171,13 @@ impl Columns {
         title.map_or_else(|| (at + 1).to_string(), |title| quoted(&title).to_string())
     }
 
-    fn names(&self, places: impl Iterator<Item = usize>) -> String {
-        places.map(|at| self.name(at)).collect::<Vec<_>>().join(", ")
+    fn names(&self, indexes: impl Iterator<Item = usize>) -> String {
+        indexes.map(|at| self.name(at)).collect::<Vec<_>>().join(", ")
     }
 
-    /// What is read, and what is not.
+    /// A line for the log that says which columns are read and which are ignored.
     pub fn describe(&self) -> String {
-        let mut words = format!(
+        let mut text = format!(
             "columns: the user is {}, and the date is {}",
             self.name(self.user),
             self.name(self.date)
@@ -184,19 +188,20 @@ impl Columns {
             ("ignored:", self.names((0..self.width).filter(|&at| self.is_ignored(at)))),
         ] {
             if !names.is_empty() {
-                words += &format!("; {label} {names}");
+                text += &format!("; {label} {names}");
             }
         }
         match &self.header {
             Some(header) if header.first_line > 1 => {
-                format!("{words}; all above the header, line {}, is skipped", header.first_line)
+                format!("{text}; all above the header, line {}, is skipped", header.first_line)
             }
-            _ => words,
+            _ => text,
         }
     }
 }
 
-/// The first rows that have two cells or more, as each delimiter splits them, in the order of their lines.
+/// Splits the first lines with each possible delimiter, and returns the rows that have at least two cells, in the order
+/// of their lines.
 fn first_rows_in_each_dialect(head: &[u8], options: &ImportOptions) -> Result<Vec<(Dialect, Record)>> {
     let line_end = if head.contains(&b'\n') || !head.contains(&b'\r') { b'\n' } else { b'\r' };
     let has_mysql_escapes = options.backslash == Some(Backslash::Mysql);
@@ -214,34 +219,35 @@ fn first_rows_in_each_dialect(head: &[u8], options: &ImportOptions) -> Result<Ve
     Ok(rows)
 }
 
-/// Where `header` has the column that is `given`, or else one with a `usual` title.
-fn place(header: &Record, given: Option<&Column>, usual: Titles) -> Result<Option<usize>> {
+/// The index of the column that is `given`, or else of the one with a `usual` title in `header`. Fails if two columns
+/// match.
+fn find_column(header: &Record, given: Option<&Column>, usual: Titles) -> Result<Option<usize>> {
     let titles: Vec<_> = header.cells().map(|title| plain(&title)).collect();
-    let places_among =
+    let indexes_among =
         |wanted: &[&str]| (0..titles.len()).filter(|&at| wanted.contains(&&*titles[at])).collect();
-    let places: Vec<_> = match given {
+    let indexes: Vec<_> = match given {
         Some(&Column::At(at)) => return Ok(Some(at)),
-        Some(Column::Named(title)) => places_among(&[&plain(title)]),
+        Some(Column::Named(title)) => indexes_among(&[&plain(title)]),
         None => usual
             .iter()
-            .map(|wanted| places_among(wanted))
-            .find(|places: &Vec<_>| !places.is_empty())
+            .map(|wanted| indexes_among(wanted))
+            .find(|indexes: &Vec<_>| !indexes.is_empty())
             .unwrap_or_default(),
     };
-    if let [one, other, ..] = places[..] {
-        return Err(could_each_be_meant(header, [one, other]));
+    if let [one, other, ..] = indexes[..] {
+        return Err(ambiguous_columns(header, [one, other]));
     }
-    Ok(places.first().copied())
+    Ok(indexes.first().copied())
 }
 
-fn could_each_be_meant(header: &Record, places: [usize; 2]) -> anyhow::Error {
-    let [one, other] = places.map(|at| quoted(&header.cell(at)).to_string());
+fn ambiguous_columns(header: &Record, indexes: [usize; 2]) -> anyhow::Error {
+    let [one, other] = indexes.map(|at| quoted(&header.cell(at)).to_string());
     anyhow!(
         "the columns {one} and {other} could each be meant; give --user-column or --date-column, by name or number"
     )
 }
 
-/// Even `1/3/25` has four digits.
+/// Whether `cell` has enough digits to be a date. Even `1/3/25` has four.
 fn looks_like_a_date(cell: &str) -> bool {
     cell.len() >= 5 && cell.bytes().filter(u8::is_ascii_digit).count() >= 4
 }

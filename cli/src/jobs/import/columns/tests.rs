@@ -1,7 +1,7 @@
 use super::*;
 use crate::jobs::import::parsed_options;
 
-/// The description of the columns of `file`, or the error.
+/// The description of the columns that are found in `file`, or the error message.
 fn found(file: &str, options: &str) -> String {
     let (_, options) = parsed_options(&options.split_whitespace().collect::<Vec<_>>());
     Columns::find(file.as_bytes(), &options)
@@ -10,7 +10,7 @@ fn found(file: &str, options: &str) -> String {
 
 #[test]
 fn the_columns_are_found_by_title_by_option_or_by_position() {
-    for (file, options, words) in [
+    for (file, options, text) in [
         ("Sign Date;User ID\n", "", "the user is 'User ID', and the date is 'Sign Date'"),
         (
             "name|uid|created_at|day\n",
@@ -34,7 +34,7 @@ fn the_columns_are_found_by_title_by_option_or_by_position() {
         ("7,2025-03-01,412\n", "--streak-column 3", "the date is 2; the streak is 3"),
     ] {
         let description = found(file, options);
-        assert!(description.starts_with("columns: ") && description.contains(words), "{file}: {description}");
+        assert!(description.starts_with("columns: ") && description.contains(text), "{file}: {description}");
     }
 }
 
@@ -72,7 +72,7 @@ fn a_status_must_be_tested_or_waived() {
 }
 
 #[test]
-fn what_is_no_table_of_check_ins_is_refused_with_the_cause() {
+fn a_file_that_is_not_a_table_of_check_ins_is_refused_with_the_cause() {
     for (file, options, cause) in [
         ("{\"user\": \"ann\", \"date\": \"2025-03-01\"}\n", "", "JSON Lines"),
         ("{\"user\":7,\"at\":\"2025-03-01\"}\n", "--user-column 1 --date-column 2", "JSON Lines"),

@@ -4,10 +4,11 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// Lists of titles, as [`plain`] spells them. A later list counts only if no title is in an earlier one.
+/// Lists of titles in the form that [`plain`] gives, in order of preference. A list is used only if no column has a
+/// title from an earlier list.
 pub type Titles = &'static [&'static [&'static str]];
 
-/// Of the users.
+/// The usual titles of the user's column.
 pub const USER: Titles = &[
     &["user", "userid", "uid", "用户", "用户id"],
     &["memberid", "accountid", "customerid", "employeeid", "studentid", "playerid", "openid"],
@@ -15,14 +16,15 @@ pub const USER: Titles = &[
     &["username", "name", "member", "author", "email", "phone", "mobile", "用户名", "姓名", "手机号"],
 ];
 
-/// Of the dates, where each row is one check-in.
+/// The usual titles of the date's column, when each row is one check-in.
 pub const DATE: Titles = &[
     &["date", "day", "signdate", "checkindate", "日期", "签到日期"],
     &["signtime", "signedat", "checkintime", "checkinat", "checkedinat", "签到时间", "打卡时间", "打卡日期"],
     &["createdat", "createtime", "timestamp", "datetime", "time", "ts", "创建时间", "时间"],
 ];
 
-/// Of the dates, where each row is a streak. There `created_at` is when the user began, and so is none of them.
+/// The usual titles of the date's column, when each row is a streak. `created_at` is not among them, since in such a
+/// table it is when the user began.
 pub const LAST_DAY: Titles = &[
     &[
         "lastday",
@@ -38,12 +40,12 @@ pub const LAST_DAY: Titles = &[
     DATE[1],
 ];
 
-/// `User ID` and `user_id` are the same title.
+/// `title` in lower case and with only its letters and digits, so that `User ID` and `user_id` compare equal.
 pub fn plain(title: &str) -> String {
     title.to_lowercase().replace(|character: char| !character.is_alphanumeric(), "")
 }
 
-/// Whether a column with this title may say that a row is no check-in.
+/// Whether a column with this title may mark a row as something other than a check-in, such as an absence.
 pub fn is_status(title: &str) -> bool {
     static STATUS: LazyLock<Regex> = LazyLock::new(|| {
         let pattern = r"(?x) status | state$ | result$ | 状态 | 狀態 | 状態 | 结果 | 結果 | 是否 | ^[出考缺]勤(?:情况)?$

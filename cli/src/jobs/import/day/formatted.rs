@@ -1,4 +1,5 @@
-//! Dates in the form that `--date-format` gives. `jiff` reads them, with the leniency of C's `strptime` added.
+//! Parses dates with the format of `--date-format`. `jiff` does the parsing, and this file makes it as lenient as C's
+//! `strptime`.
 
 use std::sync::LazyLock;
 
@@ -15,25 +16,26 @@ use crate::options::usage;
 static FIELD: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r"%[-_0^#:.0-9]*(?<letter>.?)").expect("a valid pattern"));
 
-/// The letters of the fields that can be read. Of the others, most stand for whatever the locale says.
+/// The letters of the fields that are supported. Most of the other fields depend on the locale.
 const LETTERS: &str = "%AaBbCDdeFfGgHhIjklMmNnPpQRSsTtUuVWwYyZz";
 
-/// Letters that `strptime` takes alike, and the fields of `jiff` that between them read the same texts.
+/// Groups of letters that `strptime` treats as the same field, each with the `jiff` fields that together accept the
+/// same texts. For example, `%b` and `%B` both accept `Mar` and `March`.
 const EQUIVALENTS: [(&str, &[&str]); 3] =
     [("Aa", &["%A", "%a"]), ("Bbh", &["%B", "%b"]), ("QZz", &["%:::z", "%Q", "GMT%:::z", "UTC%:::z"])];
 
 /// A checked `--date-format`.
 pub struct DateFormat {
     given: String,
-    /// The format with each choice among [`EQUIVALENTS`].
-    spellings: Vec<String>,
-    /// A zone such as `Z`, `UTC` or `GMT+8` that the format itself spells out.
-    spelled_zone: Option<Zone>,
+    /// The format with every combination of the [`EQUIVALENTS`]. They are tried in turn.
+    variants: Vec<String>,
+    /// A time zone that the format contains as literal text, such as `Z`, `UTC` or `GMT+8`.
+    literal_zone: Option<Zone>,
     zones: Zones,
 }
 
 impl DateFormat {
-    /// Refuses a field that can't be read.
+    /// Checks `format`, and fails if it has an unsupported field.
     pub fn new(format: &str) -> Result<Self> {
         let is_unknown = |field: &Captures| field["letter"].is_empty() || !LETTERS.contains(&field["letter"]);
         if let Some(field) = FIELD.captures_iter(format).find(is_unknown) {
@@ -42,32 +44,32 @@ impl DateFormat {
                 &field[0]
             ));
         }
-        let mut spellings = vec![format.to_owned()];
+        let mut variants = vec![format.to_owned()];
         for (letters, choices) in EQUIVALENTS {
-            let respelled = |format: &str, choice: &str| {
+            let normalized = |format: &str, choice: &str| {
                 let field_or_choice = |field: &Captures| {
                     if letters.contains(&field["letter"]) { choice } else { &field[0] }.to_owned()
                 };
                 FIELD.replace_all(format, field_or_choice).into_owned()
             };
-            spellings = spellings
+            variants = variants
                 .iter()
-                .flat_map(|format| choices.iter().map(|choice| respelled(format, choice)))
+                .flat_map(|format| choices.iter().map(|choice| normalized(format, choice)))
                 .collect();
-            spellings.dedup();
+            variants.dedup();
         }
         let (zones, literals) = (Zones::default(), FIELD.replace_all(format, " "));
-        let spelled = Regex::new(r"\b(?:Z|(?:UTC|GMT)(?: ?[+-][0-9:]+)?)\b")?.find(&literals);
-        let spelled_zone = spelled.and_then(|zone| zones.get(zone.as_str().replace(' ', "").as_bytes()).ok());
-        Ok(Self { given: format.to_owned(), spellings, spelled_zone, zones })
+        let written = Regex::new(r"\b(?:Z|(?:UTC|GMT)(?: ?[+-][0-9:]+)?)\b")?.find(&literals);
+        let literal_zone = written.and_then(|zone| zones.get(zone.as_str().replace(' ', "").as_bytes()).ok());
+        Ok(Self { given: format.to_owned(), variants, literal_zone, zones })
     }
 
-    /// Reads `text`, which may have a weekday that the format lacks.
+    /// Parses `text`. A weekday in it is ignored if the format has none.
     pub fn parse(&self, text: &str) -> Result<WrittenDay> {
         static ANY_WEEKDAY: LazyLock<Regex> =
             LazyLock::new(|| Regex::new(&format!("(?ix){WEEKDAY}")).expect("a valid pattern"));
         if self.given == "%s" {
-            return unix_time(text).ok_or_else(|| no_unix_time(text));
+            return unix_time(text).ok_or_else(|| not_a_unix_time(text));
         }
         let day =
             self.parse_exactly(text).or_else(|| self.parse_exactly(ANY_WEEKDAY.replace(text, "").trim()));
@@ -87,25 +89,25 @@ impl DateFormat {
     }
 
     fn parse_exactly(&self, text: &str) -> Option<WrittenDay> {
-        let parts = self.spellings.iter().find_map(|format| BrokenDownTime::parse(format, text).ok())?;
+        let parts = self.variants.iter().find_map(|format| BrokenDownTime::parse(format, text).ok())?;
         let date = parts.to_date().ok()?;
-        let spelled = match parts.hour() {
+        let written = match parts.hour() {
             Some(_) => format!("{date} {}", parts.to_time().ok()?),
             None => date.to_string(),
         };
         let zone = match (parts.offset(), parts.iana_time_zone()) {
             (Some(offset), _) => Some(Zone::Fixed(offset.seconds().into())),
             (None, Some(name)) => Some(self.zones.get(name.as_bytes()).ok()?),
-            (None, None) => self.spelled_zone.clone(),
+            (None, None) => self.literal_zone.clone(),
         };
-        match (WrittenDay::parse(spelled.as_bytes()).ok()?, zone) {
+        match (WrittenDay::parse(written.as_bytes()).ok()?, zone) {
             (WrittenDay::Local(date, time), Some(zone)) => Some(instant_in(&zone, date, time)),
             (day, _) => Some(day),
         }
     }
 }
 
-fn no_unix_time(text: &str) -> anyhow::Error {
+fn not_a_unix_time(text: &str) -> anyhow::Error {
     from_a_spreadsheet(text).unwrap_or_else(|| {
         anyhow!(
             "{} is no Unix time, which has 10 or 13 digits; for a date, leave out --date-format",

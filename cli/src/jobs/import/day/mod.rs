@@ -1,4 +1,5 @@
-//! The day of a row. Its cell is read as a date, a local time or an instant, and a time is then put on a day.
+//! Turns the date cell of a row into a day. The cell is parsed as a date, a local time or an instant. The users' time
+//! zone and day start then decide which day a time belongs to.
 
 mod formatted;
 #[cfg(test)]
@@ -15,17 +16,17 @@ use crate::dates::{parse_zone, year_last};
 use crate::io::escape::quoted;
 use crate::options::{ClockOptions, ImportOptions};
 
-/// Completes the options with the module's settings.
+/// A function that returns the clock options, completed with the module's settings.
 type AskModule<'a> = Box<dyn Fn() -> Result<ClockOptions> + 'a>;
 
-/// Puts the cells of the date column on days.
+/// Turns the cells of the date column into days.
 pub struct DayReader<'a> {
     format: Option<DateFormat>,
-    /// `--source-tz`.
+    /// The zone of `--source-tz`.
     source_zone: Option<Zone>,
     is_day_start_given: bool,
     ask_module: AskModule<'a>,
-    /// Asked for at the first time of day, since plain dates need no clock.
+    /// The users' clock. It is looked up at the first cell with a time of day, since plain dates need no clock.
     users_clock: OnceCell<Result<UsersClock>>,
     /// Whether the column has had a local time other than midnight.
     has_real_times: Cell<bool>,
@@ -33,12 +34,12 @@ pub struct DayReader<'a> {
 
 struct UsersClock {
     clock: Clock,
-    /// False if neither `--tz` nor `sign.timezone` names one.
+    /// Whether `--tz` or `sign.timezone` names a time zone.
     has_zone: bool,
 }
 
 impl<'a> DayReader<'a> {
-    /// `given` has the options alone.
+    /// Creates a reader. `given` has the clock options from the command line, without the module's settings.
     pub fn new(options: &ImportOptions, given: &ClockOptions, ask_module: AskModule<'a>) -> Result<Self> {
         Ok(Self {
             format: options.date_format.as_deref().map(DateFormat::new).transpose()?,
@@ -50,7 +51,7 @@ impl<'a> DayReader<'a> {
         })
     }
 
-    /// The day of `text`, or why it can't be told for certain.
+    /// The day that `text` means. Fails if that is uncertain, with a message that names the option to give.
     pub fn read(&self, text: &str) -> Result<Date> {
         let (written, text) = (self.parse(text)?, quoted(text));
         if let WrittenDay::Date(date) = written {
@@ -86,7 +87,7 @@ impl<'a> DayReader<'a> {
         day.ok().and_then(AskedDay::date).ok_or_else(|| anyhow!("{text} is not a date from 1970 to 9999"))
     }
 
-    /// Whether `text` is a date or a time, even if further options are needed to tell its day.
+    /// Whether `text` is a date or a time, even if more options are needed to determine its day.
     pub fn is_a_date(&self, text: &str) -> bool {
         self.parse(text).is_ok() || year_last(text).is_some()
     }

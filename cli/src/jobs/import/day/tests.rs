@@ -1,7 +1,8 @@
 use super::*;
 use crate::jobs::import::parsed_options;
 
-/// What one reader with these `options` makes of each cell in turn, on a server with `settings`: a zone and a day start.
+/// Reads `cells` in order with one reader, and returns the day or the error message for each. `settings` are the
+/// module's time zone and day start.
 fn read_with(settings: (Option<&str>, &str), options: &[&str], cells: &[&str]) -> Vec<String> {
     let (given, options) = parsed_options(options);
     let completed = ClockOptions {

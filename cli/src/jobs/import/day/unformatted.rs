@@ -1,4 +1,5 @@
-//! Dates that need no `--date-format`. Forms that only files have are respelled, so that the module's parser reads them.
+//! Parses dates that need no `--date-format`. A form that the module's parser doesn't know is first rewritten into one
+//! that it does.
 
 use std::sync::LazyLock;
 
@@ -10,12 +11,13 @@ use sign_core::calendar::{self, WrittenDay, spelled_date, zones_abbreviated_as};
 use crate::dates::year_last;
 use crate::io::escape::quoted;
 
-/// A weekday in Chinese, Japanese or English, with the punctuation around it. It needs the flags `(?ix)`.
+/// A pattern for a weekday in Chinese, Japanese or English, with the punctuation around it. It needs the flags `(?ix)`.
 pub const WEEKDAY: &str = r",? \s* [(（]?
     (?: (?: 星期 | 周 | 週 | 礼拜 ) [一二三四五六日天] | [月火水木金土日] (?: 曜日 | [)）] | $ )
       | (?: mon | tue | wed | thu | fri | sat | sun ) [a-z]* ) [)）]? ,?";
 
-/// A date with the year first, then perhaps a weekday, a time of day and a zone, as spreadsheets and locales write them.
+/// Matches a date with the year first, then perhaps a weekday, a time of day and a zone, as spreadsheets and locales
+/// write them.
 static YEAR_FIRST: LazyLock<Regex> = LazyLock::new(|| {
     let date = r"(?<year> [0-9]{4} )
         (?: [-/.年] \s? (?<month> [0-9]{1,2} ) [-/.月] \s? (?<day> [0-9]{1,2} ) [日号.]? | (?<mm> [0-9]{2} ) (?<dd> [0-9]{2} ) )";
@@ -26,7 +28,8 @@ static YEAR_FIRST: LazyLock<Regex> = LazyLock::new(|| {
         .expect("a valid pattern")
 });
 
-/// `1 Mar 2025`, `01-MAR-2025` or `Saturday, March 1, 2025`, then anything. Git, Java and `date` put the time before the year.
+/// Matches a date with the month by name, such as `1 Mar 2025`, `01-MAR-2025` or `Saturday, March 1, 2025`, and
+/// anything after it. The time may come before the year, as Git, Java and `date` write it.
 static MONTH_BY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?ix) ^ (?: (?: mon | tue | wed | thu | fri | sat | sun ) [a-z]* ,? \s+ )?
         (?: (?<day> [0-9]{1,2} ) [-\s] (?<month> [a-z]{3,9} ) | (?<mm> [a-z]{3,9} ) \s+ (?<dd> [0-9]{1,2} ) ) ,? [-\s]
@@ -34,7 +37,7 @@ static MONTH_BY_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("a valid pattern")
 });
 
-/// Reads `text`, if it can mean only one thing.
+/// Parses `text`, and fails unless it has exactly one meaning.
 pub fn parse(text: &str) -> Result<WrittenDay> {
     let outcome = match WrittenDay::parse(text.as_bytes()) {
         Ok(day @ (WrittenDay::Date(_) | WrittenDay::Local(..) | WrittenDay::Instant { .. })) => {
@@ -46,7 +49,7 @@ pub fn parse(text: &str) -> Result<WrittenDay> {
     if let Some(instant) = unix_time(text).filter(|_| whole_digits(text) != Some(9)) {
         return Ok(instant);
     }
-    if let Some(day) = respelled(text).and_then(|text| WrittenDay::parse(text.as_bytes()).ok()) {
+    if let Some(day) = normalized(text).and_then(|text| WrittenDay::parse(text.as_bytes()).ok()) {
         return Ok(day);
     }
     Err(match (outcome, year_last(text)) {
@@ -65,14 +68,15 @@ pub fn parse(text: &str) -> Result<WrittenDay> {
     })
 }
 
-/// `text` as `2025-03-01` or `2025-03-01 15:00:00+08:00`, if it can be read in only one way.
-fn respelled(text: &str) -> Option<String> {
+/// Rewrites `text` in the form `2025-03-01` or `2025-03-01 15:00:00+08:00`. Returns `None` if it has no known,
+/// unambiguous form.
+fn normalized(text: &str) -> Option<String> {
     match (whole_digits(text), text.len()) {
         (Some(8), 8) => return Some(spelled_date(text.parse().ok()?)?.to_string()),
-        (Some(14), 14) => return respelled(&format!("{} {}", &text[..8], &text[8..])),
+        (Some(14), 14) => return normalized(&format!("{} {}", &text[..8], &text[8..])),
         _ => {}
     }
-    let Some(parts) = YEAR_FIRST.captures(text) else { return respelled(&with_month_as_number(text)?) };
+    let Some(parts) = YEAR_FIRST.captures(text) else { return normalized(&with_month_as_number(text)?) };
     let part = |name| parts.name(name).map(|part| part.as_str());
     let date = format!("{}-{}-{}", part("year")?, part("month").or(part("mm"))?, part("day").or(part("dd"))?);
     let Some(hour) = part("hour") else { return Some(date) };
@@ -87,7 +91,7 @@ fn respelled(text: &str) -> Option<String> {
     Some(format!("{date} {hour}:{minute:0>2}:{second:0>2}{}", part("zone")?))
 }
 
-/// `text` with the year first, if it names its month.
+/// Rewrites a date that has the month by name, with the year first and the month as a number.
 fn with_month_as_number(text: &str) -> Option<String> {
     let parts = MONTH_BY_NAME.captures(text)?;
     let part = |name| parts.name(name).map(|part| part.as_str());
@@ -109,7 +113,7 @@ fn whole_digits(text: &str) -> Option<usize> {
     whole.bytes().chain(fraction.bytes()).all(|byte| byte.is_ascii_digit()).then_some(whole.len())
 }
 
-/// A time from 1973 on in seconds, or from 2001 on in thousandths, millionths or billionths of them.
+/// Parses a Unix time: seconds from 1973 on, or milliseconds, microseconds or nanoseconds from 2001 on.
 pub fn unix_time(text: &str) -> Option<WrittenDay> {
     let seconds = match whole_digits(text)? {
         9 => &text[..9],
@@ -119,7 +123,7 @@ pub fn unix_time(text: &str) -> Option<WrittenDay> {
     seconds.parse().ok().map(|seconds| WrittenDay::Instant { seconds, utc_offset: 0 })
 }
 
-/// The error for a zone such as `CST`, if `text` has one.
+/// The error for an ambiguous zone abbreviation such as `CST`, if `text` has one.
 pub fn ambiguous_zone(text: &str) -> Option<anyhow::Error> {
     let zones = text.split(' ').skip(1).find_map(|word| zones_abbreviated_as(word.as_bytes()))?;
     Some(anyhow!(
@@ -128,7 +132,8 @@ pub fn ambiguous_zone(text: &str) -> Option<anyhow::Error> {
     ))
 }
 
-/// The error for what a spreadsheet makes of a date or a long number, if `text` is that.
+/// The error for a date that a spreadsheet has turned into a serial number, scientific notation or `###`, if `text` is
+/// one of those.
 pub fn from_a_spreadsheet(text: &str) -> Option<anyhow::Error> {
     if whole_digits(text) == Some(5) {
         return Some(anyhow!(
