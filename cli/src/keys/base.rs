@@ -42,7 +42,8 @@ pub fn check_one(timelines: &Timelines, timeline: &StoredTimeline) -> Result<boo
     };
     ensure!(
         only == timelines.base(),
-        "the key {} has {} set, so every day would be off by one; give --base {only}, or clear that bit if it is a mistake",
+        "the key {} has {} set, so every day would be off by one; give --base {only}, or clear that bit if it is a \
+         mistake",
         Quoted(&timelines.name(&timeline.user, timeline.days.first)),
         if only == 1 { "the bit just past its period's last day" } else { "bit 0" }
     );

@@ -52,7 +52,7 @@ impl<'a> TimelineScan<'a> {
         while self.waiting.is_empty() {
             let Some(names) = self.scan.next(server)? else {
                 if self.progress.position() == 0 {
-                    self.log.problem("--layout", "no key of that period has such a name");
+                    self.log.problem("--layout", "no key matches it for the days that were asked for");
                 }
                 return Ok(None);
             };
@@ -60,7 +60,7 @@ impl<'a> TimelineScan<'a> {
             for key in self.waiting.iter().filter(|key| self.timelines.may_match_by_accident(key)) {
                 let (key, user) = (Quoted(&key.name), Quoted(&key.owner));
                 self.log.warn(format_args!(
-                    "{key} is taken for a timeline of the user {user}; if it is none, make --layout narrower"
+                    "{key} is taken for a timeline of the user {user}; if it is not one, make --layout more specific"
                 ));
             }
             self.progress.inc(self.waiting.len() as u64);

@@ -26,7 +26,8 @@ impl Keys {
         let walls = options.walls.as_deref().map(Walls::parse).transpose()?;
         if walls.as_ref().is_some_and(Walls::has_buckets) {
             return Err(usage!(
-                "only a report takes a * in --walls; spell out one bucket, and run it for each"
+                "only a report takes a * in --walls; put one bucket's name in its place, and run the command for \
+                 each bucket"
             ));
         }
         Ok(Self { timelines: Timelines::of(options)?, walls, ids: options.ids.as_deref().map(IdMap::new) })
@@ -64,7 +65,7 @@ impl Keys {
         // The users `007` and `7` would have different timelines, but the same bit on a wall.
         if self.walls.is_some() && matches!(name, [b'0', b'0'..=b'9', ..]) {
             bail!(
-                "the user {} is no plain dense ID; drop the leading zeros, or give --ids to keep them",
+                "the user {} has leading zeros, which a dense ID can't have; remove them, or give --ids to keep them",
                 Quoted(name)
             );
         }
@@ -74,7 +75,10 @@ impl Keys {
     /// The user for a `name` from the command line, with their ID if the ID map has one.
     pub fn look_up(&self, name: &[u8], server: &mut Server) -> Result<User> {
         if self.names_are_ids() && canonical(name).is_none() {
-            return Err(usage!("{} is no plain dense ID; write it as one, or give --ids", Quoted(name)));
+            return Err(usage!(
+                "{} is not a dense ID, a whole number without leading zeros; write it as one, or give --ids",
+                Quoted(name)
+            ));
         }
         let mut users = [self.user(name)?];
         if let Some(ids) = &self.ids {

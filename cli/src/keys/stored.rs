@@ -72,7 +72,7 @@ pub fn read_timelines(
             (Err(refusal), _) => Err(refusal.into()),
             (Ok(value), _) if value.is_empty() => Ok(()),
             (Ok(value), Some(period)) if value.len() != history_page::page_bytes(period) => {
-                Err(anyhow!("it doesn't have a page's size; check --pages and --layout"))
+                Err(anyhow!("it doesn't have a history page's size; check --pages and --layout"))
             }
             (Ok(value), Some(period)) => {
                 add_rows(key, value.chunks(history_page::row_bytes(period)), &mut stored)
@@ -127,7 +127,7 @@ fn add_timeline(
     let has_stray_bit = timeline.date_of_each_bit().any(|date| date.is_none());
     stored.push(timeline);
     match size {
-        _ if has_stray_bit => bail!("a bit lies outside its period"),
+        _ if has_stray_bit => bail!("it has a set bit outside its period"),
         ..=TIMELINE_BYTES => Ok(()),
         _ => bail!(
             "it has {size} bytes, too many for a timeline, and only its start was read; see `sign-cli audit`"

@@ -48,7 +48,7 @@ impl Timelines {
         let template = Template::parse(pattern.as_bytes()).filter(Template::has_star);
         let storage = match (template.as_ref().map(Template::dated), options.since) {
             _ if options.pages && (options.since.is_some() || options.base == Some(1)) => {
-                return Err(usage!("--pages goes with neither --since nor --base 1"));
+                return Err(usage!("--pages can't be combined with --since or --base 1"));
             }
             _ if pattern.len() > Layout::MAX_BYTES => {
                 return Err(usage!("--layout may have {} bytes at most", Layout::MAX_BYTES));
@@ -172,7 +172,9 @@ impl Timelines {
             _ => match Layout::parse(self.pattern.as_bytes()).and_then(|layout| layout.read(name)) {
                 Ok(read) => Some(read.period),
                 Err(keys::Error::NoMatch(..)) => return Ok(None),
-                Err(_) => bail!("--layout fits its name in more than one way"),
+                Err(_) => bail!(
+                    "its name matches --layout in more than one way, so its user and period are ambiguous"
+                ),
             },
         };
         let days = period.map_or(self.days(), Days::from);
@@ -180,7 +182,8 @@ impl Timelines {
         // A layout such as `sign:*` also matches walls and month keys, and their values look just like a key for life.
         if period.is_none() && self.pattern.ends_with('*') && owner.contains(&b':') {
             bail!(
-                "it has a further colon, so it may be no user's key; give --walls if it is a wall, or make --layout narrower"
+                "the part that matches * contains a colon, so it may not be a user's timeline; give --walls if it is \
+                 a wall, or make --layout more specific"
             );
         }
         Ok(Some(TimelineKey { name: name.to_vec(), owner: owner.to_vec(), days, period }))

@@ -29,7 +29,7 @@ impl User {
     pub fn check_id(&self, limit: IdLimit) -> Result<()> {
         match self.id {
             Some(UserId(id)) if id > limit.max_id => bail!(
-                "the user {} is past {}, too high for a dense ID; give --ids to map such numbers to small ones, or \
+                "the user {} is above {}, too high for a dense ID; give --ids to map such numbers to small ones, or \
                  raise --max-id",
                 Quoted(&self.name),
                 limit.max_id
@@ -42,7 +42,7 @@ impl User {
 /// The error for a name that should have been a dense ID.
 pub fn not_an_id(name: &[u8]) -> anyhow::Error {
     anyhow!(
-        "walls and pages need a dense ID, and the user {} is none; give --ids to map names to IDs",
+        "walls and pages need a dense ID, and the user {} is not one; give --ids to map names to IDs",
         Quoted(name)
     )
 }

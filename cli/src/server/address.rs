@@ -40,7 +40,7 @@ impl Address {
         // The `redis` crate ignores the query of a TCP URL, so `?db=1` would write to database 0.
         if url.query().is_some() && !url.scheme().ends_with("unix") {
             return Err(usage!(
-                "--url takes nothing after a ?; write the database as in redis://host:6379/1"
+                "--url takes nothing after a ?; write the database number as in redis://host:6379/1"
             ));
         }
         if !is_tls && (options.insecure || options.cacert.is_some() || options.cert.is_some()) {
@@ -119,7 +119,7 @@ impl Address {
     /// The error for a server that has not answered in time.
     pub fn timeout_error(&self) -> anyhow::Error {
         anyhow!(
-            "{} has not answered for {} s, which is --timeout; the same command can be run again",
+            "{} has not answered for {} s, the limit that --timeout sets; the same command can be run again",
             self.endpoint(),
             self.timeout.as_secs()
         )
@@ -159,7 +159,9 @@ impl Address {
             Some(rustls::Error::AlertReceived(AlertDescription::CertificateRequired)) => {
                 "; give --cert and --key"
             }
-            _ if was_dropped && self.certificates.is_none() => "; for TLS write rediss://",
+            _ if was_dropped && self.certificates.is_none() => {
+                "; if the server uses TLS, start --url with rediss://"
+            }
             _ => "",
         };
         anyhow!("can't connect to {}: {error}{advice}", self.endpoint())
@@ -201,7 +203,7 @@ fn tls_error(error: &RedisError) -> Option<&rustls::Error> {
 /// The error for a `--url` that names a Sentinel.
 fn sentinel() -> anyhow::Error {
     anyhow!(
-        "--url names a Sentinel, which holds no data; give the address of the primary, which `SENTINEL MASTERS` there shows"
+        "--url names a Sentinel, which holds no data; give the address of the primary, which `SENTINEL MASTERS` shows"
     )
 }
 

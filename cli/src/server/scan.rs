@@ -50,7 +50,7 @@ impl<'a> Scan<'a> {
                 "slots moved during the scan, so keys may have been missed; run it again",
             );
         } else if slots.iter().any(|slots| slots.contains('[')) {
-            self.log.warn("a slot is being migrated, so a key of it may have been missed");
+            self.log.warn("a slot is being migrated, so some of its keys may have been missed");
         }
         Ok(())
     }

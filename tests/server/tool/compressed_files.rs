@@ -20,7 +20,7 @@ fn a_gzip_file_is_read_whole_or_reported() {
         ("echo 1,2025-03-01 >plain.gz; file=plain.gz", "gzip header"),
         ("cp in.CSV.GZ in.csv; file=in.csv", "is not text"),
         ("gzip <in.CSV.GZ >twice.gz; file=twice.gz", "is not text"),
-        ("cp in.CSV.GZ in.xlsx; file=in.xlsx", "no .xlsx workbook"),
+        ("cp in.CSV.GZ in.xlsx; file=in.xlsx", "not an .xlsx workbook"),
     ] {
         server.shell(&format!("{script}; sign-cli import {YEARS} $file")).expect(1, &[cause]);
     }

@@ -90,12 +90,12 @@ fn claims_and_ledgers_go_whole_or_by_the_row() {
             ("--layout 'p:*:%Y' 0", "give --pages"),
             ("--layout 's:*:%Y' --walls typo:%Y%m%d 7", "check --walls"),
             ("--layout 's:*:%Y' --ids typo --no-walls 7", "no ID map"),
-            ("--layout 's:*:%Y' --also ledger:70 7", "another's"),
+            ("--layout 's:*:%Y' --also ledger:70 7", "another user's"),
             ("--layout 'p:*:%Y' --pages --also ledger:70 7", "their page, 0"),
             ("--layout 'p:*:%Y' --pages --also claims:bob 7", "their page, 0"),
         ],
     );
-    tool(&server, "erase --yes --layout 's:*:%Y' --walls w:%Y%m%d 007").expect(2, &["no plain dense ID"]);
+    tool(&server, "erase --yes --layout 's:*:%Y' --walls w:%Y%m%d 007").expect(2, &["is not a dense ID"]);
     tool(&server, "erase --yes --layout 's:*:%Y' --also own:7 7").expect(0, &[]);
     erase_twice(&server, "--layout 'p:*:%Y' --pages --also page:0 7");
     client
@@ -117,10 +117,10 @@ fn a_hash_must_name_the_user_or_their_id() {
         ("l:{bob}:1", "ann"),
         ("l:2", "bob"),
     ] {
-        assert_refused(&server, &[(&format!("{options} --also '{key}' {user}"), "may be another's")]);
+        assert_refused(&server, &[(&format!("{options} --also '{key}' {user}"), "may be another user's")]);
     }
     server.client().check("SIGN.ADD t:{1}:2025 2025-03-01\nHSET claims:{2}:1 cards 1");
-    assert_refused(&server, &[("--layout 't:{*}:%Y' --also 'claims:{2}:1' 1", "may be another's")]);
+    assert_refused(&server, &[("--layout 't:{*}:%Y' --also 'claims:{2}:1' 1", "may be another user's")]);
     erase_twice(&server, &format!("{options} --also 'ledger:{{ann}}' --also l:1 ann"));
     server.client().check(&format!("EXISTS {hashes} => 5\nEXISTS ledger:{{ann}} l:1 => 0"));
 }
@@ -144,9 +144,9 @@ fn a_layout_or_a_key_that_finds_nobody_is_refused() {
             (&with("--layout 's:*:%Y%m'"), "'s:{ann}:202503' seems to be one"),
             (&with("--layout 'by-id:*:%Y'"), "named after the user's ID"),
             (&with("--layout 'p:*:%Y'"), "give --pages"),
-            (&with("--pages"), "a page's size"),
-            (&with("--layout 's:{*}:%Y%-m'"), "--layout misses 's:{ann}:202503'"),
-            (&with("--walls w:%Y%-m%-d"), "--walls misses 'w:20250301'"),
+            (&with("--pages"), "a history page's size"),
+            (&with("--layout 's:{*}:%Y%-m'"), "--layout doesn't match the key 's:{ann}:202503'"),
+            (&with("--walls w:%Y%-m%-d"), "--walls doesn't match the key 'w:20250301'"),
             (&with("--walls other:%Y%m%d"), "is on none of those"),
             (&with("--also claims:ann"), "but there is 'claims:{ann}'"),
             (&with("--also 'board:*'"), "takes no pattern"),
@@ -170,8 +170,8 @@ fn a_board_must_hold_names() {
     assert_refused(
         &server,
         &[
-            (&with("ids ann"), "ZREM the user's, which is 1"),
-            (&with("ids 1"), "ZREM the user's, which is 3"),
+            (&with("ids ann"), "ZREM the user's ID, which is 1"),
+            (&with("ids 1"), "ZREM the user's ID, which is 3"),
             (&with("unclear ann"), "seem to be IDs"),
             (&with("prefixed ann"), "has 'user:ann'"),
             (&with("ids gone"), "no longer in the ID map"),

@@ -60,7 +60,7 @@ fn a_key_that_does_not_fit_is_named_and_the_rest_is_exported() {
         let outcome = tool(&server, "export --layout 's:*:%Y%m' 2025").expect(1, &[cause]);
         assert_eq!(outcome.out, "user,date\n7,2025-03-01\n");
     }
-    tool(&server, "export --layout 's:*:%Y%m' --pages").expect(1, &["a page's size"]);
+    tool(&server, "export --layout 's:*:%Y%m' --pages").expect(1, &["a history page's size"]);
     server.client().check("FLUSHALL\nSET s:count:7:202503 12");
     tool(&server, "export --layout 's:*:%Y%m'").expect(0, &["a timeline of the user 'count:7'"]);
     tool(&server, "export --layout 'typo:*:%Y' 2025").expect(1, &["no key"]);

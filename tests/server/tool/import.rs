@@ -175,16 +175,16 @@ fn a_file_that_is_not_understood_changes_nothing() {
     for (file, options, cause) in [
         ("\n \n", "", "empty"),
         ("who,when,what\nann,2025-03-01,x\n", "", "among 'who', 'when', 'what'"),
-        ("user,uid,date\n1,2,2025-03-01\n", "", "'user' and 'uid' could each be meant"),
-        ("id,name,date\n1,Li Wei,2025-03-01\n", "", "'id' and 'name' could each be meant"),
+        ("user,uid,date\n1,2,2025-03-01\n", "", "can't choose between the columns 'user' and 'uid'"),
+        ("id,name,date\n1,Li Wei,2025-03-01\n", "", "can't choose between the columns 'id' and 'name'"),
         ("user,date\n7,2025-03-01\n", "--user-column 5", "only the columns 'user', 'date'"),
         ("ann,2025-03-01\nuser,date\n", "", "line 1: it is above the header"),
         ("ann,2025-03-01T08:00:00Z\nuser,date,note\n", "", "line 1: it is above the header"),
         ("user,date,status\n7,2025-03-01,Present\n", "", "the column 'status' may"),
         ("用户,日期,状态\n7,2025-03-01,正常\n", "", "the column '状态' may"),
         ("{\"user\":7,\"date\":\"2025-03-01\"}\n", "", "JSON Lines"),
-        ("user,date,note\n1,2025-03-01,\"5\n2,2025-03-01,6\"\n", "", "all up to line 3"),
-        ("user,note,date\n1,\"5,2025-03-01\n2,6\",2025-03-02\n", "", "all up to line 3"),
+        ("user,date,note\n1,2025-03-01,\"5\n2,2025-03-01,6\"\n", "", "the lines up to line 3"),
+        ("user,note,date\n1,\"5,2025-03-01\n2,6\",2025-03-02\n", "", "the lines up to line 3"),
         ("7 2025-03-01\n", "", "no commas"),
         ("user,date\n7,2025-03-01\n", "--where state=on", "which has 'user', 'date'"),
         ("user,date,status\n7,2025-03-01,yes\n", "--where status=1", "such as 'yes'"),
@@ -241,8 +241,8 @@ fn a_streak_counter_signs_that_many_days_up_to_its_date() {
     import(&server, file, "--streak-column 3 --from 2025-03-09").expect(0, &[]);
     assert_eq!(export(&server, YEARS), set_of("ann,2025-03-09 ann,2025-03-10 bob,2025-03-09 di,2025-03-10"));
     for (streak, options, cause) in [
-        ("-1", "", "no whole number"),
-        ("", "", "no whole number"),
+        ("-1", "", "not a whole number"),
+        ("", "", "not a whole number"),
         ("99999999999", "", "before 1970"),
         ("412", "--layout 's:*' --since 2025-01-01", "2024-01-24 is before --since"),
     ] {
@@ -277,7 +277,12 @@ fn a_second_form_of_a_number_is_a_bad_row_wherever_it_would_split_a_user() {
             &["line 2: the user '007' seems", "line 3: the user '7.0' was formatted"][..],
             "7,2025-03-01",
         ),
-        (WALLS, 1, &["line 2: the user '007' is no plain dense ID"], "7,2025-03-01 7,2025-03-03"),
+        (
+            WALLS,
+            1,
+            &["line 2: the user '007' has leading zeros, which a dense ID can't have"],
+            "7,2025-03-01 7,2025-03-03",
+        ),
         ("--pages", 0, &[], "7,2025-03-01 7,2025-03-02 7,2025-03-03"),
         ("--raw", 0, &[], file),
     ] {

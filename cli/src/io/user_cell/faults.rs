@@ -39,7 +39,9 @@ impl Fault {
     /// The end of an error message that begins "the user 'x' ...": what is wrong, and what to do about it.
     pub fn message(self) -> &'static str {
         match self {
-            Self::WrongEncoding => "doesn't fit the encoding; give --encoding, such as gb18030",
+            Self::WrongEncoding => {
+                "has bytes that are invalid in the file's encoding; give --encoding, such as gb18030"
+            }
             Self::InvisibleCharacter => "has an invisible character; check the quoting and --encoding",
             Self::Date => "is a date; give --user-column and --date-column",
             Self::Missing => {

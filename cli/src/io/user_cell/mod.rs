@@ -78,8 +78,8 @@ impl Reader {
         }
         if !(is_marked || is_raw || are_ids || self.paddings.admit(&name)) {
             bail!(
-                "the user {user} seems to be an earlier one with other leading zeros; write them alike, or give --raw if \
-                 they are different users"
+                "the user {user} seems to be an earlier user with a different number of leading zeros; write both \
+                 the same way, or give --raw if they are different users"
             );
         }
         Ok(name)

@@ -143,7 +143,8 @@ fn fit_of(reading: &Reading, tally: &Tally) -> Fit {
 /// The kind of the keys, and the reason why no options can be suggested for them, if there is one.
 fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
     let (fit, stars) = (fit_of(reading, tally), reading.stars().count());
-    let several_stars = "several parts of the name vary, and only one * may stand; spell out the others, and run the tool for each";
+    let several_stars = "several parts of the name vary, but a pattern may have only one *; write a value \
+                         for the others, and run the tool for each value";
     let kind = match reading.dated {
         _ if tally.is_at_least_half(tally.lite_pages) => {
             return (Kind::LitePages, Some("lite pages keep streaks, but no days"));
@@ -153,7 +154,7 @@ fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
             let why = "the names have no date; if each key has one user's days, counted from a launch day, give --since";
             return (Kind::Unknown, Some(why));
         }
-        _ if stars == 0 => return (Kind::Unknown, Some("no part of the names varies with a user")),
+        _ if stars == 0 => return (Kind::Unknown, Some("no part of the names seems to be a user")),
         _ if tally.is_at_least_half(fit.pages) => Kind::Pages,
         // A long value with hardly any set bits counts as a timeline that was once written at a wrong offset.
         _ if fit.short_enough > 0 && tally.is_at_least_half(fit.short_enough + tally.thin.len() as u64) => {
@@ -162,7 +163,7 @@ fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
         _ => {
             return (
                 Kind::Unknown,
-                Some("the values are too long to be the days of the period in their names"),
+                Some("the values are too long for timelines of the period in their names"),
             );
         }
     };
@@ -172,7 +173,7 @@ fn kind_of(reading: &Reading, tally: &Tally) -> (Kind, Option<&'static str>) {
 /// The base that the keys seem to use, and a message if it is unknown or a guess. Bit 0 is a day only with `--base 0`,
 /// and the bit after the period's last day only with `--base 1`.
 fn base_of(tally: &Tally, fit: Fit) -> (Option<u8>, Option<String>) {
-    let advice = "look at a user whose days you know";
+    let advice = "check the bits of a user whose days you know";
     match (tally.with_bit[0], fit.one_past_the_end) {
         (0, 0) if tally.with_bit[1] >= KEYS_THAT_SUGGEST_BASE_1 => {
             let why = "many keys have bit 1 and none bit 0, but the first day may have been a holiday";

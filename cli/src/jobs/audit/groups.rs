@@ -48,7 +48,7 @@ impl Groups {
             }
             ensure!(
                 self.tallies.len() <= MOST_SHAPES / 2,
-                "the names have thousands of shapes; give a glob, such as 'sign:*'"
+                "the key names follow thousands of different patterns; limit the audit with a glob, such as 'sign:*'"
             );
         }
         Ok(())

@@ -48,7 +48,7 @@ fn guard_rules(shapes: &[Finding], log: &Log) -> String {
         by_limit.iter().filter_map(|shape| shape.rule.as_deref().filter(is_valid)).collect();
     rules.dedup();
     if rules.len() > Rules::MAX {
-        log.warn(format_args!("there may be only {} guard rules, so some shapes have none", Rules::MAX));
+        log.warn(format_args!("the guard takes at most {} rules, so some shapes get none", Rules::MAX));
         rules.truncate(Rules::MAX);
     }
     let rules = rules.join(" ");
@@ -58,7 +58,7 @@ fn guard_rules(shapes: &[Finding], log: &Log) -> String {
         let limit = parsed.first_match(key.key.as_bytes()).map(|rule| rule.limit(DEFAULT_SLACK));
         if limit.is_none_or(|limit| key.bytes <= limit.highest().bytes_needed()) {
             log.warn(format_args!(
-                "no rule can tell the sparse key {} from others by its name",
+                "the suggested rules would not have stopped the sparse key {}, as its name doesn't set it apart",
                 quoted(&key.key)
             ));
         }

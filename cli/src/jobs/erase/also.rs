@@ -81,7 +81,7 @@ impl Plan<'_> {
         }
         ensure!(
             others_have_one || is_user_gone,
-            "there is no such key, nor one like it of another user; correct it, or leave it out"
+            "there is no such key, and no other user has a similar one; correct it, or leave it out"
         );
         Ok(())
     }
@@ -121,7 +121,7 @@ impl Plan<'_> {
             Some((page, row)) => {
                 ensure!(
                     is_users || is_pages,
-                    "its name has neither the user nor their page, {page}, so it may be another's"
+                    "its name contains neither the user nor the number of their page, {page}, so it may be another user's"
                 );
                 if self.add_row_of_records(key, row)? || is_pages {
                     return Ok(());
@@ -129,7 +129,10 @@ impl Plan<'_> {
             }
             // A user without an ID, as after an earlier run, has no row in any page.
             None if self.keys.are_pages() && !is_users => return Ok(()),
-            None => ensure!(is_users, "its name has neither the user nor their ID, so it may be another's"),
+            None => ensure!(
+                is_users,
+                "its name contains neither the user nor their ID, so it may be another user's"
+            ),
         }
         self.add_own_records(key)
     }
@@ -157,7 +160,7 @@ impl Plan<'_> {
                 || !(field == b"cards" || matches!(value[..], [b'1' | b'2', b':', ..]))
             {
                 bail!(
-                    "its field {} is no part of one user's claims or ledger; for a page's, give --pages",
+                    "its field {} is not part of one user's claims or ledger; if the key belongs to a page, give --pages",
                     Quoted(&field)
                 );
             }

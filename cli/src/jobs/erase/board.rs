@@ -28,7 +28,11 @@ impl Plan<'_> {
         }
         self.for_each_entry("ZSCAN", key, &[b"*", &naming::escaped(&name)[..], b"*"].concat(), |member, _| {
             if naming::split_around(&member, &name).is_some() {
-                bail!("it lacks the user's name but has {}; if that is them, ZREM it, and leave this key out", Quoted(&member));
+                bail!(
+                    "the user's name is not a member, but it has {}; if that is the user, ZREM it, and leave this \
+                     key out",
+                    Quoted(&member)
+                );
             }
             Ok(())
         })?;
@@ -53,7 +57,7 @@ impl Plan<'_> {
             }
         }
         bail!(
-            "its members are not the names of users; ZREM the user's, if it has one, and leave this key out"
+            "its members are not the names of users; ZREM the user's member, if there is one, and leave this key out"
         )
     }
 
@@ -73,7 +77,7 @@ impl Plan<'_> {
         let (shows_names, shows_ids) = (kinds.contains(&(true, false)), kinds.contains(&(false, true)));
         ensure!(
             !shows_ids && (!has_id || has_name || shows_names),
-            "its members seem to be IDs; if they are, ZREM the user's, which is {}, and leave this key out",
+            "its members seem to be IDs; if they are, ZREM the user's ID, which is {}, and leave this key out",
             id.as_deref().unwrap_or("no longer in the ID map")
         );
         Ok(())

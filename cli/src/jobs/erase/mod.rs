@@ -41,8 +41,8 @@ pub fn run(shared: &Shared, options: &EraseOptions, log: &Log) -> Result<()> {
     }
     if keys.ids.is_some() && keys.walls.is_none() && !options.keep_id && !options.no_walls {
         return Err(usage!(
-            "once the ID is forgotten, the user's bits on walls can't be found; give --walls, or --keep-id, or --no-walls if \
-             there are none"
+            "once the ID is deleted from the map, the user's bits on walls can't be found; give --walls, or \
+             --keep-id, or --no-walls if there are none"
         ));
     }
     let mut server = Server::connect(&shared.server)?;
@@ -74,7 +74,7 @@ impl Plan<'_> {
     fn add_all(&mut self, options: &EraseOptions) -> Result<()> {
         let keys = self.keys;
         if let Some(ids) = keys.ids.as_ref().filter(|_| self.user.id.is_none()) {
-            ensure!(ids.exists(&mut self.server)?, "--ids names no ID map");
+            ensure!(ids.exists(&mut self.server)?, "there is no ID map with the prefix that --ids gives");
         }
         let history = keys.timelines.as_ref().map(|timelines| self.add_timelines(timelines)).transpose()?;
         if let Some(walls) = keys.walls.as_ref().filter(|_| self.user.id.is_some()) {

@@ -39,7 +39,10 @@ impl Plan<'_> {
     pub fn check_no_other_padding(&mut self, names: Vec<Vec<u8>>, option: &str) -> Result<()> {
         match self.server.existing(names, Vec::clone)?.first() {
             Some(key) => {
-                bail!("{option} misses {}; check whether it needs %m and %d, or %-m and %-d", Quoted(key))
+                bail!(
+                    "{option} doesn't match the key {}; check whether it needs %m and %d, or %-m and %-d",
+                    Quoted(key)
+                )
             }
             None => Ok(()),
         }
@@ -49,7 +52,8 @@ impl Plan<'_> {
     pub fn check_allowed(&self, mut dates: impl Iterator<Item = Date>) -> Result<()> {
         match dates.find(|&date| !self.allowed_days.contains(date)) {
             Some(date) => bail!(
-                "a user is erased whole, and this one has {date}, outside the range; leave out --from and --to"
+                "the user signed {date}, which is outside the range, and a user can't be erased in part; leave out \
+                 --from and --to"
             ),
             None => Ok(()),
         }

@@ -50,7 +50,7 @@ impl Plan<'_> {
     }
 
     fn add_timeline(&mut self, timelines: &Timelines, name: &[u8], history: &mut History) -> Result<()> {
-        let key = timelines.read(name)?.context("--layout doesn't fit it")?;
+        let key = timelines.read(name)?.context("it doesn't match --layout")?;
         let (days, mut fault) = (key.days, None);
         let stored = read_timelines(&[key], timelines, &mut self.server, |_, found| fault = Some(found))?;
         // A timeline with a stray bit was still read, and is erased. A key that could not be read at all, such as a
@@ -113,13 +113,15 @@ impl Plan<'_> {
             for TimelineKey { name: key, owner, .. } in timelines.keys_among(&names) {
                 if naming::split_around(&owner, &name).is_some() {
                     bail!(
-                        "--layout gives no key of the user, but {} seems to be one; put all around the user in it",
+                        "--layout finds no key of the user, but {} seems to be one; add the text around the user's \
+                         name, such as braces, to --layout",
                         Quoted(&key)
                     );
                 }
                 if id.as_ref().is_some_and(|id| naming::split_around(&owner, &id.name).is_some()) {
                     bail!(
-                        "{} seems to be named after the user's ID; if it is, erase that number without --ids first",
+                        "{} seems to be named after the user's ID; if it is, first run erase with that ID as the \
+                         user, without --ids",
                         Quoted(&key)
                     );
                 }

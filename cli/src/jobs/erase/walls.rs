@@ -30,7 +30,7 @@ impl Plan<'_> {
             walls.existing(Days::until_ten_years_ahead(), &mut self.server)?.into_iter().collect();
         // A typo in `--walls` must stop the erasure, because the user's bits can't be found once the ID is deleted from
         // the map.
-        ensure!(!existing.is_empty(), "no wall has such a name; check --walls");
+        ensure!(!existing.is_empty(), "no key matches the pattern of the walls; check --walls");
         let calls = existing.iter().map(|&date| walls.call("SIGN.GET", &self.user, date));
         let is_on: Vec<bool> = self.server.query_all(calls).context("can't read a wall")?;
         let dates: BTreeSet<_> =
@@ -44,7 +44,8 @@ impl Plan<'_> {
             Agreement::OnEveryDay(history) => self.check_agreement(walls, &existing, &dates, history)?,
             Agreement::OnSomeDay(history) => ensure!(
                 !dates.is_empty() || history.signed.is_disjoint(&existing),
-                "the user signed days that have walls, but is on none of those; check --walls, or give --no-walls if that is so"
+                "the user signed days that have walls, but is on none of those walls; check --walls, or give \
+                 --no-walls if the user really is on no wall"
             ),
             Agreement::Unchecked => {}
         }

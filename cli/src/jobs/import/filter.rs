@@ -68,7 +68,7 @@ impl Filter {
             _ if self.tests.is_empty() => {}
             (_, 0) => log.say("--where left out no row"),
             (0, _) => {
-                log.problem("--where", format_args!("it keeps no row; they have values such as {values}"))
+                log.problem("--where", format_args!("it keeps no row; the rows have values such as {values}"))
             }
             _ => log.say(format_args!("--where left out {rows}, with values such as {values}")),
         }

@@ -60,7 +60,9 @@ fn clock_in_force(shared: &Shared, options: &ImportOptions, log: &Log) -> Result
     match Server::connect(&shared.server).and_then(|mut server| server.complete_clock(&shared.clock)) {
         Err(error) if options.dry_run => {
             let cause = without_passwords(&format!("{error:#}"));
-            log.say(format_args!("this dry run lacks the module's zone and day start, as: {cause}"));
+            log.say(format_args!(
+                "this dry run lacks the module's zone and day start, which could not be read: {cause}"
+            ));
             Ok(shared.clock.clone())
         }
         outcome => outcome,
@@ -163,9 +165,10 @@ impl Signer<'_> {
         for (row, reply) in batch.iter().zip(self.server.pipeline::<u64>(calls)?) {
             match reply {
                 Ok(added) => self.new_on_walls += added,
-                Err(refusal) => {
-                    self.refuse(row, format_args!("its timeline is signed, but not its wall: {refusal}"))
-                }
+                Err(refusal) => self.refuse(
+                    row,
+                    format_args!("the day was signed on the timeline, but not on the wall: {refusal}"),
+                ),
             }
         }
         Ok(())

@@ -271,7 +271,7 @@ mod tests {
         );
     }
 
-    /// It would take hours if each line were to search all those after it for its closing quote.
+    /// This test would take hours if each line searched all the later lines for its closing quote.
     #[test]
     fn lines_that_each_open_a_quote_are_read_in_linear_time() {
         let rows = rows_of(&"x\",\"\n".repeat(400_000));

@@ -174,7 +174,8 @@ impl<'a> Rows<'a> {
         }
         if record.last_line > record.first_line && self.has_rows_inside() {
             bail!(
-                "quotes make one row of all up to line {}, which look like several, so they are left out; check the quotes",
+                "quotes join the lines up to line {} into one row, but they look like separate rows, so they are \
+                 left out; check the quotes",
                 record.last_line
             );
         }
@@ -222,7 +223,7 @@ impl<'a> Rows<'a> {
         let Some(at) = self.columns.streak else { return Ok(1) };
         let cell = self.record.cell(at);
         whole_number(cell.as_bytes())
-            .ok_or_else(|| anyhow!("the streak {} is no whole number of days", quoted(&cell)))
+            .ok_or_else(|| anyhow!("the streak {} is not a whole number of days", quoted(&cell)))
     }
 
     /// Logs how many rows were skipped on purpose.

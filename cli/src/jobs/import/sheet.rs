@@ -15,7 +15,7 @@ use crate::io::interrupt;
 /// the CSV are both held in memory.
 const MAX_BYTES: u64 = 256 << 20;
 const TOO_LARGE: &str = "it has over 256 MB once unpacked; save the sheet as CSV, which may have any size";
-const NOT_A_WORKBOOK: &str = "it is no .xlsx workbook, or it is damaged or has a password";
+const NOT_A_WORKBOOK: &str = "it is not an .xlsx workbook, or it is damaged or has a password";
 
 /// The lowest number that may have lost digits. A spreadsheet keeps 15 digits of a number, and replaces the rest with
 /// zeros.
@@ -73,7 +73,7 @@ fn chosen_sheet(workbook: &mut Workbook, name: Option<&str>) -> Result<String> {
             with_cells.push(sheet.name);
         }
     }
-    let names: Vec<_> = with_cells.iter().map(|name| quoted(&name).to_string()).collect();
+    let names: Vec<_> = with_cells.iter().map(|name| quoted(name).to_string()).collect();
     match (with_cells.len(), name) {
         (0, _) => bail!("no visible sheet has any cell"),
         (1, None) => Ok(with_cells.remove(0)),
@@ -152,7 +152,7 @@ impl Table {
         }
         self.add_separators(b',', column - self.position.1)?;
         self.position = (row, column);
-        // A vertical tab stands in for a line break, so that the lines are numbered as the rows are.
+        // A vertical tab replaces each line break in a cell, so that line numbers in messages are the sheet's row numbers.
         Ok(write!(self.csv, "\"{}\"", text.replace('"', "\"\"").replace(['\r', '\n'], "\x0b"))?)
     }
 

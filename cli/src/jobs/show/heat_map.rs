@@ -18,7 +18,7 @@ const MARKS: [Mark; 5] = [
 ];
 const WEEKDAYS: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 const MARGIN: usize = "  2026 ".len();
-/// A year touches 54 weeks at most.
+/// The most columns in the block of one year, which can overlap 54 calendar weeks.
 const MOST_WEEKS: usize = 54;
 
 impl Mark {

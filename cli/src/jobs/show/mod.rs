@@ -45,7 +45,10 @@ pub fn run(shared: &Shared, options: &ShowOptions, log: &Log) -> Result<()> {
         calendar: server.query(&calendar)?,
     };
     if card.number("count") == Some(0) {
-        log.warn(format_args!("the user signed no day from {days}; the key of the last is {}", Quoted(&key)));
+        log.warn(format_args!(
+            "the user signed no day from {days}; the key for the last day is {}",
+            Quoted(&key)
+        ));
     }
     match options.format {
         Format::Json => output::print_json(&card),

@@ -34,7 +34,10 @@ pub fn run(shared: &Shared, range: &RangeOptions, cells: CellOptions, log: &Log)
         let lacking = counted(not_on_timelines, "day");
         log.problem(
             "timelines",
-            format_args!("they lack {lacking} of the walls; some may have expired or been unsigned"),
+            format_args!(
+                "they lack {lacking} that the walls have; a timeline may have expired, or a \
+                 day may have been cleared"
+            ),
         );
     }
     if log.problems() == 0 {

@@ -17,8 +17,8 @@ const DELIMITERS: [u8; 4] = *b",\t;|";
 const HEADER_WITHIN_LINES: u64 = 20;
 /// A pattern for the start of JSON: an object with a key, alone or in an array, or an array of arrays or strings.
 const START_OF_JSON: &str = r#"^\s*(?:\[?\s*\{\s*"|\[\s*[\["])"#;
-const NOT_TEXT: &str = "the file is not text; a workbook must be named .xlsx, and gzipped text .gz, and UTF-16 without a BOM \
-                        needs --encoding; save anything else as CSV";
+const NOT_TEXT: &str = "the file is not text; a workbook must be named .xlsx, and gzipped text .gz, and UTF-16 \
+                        without a BOM needs --encoding; save anything else as CSV";
 
 /// The dialect of a file, and the indexes of the columns to read.
 pub struct Columns {
@@ -57,7 +57,10 @@ impl Columns {
         let indexes: Vec<_> = columns.read().collect();
         if let Some(&at) = indexes.iter().find(|&at| indexes.iter().filter(|&other| other == at).count() > 1)
         {
-            bail!("two of the user, the date and the streak can't both be in column {}", columns.name(at));
+            bail!(
+                "the user, the date and the streak each need their own column, but two of them are in column {}",
+                columns.name(at)
+            );
         }
         for condition in &options.conditions {
             columns.filter.add(columns.index_of(&condition.column, "--where")?, condition);
@@ -153,7 +156,7 @@ impl Columns {
         let is_ignored = |&at: &usize| self.is_ignored(at);
         if let Some(at) = (0..self.width).filter(is_ignored).find(is_status) {
             bail!(
-                "the column {} may mark rows that are no check-ins; test it, as with --where status=Present or --where \
+                "the column {} may mark rows that are not check-ins; test it, as with --where status=Present or --where \
                  'status!=Absent', or give --all-rows if it doesn't",
                 self.name(at)
             );
@@ -193,7 +196,10 @@ impl Columns {
         }
         match &self.header {
             Some(header) if header.first_line > 1 => {
-                format!("{text}; all above the header, line {}, is skipped", header.first_line)
+                format!(
+                    "{text}; the header is line {}, and the lines above it are skipped",
+                    header.first_line
+                )
             }
             _ => text,
         }
@@ -243,7 +249,7 @@ fn find_column(header: &Record, given: Option<&Column>, usual: Titles) -> Result
 fn ambiguous_columns(header: &Record, indexes: [usize; 2]) -> anyhow::Error {
     let [one, other] = indexes.map(|at| quoted(&header.cell(at)).to_string());
     anyhow!(
-        "the columns {one} and {other} could each be meant; give --user-column or --date-column, by name or number"
+        "can't choose between the columns {one} and {other}; give --user-column or --date-column, by name or number"
     )
 }
 

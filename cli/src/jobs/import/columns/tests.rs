@@ -20,7 +20,7 @@ fn the_columns_are_found_by_title_by_option_or_by_position() {
         (
             "Title\n\n工号\t打卡时间\n",
             "",
-            "the user is '工号', and the date is '打卡时间'; all above the header, line 3,",
+            "the user is '工号', and the date is '打卡时间'; the header is line 3,",
         ),
         ("who,when\n", "--user-column WHO --date-column 2", "the user is 'who', and the date is 'when'"),
         ("7,2025-03-01\n", "", "the user is 1, and the date is 2"),
@@ -81,8 +81,8 @@ fn a_file_that_is_not_a_table_of_check_ins_is_refused_with_the_cause() {
         ("user,last_day,streak\n", "", "--streak-column"),
         ("user,created_at,streak\n", "--streak-column streak", "--date-column"),
         ("user,date\n", "--streak-column days", "--streak-column names no column"),
-        ("user,date\n", "--streak-column user", "can't both be in column 'user'"),
-        ("user,uid,date\n", "", "could each be meant"),
+        ("user,date\n", "--streak-column user", "two of them are in column 'user'"),
+        ("user,uid,date\n", "", "can't choose between the columns"),
     ] {
         let error = found(file, options);
         assert!(error.starts_with("error: ") && error.contains(cause), "{file}: {error}");

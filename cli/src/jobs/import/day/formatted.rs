@@ -40,7 +40,7 @@ impl DateFormat {
         let is_unknown = |field: &Captures| field["letter"].is_empty() || !LETTERS.contains(&field["letter"]);
         if let Some(field) = FIELD.captures_iter(format).find(is_unknown) {
             return Err(usage!(
-                "--date-format can't read {}; spell out the fields, as in '%d/%m/%Y %H:%M'",
+                "--date-format can't read {}; write each field separately, as in '%d/%m/%Y %H:%M'",
                 &field[0]
             ));
         }
@@ -79,8 +79,8 @@ impl DateFormat {
                 let (text, format) = (quoted(text), &self.given);
                 if is_iso {
                     return anyhow!(
-                        "{text} is not of the form {format}; if a spreadsheet converted it, check that it didn't swap the day \
-                         and the month, and import such rows without --date-format"
+                        "{text} is not of the form {format}; if a spreadsheet converted it, check that it didn't \
+                         swap the day and the month, and import such rows without --date-format"
                     );
                 }
                 anyhow!("{text} is not a date of the form {format}, which must cover any time and zone too")
@@ -110,7 +110,7 @@ impl DateFormat {
 fn not_a_unix_time(text: &str) -> anyhow::Error {
     from_a_spreadsheet(text).unwrap_or_else(|| {
         anyhow!(
-            "{} is no Unix time, which has 10 or 13 digits; for a date, leave out --date-format",
+            "{} is not a Unix time, which has 10 or 13 digits; for a date, leave out --date-format",
             quoted(text)
         )
     })

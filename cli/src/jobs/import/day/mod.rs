@@ -65,17 +65,19 @@ impl<'a> DayReader<'a> {
         let may_be_plain = matches!(written, WrittenDay::Local(..)) && !self.has_real_times.get();
         if may_be_plain && clock.day_start != TimeOfDay::MIDNIGHT && !self.is_day_start_given {
             bail!(
-                "{text} may be a plain date, or a time that sign.day-start moves; give --day-start 00:00 for dates, or the \
-                 module's for times"
+                "{text} may be a plain date, or a time that sign.day-start puts on the day before; give --day-start \
+                 00:00 for dates, or the value of sign.day-start for times"
             );
         }
         let written = match (written, &self.source_zone, has_zone) {
             (WrittenDay::Local(..), None, false) => written,
-            (_, _, false) => bail!("{text} is an instant; give --tz, the zone whose date counts"),
+            (_, _, false) => {
+                bail!("{text} is an instant, whose date depends on the time zone; give --tz, the users' zone")
+            }
             (WrittenDay::Local(date, time), Some(zone), true) => instant_in(zone, date, time),
             (WrittenDay::Local(..), None, true) if may_be_plain => bail!(
-                "{text} has no zone; if the column has plain dates, give the users' own zone as --source-tz, and otherwise \
-                 that of its times"
+                "{text} has no zone; if the column has plain dates, give the users' own zone as --source-tz, and \
+                 otherwise the zone that its times are in"
             ),
             (WrittenDay::Local(..), None, true) => bail!(
                 "{text} has no zone; give --source-tz, which is UTC for most database dumps, and the users' own zone for \
@@ -106,7 +108,7 @@ impl<'a> DayReader<'a> {
             Ok(UsersClock { clock: options.clock()?, has_zone: options.tz.is_some() })
         });
         outcome.as_ref().map_err(|error| {
-            anyhow!("a time needs the module's settings, or both --tz and --day-start, but: {error:#}")
+            anyhow!("a time needs the module's settings, or both --tz and --day-start; can't read the settings: {error:#}")
         })
     }
 }

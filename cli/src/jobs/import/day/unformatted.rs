@@ -61,7 +61,8 @@ pub fn parse(text: &str) -> Result<WrittenDay> {
         }
         _ => from_a_spreadsheet(text).or_else(|| ambiguous_zone(text)).unwrap_or_else(|| {
             anyhow!(
-                "{} is not a date with the year first or the month by name, and a valid time; give --date-format, such as %d/%m/%Y",
+                "{} is not a date with the year first or the month by name, or its time is invalid; give \
+                 --date-format, such as %d/%m/%Y",
                 quoted(text)
             )
         }),
@@ -127,7 +128,7 @@ pub fn unix_time(text: &str) -> Option<WrittenDay> {
 pub fn ambiguous_zone(text: &str) -> Option<anyhow::Error> {
     let zones = text.split(' ').skip(1).find_map(|word| zones_abbreviated_as(word.as_bytes()))?;
     Some(anyhow!(
-        "the zone of {} may mean {zones}; spell out those letters in --date-format, and give --source-tz",
+        "the zone of {} may mean {zones}; put the abbreviation in --date-format as literal text, and give --source-tz",
         quoted(text)
     ))
 }
