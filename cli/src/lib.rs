@@ -4,12 +4,12 @@
 //!
 //! | Layer | Holds |
 //! |---|---|
-//! | [`jobs`] | One module for each subcommand, with a `run` function. Start here |
-//! | [`keys`] | The timelines, walls and ID map that the options name, and how to read them |
-//! | [`server`] | The client for a standalone server or a cluster, with redirections, timeouts and scans |
-//! | [`io`] | Standard output and error, Ctrl-C, and the escaping of users' names |
-//! | [`options`] | The command line |
-//! | [`dates`] | Ranges of days, and the parsers of dates and time zones |
+//! | `jobs` | One module for each subcommand, with a `run` function. Start here |
+//! | `keys` | The timelines, walls and ID map that the options name, and how to read them |
+//! | `server` | The client for a standalone server or a cluster, with redirections, timeouts and scans |
+//! | `io` | Standard output and error, Ctrl-C, and the escaping of users' names |
+//! | `options` | The command line |
+//! | `dates` | Ranges of days, and the parsers of dates and time zones |
 //!
 //! The crate is a library only so that the fuzz targets can call it. `main.rs` turns a job's result into an exit status.
 
