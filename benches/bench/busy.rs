@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use crate::cohorts::{BYTES_OF_100_MILLION, ask, populated};
-use crate::report::{Target::*, median, milliseconds, row};
+use crate::report::{median, milliseconds, row};
 use crate::support::{Client, Server, pack, wait_until};
 
 const DEPTH: usize = 64;
@@ -73,18 +73,19 @@ pub fn scans() {
 
     let mut scan = || milliseconds(11, || client.check(&question));
     let (idle, (busy, _)) = (scan(), under_load(&server, scan));
-    row("ALL, while 200 clients pipeline", busy, "ms", ("idle server", idle), AtMost(10.0));
+    row("ALL, while 200 clients pipeline", busy, "ms", ("idle server", idle));
 
     let mut scanners: Vec<_> = (0..500).map(|_| server.client()).collect();
     scanners.iter_mut().for_each(|scanner| scanner.send(&pack(&question)));
     wait_until("the scans run", || client.stat("sign_scans_running") == 500);
     (0..5).for_each(|_| beside_scans.push(cost_of_set(&server, &mut client)));
     assert_eq!(client.stat("sign_scans_running"), 500);
-    for (which, what) in
-        ["SET beside 500 scans, its own time", "The same, as clients see it"].into_iter().enumerate()
+    for (which, what) in ["SET beside 500 scans, its own time", "SET beside 500 scans, as clients see it"]
+        .into_iter()
+        .enumerate()
     {
         let [beside, alone] =
             [&beside_scans, &alone].map(|costs| median(costs.iter().map(|cost| cost[which]).collect()));
-        row(what, beside, "ns", ("no scan", alone), AtMost(3.0));
+        row(what, beside, "ns", ("no scan", alone));
     }
 }

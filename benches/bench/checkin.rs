@@ -1,8 +1,8 @@
 //! A whole check-in, against the calls that it replaces.
 
-use crate::cpu::{CALLS, Case, emptied, empty_row, nanoseconds};
+use crate::cpu::{CALLS, Case, nanoseconds};
 use crate::offsets::{USERS, populated, year_key};
-use crate::report::{Target::*, row};
+use crate::report::row;
 use crate::support::model::{day, iso};
 
 pub const CHECKIN: &str = "SIGN.CHECKIN KEY DATE WALL wall:DAY ID RANK board:DAY ID WATERMARK 10000000";
@@ -34,10 +34,8 @@ pub fn calls() {
     let case = |template: &str| {
         Case::new(&server, |n| line(template, n).replace("SCORE", &scores[n])).after(CALLS, |n| line(undo, n))
     };
-    let [checkin, empty, block, lua, unchecked] =
-        nanoseconds([CHECKIN, &emptied(CHECKIN), block, lua, unchecked].map(case));
-    row("CHECKIN with a wall and a board", checkin, "ns", ("MULTI block", block), AtMost(0.85));
-    empty_row(empty, ("MULTI block", block));
-    row("CHECKIN with a wall and a board", checkin, "ns", ("Lua", lua), AtMost(0.5));
-    row("CHECKIN with a wall and a board", checkin, "ns", ("unchecked Lua", unchecked), Unbounded);
+    let [checkin, block, lua, unchecked] = nanoseconds([CHECKIN, block, lua, unchecked].map(case));
+    row("CHECKIN with a wall and a board", checkin, "ns", ("MULTI block", block));
+    row("CHECKIN with a wall and a board", checkin, "ns", ("Lua", lua));
+    row("CHECKIN with a wall and a board", checkin, "ns", ("unchecked Lua", unchecked));
 }

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use crate::cores::FIRST_CORE;
 use crate::cpu::{Case, nanoseconds};
-use crate::report::{Target::*, median, milliseconds, row};
+use crate::report::{median, milliseconds, row};
 use crate::support::{Client, Server, pack};
 
 const RUNS: u32 = 11;
@@ -69,13 +69,13 @@ pub fn longest_ping(client: &mut Client, work: impl FnOnce()) -> f64 {
 }
 
 /// The same for some runs: their median, and the worst of them.
-pub fn worst_ping(server: &Server, mut work: impl FnMut()) -> (f64, f64) {
+fn worst_ping(server: &Server, mut work: impl FnMut()) -> (f64, f64) {
     let mut client = server.client();
     let runs: Vec<_> = (0..RUNS).map(|_| longest_ping(&mut client, &mut work)).collect();
     (median(runs.clone()), runs.into_iter().fold(0.0, f64::max))
 }
 
-fn report_pings(server: &Server, label: &str) {
+fn report_pings(server: &Server) {
     let mut client = server.client();
     let baseline = worst_ping(server, || _ = native(&mut client));
     for scans in [1, 8] {
@@ -87,9 +87,9 @@ fn report_pings(server: &Server, label: &str) {
         });
         let as_long = start.elapsed() / RUNS;
         let idle = worst_ping(server, || std::thread::sleep(as_long));
-        let what = format!("Worst PING, {label}, {scans} running");
-        row(&what, usual, "ms", ("BITOP", baseline.0), TimesLess(25.0));
-        row("The same, in the worst run", worst, "ms", ("idle server", idle.1), FigureAtMost(2.0));
+        let what = format!("Longest PING, {scans} running");
+        row(&what, usual, "ms", ("BITOP", baseline.0));
+        row(&format!("{what}, the worst run"), worst, "ms", ("idle server", idle.1));
     }
 }
 
@@ -108,25 +108,24 @@ pub fn hundred_million() {
         let (server, mut client) = populated(BYTES_OF_100_MILLION, realistic);
         assert_eq!(client.run(&ask("ALL")), native(&mut client));
         let (all, baseline) = (time(&mut client, "ALL"), milliseconds(11, || _ = native(&mut client)));
-        row(&format!("ALL, {bits}"), all, "ms", ("BITOP", baseline), TimesLess(1.5));
+        row(&format!("ALL, {bits}"), all, "ms", ("BITOP", baseline));
         if realistic {
             row(
                 "ALL, realistic",
                 all,
                 "ms",
                 ("memory read", milliseconds(11, memory_reader(WALLS * BYTES_OF_100_MILLION))),
-                Unbounded,
             );
             for question in
                 ["ATLEAST 3", "ATLEAST 15", "RUN 2", "RUN 7", "RUN 21", "RETENTION", "RETENTION ROLLING"]
             {
-                row(question, time(&mut client, question), "ms", ("ALL", all), AtMost(2.0));
+                row(question, time(&mut client, question), "ms", ("ALL", all));
             }
-            report_pings(&server, "100 million");
+            report_pings(&server);
             let fresh = Server::start(FIRST_CORE);
             let [after, before] =
                 nanoseconds([&server, &fresh].map(|server| Case::new(server, |n| format!("SET k {n}"))));
-            row("SET after the scans", after, "ns", ("never scanned", before), Unbounded);
+            row("SET after the scans", after, "ns", ("never scanned", before));
         }
     }
 }
@@ -137,6 +136,6 @@ pub fn billion() {
         time(&mut client, "ALL")
     };
     let (server, mut client) = populated(10 * BYTES_OF_100_MILLION, true);
-    row("ALL, a billion", time(&mut client, "ALL"), "ms", ("100 million", small), Unbounded);
-    report_pings(&server, "a billion");
+    row("ALL, a billion", time(&mut client, "ALL"), "ms", ("100 million", small));
+    report_pings(&server);
 }

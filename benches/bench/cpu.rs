@@ -2,7 +2,7 @@
 
 use redis::Value;
 
-use crate::report::{Target, median, row};
+use crate::report::median;
 use crate::support::{Client, Server, pack};
 
 const DEPTH: usize = 64;
@@ -31,16 +31,6 @@ fn play(client: &mut Client, batches: &Batches) {
             assert!(!matches!(reply, Value::ServerError(_)), "{reply:?}");
         }
     }
-}
-
-/// The same words for a module command that does nothing, which is the least that the call could cost.
-pub fn emptied(call: &str) -> String {
-    format!("EMPTY.CALL {}", call.split_once(' ').unwrap().1)
-}
-
-/// The row for the cost of [`emptied`], to stand under that of the real call.
-pub fn empty_row(cost: f64, baseline: (&str, f64)) {
-    row("An empty command with those words", cost, "ns", baseline, Target::Unbounded);
 }
 
 pub fn cpu_seconds(client: &mut Client) -> f64 {

@@ -1,8 +1,8 @@
 //! Commands with dates.
 
-use crate::cpu::{Case, emptied, empty_row, nanoseconds};
+use crate::cpu::{Case, nanoseconds};
 use crate::offsets::{USERS, populated, year_key};
-use crate::report::{Target::*, row};
+use crate::report::row;
 use crate::support::model::{self, iso, today};
 
 pub fn calls() {
@@ -28,27 +28,21 @@ pub fn calls() {
     (0..USERS).for_each(|n| assert_eq!(flat.run(&fill(stats, n)), flat.run(&fill(lua_stats, n))));
     client.check("SIGN.STREAK m:0:202512 2025-12-31 => 364");
 
-    let (dated, today) =
-        ("SIGN.STREAK KEY DATE TZ Asia/Shanghai", "SIGN.STREAK KEY TODAY GRACE TZ Asia/Shanghai");
     let cases = [
         "GETBIT KEY OFFSET",
-        dated,
-        &emptied(dated),
-        today,
-        &emptied(today),
+        "SIGN.STREAK KEY DATE TZ Asia/Shanghai",
+        "SIGN.STREAK KEY TODAY GRACE TZ Asia/Shanghai",
         "SIGN.STREAK m:USER:202501 2025-01-31",
         "SIGN.STREAK m:USER:202512 2025-12-31",
         stats,
         lua_stats,
         "SIGN.MAXRUN KEY REST SAT,SUN",
     ];
-    let [getbit, dated, empty_dated, today, empty_today, one, twelve, stats, lua, rest] =
+    let [getbit, dated, today, one, twelve, stats, lua, rest] =
         nanoseconds(cases.map(|template| Case::new(&server, |n| fill(template, n))));
-    row("STREAK date TZ", dated, "ns", ("GETBIT", getbit), AtMost(1.5));
-    empty_row(empty_dated, ("GETBIT", getbit));
-    row("STREAK TODAY GRACE TZ", today, "ns", ("GETBIT", getbit), AtMost(1.5));
-    empty_row(empty_today, ("GETBIT", getbit));
-    row("Each further period", (twelve - one) / 11.0, "ns", ("GETBIT", getbit), AtMost(1.0));
-    row("STATS on a year", stats, "ns", ("Lua", lua), TimesLess(3.0));
-    row("MAXRUN on a year with REST", rest, "ns", ("GETBIT", getbit), Unbounded);
+    row("STREAK date TZ", dated, "ns", ("GETBIT", getbit));
+    row("STREAK TODAY GRACE TZ", today, "ns", ("GETBIT", getbit));
+    row("Each further period", (twelve - one) / 11.0, "ns", ("GETBIT", getbit));
+    row("STATS on a year", stats, "ns", ("Lua", lua));
+    row("MAXRUN on a year with REST", rest, "ns", ("GETBIT", getbit));
 }

@@ -3,7 +3,7 @@
 use std::fs;
 
 use crate::offsets::{USERS, fill_year_keys, year_key};
-use crate::report::{Target::*, row};
+use crate::report::row;
 use crate::support::model::{civil, today};
 use crate::support::{Client, Server, module_path};
 
@@ -81,18 +81,12 @@ pub fn calls() {
     let mut allocations = |calls: &[(&str, &str)]| {
         let most_in_a_call = |most: f64, (what, template): &(&str, &str)| {
             let (instructions, allocations) = counter.each_call(template);
-            row(what, instructions, "instructions", getbit, Unbounded);
+            row(what, instructions, "instructions", getbit);
             most.max(allocations)
         };
         calls.iter().fold(0.0, most_in_a_call)
     };
     let (short, longer) = (allocations(&SHORT_CALLS), allocations(&LONGER_CALLS));
     assert!(longer > 0.0, "allocations are not being counted");
-    row(
-        "The most that a short call allocates",
-        short,
-        "blocks",
-        ("STATS or CHECKIN", longer),
-        FigureAtMost(0.0),
-    );
+    assert_eq!(short, 0.0, "a short call allocates");
 }

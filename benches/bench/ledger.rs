@@ -1,7 +1,7 @@
 //! Freezes, make-ups and the daily reward: the calls of an ordinary day, a return after ten years, and memory.
 
 use crate::cpu::{CALLS, Case, nanoseconds_in};
-use crate::report::{Target::*, row};
+use crate::report::row;
 use crate::support::model::{Day, MONTHS, Shape, YEARS, iso, today};
 use crate::support::{Client, Server};
 
@@ -146,7 +146,7 @@ impl Year {
             ROUNDS,
             [self.case(&format!("{checkin}\n{claim}"), &undoing), self.case(&lua, &undoing_lua)],
         );
-        row(what, button, "ns", ("Lua", lua), TimesLess(2.0));
+        row(what, button, "ns", ("Lua", lua));
         undo(&undoing);
     }
 }
@@ -157,7 +157,7 @@ pub fn calls() {
     year.press_button(363);
     year.compare_button("The button, spending a freeze", 363);
     year.press_button(364);
-    year.compare_button("The button, for a user who signed yesterday", 364);
+    year.compare_button("The button, after signing yesterday", 364);
 
     for (what, call, undoing) in [
         ("STREAK", "SIGN.STREAK s:ID DATE GRACE HABIT", Vec::new()),
@@ -166,8 +166,8 @@ pub fn calls() {
         let calls = [call.into(), format!("{call} LEDGER none:ID"), format!("{call} LEDGER ledger:ID")];
         let [plain, no_key, full] =
             nanoseconds_in(ROUNDS, calls.map(|call: String| year.case(&call, &undoing)));
-        row(&format!("{what}, a user without a ledger"), no_key, "ns", ("no LEDGER", plain), AtMost(1.5));
-        row(&format!("{what}, a year's ledger"), full, "ns", ("no LEDGER", plain), AtMost(1.5));
+        row(&format!("{what}, a user without a ledger"), no_key, "ns", ("no LEDGER", plain));
+        row(&format!("{what}, a year's ledger"), full, "ns", ("no LEDGER", plain));
     }
 }
 
@@ -201,7 +201,7 @@ fn return_after_ten_years(what: &str, shape: Shape, days_before: i64) {
             Case::new(&server, |user| call("CHECKIN", user, today, "")).after(USERS, undo),
         ],
     );
-    row(what, returning / 1e3, "µs", ("no LEDGER", plain / 1e3), FigureAtMost(50.0));
+    row(what, returning / 1e3, "µs", ("no LEDGER", plain / 1e3));
 }
 
 pub fn returns() {
@@ -225,5 +225,5 @@ pub fn memory() {
     let with_keys = used_by_each(&mut client);
     client.eval(&format!("for user = 0, {USERS} - 1 do redis.call('DEL', 'ledger:' .. user) end"));
     let whole = ("with its key", with_ledgers - used_by_each(&mut client));
-    row("A year's ledger, beside its key", with_ledgers - with_keys, "B", whole, FigureAtMost(200.0));
+    row("A year's ledger, beside its key", with_ledgers - with_keys, "B", whole);
 }

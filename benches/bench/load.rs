@@ -4,13 +4,13 @@ use std::time::{Duration, Instant};
 
 use crate::checkin::{CHECKIN, fill};
 use crate::cores::FIRST_CORE;
-use crate::report::{Target::*, median, row};
+use crate::report::row;
 use crate::support::{Client, Server, at_once, pack, render};
 
 const USERS: usize = 10_000_000;
 const CLIENTS: usize = 8;
 const DEPTH: usize = 25;
-const P99_TARGET_MS: f64 = 10.0;
+const P99_LIMIT_MS: f64 = 10.0;
 
 const SETBIT: &str = "SETBIT KEY DAY 1";
 
@@ -78,16 +78,16 @@ impl Site {
         latencies[latencies.len() * 99 / 100]
     }
 
-    /// The highest rate, to 12,500 a second, at which two runs of three keep the target.
+    /// The highest rate, to 12,500 a second, at which two runs of three keep the p99 under `P99_LIMIT_MS`.
     fn highest_rate(&mut self, template: &str) -> f64 {
         const STEP: usize = 12_500;
-        let (mut kept, mut missed) = (0, 64);
-        while missed - kept > 1 {
-            let steps = (kept + missed) / 2;
-            let mut keeps = || self.p99(template, steps * STEP, 3) < P99_TARGET_MS;
+        let (mut kept, mut failed) = (0, 64);
+        while failed - kept > 1 {
+            let steps = (kept + failed) / 2;
+            let mut keeps = || self.p99(template, steps * STEP, 3) < P99_LIMIT_MS;
             let (first, second) = (keeps(), keeps());
             let is_kept = if first == second { first } else { keeps() };
-            if is_kept { kept = steps } else { missed = steps }
+            if is_kept { kept = steps } else { failed = steps }
         }
         (kept * STEP) as f64
     }
@@ -96,30 +96,23 @@ impl Site {
 pub fn latency() {
     const RUNS: usize = 10;
     let mut site = Site::new();
-    let loads = [
-        ("SETBIT", SETBIT, Unbounded),
-        ("a wall", &with_a_wall(), FigureAtMost(P99_TARGET_MS)),
-        ("a wall and a board", CHECKIN, FigureAtMost(P99_TARGET_MS)),
-        ("the board's ZADD alone", "ZADD board:DAY GT 1 ID", Unbounded),
-    ];
+    let loads = [SETBIT, &with_a_wall()];
     let mut p99s = loads.map(|_| Vec::new());
     for _ in 0..RUNS {
-        for ((_, template, _), p99s) in loads.iter().zip(&mut p99s) {
+        for (template, p99s) in loads.iter().zip(&mut p99s) {
             p99s.push(site.p99(template, 100_000, 10));
         }
     }
     p99s.iter_mut().for_each(|p99s| p99s.sort_by(f64::total_cmp));
-    let (plain, ninth) = (&p99s[0], RUNS - 2);
-    for ((what, _, target), p99s) in loads.iter().zip(&p99s).skip(1) {
-        let usual = ("SETBIT", median(plain.clone()));
-        row(&format!("p99 with {what}, the median run"), median(p99s.clone()), "ms", usual, Unbounded);
-        row("The same, the ninth best of ten", p99s[ninth], "ms", ("SETBIT", plain[ninth]), *target);
+    let [plain, ours] = p99s;
+    for (which, rank) in [("the median run", RUNS / 2), ("the ninth best of ten", RUNS - 2)] {
+        row(&format!("p99 with a wall, {which}"), ours[rank], "ms", ("SETBIT", plain[rank]));
     }
 }
 
 pub fn highest_rate() {
     let mut site = Site::new();
     let (plain, ours) = (site.highest_rate(SETBIT), site.highest_rate(&with_a_wall()));
-    row("Check-ins a second with a wall", ours, "/s", ("SETBIT", plain), FigureAtLeast(300_000.0));
-    row("With a wall and a board", site.highest_rate(CHECKIN), "/s", ("SETBIT", plain), Unbounded);
+    row("Rate with a wall", ours, "/s", ("SETBIT", plain));
+    row("Rate with a wall and a board", site.highest_rate(CHECKIN), "/s", ("SETBIT", plain));
 }

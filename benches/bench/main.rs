@@ -45,7 +45,6 @@ const SECTIONS: &[(&str, fn())] = &[
     ("cohorts-busy", || cores::on_second_core(busy::scans)),
     ("cohorts-billion", || cores::on_second_core(cohorts::billion)),
     ("audiences", || cores::on_second_core(audiences::hundred_million)),
-    ("audiences-billion", || cores::on_second_core(audiences::billion)),
     ("stores", || cores::on_second_core(stores::stalls)),
     ("packed", || cores::on_second_core(packed::walls)),
     ("pages", pages::calls),

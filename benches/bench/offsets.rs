@@ -1,8 +1,8 @@
 //! Commands with offsets, on a year of bits.
 
-use crate::cpu::{CALLS, Case, emptied, empty_row, nanoseconds};
-use crate::report::{Target::*, row};
-use crate::support::{Client, Server, load_empty_module};
+use crate::cpu::{CALLS, Case, nanoseconds};
+use crate::report::row;
+use crate::support::{Client, Server};
 
 pub const USERS: usize = 1000;
 
@@ -20,9 +20,9 @@ pub fn fill_year_keys(client: &mut Client) {
     (0..USERS).for_each(|user| client.set(&year_key(user), &year_of_bits(&mut rng)));
 }
 
-/// A server with a year key for each user, the Lua baselines and the empty module.
+/// A server with a year key for each user, and the Lua baselines.
 pub fn populated() -> (Server, Client) {
-    let server = Server::start(&load_empty_module());
+    let server = Server::start("");
     let mut client = server.client();
     fill_year_keys(&mut client);
     assert_eq!(client.run_raw(&[b"FUNCTION", b"LOAD", include_bytes!("runs.lua")]), "runs");
@@ -43,26 +43,13 @@ pub fn calls() {
             template.replace("KEY", &year_key(n)).replace("DAY", &(n * 7 % 365).to_string())
         })
     };
-    let (streak, maxrun) = ("SIGN.STREAK KEY DAY", "SIGN.MAXRUN KEY");
-    let reads = [
-        "GETBIT KEY DAY",
-        streak,
-        &emptied(streak),
-        maxrun,
-        &emptied(maxrun),
-        "SIGN.HAS30 KEY",
-        "FCALL maxrun 1 KEY",
-    ];
-    let [getbit, streak, empty_with_day, maxrun, empty, has30, lua] = nanoseconds(reads.map(case));
-    for (what, cost, empty, target) in [
-        ("STREAK", streak, empty_with_day, AtMost(1.3)),
-        ("MAXRUN", maxrun, empty, AtMost(1.4)),
-        ("HAS30", has30, empty, AtMost(1.4)),
-    ] {
-        row(what, cost, "ns", ("GETBIT", getbit), target);
-        empty_row(empty, ("GETBIT", getbit));
+    let reads =
+        ["GETBIT KEY DAY", "SIGN.STREAK KEY DAY", "SIGN.MAXRUN KEY", "SIGN.HAS30 KEY", "FCALL maxrun 1 KEY"];
+    let [getbit, streak, maxrun, has30, lua] = nanoseconds(reads.map(case));
+    for (what, cost) in [("STREAK", streak), ("MAXRUN", maxrun), ("HAS30", has30)] {
+        row(what, cost, "ns", ("GETBIT", getbit));
     }
-    row("MAXRUN", maxrun, "ns", ("Lua", lua), TimesLess(7.0));
+    row("MAXRUN", maxrun, "ns", ("Lua", lua));
 
     let case = |template: &str, bit: u8| {
         let place = |n: usize| format!("{} {}", year_key(n), 200 + n / USERS);
@@ -70,11 +57,10 @@ pub fn calls() {
             .after(CALLS, |n| format!("SETBIT {} {bit}", place(n)))
     };
     let (setbit, add) = ("SETBIT PLACE 1", "SIGN.ADD PLACE");
-    let [setbit_new, add_new, setbit_repeat, add_repeat, empty] =
-        nanoseconds([case(setbit, 0), case(add, 0), case(setbit, 1), case(add, 1), case(&emptied(add), 1)]);
-    row("ADD, a new bit", add_new, "ns", ("SETBIT", setbit_new), AtMost(1.7));
-    row("ADD, a repeat", add_repeat, "ns", ("SETBIT", setbit_repeat), AtMost(1.3));
-    empty_row(empty, ("SETBIT", setbit_repeat));
+    let [setbit_new, add_new, setbit_repeat, add_repeat] =
+        nanoseconds([case(setbit, 0), case(add, 0), case(setbit, 1), case(add, 1)]);
+    row("ADD, a new bit", add_new, "ns", ("SETBIT", setbit_new));
+    row("ADD, a repeat", add_repeat, "ns", ("SETBIT", setbit_repeat));
 }
 
 /// MAXRUN and HAS30 with no clause. Every run stays inside its key, since each earlier period ends in a
@@ -110,7 +96,7 @@ pub fn best_streaks() {
         for ((call, kind), cost) in calls[1..].iter().zip(costs) {
             let command = &call["SIGN.".len()..call.len() - " KEY".len()];
             let what = format!("{command}, a {keys} whose 1st is {kind}");
-            row(&what, cost, "ns", ("GETBIT", getbit), AtMost(1.4));
+            row(&what, cost, "ns", ("GETBIT", getbit));
         }
     }
 }

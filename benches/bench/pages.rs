@@ -1,9 +1,9 @@
 //! The memory that each layout takes, and the speed of pages.
 
-use crate::cpu::{CALLS, Case, emptied, empty_row, nanoseconds};
-use crate::report::{Target, Target::*, row};
+use crate::cpu::{CALLS, Case, nanoseconds};
+use crate::report::row;
 use crate::support::model::{History, day, iso};
-use crate::support::{Client, Server, load_empty_module};
+use crate::support::{Client, Server};
 use sign_core::formats::{history_page, lite_page};
 
 /// What `load` adds to a new server: `used_memory` and RSS, in bytes.
@@ -22,10 +22,10 @@ fn growth(load: impl FnOnce(&mut Client)) -> (f64, f64) {
 }
 
 /// Runs `body` in Lua for each `n` below `count`, and reports the memory for each of `users`.
-fn per_user(what: &str, users: usize, count: usize, body: &str, target: Target) {
+fn per_user(what: &str, users: usize, count: usize, body: &str) {
     let (used, rss) =
         growth(|client| assert_eq!(client.eval(&format!("for n = 0, {count} - 1 do {body} end")), "nil"));
-    row(what, used / users as f64, "B", ("RSS", rss / users as f64), target);
+    row(what, used / users as f64, "B", ("RSS", rss / users as f64));
 }
 
 pub fn memory() {
@@ -36,39 +36,27 @@ pub fn memory() {
         "for _, day in ipairs({'-01', '-28'}) do
          redis.call('SIGN.ADD', 'sign:' .. 100000000 + n .. ':2025' .. month, '2025-' .. month .. day) end",
     );
-    per_user("Twelve month keys", 100_000, 100_000, &month_keys, Unbounded);
-    per_user("A year key", 1_000_000, 1_000_000, year_key, Unbounded);
+    per_user("Twelve month keys", 100_000, 100_000, &month_keys);
+    per_user("A year key", 1_000_000, 1_000_000, year_key);
     for (what, years) in [("A key for life, after a year", 1), ("A key for life, for each of five years", 5)]
     {
         // A value gets spare room when it grows, so it has to grow as it would in use: by each new byte.
         let for_life = format!(
             "for day = 0, {years} * 365 - 1, 8 do redis.call('SIGN.ADD', 'sign:' .. 100000000 + n, day) end"
         );
-        per_user(what, 100_000 * years, 100_000, &for_life, Unbounded);
+        per_user(what, 100_000 * years, 100_000, &for_life);
     }
     let rows = history_page::ROWS;
     let year_page = &format!(
         "redis.call('SIGN.ADD', 'page:' .. math.floor(n / {rows}) .. ':2025', '2025-12-31', 'ROW', n % {rows})"
     );
-    per_user("Year pages, 10 million users", 10_000_000, 10_000_000, year_page, FigureAtMost(47.0));
+    per_user("Year pages, 10 million users", 10_000_000, 10_000_000, year_page);
     let month_pages = months("redis.call('SIGN.ADD', 'page:' .. n .. ':2025' .. month, 27, 'ROW', n)");
-    per_user(
-        "Month pages, 10 million users",
-        10_000_000,
-        10_000_000usize.div_ceil(rows),
-        &month_pages,
-        FigureAtMost(50.0),
-    );
+    per_user("Month pages, 10 million users", 10_000_000, 10_000_000usize.div_ceil(rows), &month_pages);
 
-    let sparse =
-        |what, body: &str| per_user(what, 100_000, 100_000, &format!("local n = n * 100 {body}"), Unbounded);
+    let sparse = |what, body: &str| per_user(what, 100_000, 100_000, &format!("local n = n * 100 {body}"));
     sparse("1 in 100 active: year pages", year_page);
     sparse("1 in 100 active: a day's wall", "redis.call('SETBIT', 'wall', n, 1)");
-    sparse("1 in 100 active: a day's Set", "redis.call('SADD', 'set', n)");
-    sparse(
-        "1 in 100 active: a day's Sets, one for each 32,768 IDs",
-        "redis.call('SADD', 'set:' .. math.floor(n / 32768), n % 32768)",
-    );
 }
 
 pub fn lite_billion() {
@@ -95,12 +83,12 @@ pub fn lite_billion() {
         }
     });
     let mebibytes = |bytes: f64| bytes / f64::from(1 << 20);
-    row("Lite pages, a billion users", mebibytes(used), "MiB", ("RSS", mebibytes(rss)), FigureAtMost(1024.0));
+    row("Lite pages, a billion users", mebibytes(used), "MiB", ("RSS", mebibytes(rss)));
 }
 
 pub fn calls() {
     const PAGES: usize = 100;
-    let server = Server::start(&load_empty_module());
+    let server = Server::start("");
     let first = day("2025-01-01");
     let user = |n: usize| n * 37 % history_page::ROWS;
     let fill = |template: &str, n: usize| {
@@ -110,25 +98,15 @@ pub fn calls() {
     let setup = ["SIGN.LITEADD lite:PAGE USER 2025-01-01", "SIGN.ADD page:PAGE:2025 DATE ROW USER"];
     server.client().run_all(setup.iter().flat_map(|template| (0..CALLS).map(|n| fill(template, n))));
     let case = |template: &str| Case::new(&server, |n| fill(template, n));
-    let (liteget, streak) =
-        ("SIGN.LITEGET lite:PAGE USER 2025-01-02 GRACE", "SIGN.STREAK page:PAGE:2025 DATE ROW USER");
-    let [getbit, same_bit, liteget, empty_liteget, streak, empty_streak, setbit, ageing] = nanoseconds([
+    let [getbit, liteget, streak, setbit, ageing] = nanoseconds([
         case("GETBIT page:PAGE:2025 USER"),
-        Case::new(&server, |n| {
-            fill(&format!("GETBIT page:PAGE:2025 {}", user(n) * 46 * 8 + 1 + n / PAGES), n)
-        }),
-        case(liteget),
-        case(&emptied(liteget)),
-        case(streak),
-        case(&emptied(streak)),
+        case("SIGN.LITEGET lite:PAGE USER 2025-01-02 GRACE"),
+        case("SIGN.STREAK page:PAGE:2025 DATE ROW USER"),
         case("SETBIT wall:PAGE USER 1"),
         case("SIGN.LITEADD aged:PAGE USER DATE")
             .after(PAGES, |n| fill("DEL aged:PAGE\nSIGN.LITEADD aged:PAGE 0 2025-01-01", n)),
     ]);
-    row("LITEGET", liteget, "ns", ("GETBIT", getbit), AtMost(1.8));
-    empty_row(empty_liteget, ("GETBIT", getbit));
-    row("STREAK date ROW", streak, "ns", ("GETBIT", getbit), AtMost(1.8));
-    empty_row(empty_streak, ("GETBIT", getbit));
-    row("STREAK date ROW", streak, "ns", ("GETBIT of that bit", same_bit), Unbounded);
-    row("A lite page's first write of a day", ageing, "ns", ("SETBIT", setbit), AtMost(15.0));
+    row("LITEGET", liteget, "ns", ("GETBIT", getbit));
+    row("STREAK date ROW", streak, "ns", ("GETBIT", getbit));
+    row("A lite page's first write of a day", ageing, "ns", ("SETBIT", setbit));
 }

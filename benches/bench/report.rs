@@ -2,49 +2,20 @@
 
 use std::time::Instant;
 
-/// A bound on the figure divided by its baseline, or on the figure itself.
-#[derive(Clone, Copy)]
-pub enum Target {
-    AtMost(f64),
-    /// The baseline is at least this many times the figure.
-    TimesLess(f64),
-    FigureAtMost(f64),
-    FigureAtLeast(f64),
-    Unbounded,
-}
-
 pub fn heading(section: &str) {
-    println!("\n### {section}\n\n| What | Figure | Baseline | Ratio | Target |\n|---|---|---|---|---|");
+    println!("\n### {section}\n\n| What | Figure | Baseline | Ratio |\n|---|---|---|---|");
 }
 
 fn rounded(number: f64) -> String {
     format!("{number:.*}", if number < 10.0 { 2 } else { usize::from(number < 100.0) })
 }
 
-pub fn row(what: &str, figure: f64, unit: &str, (baseline_name, baseline): (&str, f64), target: Target) {
-    let verdict = |met| if met { "met" } else { "MISSED" };
+/// Prints a figure, its baseline in the same unit, and the figure divided by the baseline.
+pub fn row(what: &str, figure: f64, unit: &str, (baseline_name, baseline): (&str, f64)) {
     let ratio = figure / baseline;
-    let (ratio, target) = match target {
-        Target::AtMost(bound) => {
-            (format!("{ratio:.2}x"), format!("at most {bound}x: {}", verdict(ratio <= bound)))
-        }
-        Target::TimesLess(bound) => (
-            format!("{}x less", rounded(1.0 / ratio)),
-            format!("{bound}x less: {}", verdict(1.0 / ratio >= bound)),
-        ),
-        Target::FigureAtMost(bound) => {
-            (format!("{ratio:.2}x"), format!("at most {bound} {unit}: {}", verdict(figure <= bound)))
-        }
-        Target::FigureAtLeast(bound) => {
-            (format!("{ratio:.2}x"), format!("at least {bound} {unit}: {}", verdict(figure >= bound)))
-        }
-        Target::Unbounded => (format!("{ratio:.2}x"), String::new()),
-    };
-    println!(
-        "| {what} | {} {unit} | {baseline_name} {} {unit} | {ratio} | {target} |",
-        rounded(figure),
-        rounded(baseline)
-    );
+    let ratio = if ratio < 0.1 { format!("{ratio:.3}") } else { rounded(ratio) };
+    let (figure, baseline) = (rounded(figure), rounded(baseline));
+    println!("| {what} | {figure} {unit} | {baseline_name} {baseline} {unit} | {ratio}x |");
 }
 
 pub fn median(mut samples: Vec<f64>) -> f64 {

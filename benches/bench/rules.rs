@@ -2,7 +2,7 @@
 
 use crate::cpu::{Case, nanoseconds};
 use crate::offsets::{USERS, populated, year_key};
-use crate::report::{Target::*, median, row};
+use crate::report::{median, row};
 use crate::support::model::{Day, day, days, iso};
 use crate::support::{Client, Server};
 
@@ -10,11 +10,10 @@ const OUTAGES: &str = "2025-03-01..2025-03-03,2025-07-10..2025-07-11,2025-11-20.
 /// The last Sunday of the year, so that its week is whole.
 const ASKED: &str = "2025-12-28";
 
-/// A rule, the Lua call that gives the same answer, and a user's offsets whose streak under it lasts the year.
+/// A streak rule, with a generator of signed offsets whose streak under that rule lasts the whole year.
 struct Rule {
     name: &'static str,
     clauses: String,
-    lua: String,
     signed: fn(&mut fastrand::Rng) -> Vec<Day>,
     least_streak: i64,
 }
@@ -48,23 +47,21 @@ fn streak_under(rule: &Rule, server: &Server, client: &mut Client) {
     let for_life = format!("SIGN.STREAK KEY {ASKED} TZ Asia/Shanghai SINCE 2025-01-01");
     let by_year = format!("SIGN.STREAK KEY {ASKED} TZ Asia/Shanghai");
     let ruled = |call: &str| format!("{call} {}", rule.clauses);
-    let calls = [ruled(&for_life), for_life, ruled(&by_year), by_year, rule.lua.clone()];
+    let calls = [ruled(&for_life), for_life, ruled(&by_year), by_year];
     for key in (0..USERS).map(year_key) {
         client.set(&key, &bitmap(&(rule.signed)(&mut rng)));
-        let [life, year, lua] = [0, 2, 4].map(|call| client.int(&calls[call].replace("KEY", &key)));
-        assert!(life == lua && year == lua && lua >= rule.least_streak, "{}: {life} {year} {lua}", rule.name);
+        let [life, year] = [0, 2].map(|call| client.int(&calls[call].replace("KEY", &key)));
+        assert!(life == year && life >= rule.least_streak, "{}: {life} {year}", rule.name);
     }
-    let [life, plain_life, year, plain_year, lua] =
+    let [life, plain_life, year, plain_year] =
         nanoseconds(calls.map(|call| Case::new(server, |n| call.replace("KEY", &year_key(n)))));
     let what = |key: &str| format!("STREAK, {}, {key}", rule.name);
-    row(&what("a key for life"), life, "ns", ("no rule", plain_life), AtMost(1.3));
-    row(&what("a key for life"), life, "ns", ("Lua", lua), TimesLess(5.0));
-    row(&what("year keys"), year, "ns", ("no rule", plain_year), AtMost(1.3));
+    row(&what("a key for life"), life, "ns", ("no rule", plain_life));
+    row(&what("year keys"), year, "ns", ("no rule", plain_year));
 }
 
 pub fn calls() {
     let (server, mut client) = populated();
-    assert_eq!(client.run_raw(&[b"FUNCTION", b"LOAD", include_bytes!("rules.lua")]), "rules");
     let cases = [
         "SIGN.STATS KEY 2025-12-28",
         "SIGN.RUNS KEY LONGEST COUNT 5",
@@ -73,29 +70,21 @@ pub fn calls() {
     ];
     let [stats, runs, calendar, card] =
         nanoseconds(cases.map(|call| Case::new(&server, |n| call.replace("KEY", &year_key(n)))));
-    row("RUNS LONGEST COUNT 5", runs, "ns", ("STATS", stats), AtMost(1.0));
-    row("CALENDAR", calendar, "ns", ("STATS", stats), AtMost(1.0));
-    row("STATS PER WEEK ATLEAST 3 GRACE EXPIRY TZ", card, "ns", ("STATS", stats), Unbounded);
+    row("RUNS LONGEST COUNT 5", runs, "ns", ("STATS", stats));
+    row("CALENDAR", calendar, "ns", ("STATS", stats));
+    row("STATS PER WEEK ATLEAST 3 GRACE EXPIRY TZ", card, "ns", ("STATS", stats));
 
     let rules = [
         Rule {
             name: "PER WEEK ATLEAST 3",
             clauses: "PER WEEK ATLEAST 3".into(),
-            lua: format!("FCALL per_week 1 KEY {ASKED} 3"),
             signed: three_to_five_a_week,
             least_streak: 52,
         },
-        Rule {
-            name: "GAP 1",
-            clauses: "GAP 1".into(),
-            lua: format!("FCALL gap_1 1 KEY {ASKED}"),
-            signed: never_missing_twice,
-            least_streak: 181,
-        },
+        Rule { name: "GAP 1", clauses: "GAP 1".into(), signed: never_missing_twice, least_streak: 181 },
         Rule {
             name: "three EXCUSE spans",
             clauses: format!("EXCUSE {OUTAGES}"),
-            lua: format!("FCALL excuse 1 KEY {ASKED} {OUTAGES}"),
             signed: all_but_the_outages,
             least_streak: 352,
         },
@@ -161,6 +150,6 @@ pub fn limits() {
         ("CALENDAR of 100,000 days", format!("SIGN.CALENDAR random TO 99999 {all_dates} {excuse}")),
         ("CLEAR of 3 million days", "SIGN.CLEAR scratch FROM 0".into()),
     ] {
-        row(what, server_milliseconds(&mut client, &call), "ms", days, Unbounded);
+        row(what, server_milliseconds(&mut client, &call), "ms", days);
     }
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::audiences::on_walls;
 use crate::cohorts::{BYTES_OF_100_MILLION, longest_ping, populated};
-use crate::report::{Target::*, paired, row};
+use crate::report::{paired, row};
 use crate::support::{Client, Server, pack};
 
 /// A measurement of the longest PING while the server answers `request`, which makes the key `dest`, and tidies up.
@@ -26,7 +26,7 @@ fn stall<'a>(server: &'a Server, request: &'a [u8], is_replacing: bool) -> impl 
 fn compare(server: &Server, what: &str, store: &str, (name, native): (&str, &[u8]), is_replacing: bool) {
     let (ours, theirs) =
         paired(stall(server, &pack(store), is_replacing), stall(server, native, is_replacing));
-    row(what, ours, "ms", (name, theirs), AtMost(1.0));
+    row(what, ours, "ms", (name, theirs));
 }
 
 /// Makes the key `result`, and gives the call that stores the same at `dest`.

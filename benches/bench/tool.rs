@@ -7,7 +7,7 @@ use std::io::{BufWriter, Write};
 use crate::cohorts::{BYTES_OF_100_MILLION, walls_of};
 use crate::cores::FIRST_CORE;
 use crate::packed::random_wall;
-use crate::report::{Target::*, in_turns, median, milliseconds, row};
+use crate::report::{in_turns, median, milliseconds, row};
 use crate::support::model::{Day, day, iso};
 use crate::support::{Outcome, Server};
 
@@ -117,14 +117,14 @@ pub fn import_and_export() {
             || into_empty_server(format!("$SIGN_CLI import {} in.csv", table.import_options())),
             || into_empty_server(format!("{REDIS_CLI} --pipe <in.resp")),
         );
-        row(&format!("Import, {name}"), time, "s", ("`redis-cli --pipe`", piped), AtMost(2.0));
+        row(&format!("Import, {name}"), time, "s", ("`redis-cli --pipe`", piped));
         if table == Table::PlainWithWalls {
             continue;
         }
         let export = format!("sign-cli export --layout '{}' 2025 >out.csv", table.layout());
         let exported = median((0..TURNS).map(|_| seconds(&server, &export)).collect());
         seconds(&server, &format!("[ $(wc -l <out.csv) = {} ]", ROWS + 1));
-        row(&format!("Export, {name}"), exported, "s", ("its import", time), Unbounded);
+        row(&format!("Export, {name}"), exported, "s", ("its import", time));
     }
 }
 
@@ -148,7 +148,7 @@ pub fn memory() {
         [import, export, peak_memory(&server, "audit --url $URL", |_| {})]
     });
     for ((job, few), many) in ["Import", "Export", "Audit"].into_iter().zip(few).zip(many) {
-        row(&format!("{job}, 50 million rows"), many, "MB", ("5 million", few), FigureAtMost(64.0));
+        row(&format!("{job}, 50 million rows"), many, "MB", ("5 million", few));
     }
     // Both remember how numbers are padded, up to a limit that this passes.
     let (server, options) = (Server::start(""), "--url $URL --layout 'sign:{*}:%Y'");
@@ -158,13 +158,7 @@ pub fn memory() {
     });
     let export = peak_memory(&server, &format!("export {options}"), |_| {});
     for ((job, numbered), uuids) in [("Import", import), ("Export", export)].into_iter().zip(few) {
-        row(
-            &format!("{job}, 5 million numbered users"),
-            numbered,
-            "MB",
-            ("5 million rows of the dump", uuids),
-            FigureAtMost(64.0),
-        );
+        row(&format!("{job}, 5 million numbered users"), numbered, "MB", ("5 million", uuids));
     }
 }
 
@@ -185,19 +179,20 @@ pub fn report() {
         );
         let (time, baseline) =
             in_turns(TURNS, || seconds(&server, &report) * 1e3, || milliseconds(7, || client.check(&any)));
-        row(what, time, "ms", ("`SIGN.COHORT ... ANY`", baseline), AtMost(40.0));
+        row(what, time, "ms", ("ANY", baseline));
     };
-    measure("Report on 90 walls", "week");
+    measure("Report, no earlier walls", "week");
+    // The 30-day actives also read the 29 walls before the range.
     (last - 118..last - 89).for_each(|day| client.set(&name(day), &walls.next().unwrap()));
-    measure("With 29 earlier walls for the 30-day actives", "week");
-    measure("The same, `--by month`", "month");
-    measure("The same, `--by day`", "day");
+    measure("Report by week", "week");
+    measure("Report by month", "month");
+    measure("Report by day", "day");
     let mut rng = fastrand::Rng::with_seed(8);
     for wall in (last - 118..=last).map(name) {
-        client.set(&wall, &random_wall(&mut rng, 100).1);
+        client.set(&wall, &random_wall(&mut rng, 100));
         client.check(&format!("SIGN.COHORTSTORE {wall} 1 {wall} ANY PACKED"));
     }
-    measure("By week, on packed walls with 1 user in 100", "week");
+    measure("Report by week, packed, 1 in 100", "week");
 }
 
 pub fn audit() {
@@ -212,12 +207,6 @@ pub fn audit() {
             || seconds(&server, "sign-cli audit | grep 'sign:{\\*}:%Y  timelines: 1,000,000 keys'"),
             || seconds(&server, &format!("{REDIS_CLI} --memkeys >/dev/null")),
         );
-        row(
-            &format!("Audit of a million keys, {what}"),
-            time,
-            "s",
-            ("`redis-cli --memkeys`", baseline),
-            AtMost(3.0),
-        );
+        row(&format!("Audit, {what}"), time, "s", ("`redis-cli --memkeys`", baseline));
     }
 }

@@ -25,12 +25,6 @@ pub fn tool_path() -> &'static str {
     &PATH
 }
 
-/// The line of configuration that loads `EMPTY.CALL`, the benchmarks' command that does nothing.
-pub fn load_empty_module() -> String {
-    let file = format!("libsign_empty_module{}", env::consts::DLL_SUFFIX);
-    format!("loadmodule {:?}", build("sign-empty-module", &file))
-}
-
 /// Builds `package`, and gives the path of its `file`.
 fn build(package: &str, file: &str) -> String {
     let status =
