@@ -3,6 +3,7 @@ PORT ?= 6379
 PREFIX ?= /usr/local
 FUZZ_SECONDS ?= 60
 # The servers that the tests also run on, and those that `make bench` measures. A name=version comes from conda-forge.
+# OTHER_SERVERS also run the ignored tests of newer features, which fail before Redis 8.8 and Valkey 9.1.
 OTHER_SERVERS ?= redis-server=8.8.0 valkey-server=9.1.0
 BENCH_SERVERS ?= $(REDIS_SERVER) redis-server=8.8.0
 
@@ -43,7 +44,10 @@ test: server build ## Run the tests against REDIS_SERVER
 
 test-all: test ## Run them on Redis 8.8 and Valkey too, and see 6.2 refuse (needs micromamba)
 	set -e; for name in $(OTHER_SERVERS); do \
-	  server=$$(scripts/server.sh $$name); REDIS_SERVER=$$server cargo test --locked --test server; \
+	  server=$$(scripts/server.sh $$name); \
+	  case $$($$server --version) in Valkey*) other=redis_8 ;; *) other=valkey_9 ;; esac; \
+	  REDIS_SERVER=$$server cargo test --locked --test server -- --include-ignored \
+	    --skip ::$${other}_ --skip ::redis_6_2_ --skip ::examples_; \
 	done
 	set -e; server=$$(scripts/server.sh redis-server=6.2); \
 	  REDIS_SERVER=$$server cargo test --locked --test server -- --ignored redis_6_2

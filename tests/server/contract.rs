@@ -113,7 +113,10 @@ fn flags_and_categories_match_what_the_command_does() {
         primary.user("no-writes", "+@all -@write ~*").check(&unless(writes, "!NOPERM"));
         primary.user("careful", "+@all -@dangerous ~*").check(call);
         primary.user("named", &format!("+{name} +setbit +bitfield +setrange ~*")).check(call);
-        if !client.is_redis_7_0() {
+        if client.is_redis_7_0() {
+            // Redis 7.0 puts a module's commands in no category, so no category allows them.
+            primary.user("categories", "+@read +@write +@bitmap ~*").check(&unless(true, "!NOPERM"));
+        } else {
             primary.user("reader", "+@read ~*").check(&unless(writes, "!NOPERM"));
             primary.user("writer", "+@write ~*").check(&unless(!writes, "!NOPERM"));
             primary.user("bitmaps", "+@bitmap +setrange ~*").check(call);

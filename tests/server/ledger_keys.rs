@@ -128,13 +128,20 @@ fn a_ledger_that_could_not_be_replicated_leaves_the_day_unsigned() {
 }
 
 #[test]
+fn a_ledger_that_has_expired_is_empty() {
+    assert_ledger_is_empty_after("PEXPIRE s{b}:claims 1");
+}
+
+#[test]
+#[ignore = "needs TTLs on fields, from Redis 7.4 or Valkey 9; `make test-all` runs it"]
 fn a_ledger_whose_only_field_has_expired_is_empty() {
+    assert_ledger_is_empty_after("HPEXPIRE s{b}:claims 1 FIELDS 1 freezes");
+}
+
+/// Checks that no call sees a damaged ledger once the TTL that the command `expire` sets has run out.
+fn assert_ledger_is_empty_after(expire: &str) {
     let server = Server::start("");
     let mut client = server.client();
-    // Where fields can't expire, the key does.
-    let has_field_ttls = client.run("COMMAND INFO HPEXPIRE") != "[nil]";
-    let expire =
-        if has_field_ttls { "HPEXPIRE s{b}:claims 1 FIELDS 1 freezes" } else { "PEXPIRE s{b}:claims 1" };
     client.check("DEBUG SET-ACTIVE-EXPIRE 0");
     for call in WRITES.iter().chain(&READS) {
         client.check(&format!(

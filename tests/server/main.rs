@@ -1,4 +1,7 @@
 //! The module on real servers. `REDIS_SERVER` names the server program; a missing one fails the tests.
+//!
+//! A test that needs more than Redis 7.0 is marked `#[ignore]`, and must fail on a server that lacks the feature.
+//! `make test-all` runs it on Redis 8.8 and on Valkey 9.1, or on just one if its name starts with `redis_8_` or `valkey_9_`.
 
 #[path = "../support/mod.rs"]
 mod support;

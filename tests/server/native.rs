@@ -137,6 +137,8 @@ fn rules_are_set_in_every_way_and_a_bad_one_changes_nothing() {
              MODULE LOADEX {:?} CONFIG sign.guard-rules x=1+0\nSETBIT x 2 1 => !SPARSE\nSETBIT w:a 99 1 => 0",
             module_path()
         ));
+    } else {
+        client.check("SETBIT w:a 16 1 => !SPARSE");
     }
 }
 
@@ -190,13 +192,16 @@ fn a_slot_migrates_whole_into_a_stricter_node() {
     writer.check("SETBIT w:{a} 5000 1");
     cluster.migrate_slot_of("{a}").finish();
     importer.check("GETBIT w:{a} 5000 => 1\nSETBIT w:{a} 6000 1 => !SPARSE");
+}
 
-    // Atomic migration streams the writes that arrive while it runs. Redis 7 doesn't have it.
-    if importer.redis_version().0 == 7 && !importer.is_valkey() {
-        return;
-    }
-    let tag =
-        (0..).map(|n| format!("{{{n}}}")).find(|tag| writer.run(&format!("EXISTS {tag}")) == "0").unwrap();
+/// Atomic migration streams the writes that arrive while it runs, and the target's guard must let them through.
+#[test]
+#[ignore = "needs atomic slot migration, from Redis 8.4 or Valkey 9; `make test-all` runs it"]
+fn a_slot_migrates_atomically_into_a_stricter_node() {
+    let (cluster, tag) = (Cluster::start(""), "{a}");
+    let (source, target) = cluster.owner_and_other(tag);
+    let (mut writer, mut importer) = (source.client(), target.client());
+    importer.check("CONFIG SET sign.guard-rules w:*=1000+0");
     let slot = writer.int(&format!("CLUSTER KEYSLOT {tag}"));
     writer.check(&format!("CONFIG SET rdb-key-save-delay 300000\nSETBIT w:{tag} 0 1\nSET pad{tag} x"));
     start_atomic_migration(slot, source, target);

@@ -77,7 +77,30 @@ fn checking_for_a_migration_counts_no_miss() {
 }
 
 #[test]
-fn raising_a_score_keeps_the_board_and_its_size_right() {
+fn raising_a_score_keeps_the_board_right() {
+    raise_scores(Server::assert_mirrors);
+}
+
+#[test]
+fn keys_that_grow_are_the_same_on_a_replica() {
+    grow_keys(Server::assert_mirrors);
+}
+
+#[test]
+#[ignore = "needs the `INFO keysizes` of Redis 8; `make test-all` runs it"]
+fn redis_8_counts_the_size_of_a_board_whose_score_is_raised() {
+    raise_scores(Server::assert_mirrors_key_sizes);
+}
+
+/// Redis 8.0 to 8.6 don't count the growth of a String through any module.
+#[test]
+#[ignore = "needs the `INFO keysizes` of Redis 8.8; `make test-all` runs it"]
+fn redis_8_counts_the_sizes_of_keys_that_grow() {
+    grow_keys(Server::assert_mirrors_key_sizes);
+}
+
+/// Raises scores on boards, and calls `compare` with a replica and its primary after each step.
+fn raise_scores(compare: fn(&Server, &Server)) {
     let (primary, replica) = (Server::start(""), Server::without_module(""));
     replica.follow(&primary);
     let mut client = primary.client();
@@ -89,20 +112,16 @@ fn raising_a_score_keeps_the_board_and_its_size_right() {
              ZSCORE alone{user} ann => 3\nZSCORE shared {user} => 3"
         ));
         let expiry = format!("PEXPIRETIME alone{user}");
-        replica.assert_mirrors(&primary);
+        compare(&replica, &primary);
         assert_eq!(client.run(&expiry), replica.client().run(&expiry));
-        // Only Redis 8 has this section.
-        assert_eq!(client.run("INFO keysizes"), replica.client().run("INFO keysizes"));
     }
 }
 
-#[test]
-fn every_other_write_keeps_the_sizes_of_keys_right() {
+/// Grows each kind of key, and calls `compare` with a replica and its primary after each step.
+fn grow_keys(compare: fn(&Server, &Server)) {
     let (primary, replica) = (Server::start(""), Server::without_module(""));
     replica.follow(&primary);
     let mut client = primary.client();
-    // These servers don't count the growth of a String through any module.
-    let misses_growth = ((8, 0)..(8, 8)).contains(&client.redis_version());
     for day in 1..=12 {
         let date = format!("2025-{day:02}-{day:02}");
         client.check(&format!(
@@ -111,9 +130,7 @@ fn every_other_write_keeps_the_sizes_of_keys_right() {
              SIGN.CLAIM s:2025 claims 1 {date} => 1\nSIGN.CLAIM page:2025 rows 1 {date} ROW {day} => 1",
             1 << day
         ));
-        replica.assert_mirrors(&primary);
-        let [ours, native] = [&primary, &replica].map(|server| server.client().run("INFO keysizes"));
-        assert!(ours == native || misses_growth, "{date}: {ours} against {native}");
+        compare(&replica, &primary);
     }
 }
 

@@ -106,11 +106,20 @@ fn missing_empty_and_integer_encoded_strings() {
 
 #[test]
 fn every_other_type_is_wrongtype() {
+    assert_each_key_is_wrongtype("RPUSH list a\nSADD set a\nHSET hash a b\nZADD zset 1 a\nXADD stream * a b");
+}
+
+/// The `redis-module` crate doesn't know this type.
+#[test]
+#[ignore = "needs the arrays of Redis 8.8; `make test-all` runs it"]
+fn redis_8_arrays_are_wrongtype() {
+    assert_each_key_is_wrongtype("ARSET array 0 a");
+}
+
+fn assert_each_key_is_wrongtype(setup: &str) {
     let server = Server::start("");
     let mut client = server.client();
-    client.check("RPUSH list a\nSADD set a\nHSET hash a b\nZADD zset 1 a\nXADD stream * a b");
-    // Only the newest servers have arrays, a type that `redis-module` doesn't know.
-    client.run("ARSET array 0 a");
+    client.check(setup);
     for key in client.run("KEYS *").trim_matches(['[', ']']).split(", ") {
         for call in [
             "ADD {} 1",

@@ -95,11 +95,18 @@ fn a_cluster_replica_reaches_other_periods() {
 }
 
 #[test]
-fn a_user_who_is_limited_to_a_database_reaches_keys_there() {
+fn undeclared_keys_are_read_in_the_selected_database() {
+    assert_undeclared_keys_are_checked_in_database_1("+@all ~s:*");
+}
+
+#[test]
+#[ignore = "needs the ACL rule `db=` of Valkey 9.1; `make test-all` runs it"]
+fn valkey_9_lets_a_user_who_is_limited_to_a_database_read_undeclared_keys_there() {
+    assert_undeclared_keys_are_checked_in_database_1("+@all ~s:* db=0,1");
+}
+
+fn assert_undeclared_keys_are_checked_in_database_1(rules: &str) {
     let server = Server::start("");
-    // Only Valkey has such a rule, from 9.1 on.
-    let rules =
-        if server.client().valkey_version() >= Some((9, 1)) { "+@all ~s:* db=0,1" } else { "+@all ~s:*" };
     server.user("app", rules).check(
         "SELECT 1\nSIGN.ADD s:2024 2024-12-31\nSIGN.STREAK s:2025 2025-01-01 GRACE => 1
          SIGN.STREAK s:2025 2025-01-01 SKIP other:2025 => !NOPERM",

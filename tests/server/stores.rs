@@ -7,6 +7,17 @@ const WALLS: &str = "SETBIT short 5 1\nSETBIT short 900 0\nSETBIT long 5 1\nSETB
 
 #[test]
 fn the_result_replaces_any_wall_and_reaches_replicas_and_the_aof() {
+    replace_every_kind_of_wall(Server::assert_mirrors);
+}
+
+#[test]
+#[ignore = "needs the `INFO keysizes` of Redis 8; `make test-all` runs it"]
+fn redis_8_counts_the_size_of_a_result() {
+    replace_every_kind_of_wall(Server::assert_mirrors_key_sizes);
+}
+
+/// Stores each kind of wall over each kind, and then calls `compare` with a replica and its primary.
+fn replace_every_kind_of_wall(compare: fn(&Server, &Server)) {
     let (mut primary, replica) =
         (Server::start("appendonly yes\nappendfsync always"), Server::without_module(""));
     replica.follow(&primary);
@@ -32,7 +43,7 @@ fn the_result_replaces_any_wall_and_reaches_replicas_and_the_aof() {
     }
     let (digest, expiry) = (client.run("DEBUG DIGEST"), client.run("PEXPIRETIME d"));
     replica.client().check(&format!("SELECT 3\nPEXPIRETIME d => {expiry}"));
-    assert_eq!(client.run("INFO keysizes"), replica.client().run("INFO keysizes"));
+    compare(&replica, &primary);
     primary.configure("appendonly yes");
     primary.restart();
     primary.client().check(&format!("DEBUG DIGEST => {digest}\nSELECT 3\nPEXPIRETIME d => {expiry}"));

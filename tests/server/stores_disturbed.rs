@@ -211,14 +211,11 @@ fn a_slot_that_migrates_key_by_key_loses_no_key() {
 }
 
 #[test]
+#[ignore = "needs atomic slot migration, from Redis 8.4 or Valkey 9; `make test-all` runs it"]
 fn a_slot_that_migrates_atomically_has_every_store_that_was_acknowledged() {
     let cluster = Cluster::of(2, 0, SLOW);
     let (source, target) = cluster.owner_and_other("{b}");
     let mut client = source.client();
-    // Redis 7 doesn't have it.
-    if client.redis_version().0 == 7 && !client.is_valkey() {
-        return;
-    }
     client.check(INPUT);
     let mut storers: Vec<_> = (0..100).map(|_| source.client()).collect();
     for (index, storer) in storers.iter_mut().enumerate() {

@@ -39,12 +39,13 @@ fn writes_from_many_clients_all_reach_the_aof() {
 }
 
 #[test]
-fn threads_that_start_under_the_module_stay_and_are_safe() {
+fn threads_start_at_run_time_only_on_valkey_9_and_are_safe_there() {
     let mut cluster = Cluster::of(1, 0, AOF);
     for server in [&mut Server::start(AOF), &mut cluster.nodes[0]] {
         let mut client = server.client();
-        // Redis refuses the change by itself.
-        let threads = if client.run("CONFIG SET io-threads 4") == "OK" { 4 } else { 1 };
+        // Other servers refuse the change by themselves.
+        let (reply, threads) = if client.valkey_version() >= Some((9, 0)) { ("OK", 4) } else { ("!ERR", 1) };
+        client.check(&format!("CONFIG SET io-threads 4 => {reply}"));
         client.check(&format!("CONFIG GET io-threads => {{io-threads: {threads}}}"));
         assert_writes_from_many_clients_reach_the_aof(server);
     }

@@ -190,6 +190,15 @@ impl Server {
         wait_until("the replica catches up", || ours.stat("master_repl_offset") >= written);
         assert_eq!(ours.run("DEBUG DIGEST"), theirs.run("DEBUG DIGEST"), "the replica differs");
     }
+
+    /// Does [`Self::assert_mirrors`], and checks that both servers count the same sizes of keys. Only Redis 8 counts them.
+    #[track_caller]
+    pub fn assert_mirrors_key_sizes(&self, primary: &Self) {
+        self.assert_mirrors(primary);
+        let [ours, theirs] = [self, primary].map(|server| server.client().run("INFO keysizes"));
+        assert!(ours.contains("_distrib_"), "this server doesn't count the sizes of keys");
+        assert_eq!(ours, theirs);
+    }
 }
 
 impl Drop for Server {
