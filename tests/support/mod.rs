@@ -17,7 +17,7 @@ pub use client::{Client, pack, render};
 pub use cluster::{CLUSTER, Cluster, node_id, start_atomic_migration};
 pub use replication::ReplicationStream;
 pub use router::Router;
-pub use server::{Server, module_path, tool_path};
+pub use server::{Server, load_probe, module_path, tool_path};
 pub use shell::Outcome;
 pub use sign_model as model;
 pub use web::WebServer;

@@ -12,8 +12,9 @@ use super::{Client, wait_until};
 /// The release build of the module: `SIGN_MODULE`, or else one made now.
 pub fn module_path() -> &'static str {
     static PATH: LazyLock<String> = LazyLock::new(|| {
-        env::var("SIGN_MODULE")
-            .unwrap_or_else(|_| build("redis-sign", &format!("libredis_sign{}", env::consts::DLL_SUFFIX)))
+        env::var("SIGN_MODULE").unwrap_or_else(|_| {
+            build("redis-sign", "release", &format!("libredis_sign{}", env::consts::DLL_SUFFIX))
+        })
     });
     &PATH
 }
@@ -21,16 +22,23 @@ pub fn module_path() -> &'static str {
 /// The release build of the tool: `SIGN_CLI`, or else one made now.
 pub fn tool_path() -> &'static str {
     static PATH: LazyLock<String> =
-        LazyLock::new(|| env::var("SIGN_CLI").unwrap_or_else(|_| build("sign-cli", "sign-cli")));
+        LazyLock::new(|| env::var("SIGN_CLI").unwrap_or_else(|_| build("sign-cli", "release", "sign-cli")));
     &PATH
 }
 
-/// Builds `package`, and gives the path of its `file`.
-fn build(package: &str, file: &str) -> String {
-    let status =
-        Command::new(env!("CARGO")).args(["build", "--release", "--quiet", "--package", package]).status();
-    assert!(status.unwrap().success());
-    format!("{}/../release/{file}", env!("CARGO_TARGET_TMPDIR"))
+/// The line of configuration that loads the tests' own module, `tests/probe`.
+pub fn load_probe() -> String {
+    static PATH: LazyLock<String> =
+        LazyLock::new(|| build("sign-probe", "debug", &format!("libsign_probe{}", env::consts::DLL_SUFFIX)));
+    format!("loadmodule {:?}", *PATH)
+}
+
+/// Builds `package` into the folder `release` or `debug`, and returns the path of its `file` there.
+fn build(package: &str, folder: &str, file: &str) -> String {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.args(["build", "--quiet", "--package", package]).args((folder == "release").then_some("--release"));
+    assert!(cargo.status().unwrap().success());
+    format!("{}/../{folder}/{file}", env!("CARGO_TARGET_TMPDIR"))
 }
 
 /// Ports come from below the kernel's range for outgoing connections, which would otherwise race for them.
@@ -58,6 +66,13 @@ impl Server {
     /// A server with the module, and `config` as further lines of its configuration file.
     pub fn start(config: &str) -> Self {
         Self::without_module(&format!("loadmodule {:?}\n{config}", module_path()))
+    }
+
+    /// A primary as [`Self::start`] makes it, and a replica without the module that follows it.
+    pub fn with_replica(config: &str) -> (Self, Self) {
+        let (primary, replica) = (Self::start(config), Self::without_module(""));
+        replica.follow(&primary);
+        (primary, replica)
     }
 
     pub fn without_module(config: &str) -> Self {
@@ -207,6 +222,7 @@ impl Drop for Server {
         let died = self.process.as_mut().is_some_and(|process| process.try_wait().unwrap().is_some());
         self.kill();
         let log = self.log();
+        // The Makefile has valgrind begin every report, of whatever kind, with the last of these.
         let faults = [
             "panicked",
             "BUG REPORT",
@@ -215,6 +231,7 @@ impl Drop for Server {
             "Invalid write",
             "Invalid free",
             "uninitialised",
+            "VALGRIND-ERROR",
         ];
         if died || faults.iter().any(|fault| log.contains(fault)) {
             eprintln!("{log}");

@@ -6,7 +6,7 @@ const OVER_NEW_YEAR: &str = "SIGN.ADD sign:{1001}:202512 2025-12-31\nSIGN.ADD si
 const STREAK: &str = "SIGN.STREAK sign:{1001}:202601 2026-01-01";
 
 #[test]
-fn a_reached_key_is_checked_only_when_the_answer_needs_it() {
+fn an_undeclared_key_is_checked_only_when_the_answer_needs_it() {
     let server = Server::start("");
     server.client().check(
         "SIGN.ADD s:2026 2026-01-01\nSIGN.ADD s:2026 2026-01-03\nLPUSH s:2025 x\nLPUSH skip:2026 x
