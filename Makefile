@@ -20,8 +20,18 @@ SHARE_DIR = $(DESTDIR)$(PREFIX)/share
 DOC_DIR = $(SHARE_DIR)/doc/redis-sign
 VENV := $(abspath target/venv)
 
-.PHONY: help build demo run test test-all test-examples test-package test-aarch64 soak valgrind fuzz lint \
-  bench dist install install-files server example-tools
+# A test fails if its server's log has the marker.
+VALGRIND := valgrind --quiet --error-markers=VALGRIND-ERROR --suppressions=$(abspath tests/valgrind.supp) \
+  --soname-synonyms=somalloc=*jemalloc*
+# Filters for the tests that cover the unsafe code: every command, each kind of write, the command filter, scans, stores,
+# loading and unloading.
+VALGRIND_TESTS := valgrind:: contract:: effects:: checkin::a_replica ids::the_id_map packed::a_change \
+  undeclared_keys::an_undeclared_key threads::keys_of_one_slot native::every_native_write native::a_counter \
+  native::rules_are_set neighbours::after_a_scan scans::a_loss stores::the_result stores::it_runs store_commit:: \
+  stores_disturbed::a_caller loading::a_failed_load_says unloading::unload_and_load unloading::it_closes_just
+
+.PHONY: help build demo run test test-all test-examples test-package test-aarch64 test-valgrind soak valgrind \
+  fuzz lint bench dist install install-files server example-tools
 
 help: ## List these targets
 	@sed -n 's/^\([a-z0-9-]*\):.*## /\1|/p' Makefile | awk -F'|' '{ printf "  make %-14s %s\n", $$1, $$2 }'
@@ -47,7 +57,7 @@ test-all: test ## Run them on Redis 8.8 and Valkey too, and see 6.2 refuse (need
 	  server=$$(scripts/server.sh $$name); \
 	  case $$($$server --version) in Valkey*) other=redis_8 ;; *) other=valkey_9 ;; esac; \
 	  REDIS_SERVER=$$server cargo test --locked --test server -- --include-ignored \
-	    --skip ::$${other}_ --skip ::redis_6_2_ --skip ::examples_; \
+	    --skip ::$${other}_ --skip ::redis_6_2_ --skip ::examples_ --skip valgrind::; \
 	done
 	set -e; server=$$(scripts/server.sh redis-server=6.2); \
 	  REDIS_SERVER=$$server cargo test --locked --test server -- --ignored redis_6_2
@@ -71,13 +81,19 @@ test-package: server dist ## Try the archive, the Debian package, and both ways 
 test-aarch64: ## Run the core's tests for 64-bit ARM under emulation (needs micromamba)
 	scripts/test-aarch64.sh '$(TARGET_DIR)'
 
+test-valgrind: server build ## Run the server tests that cover the unsafe code under valgrind
+	@scripts/setup.sh valgrind
+	@set -e; tests=$$(cargo test --locked --quiet --test server -- --list); for filter in $(VALGRIND_TESTS); do \
+	  case $$tests in *$$filter*) ;; *) echo "No test matches $$filter" >&2; exit 1 ;; esac; \
+	done
+	SERVER_WRAPPER='$(VALGRIND)' cargo test --locked --test server -- --include-ignored $(VALGRIND_TESTS)
+
 soak: server build ## Repeat the faults 20 times, and run 100 million random commands
 	SOAK=1 cargo test --release --locked --test server -- --nocapture faults:: fuzz::
 
-valgrind: server build ## Run the server tests under valgrind, except those that use a million IDs
+valgrind: server build ## Run all server tests under valgrind, except those that use a million IDs
 	@scripts/setup.sh valgrind
-	SERVER_WRAPPER='valgrind --quiet --suppressions=$(abspath tests/valgrind.supp) --soname-synonyms=somalloc=*jemalloc*' \
-	  cargo test --locked --test server -- --skip million
+	SERVER_WRAPPER='$(VALGRIND)' cargo test --locked --test server -- --skip million
 
 fuzz: ## Fuzz each parser for FUZZ_SECONDS (needs cargo-fuzz)
 	set -e; for target in $$(cargo fuzz list); do \

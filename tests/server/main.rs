@@ -49,4 +49,5 @@ mod tool;
 mod tutorial;
 mod undeclared_keys;
 mod unloading;
+mod valgrind;
 mod workload;
