@@ -6,7 +6,7 @@ use crate::support::Server;
 
 pub const WALLS: usize = 28;
 
-/// `command` on the walls, with `clauses` after them.
+/// A call of `command` on the 28 walls, with `clauses` after them.
 pub fn on_walls(command: &str, clauses: &str) -> String {
     format!("SIGN.{command} {WALLS} {} {clauses}", names(0..WALLS))
 }
@@ -17,7 +17,7 @@ pub fn timer(server: &Server, transcript: String) -> impl FnMut() -> f64 + use<>
     move || milliseconds(1, || client.check(&transcript))
 }
 
-/// The walls of `populated`, a `city` of half the users and an `optout` of one in eight.
+/// Starts a server with the realistic walls, a `city` of half the users and an `optout` of one in eight.
 fn with_segments() -> Server {
     let bytes = BYTES_OF_100_MILLION;
     let ((server, mut client), mut rng) = (populated(bytes, true), fastrand::Rng::with_seed(5));

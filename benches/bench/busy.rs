@@ -11,7 +11,8 @@ use crate::support::{Client, Server, pack, wait_until};
 
 const DEPTH: usize = 64;
 
-/// A connection that keeps a pipeline of SETs in flight. It parses nothing, so that one core can fill the server's.
+/// A connection that keeps a pipeline of SETs in flight. It parses nothing, so that one core of clients can
+/// saturate the server.
 struct Pipeliner {
     stream: TcpStream,
     pipeline: Vec<u8>,
@@ -56,7 +57,7 @@ fn under_load<T>(server: &Server, work: impl FnOnce() -> T) -> (T, f64) {
     })
 }
 
-/// The nanoseconds of one SET under that load: as `INFO commandstats` has them, and as they pass for the clients.
+/// The nanoseconds of one SET under [`under_load`]: first by `INFO commandstats`, and then as the clients see them.
 fn cost_of_set(server: &Server, client: &mut Client) -> [f64; 2] {
     client.check("CONFIG RESETSTAT");
     let ((), passed) = under_load(server, || std::thread::sleep(Duration::from_millis(500)));
@@ -68,7 +69,7 @@ pub fn scans() {
     let (server, mut client) = populated(BYTES_OF_100_MILLION, true);
     let question = ask("ALL");
     let [mut alone, mut beside_scans] = [(); 2].map(|()| Vec::new());
-    // These come first, because Redis 7.0 goes on paying for its first scan.
+    // Measure the baseline before any scan, since on Redis 7.0 the module stays subscribed to notifications after one.
     (0..5).for_each(|_| alone.push(cost_of_set(&server, &mut client)));
 
     let mut scan = || milliseconds(11, || client.check(&question));

@@ -23,7 +23,8 @@ pub fn ask(question: &str) -> String {
     format!("SIGN.{command} {WALLS} {} {who}", names(0..WALLS))
 }
 
-/// With `realistic`, one user in 64 is there every day and the rest one day in 8. Otherwise bits are random.
+/// An endless series of walls. With `realistic`, one user in 64 is there every day and the rest one day in 8.
+/// Otherwise the bits are random.
 pub fn walls_of(bytes: usize, realistic: bool) -> impl Iterator<Item = Vec<u8>> {
     let mut rng = fastrand::Rng::with_seed(4);
     let mut one_in_two_to = move |power: usize| (0..power).fold(u64::MAX, |word, _| word & rng.u64(..));
@@ -35,7 +36,7 @@ pub fn walls_of(bytes: usize, realistic: bool) -> impl Iterator<Item = Vec<u8>> 
     })
 }
 
-/// A server with the first of those walls.
+/// Starts a server with 30 walls from [`walls_of`].
 pub fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
     let server = Server::start(FIRST_CORE);
     let mut client = server.client();
@@ -45,7 +46,7 @@ pub fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
     (server, client)
 }
 
-/// The best native way: BITOP takes a slow path with more than 16 keys.
+/// Counts the users on all walls with native commands. It uses two BITOPs, as one with more than 16 keys takes a slow path.
 fn native(client: &mut Client) -> String {
     client.check(&format!("BITOP AND t {}\nBITOP AND t t {}", names(0..16), names(16..WALLS)));
     client.run("BITCOUNT t")
@@ -68,7 +69,7 @@ pub fn longest_ping(client: &mut Client, work: impl FnOnce()) -> f64 {
     })
 }
 
-/// The same for some runs: their median, and the worst of them.
+/// Takes the longest PING in each of several runs of `work`, and returns the median and the maximum of these times.
 fn worst_ping(server: &Server, mut work: impl FnMut()) -> (f64, f64) {
     let mut client = server.client();
     let runs: Vec<_> = (0..RUNS).map(|_| longest_ping(&mut client, &mut work)).collect();
@@ -93,7 +94,7 @@ fn report_pings(server: &Server) {
     }
 }
 
-/// Work for one core: reading so many bytes in order.
+/// A function that reads `bytes` bytes of memory in order, which is the least that a scan of that size must do.
 pub fn memory_reader(bytes: usize) -> impl Fn() {
     let words: Vec<u64> = (0..bytes as u64 / 8).collect();
     move || _ = black_box(black_box(&words).iter().fold(0, |sum, word| sum ^ word))

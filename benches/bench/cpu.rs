@@ -13,7 +13,7 @@ pub const CALLS: usize = 100 * DEPTH;
 /// Pipelines, each with its number of replies.
 type Batches = Vec<(Vec<u8>, usize)>;
 
-/// Call number `n` is `lines(n)`, one command to a line.
+/// Packs `calls` calls into pipelines. Call number `n` is `lines(n)`, with one command on each line.
 fn batches(calls: usize, mut lines: impl FnMut(usize) -> String) -> Batches {
     let calls: Vec<_> = (0..calls).map(&mut lines).collect();
     let batch = |calls: &[String]| {
@@ -44,7 +44,7 @@ pub fn cpu_seconds(client: &mut Client) -> f64 {
 pub struct Case {
     client: Client,
     measured: Batches,
-    /// Played before each round, and not measured.
+    /// The commands that restore the data before each round. They are not measured.
     reset: Batches,
 }
 
@@ -70,7 +70,7 @@ pub fn nanoseconds<const N: usize>(cases: [Case; N]) -> [f64; N] {
     nanoseconds_in(ROUNDS, cases)
 }
 
-/// The same in fewer rounds, for calls that are slow or take long to undo.
+/// Measures as [`nanoseconds`] does, in `rounds` rounds. Use it for calls that are slow, or take long to undo.
 pub fn nanoseconds_in<const N: usize>(rounds: usize, mut cases: [Case; N]) -> [f64; N] {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut samples: [Vec<f64>; N] = std::array::from_fn(|_| Vec::new());

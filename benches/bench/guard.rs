@@ -5,7 +5,8 @@ use crate::offsets::year_key;
 use crate::report::{milliseconds, row};
 use crate::support::Server;
 
-/// As many rules as there may be, each nearly as long as it may be, and each nearly matching at every byte.
+/// Times the worst case for the guard: the most rules allowed, each nearly as long as allowed, and each nearly matching
+/// at every byte of the key's name.
 pub fn long_names() {
     let (ruled, plain) = (Server::start(""), Server::without_module(""));
     let rules: String = (0..256).map(|n| format!("*{}b{n}*=1 ", "a".repeat(500))).collect();

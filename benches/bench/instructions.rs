@@ -24,7 +24,7 @@ const SHORT_CALLS: [(&str, &str); 9] = [
     ("DEL", "SIGN.DEL KEY 300"),
 ];
 
-/// Calls that may allocate: the name of another period, on the 1st, or their replies.
+/// Calls that may allocate, for their replies or, on the 1st of a period, for the name of the key before.
 const LONGER_CALLS: [(&str, &str); 3] = [
     ("STREAK TODAY GRACE TZ", "SIGN.STREAK sign:USER:YEAR TODAY GRACE TZ Asia/Shanghai"),
     ("STATS on a year", "SIGN.STATS KEY 2025-07-01"),
@@ -53,7 +53,7 @@ impl Counter {
         (instructions, calls.fold(0.0, |sum, calls| sum + calls))
     }
 
-    /// The same for one call, as the mean over every user.
+    /// The instructions and the module's allocations for one call of `template`, as the mean over every user.
     fn each_call(&mut self, template: &str) -> (f64, f64) {
         let template = template.replace("YEAR", &civil(today()).0.to_string());
         let call = |user: usize| template.replace("KEY", &year_key(user)).replace("USER", &user.to_string());
@@ -70,7 +70,7 @@ pub fn calls() {
     // Allocations that are made outside a command, as at a start-up, would show in the counts of a later one.
     assert_eq!(counter.client.run_raw(&[b"MODULE", b"LOAD", module_path().as_bytes()]), "OK");
     fill_year_keys(&mut counter.client);
-    // A zone is read from its database once. A streak that reached the 1st would open another key.
+    // Load the zone now, since its first use reads a file. Then clear each year's 1st, so that no streak opens another key.
     counter.client.check("SIGN.LITEADD lite 0 2025-07-01 TZ Asia/Shanghai");
     counter.client.run_all(
         (0..USERS).flat_map(|user| [0, 300].map(|bit| format!("SETBIT {} {bit} 0", year_key(user)))),

@@ -34,7 +34,7 @@ end
 local function streak_of(signed, frozen, day)
   local last, later, bor, ones_of = floor(day / 8) + 1, 2 ^ (7 - day % 8) - 1, bit.bor, ones
   local bytes = { byte(signed, 1, last) }
-  -- The later days of the last byte pass for signed, and are taken off the count.
+  -- Treat the last byte's days after `day` as signed, and subtract them from the count.
   bytes[last] = bor(bytes[last], later)
   local streak = -ones_of[later]
   for index = last, 1, -1 do

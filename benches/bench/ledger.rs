@@ -51,7 +51,7 @@ impl Year {
         year
     }
 
-    /// The zone is a named one, as an application's is, whose days are those of UTC.
+    /// Fills in `template` for `user`. The zone has a name, as an application's has, but its days are those of UTC.
     fn line(&self, template: &str, user: usize) -> String {
         let line =
             template.replace("HABIT", "SINCE START TZ Africa/Abidjan").replace("START", &iso(self.since));
@@ -69,7 +69,7 @@ impl Year {
         self.for_all(&format!("SIGN.CALENDAR s:ID TO {} HABIT LEDGER ledger:ID", iso(self.today - 2)))
     }
 
-    /// What takes each user back to how they are now, after a check-in today and its reward.
+    /// For each user, the commands that undo a check-in today and its reward.
     fn undoing(&self) -> Vec<String> {
         let (freezes, grants) =
             (self.for_all("HGET ledger:ID freezes"), self.for_all("HGET ledger:ID 1:every"));
@@ -87,7 +87,7 @@ impl Year {
             .after(undoing.len(), |user| undoing[user].clone())
     }
 
-    /// Gives the Lua function the state that each ledger has, and returns what restores that.
+    /// Copies each ledger into the Lua function's format. Returns, for each user, the commands that restore that copy.
     fn copy_for_lua(&self, last_signed: i64) -> Vec<String> {
         let mut client = self.server.client();
         let copy = |(user, letters): (usize, &String)| {
@@ -171,7 +171,7 @@ pub fn calls() {
     }
 }
 
-/// The check-in of users who got 1,000 freezes ten years ago, and last signed `days_before` that.
+/// Times the check-in of users who got 1,000 freezes ten years ago, and last signed `days_before` days before the gift.
 fn return_after_ten_years(what: &str, shape: Shape, days_before: i64) {
     let (server, today) = (Server::start(""), today());
     let (mut client, gift) = (server.client(), today - 3653);

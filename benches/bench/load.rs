@@ -18,7 +18,7 @@ fn with_a_wall() -> String {
     CHECKIN.replace(" RANK board:DAY ID", "")
 }
 
-/// A server whose users have all signed up to some day, and none after it.
+/// A server with a year key for each user, in which no day from `next_day` on is signed.
 struct Site {
     server: Server,
     next_day: usize,
@@ -46,7 +46,7 @@ impl Site {
     }
 
     /// Offers `rate` calls a second for different users, on a new day. Gives the 99th percentile in milliseconds from
-    /// the time a pipeline was due, so that a stall also counts against those behind it.
+    /// the time a pipeline was due, so that a stall also counts against the pipelines behind it.
     fn p99(&mut self, template: &str, rate: usize, seconds: usize) -> f64 {
         let day = self.next_day;
         self.next_day += 1;

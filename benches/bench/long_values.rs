@@ -81,7 +81,7 @@ pub fn densities() {
     }
 }
 
-/// The longest String, with one bit at either end.
+/// Times `SIGN.DAYS` on the longest possible String, with only its first or its last bit set.
 pub fn one_bit() {
     const LAST: u32 = u32::MAX;
     let server = Server::start("");

@@ -63,8 +63,8 @@ pub fn calls() {
     row("ADD, a repeat", add_repeat, "ns", ("SETBIT", setbit_repeat));
 }
 
-/// MAXRUN and HAS30 with no clause. Every run stays inside its key, since each earlier period ends in a
-/// missed day; but where the 1st is signed, only the key before can show that.
+/// Times MAXRUN and HAS30 with no clause. Each earlier period ends in a missed day, so every run stays inside its key.
+/// But where the 1st is signed, the command has to open the key before to find that out.
 pub fn best_streaks() {
     let server = Server::start("");
     let (mut client, mut rng) = (server.client(), fastrand::Rng::with_seed(2));

@@ -33,12 +33,12 @@ pub fn milliseconds(runs: usize, mut work: impl FnMut()) -> f64 {
     median((0..runs).map(&mut time).collect())
 }
 
-/// The median of what each of two measurements gives. They take turns, so that the machine's moods hit both alike.
+/// The medians of two measurements. They take turns 21 times, so that changes in the machine's speed affect both alike.
 pub fn paired(figure: impl FnMut() -> f64, baseline: impl FnMut() -> f64) -> (f64, f64) {
     in_turns(21, figure, baseline)
 }
 
-/// The same with fewer `turns`, for measurements that take seconds.
+/// The medians of two measurements that take `turns` turns. Use it in place of [`paired`] if each takes seconds.
 pub fn in_turns(
     turns: usize,
     mut figure: impl FnMut() -> f64,

@@ -109,7 +109,7 @@ pub fn limits() {
     let server = Server::start("");
     let mut client = server.client();
     client.set("alternating", &vec![0x55; BYTES]);
-    // The longest gap that a word can hold takes the most steps.
+    // A gap of 62 days, the longest inside a 64-bit word, takes the most steps.
     client.set("long_gaps", &[0x80, 0, 0, 0, 0, 0, 0, 1].repeat(BYTES / 8));
     let mut random = vec![0; BYTES];
     fastrand::Rng::with_seed(9).fill(&mut random);

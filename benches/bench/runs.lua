@@ -113,7 +113,8 @@ redis.register_function('unchecked_checkin', function(keys, args)
   return write_checkin(keys, tonumber(args[1]), args[2], args[3])
 end)
 
--- It also reads the date, guards the wall, and finds a wrong type before it writes, as a script has no rollback.
+-- The checked baseline also reads the date, guards the wall, and looks for a wrong type before it writes, as a script
+-- has no rollback.
 local days_before = { 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334 }
 redis.register_function('checkin', function(keys, args)
   local year, month, day = args[1]:match('^(%d+)-(%d+)-(%d+)$')

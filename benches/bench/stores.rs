@@ -7,7 +7,8 @@ use crate::cohorts::{BYTES_OF_100_MILLION, longest_ping, populated};
 use crate::report::{paired, row};
 use crate::support::{Client, Server, pack};
 
-/// A measurement of the longest PING while the server answers `request`, which makes the key `dest`, and tidies up.
+/// A measurement of the longest PING while the server runs `request`, which writes the key `dest`, and for 5 ms after,
+/// while it frees memory.
 fn stall<'a>(server: &'a Server, request: &'a [u8], is_replacing: bool) -> impl FnMut() -> f64 + use<'a> {
     let (mut client, mut pinger) = (server.client(), server.client());
     let replicas = client.stat("connected_slaves");
@@ -29,7 +30,7 @@ fn compare(server: &Server, what: &str, store: &str, (name, native): (&str, &[u8
     row(what, ours, "ms", (name, theirs));
 }
 
-/// Makes the key `result`, and gives the call that stores the same at `dest`.
+/// Makes the key `result`, and gives the call that stores the same value at `dest`.
 fn store_of(client: &mut Client, kind: &str) -> String {
     client.check(&on_walls("COHORTSTORE result", &format!("ALL {kind}")));
     on_walls("COHORTSTORE dest", &format!("ALL {kind}"))

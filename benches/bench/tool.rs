@@ -25,7 +25,7 @@ fn seconds(server: &Server, script: &str) -> f64 {
 enum Table {
     /// `user,date`: 100,000 numbered users with 50 days each, in year keys.
     Plain,
-    /// The same, and on walls.
+    /// The rows of `Plain`, imported into daily walls as well.
     PlainWithWalls,
     /// Quoted UUIDs, instants in a zone, further columns and CRLF: 500,000 users with 10 days each, in month keys.
     Dump,
@@ -48,7 +48,7 @@ impl Table {
         format!("--url $URL --layout '{}' {reading}", self.layout())
     }
 
-    /// The rows come day by day, as a table has them. With more of them there are more users.
+    /// The user and day of each row, ordered by day as in a real table. More rows mean more users, not more days.
     fn check_ins(self, rows: u64) -> impl Iterator<Item = (String, Day)> {
         let (first, users) = (day("2025-01-01"), rows / if self != Self::Dump { 50 } else { 10 });
         (0..rows).map(move |row| match (self, row % users, (row / users) as Day) {
@@ -76,7 +76,7 @@ impl Table {
         }
     }
 
-    /// The commands that the tool sends for those rows.
+    /// Writes the commands that the tool sends for the table's rows, as input for `redis-cli --pipe`.
     fn write_commands(self, file: File) {
         let mut file = BufWriter::new(file);
         let mut add = |words: [&str; 4]| {
@@ -150,7 +150,7 @@ pub fn memory() {
     for ((job, few), many) in ["Import", "Export", "Audit"].into_iter().zip(few).zip(many) {
         row(&format!("{job}, 50 million rows"), many, "MB", ("5 million", few));
     }
-    // Both remember how numbers are padded, up to a limit that this passes.
+    // Import and export remember how each user's number is padded, up to a limit. This many users pass that limit.
     let (server, options) = (Server::start(""), "--url $URL --layout 'sign:{*}:%Y'");
     let import = peak_memory(&server, &format!("import {options} -"), |input| {
         let mut input = BufWriter::new(input);

@@ -1,4 +1,4 @@
-//! What the docs and the errors tell people to do is right for them.
+//! The advice in the docs and in error messages works, and fits the call that it is given for.
 
 use std::collections::BTreeSet;
 
@@ -56,7 +56,7 @@ fn the_shipped_rules_fit_every_layout_that_the_docs_recommend() {
     );
 }
 
-/// What follows the key's name in a `SPARSE` error.
+/// The advice in the `SPARSE` error that `call` gets, which is the text after the key's name.
 #[track_caller]
 fn advice(client: &mut Client, call: &str) -> String {
     let reply = client.run(call);
@@ -106,7 +106,7 @@ fn a_refused_offset_gets_the_advice_for_what_it_was_meant_to_be() {
 }
 
 #[test]
-fn a_misplaced_word_is_told_where_it_belongs() {
+fn a_misplaced_keyword_is_told_where_it_belongs() {
     Server::start("").client().check(
         "SIGN.STREAK k 5 FROM 1 => !ERR FROM is not supported by this command, only by SIGN.CLEAR, SIGN.MAXRUN,
          SIGN.CLAIM k c 7 ALONE => !ERR ALONE is not supported

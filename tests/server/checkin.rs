@@ -67,7 +67,8 @@ fn keys_behind_keywords_are_found_and_routed() {
     Server::start("")
         .client()
         .check(&format!("COMMAND GETKEYS {tricky} => [s:{{b}}:2025, w:{{b}}, r:{{b}}]"));
-    // A Valkey cluster may start I/O threads at any time, so there the module checks the further keys itself.
+    // A Valkey cluster may start I/O threads at any time, so there the module declares only the first key,
+    // and checks the others itself.
     let further = if cluster.client_for("{b}").is_valkey() { "" } else { ", w:{b}, r:{b}" };
     cluster.client_for("{b}").check(&format!(
         "COMMAND GETKEYS {tricky} => [s:{{b}}:2025{further}]

@@ -68,7 +68,7 @@ fn expiry_is_not_a_break() {
     );
 }
 
-/// A user's life as it really was, and what of it the server still holds.
+/// A user's whole history, and how much of it has not expired on the server.
 struct Life {
     shape: Shape,
     truth: History,
@@ -108,7 +108,7 @@ impl Life {
         let was_paid = self.grants.iter().any(|grant| grant.0 >= run[0]);
         match reply {
             "1" => assert!(!was_paid, "paid twice"),
-            // The one stated limit: every key since the last grant has expired.
+            // A streak may go unpaid in just one documented case: every key since the last grant has expired.
             "0" => assert!(was_paid || self.grants.last().unwrap().0 < self.kept_from, "never paid"),
             _ => {}
         }

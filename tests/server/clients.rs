@@ -22,12 +22,12 @@ a hashed ID as a day: SPARSE
 
 const KEYS: &str = "sign:{1001} ledger:{1001}";
 
-/// Runs the command `line` in the folder of the examples, against a standalone server and a cluster.
+/// Checks an example by running the command `line` in the folder of the examples, against a standalone server and a cluster.
 fn does_the_job(line: &str) {
     let run = |server: &Server, flags: &[&str]| {
-        let words = shlex::split(line).unwrap();
-        let mut example = Command::new(&words[0]);
-        example.args(&words[1..]).arg(server.url()).args(flags);
+        let args = shlex::split(line).unwrap();
+        let mut example = Command::new(&args[0]);
+        example.args(&args[1..]).arg(server.url()).args(flags);
         example.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/examples/clients"));
         Outcome::from(example.output().unwrap()).expect(0, &[]).out
     };
@@ -38,7 +38,7 @@ fn does_the_job(line: &str) {
     for (entry, holder, flags) in [(&standalone, &standalone, &[][..]), (other, owner, &["--cluster"])] {
         assert_eq!(run(entry, flags), FIRST_RUN);
         assert_eq!(run(entry, flags), SECOND_RUN);
-        // No serializer or prefix has changed the names.
+        // The library must not have changed the keys' names with a serializer or a prefix.
         holder.client().check(&format!("EXISTS {KEYS} => 2\nDBSIZE => 2"));
     }
     for node in &cluster.nodes {

@@ -6,7 +6,7 @@ use sign_core::bits::Backend;
 use crate::support::model::walls::{Attendance, Wall, as_packed, as_string, random_groups, random_walls};
 use crate::support::{Client, Cluster, Server, is_under_valgrind};
 
-/// Follows the cursor to its end.
+/// All the IDs that `SIGN.MEMBERS` gives for `question`, following its cursor to the end.
 pub fn members(client: &mut Client, question: &str) -> Vec<u64> {
     let (mut cursor, mut ids) = (0, Vec::new());
     loop {
@@ -240,7 +240,7 @@ const SCOPED: [&str; 5] = [
 ];
 
 #[test]
-fn the_walls_of_a_scope_are_reached_keys() {
+fn the_walls_of_a_scope_are_undeclared_keys() {
     for config in ["", "io-threads 2"] {
         let cluster = Cluster::of(2, 0, config);
         let owner = cluster.owner_and_other("{b}").0;

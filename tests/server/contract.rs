@@ -1,10 +1,10 @@
-//! What every command owes the server. The list of commands comes from the module, so none can be left out.
+//! The rules that every command must follow. The list of commands comes from the module, so none can be left out.
 
 use redis::Value;
 
 use crate::support::{Client, Server, render};
 
-/// A call of each command with all the keys that it can declare, which are the words that start with `k`.
+/// A call of each command with all the keys that it can declare, which are the arguments that start with `k`.
 const CALLS: &str = "
     sign.add k 2
     sign.del k 1
@@ -45,7 +45,7 @@ fn commands(client: &mut Client) -> Vec<(String, &'static str, Vec<&'static str>
     let describe = |name: String| {
         let call = CALLS.lines().map(str::trim).find(|call| call.split(' ').next() == Some(&name));
         let call = call.unwrap_or_else(|| panic!("{name} needs a call here"));
-        (name, call, call.split(' ').filter(|word| word.starts_with('k')).collect())
+        (name, call, call.split(' ').filter(|arg| arg.starts_with('k')).collect())
     };
     let commands: Vec<_> = names.into_iter().map(describe).collect();
     assert_eq!(commands.len(), CALLS.trim().lines().count(), "a call here is of no command");
@@ -78,7 +78,7 @@ fn arity_keys_and_docs() {
 fn each_key_is_checked_for_its_type_and_its_acl() {
     let server = Server::start("");
     let mut client = server.client();
-    // The probe opens no key.
+    // SIGN.ACLPROBE opens no key.
     for (_, call, keys) in commands(&mut client).into_iter().filter(|command| command.0 != "sign.aclprobe") {
         for key in &keys {
             client.check(DATA);
@@ -196,7 +196,7 @@ fn one_list_of_clauses_serves_every_timeline_command() {
             };
             let (reply, asked) = (outcome("", &rules).0, format!("{call} {calendar} {rules}"));
             assert!(
-                refusal.map_or(!reply.starts_with("(error)"), |words| reply.contains(words)),
+                refusal.map_or(!reply.starts_with("(error)"), |text| reply.contains(text)),
                 "{asked}: {reply}"
             );
             if refusal.is_some() {

@@ -1,4 +1,4 @@
-//! Records are never kept in a Hash that the server may evict, or that expires before its timeline.
+//! Claims, ledgers and IDs are never written to a Hash that the server may evict, or that expires before its timeline.
 
 use crate::support::{Client, Server};
 
@@ -9,13 +9,13 @@ const CALLS: [&str; 4] = [
     "SIGN.MAKEUP s:7:2026 2026-03-01 WITHIN 7 ON 2026-03-02 LEDGER h",
 ];
 
-/// Runs each call on fresh keys, after `setup`. With `refusal`, it must give those words and change nothing.
+/// Runs each call on fresh keys, after `setup`. With `refusal`, each must fail with that text and change nothing.
 #[track_caller]
 fn assert_calls(client: &mut Client, setup: &str, refusal: Option<&str>) {
     for call in CALLS {
         client.check(&format!("FLUSHALL\nSIGN.ADD s:7:2026 2026-03-02\nHSET h cards 1\n{setup}"));
         let digest = client.run("DEBUG DIGEST");
-        client.check(&refusal.map_or(call.into(), |words| format!("{call} => !ERR {words}")));
+        client.check(&refusal.map_or(call.into(), |text| format!("{call} => !ERR {text}")));
         assert_eq!(client.run("DEBUG DIGEST") == digest, refusal.is_some(), "{call} after {setup}");
     }
 }

@@ -36,7 +36,7 @@ fn only_a_real_change_breaks_watch_or_dirties_the_server() {
 fn a_call_with_several_keys_breaks_watch_on_just_those_that_it_changes() {
     let server = Server::start("");
     let (mut watcher, mut writer) = (server.client(), server.client());
-    // Each call opens one more key than the last, and finds the others as it would leave them.
+    // Each check-in repeats an earlier one with one more clause, so it changes only the key of that clause.
     let clauses = ["", "WALL wall 7 WATERMARK 9", "RANK board ann"];
     for (changed, name) in ["k", "wall", "board"].into_iter().enumerate() {
         for watched in ["k", "wall", "board"] {

@@ -45,17 +45,18 @@ fn rewrite_and_kill(server: &mut Server, load: &Load) {
     }
 }
 
-/// A change of role closes connections, so each question gets its own.
-fn reports(node: &Server, words: &str) -> bool {
+/// Whether the node's `INFO replication` contains `text`. It connects anew, as a change of role closes connections.
+fn reports(node: &Server, text: &str) -> bool {
     let info = Client::try_connect(node.port, 2).and_then(|mut client| client.try_run("INFO replication"));
-    info.is_some_and(|info| info.contains(words))
+    info.is_some_and(|info| info.contains(text))
 }
 
 fn await_replica(replica: &Server) {
     wait_until("the replica is online", || reports(replica, "master_link_status:up"));
 }
 
-/// An attempt lapses after five seconds if the other nodes don't yet know the roles, or have voted too recently.
+/// Makes `replica` a primary by a failover, and retries as needed. An attempt lapses after five seconds if the other
+/// nodes don't yet know the roles, or have voted too recently.
 fn promote(replica: &Server) {
     let mut next_attempt = Instant::now();
     wait_until("the replica is promoted", || {
@@ -67,8 +68,8 @@ fn promote(replica: &Server) {
     });
 }
 
-/// For twice the node timeout, a Redis 7.0 node that is asked to fail over again counts the votes of its last
-/// election. It takes over with an old epoch, and steps down a moment later.
+/// Waits for twice the node timeout. Until then, a Redis 7.0 node that is asked to fail over again counts the votes of
+/// its last election, takes over with an old epoch, and steps down a moment later.
 fn let_old_votes_lapse() {
     std::thread::sleep(Duration::from_secs(11));
 }
@@ -107,7 +108,7 @@ fn with_a_replica_through_failovers() {
 
 #[test]
 fn on_a_cluster_through_resharding_failovers_and_kills() {
-    // A failover after a crash may lose writes, so only those that are asked for may happen.
+    // A failover after a crash may lose writes, so automatic failovers are turned off.
     let mut cluster = Cluster::of(3, 3, &format!("{AOF}\ncluster-replica-no-failover yes"));
     let ports: Vec<_> = cluster.nodes.iter().map(|node| node.port).collect();
     Load::during(&ports, |load| {

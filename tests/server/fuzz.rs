@@ -12,49 +12,45 @@ struct Fuzzer {
     client: Client,
     rng: Rng,
     vocabulary: Vocabulary,
-    /// For each command, the calls served and refused.
+    /// For each command, the numbers of calls that succeeded and that were refused.
     outcomes: BTreeMap<Vec<u8>, [usize; 2]>,
-    /// The clauses that no served call has had yet.
+    /// The keywords of the clauses that have not yet been in a successful call.
     unserved: BTreeSet<Vec<u8>>,
 }
 
 impl Fuzzer {
-    /// With `is_audited`, it also checks that each refused call changed nothing.
+    /// Runs 500 random calls. With `is_audited`, it also checks that each refused call changed nothing.
     fn run_batch(&mut self, is_audited: bool) {
         let calls: Vec<_> = (0..500).map(|_| self.vocabulary.random_call(&mut self.rng)).collect();
         let mut pipeline = redis::pipe();
-        for words in &calls {
-            pipeline.cmd(str::from_utf8(&words[0]).unwrap()).arg(&words[1..]);
+        for call in &calls {
+            pipeline.cmd(str::from_utf8(&call[0]).unwrap()).arg(&call[1..]);
             if is_audited {
                 pipeline.cmd("INFO").arg("persistence");
             }
         }
         self.client.send(&pipeline.get_packed_pipeline());
         let mut last_changes = None;
-        for mut words in calls {
+        for mut call in calls {
             let reply = self.client.receive();
             let is_refused = matches!(reply, Value::ServerError(_));
-            assert!(!is_refused || !render(&reply).contains("internal error"), "{}", shown(&words));
+            assert!(!is_refused || !render(&reply).contains("internal error"), "{}", shown(&call));
             if is_audited {
                 let changes = render(&self.client.receive())
                     .lines()
                     .find(|line| line.starts_with("rdb_changes"))
                     .map(str::to_owned);
-                assert!(
-                    !is_refused || last_changes.is_none() || changes == last_changes,
-                    "{}",
-                    shown(&words)
-                );
+                assert!(!is_refused || last_changes.is_none() || changes == last_changes, "{}", shown(&call));
                 last_changes = changes;
             }
             if !is_refused {
-                self.unserved.retain(|keyword| !words.contains(keyword));
+                self.unserved.retain(|keyword| !call.contains(keyword));
             }
-            self.outcomes.entry(words.swap_remove(0)).or_default()[usize::from(is_refused)] += 1;
+            self.outcomes.entry(call.swap_remove(0)).or_default()[usize::from(is_refused)] += 1;
         }
     }
 
-    /// Gives the server's memory once the keys are gone.
+    /// Runs `calls` random calls, deletes every key, and returns the server's `used_memory`.
     fn run(&mut self, server: &Server, calls: usize) -> i64 {
         for batch in 0..calls / 500 {
             if batch % 2 == 0 {
@@ -64,7 +60,7 @@ impl Fuzzer {
             self.run_batch(batch % 10 == 0);
         }
         self.client.check("FLUSHALL");
-        // The query buffer has grown to the longest value, and the server trims it at a time of its own.
+        // The query buffer has grown to the longest value, and the server trims it only later. So reconnect.
         self.client = server.client();
         wait_until("the old client is gone", || self.client.stat("connected_clients") == 1);
         // Valkey frees flushed keys on another thread.
@@ -84,7 +80,7 @@ fn no_call_crashes_panics_or_leaks() {
         Fuzzer { client, unserved, rng: Rng::with_seed(18), vocabulary, outcomes: BTreeMap::new() };
     let (warm, after) = (fuzzer.run(&server, 20_000), fuzzer.run(&server, effort(200_000, 100_000_000)));
     println!("used_memory went from {warm} to {after}");
-    // The smallest leak in each call would come to twelve times this bound.
+    // If each call leaked even the smallest allocation, the total would be twelve times this bound.
     assert!(after - warm < 128 << 10, "memory grew from {warm} to {after}");
     assert_eq!(fuzzer.client.stat("sign_caught_panics"), 0);
     assert_eq!(shown(&Vec::from_iter(fuzzer.unserved)), "", "some clauses were always refused");

@@ -68,7 +68,7 @@ fn of_fifty_make_ups_at_once_only_the_quota_is_added() {
     }
 }
 
-/// A number in a reply that is a map.
+/// The value of a numeric field in a reply that is a map.
 fn number(reply: &str, field: &str) -> i64 {
     let rest = reply.split_once(&format!("{field}: ")).unwrap_or_else(|| panic!("{reply}")).1;
     rest.split([',', '}']).next().unwrap().parse().unwrap()
@@ -115,7 +115,7 @@ fn cards_and_freezes_are_conserved_in_any_order_of_calls_and_expiries() {
     });
     let (mut client, end) = (server.client(), iso(start + 600));
     let stock = number(&client.run(&format!("SIGN.FREEZE {} 0 {end} LEDGER l", key(start + 600))), "freezes");
-    // Beside an empty timeline, every frozen day shows as such.
+    // Read the ledger with an empty timeline, so that no signed day hides a frozen one.
     let frozen = client
         .run(&format!("SIGN.CALENDAR none:2025 FROM 2024-01-01 TO {end} LEDGER l"))
         .matches('F')
@@ -135,8 +135,8 @@ fn cards_and_freezes_are_conserved_in_any_order_of_calls_and_expiries() {
 #[test]
 fn a_gift_is_capped_refunded_and_retried() {
     let server = Server::start("");
-    let freeze = |words: &str| format!("SIGN.FREEZE s:2026 {words} LEDGER l");
-    for (words, reply) in [
+    let freeze = |args: &str| format!("SIGN.FREEZE s:2026 {args} LEDGER l");
+    for (args, reply) in [
         ("-1 2026-05-04", "{added: 0, freezes: 0}\nDBSIZE => 0"),
         ("-1 2026-05-04 TOKEN early", "{added: 0, freezes: 0}"),
         ("3 2026-05-04 MAX 2", "{added: 2, freezes: 2}"),
@@ -148,12 +148,12 @@ fn a_gift_is_capped_refunded_and_retried() {
         ("-9223372036854775808 2026-05-07 TOKEN b", "{added: -997, freezes: 0}"),
         ("-9 2026-05-08 TOKEN b", "{added: -997, freezes: 0}"),
     ] {
-        server.client().check(&format!("{} => {reply}", freeze(words)));
+        server.client().check(&format!("{} => {reply}", freeze(args)));
     }
 }
 
 #[test]
-fn a_settled_day_is_judged_for_good() {
+fn a_settled_day_is_never_settled_again() {
     on_every_kind_of_key(
         &mut Server::start("").client(),
         "2025-12-29",

@@ -1,10 +1,10 @@
-//! The ledger as a key: declared where it is written, and reached where it is read.
+//! The ledger as a key: a command that writes it declares it, and one that reads it does not.
 
 use crate::support::{Cluster, ReplicationStream, Server, random_calls::shown, render};
 
 const THREADS: &str = "io-threads 2\nio-threads-do-reads yes";
 
-/// Without their ledgers.
+/// The calls that write a ledger, each without its `LEDGER` clause.
 const WRITES: [&str; 3] = [
     "SIGN.FREEZE s{b}:2026 1 2026-05-03",
     "SIGN.CHECKIN s{b}:2026 2026-05-04",
@@ -40,7 +40,7 @@ fn a_write_needs_the_right_to_write_the_ledger_and_a_read_only_to_read_it() {
         server
             .user("mixed", "'(+@all ~s{b}:* %R~*)' '(+hincrby ~*)'")
             .check(&each(&WRITES, "own", "!NOPERM"));
-        // A shop gives freezes without the right to sign. A token can't draw the check away from the ledger.
+        // A shop gives freezes without the right to sign. A token that reads `ledger` must not be taken for the keyword.
         server.user("shop", "+sign.freeze %R~* ~own ~LEDGER").check(&format!(
             "{0} LEDGER own => ~added: 1\n{0} TOKEN ledger LEDGER own => ~added: 1
              {0} TOKEN ledger LEDGER other => !NOPERM",
@@ -70,13 +70,13 @@ fn in_a_cluster_a_ledger_in_another_slot_or_on_its_way_is_an_error() {
         let (cluster, calls) = (Cluster::start(config), [&WRITES[..], &READS].concat());
         let mut owner = cluster.client_for("{b}");
         owner.check(&(each(&calls, "l{c}", "!CROSSSLOT") + "DBSIZE => 0\n" + &each(&calls, "l{b}", "~")));
-        // Even a range inside the key may need the period before it, which this tag would put in another slot.
+        // Even a range inside the key may need the period before it, whose key has another hash tag here.
         cluster
             .client_for("{s:2026}")
             .check("SIGN.MAXRUN {s:2026} LAYOUT {s:%Y} LEDGER l{s:2026} => !CROSSSLOT");
         let card = owner.run("SIGN.CALENDAR s{b}:2026 LEDGER l{b}");
 
-        // Either key may go first. A client follows `ASK`.
+        // Either key may migrate first. A client follows `ASK`.
         for moved in ["l{b}", "s{b}:2026"] {
             let migration = cluster.migrate_slot_of("{b}");
             migration.move_key(moved);

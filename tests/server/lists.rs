@@ -1,4 +1,4 @@
-//! `SIGN.RUNS` and `SIGN.CALENDAR`: their defaults, limits and errors. Their answers are in `timelines`.
+//! `SIGN.RUNS` and `SIGN.CALENDAR`: their defaults, limits and errors. `timelines.rs` checks their answers.
 
 use crate::dates::on_both_layouts;
 use crate::support::Server;

@@ -21,7 +21,7 @@ fn a_failed_load_touches_nothing() {
     queued.check("EXEC => [PONG]");
     admin.check(&format!("LPUSH q 1\nMODULE LOAD {:?} => OK\nSIGN.GET k 9999999 => 1", module_path()));
     assert_eq!(render(&blocked.receive()), "[q, 1]");
-    // What a real unload needs is not left out after these.
+    // After those failed loads, a real unload must still close the connections that hold a command of the module.
     queued.check("SIGN.GET k 1");
     assert_eq!(admin.unload(), queued.try_run("PING").is_none());
 }

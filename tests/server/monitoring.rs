@@ -50,7 +50,7 @@ fn assert_alerts(before: &Metrics, after: &Metrics, expected: &[&str]) {
             }],
         }],
     });
-    // JSON is YAML too.
+    // promtool reads YAML, of which JSON is a subset.
     let file = tempfile::NamedTempFile::new().unwrap();
     serde_json::to_writer(&file, &test).unwrap();
     let promtool = Command::new("promtool").args(["test", "rules"]).arg(file.path()).output();
@@ -79,11 +79,11 @@ fn examples_raise_an_alert_for_each_refusal() {
     }
     let refused = scrape(&exporter);
     assert_eq!(refused[&series("sign_bytes_not_allocated")], 4.0 * 500_000_001.0);
-    // Neither old refusals nor the counters' fall at a restart are news.
+    // No alert may fire for old refusals, or when a restart resets the counters.
     assert_alerts(&refused, &refused, &[]);
     assert_alerts(&refused, &quiet, &[]);
 
-    // No known call panics, so this one value is made up.
+    // No known call panics, so the test sets this metric itself.
     let mut panicked = quiet.clone();
     *panicked.get_mut(&series("sign_caught_panics")).unwrap() = 1.0;
     assert_alerts(&quiet, &panicked, &["SignPanicCaught"]);

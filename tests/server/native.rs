@@ -257,7 +257,7 @@ fn long_globs_with_many_stars_match_as_keys_does() {
     let (server, mut rng) = (Server::start(""), fastrand::Rng::with_seed(21));
     let (mut client, mut outcomes) = (server.client(), [0; 2]);
     for _ in 0..600 {
-        // The glob is the name with stars put in, so that one changed byte decides.
+        // The glob is the name with stars put in, so that one changed byte decides whether it matches.
         let mut name: Vec<u8> = (0..rng.usize(1..480)).map(|_| *rng.choice(b"aaab").unwrap()).collect();
         let mut glob = name.clone();
         for _ in 0..rng.usize(..12) {

@@ -1,4 +1,5 @@
-//! Random lives of check-ins, gifts, refunds, make-ups, claims and reads, beside an app that runs a nightly job.
+//! The ledger against a model of an app that runs a nightly job. A *life* is one user's random series of check-ins,
+//! gifts, refunds, make-ups, claims and reads.
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,7 @@ use crate::support::{Client, Server, effort};
 /// Each life lasts long enough to cross a New Year, and ends today.
 const DAYS: i64 = 400;
 
-/// The clauses, and the seconds that their days begin before those of UTC.
+/// Clauses that set the clock, each with the seconds by which its days begin before those of UTC.
 const CLOCKS: [(&str, i64); 4] = [
     ("", 0),
     ("TZ Pacific/Kiritimati", 14 * 3600),
@@ -23,18 +24,18 @@ struct Life<'a> {
     primary: &'a mut Client,
     replica: &'a mut Client,
     rng: &'a mut Rng,
-    /// How often each outcome was met.
+    /// How often each outcome has occurred.
     seen: &'a mut BTreeMap<String, usize>,
     shape: Shape,
     rules: String,
     clock: (&'static str, i64),
     skips: bool,
     account: Account,
-    /// The day that the life has come to, and its last, which is the real today.
+    /// The simulated today. It advances up to `end`, which is the real today.
     now: Day,
     end: Day,
     last_gift: Option<(u8, i64)>,
-    /// The recorded day and the token of each reward's last grant, and the first day of its range.
+    /// For each reward's last grant: its recorded day, its token, and the first day of its range.
     grants: BTreeMap<String, (Day, u8, Day)>,
 }
 
@@ -43,19 +44,19 @@ fn or_nil(value: Option<impl ToString>) -> String {
 }
 
 impl Life<'_> {
-    fn line(&self, command: &str, day: Day, words: &str) -> String {
+    fn line(&self, command: &str, day: Day, args: &str) -> String {
         let skip_shape = Shape { clauses: "", ..self.shape };
         let skip = if self.skips { format!("SKIP {}", skip_shape.key("off", day)) } else { String::new() };
         let (key, Self { rules, clock, shape, .. }) = (self.shape.key("1", day), self);
-        format!("SIGN.{command} {key} {words} {rules} {skip} {} {} LEDGER ledger", clock.0, shape.clauses)
+        format!("SIGN.{command} {key} {args} {rules} {skip} {} {} LEDGER ledger", clock.0, shape.clauses)
     }
 
     #[track_caller]
-    fn write(&mut self, command: &str, day: Day, words: &str, expected: &str) {
-        self.primary.check(&format!("{} => {expected}", self.line(command, day, words)));
+    fn write(&mut self, command: &str, day: Day, args: &str, expected: &str) {
+        self.primary.check(&format!("{} => {expected}", self.line(command, day, args)));
     }
 
-    /// The present day, in one of the ways to say it.
+    /// The simulated today as an argument, in a form that is chosen at random.
     fn now_written(&mut self) -> String {
         match self.rng.u8(..3) {
             _ if self.now == self.end => "TODAY".into(),
@@ -68,7 +69,7 @@ impl Life<'_> {
         *self.seen.entry(outcome).or_default() += 1;
     }
 
-    /// What a read finds: the job has run for every day that is really over, and for those before `day`.
+    /// The account as a read for `day` sees it: the nightly job has run for each day before the real today or before `day`.
     fn as_read(&self, day: Day) -> Account {
         self.account.after(self.now..self.end.max(day))
     }
@@ -92,11 +93,11 @@ impl Life<'_> {
         self.last_gift = token.map(|token| (token, added)).or(self.last_gift);
         self.saw(format!("gift {}", added.signum()));
         let token = token.map_or(String::new(), |token| format!("TOKEN {token}"));
-        let words = format!("{freezes} {} MAX {most} {token}", self.now_written());
+        let args = format!("{freezes} {} MAX {most} {token}", self.now_written());
         self.write(
             "FREEZE",
             self.now,
-            &words,
+            &args,
             &format!("{{added: {added}, freezes: {}}}", self.account.stock),
         );
     }
@@ -120,8 +121,8 @@ impl Life<'_> {
         );
         let terms =
             format!("{} {}", if quota.is_some() { "QUOTA 2" } else { "" }, if by_card { "CARD" } else { "" });
-        let words = format!("{} WITHIN 6 ON {} {terms}", iso(day), self.now_written());
-        self.write("MAKEUP", day, &words, &reply);
+        let args = format!("{} WITHIN 6 ON {} {terms}", iso(day), self.now_written());
+        self.write("MAKEUP", day, &args, &reply);
     }
 
     /// Whether the key of `day` has any of the user's days.
@@ -165,7 +166,7 @@ impl Life<'_> {
         let range =
             if kind == "BYCOUNT" { format!("FROM {} TO {}", iso(from), iso(self.now)) } else { "".into() };
         let (day, grace) = (self.now_written(), if grace { "GRACE" } else { "" });
-        // The ledger is the claims Hash too, or is reached beside it.
+        // The ledger is the claims Hash too, or an undeclared key beside it.
         let claims = if n == 3 { "claims" } else { "ledger" };
         self.write(
             "CLAIM",
@@ -202,13 +203,13 @@ impl Life<'_> {
             ("RUNS", range, format!("[{}]", runs.iter().map(shown).collect::<Vec<_>>().join(", "))),
         ];
         let transcript =
-            lines.map(|(command, words, reply)| format!("{} => {reply}", self.line(command, day, &words)));
+            lines.map(|(command, args, reply)| format!("{} => {reply}", self.line(command, day, &args)));
         self.primary.check("WAIT 1 0 => 1");
         let reader = if self.rng.bool() { &mut self.primary } else { &mut self.replica };
         reader.check(&transcript.join("\n"));
     }
 
-    /// Draws the habit's rules, and stores the days that they excuse.
+    /// Chooses the habit's rules at random, and stores the days that they excuse.
     fn choose_rules(&mut self) {
         let (rng, first, last) = (&mut *self.rng, self.now - 100, self.end + 1200);
         let per = [Per::Week("SUN", 2), Per::Month(9)].get(rng.usize(..8)).copied().unwrap_or_default();
@@ -262,7 +263,8 @@ impl Life<'_> {
     }
 }
 
-/// Today where days begin `seconds` before those of UTC. It waits out a coming day, which would begin under a life.
+/// Today's date where days begin `seconds` before those of UTC. If the day ends within a minute, this waits for the next
+/// one, so that the date doesn't change during a life.
 fn today_by(seconds: i64) -> Day {
     while (unix_seconds() + seconds) % 86_400 > 86_400 - 60 {
         std::thread::sleep(std::time::Duration::from_secs(1));
@@ -297,6 +299,6 @@ fn every_reply_is_that_of_an_app_with_a_nightly_job() {
         life.live();
     }
     replica.assert_mirrors(&primary);
-    // Three outcomes of a gift, five of a make-up, four of each of four rewards, and the frozen days.
+    // Each outcome must have occurred: three of a gift, five of a make-up, four of each of four rewards, and the frozen days.
     assert!(seen.len() == 26 && seen.values().all(|&times| times >= 5), "{seen:?}");
 }

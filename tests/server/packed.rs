@@ -44,7 +44,7 @@ fn single_users_come_and_go_across_4096_and_up_to_the_highest_id() {
             }
         };
         client.check(&format!("{call}\nSIGN.GET w {id} => {}", u8::from(wall.contains(&id))));
-        // The marker is never lowered.
+        // The marker's count of ranges is never lowered, so it may differ from the model's.
         let [ours, expected] = [client.fields("w"), as_packed(&wall)].map(|mut fields| {
             fields.remove("sign:wall");
             fields
@@ -134,8 +134,8 @@ fn damage_that_is_read_is_an_error() {
         ("x", "damaged"),
     ];
     let damages = containers.map(|value| ("1", value, "container 1"));
-    for (field, value, words) in
-        damages.into_iter().chain(markers.map(|(marker, words)| ("sign:wall", marker.as_bytes(), words)))
+    for (field, value, message) in
+        damages.into_iter().chain(markers.map(|(marker, message)| ("sign:wall", marker.as_bytes(), message)))
     {
         client.check("FLUSHALL\nSETBIT long 70000 1\nHSET w sign:wall packed:1:2 0 aa 1 aa");
         client.run_raw(&[b"HSET", b"w", field.as_bytes(), value]);
@@ -143,7 +143,7 @@ fn damage_that_is_read_is_an_error() {
         let calls = "SIGN.GET w 70000\nSIGN.ADD w 70000\nSIGN.DEL w 70000\nSIGN.COUNT w\nSIGN.INSPECT w
             SIGN.CHECKIN s 1 WALL w 70000 WATERMARK 70000\nSIGN.COHORT 1 w ANY\nSIGN.MEMBERS 0 2 long w ALL
             SIGN.RETENTION 1 long AMONG 1 w\nSIGN.HISTOGRAM 1 long BY DAYS EXCEPT 1 w\nSIGN.COHORTSTORE w 1 w ANY";
-        calls.lines().for_each(|call| client.check(&format!("{call} => !ERR {words}")));
+        calls.lines().for_each(|call| client.check(&format!("{call} => !ERR {message}")));
         client.check(&format!("DEBUG DIGEST => {digest}"));
     }
     client.check(

@@ -26,7 +26,7 @@ fn an_expired_month_shifts_no_multiple() {
         for today in day("2026-06-30")..day("2026-08-10") {
             let (key, date) = (MONTHS.key("1", today), iso(today));
             if date == "2026-07-28" {
-                // Another user of the page makes it again.
+                // The page expires, and another user's check-in creates it again.
                 client.check("DEL sign:{1}:202606 => 1");
                 client.check(&clauses.replace("ROW 77", "SIGN.ADD sign:{1}:202606 2026-06-30 ROW 1"));
             }
@@ -71,7 +71,7 @@ fn without_a_key_for_the_break_a_make_up_moves_no_multiple() {
 fn a_make_up_that_makes_an_expired_month_again_brings_no_grant_forward() {
     let server = Server::start("");
     let mut client = server.client();
-    // Before and after the first grant of July.
+    // The old key expires before the first grant of July, or after it.
     for expiry in ["2026-07-02", "2026-07-09"] {
         let mut grants = Vec::new();
         for today in day("2026-06-03")..day("2026-07-23") {

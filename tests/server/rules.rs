@@ -13,20 +13,20 @@ pub const EVERY_KIND_OF_KEY: [Shape; 5] = [
 ];
 
 /// Signs `spans`, then runs `transcript` with `habit` after each of the module's commands. `KEY(date)` is the key of
-/// that date, and `ON(date)` the same followed by the date. `FIELD(name)` is the user's field of a ledger.
+/// that date, and `ON(date)` that key followed by the date. `FIELD(name)` is the user's field of a ledger.
 pub fn on_every_kind_of_key(client: &mut Client, spans: &str, habit: &str, transcript: &str) {
     for shape in EVERY_KIND_OF_KEY {
         client.check("FLUSHALL");
         sign(client, shape, "1", spans);
-        let word = |word: &str| match word.strip_suffix(')').and_then(|word| word.split_once('(')) {
+        let expand = |arg: &str| match arg.strip_suffix(')').and_then(|arg| arg.split_once('(')) {
             Some(("KEY", date)) => shape.key("1", day(date)),
             Some(("ON", date)) => format!("{} {date}", shape.key("1", day(date))),
             Some(("FIELD", name)) if shape.clauses.contains("ROW") => format!("77:{name}"),
             Some(("FIELD", name)) => name.to_owned(),
-            _ => word.to_owned(),
+            _ => arg.to_owned(),
         };
         for (command, reply) in transcript.lines().map(|line| line.trim().split_once(" => ").unwrap()) {
-            let call: Vec<_> = command.split(' ').map(word).collect();
+            let call: Vec<_> = command.split(' ').map(expand).collect();
             let clauses =
                 if command.starts_with("SIGN.") { format!("{habit} {}", shape.clauses) } else { "".into() };
             client.check(&format!("{} {clauses} => {reply}", call.join(" ")));
@@ -82,7 +82,7 @@ fn a_late_check_in_joins_no_weeks_that_it_should_not() {
          SIGN.CHECKIN ON(2026-01-01) RANK board ann => ~streak: 3
          ZSCORE board ann => 3",
     );
-    // The later day may be far off, in a key that no run leads to.
+    // A later signed day makes the week a missed one, even if it is far off, in a key that no run leads to.
     on_every_kind_of_key(
         &mut server.client(),
         "2024-12-16..2024-12-18 2026-02-02",
@@ -284,7 +284,7 @@ fn a_bad_rule_says_what_to_write_and_changes_nothing() {
 }
 
 #[test]
-fn work_on_every_word_stops_at_the_limit_of_days() {
+fn rules_that_read_every_day_stop_at_the_limit_of_days() {
     let server = Server::start("");
     let mut client = server.client();
     client.set("long", &vec![0x55; 375_001]);

@@ -103,7 +103,7 @@ fn a_loss_ends_every_scan_that_began_before_it_and_no_later_one() {
 }
 
 #[test]
-fn a_scan_that_begins_right_after_a_reload_still_hears_of_losses() {
+fn a_scan_that_begins_right_after_a_reload_still_notices_a_lost_wall() {
     let server = Server::start(&format!("{SLOW}\nsign.guard-rules other=counter"));
     let (mut client, mut later) = (server.client(), server.client());
     client.check(FILL);
@@ -122,7 +122,7 @@ fn a_scan_gets_a_share_of_long_turns() {
     hog.check(FILL);
     scanner.send(&pack(&question()));
     wait_until("the scan runs", || hog.stat("sign_scans_running") == 1);
-    // At one tile of its 5,000 for each turn, the scan would outlast this wait.
+    // The scan has 5,000 tiles. If it got only its budget, one tile after each sleep, this wait would time out.
     wait_until("the scan ends", || {
         hog.check("DEBUG SLEEP 0.1");
         hog.stat("sign_scans_running") == 0

@@ -1,5 +1,5 @@
-//! What users stored opens whole. In `tests/stored`, each `.rdb` file was saved on Redis 7.0 by the build that introduced
-//! its formats. The `.txt` file beside it has the answers that this build gave, which every later one must give too.
+//! Data that earlier versions wrote still gives the same answers. In `tests/stored`, each `.rdb` file was saved on Redis 7.0
+//! by the build that introduced its formats. The `.txt` file beside it has the answers which that build gave.
 
 use std::fs;
 use std::path::Path;

@@ -1,4 +1,4 @@
-//! `SIGN.COHORTSTORE` on a server that leaves it in peace. Its answers are compared with the model in `cohorts`.
+//! `SIGN.COHORTSTORE` while no other client interferes. `cohorts.rs` compares its answers with the model.
 
 use crate::support::{Cluster, ReplicationStream, Server, render};
 
@@ -50,7 +50,7 @@ fn replace_every_kind_of_wall(compare: fn(&Server, &Server)) {
 }
 
 #[test]
-fn watchers_and_subscribers_hear_of_a_store() {
+fn watchers_and_subscribers_are_notified_of_a_store() {
     let server = Server::start("notify-keyspace-events KA");
     let (mut client, mut watcher, mut listener) =
         (server.client(), server.client(), server.client_speaking(2));
@@ -80,7 +80,7 @@ fn it_runs_in_one_go_in_a_transaction_or_a_script() {
 }
 
 #[test]
-fn the_guard_judges_the_highest_id_before_a_string_is_made() {
+fn the_guard_checks_the_highest_id_before_a_string_is_made() {
     let server = Server::start("sign.guard-rules ruled=1000+0");
     let mut client = server.client();
     client.check(
@@ -151,7 +151,7 @@ fn a_store_never_costs_a_replica_its_link() {
     ));
     replica.assert_mirrors(&primary);
 
-    // This replica reads nothing until it is told to.
+    // This replica reads nothing until `take` is called.
     let mut laggard = ReplicationStream::of(&primary);
     let replies = client.run_all((0..6).map(|index| format!("SIGN.COHORTSTORE d{index} 1 large ANY")));
     assert!(replies[0] == "1" && replies[5].starts_with("(error) TRYAGAIN a replica"), "{replies:?}");

@@ -11,7 +11,8 @@ const SLOW: &str = "sign.scan-budget-us 10\nsign.scan-yield always\nsign.vector 
 const INPUT: &str = "SETBIT a{b} 7 1\nSETBIT a{b} 99999999 1";
 const OLD_DESTINATIONS: [&str; 2] = ["SETBIT d{b} 3 1", "HSET d{b} sign:wall packed:1:0\nSIGN.ADD d{b} 3"];
 
-/// It counts the days of 100 million users on 1,024 walls, which takes a good part of a second, so the disturbance comes well before its end.
+/// A store that counts the days of 100 million users on 1,024 walls. That takes a good part of a second, so a
+/// disturbance comes well before its end.
 fn slow_store(destination: &str, kind: &str) -> String {
     let walls = if is_under_valgrind() { 64 } else { 1024 };
     format!(
@@ -33,8 +34,8 @@ impl Pair {
         Self { primary, replica }
     }
 
-    /// Runs the transcript `meanwhile` during a store, and `afterwards` once that has given a reply that starts with
-    /// `expected`. Unless that is a number, the store must have changed nothing.
+    /// Runs the transcript `meanwhile` during a store, checks that the store's reply starts with `expected`, and then runs
+    /// the transcript `afterwards`. If the reply is an error, the store must have changed nothing.
     #[track_caller]
     fn assert_outcome(&self, setup: &str, meanwhile: &str, expected: &str, afterwards: &str) {
         for kind in ["", "PACKED"] {
@@ -97,7 +98,7 @@ fn a_destination_that_appears_or_expires_gives_tryagain() {
     for change in ["SIGN.ADD d{b} 4", "LPUSH d{b} x", "MULTI\nSETBIT d{b} 4 1\nDEL d{b}\nEXEC"] {
         pair.assert_outcome("", change, "(error) TRYAGAIN 'd{b}'", "");
     }
-    // Nothing but the store itself looks at the key again.
+    // With active expiry off, only the store's own look-up finds that the key has expired.
     pair.primary.client().check(&format!("FLUSHALL\n{INPUT}\nSET d{{b}} x\nDEBUG SET-ACTIVE-EXPIRE 0"));
     let mut storer = start(&pair.primary, pair.primary.client(), "");
     pair.primary.client().check("PEXPIRE d{b} 1");
@@ -124,7 +125,8 @@ fn other_changes_leave_it_whole() {
                     CLIENT PAUSE 10000 WRITE\nCLIENT UNPAUSE\nMODULE UNLOAD sign => !ERR
                     SELECT 1\nSET d{b} x\nFLUSHDB\nSELECT 0";
     OLD_DESTINATIONS.iter().for_each(|old| pair.assert_outcome(old, harmless, "2", stored));
-    // Hearing of changes must not bring on the fault that Valkey 9 has with other notifications.
+    // On Valkey 9, a subscription to some keyspace notifications makes COPY and MOVE leave their client in the other
+    // database. The notifications that a store subscribes to must not be among them.
     let mut client = pair.primary.client();
     client.check("SET x 1\nCOPY x x DB 3\nMOVE x 4\nCLIENT INFO => ~db=0");
     client.unload();
@@ -192,7 +194,7 @@ fn a_slot_that_migrates_key_by_key_loses_no_key() {
     let mut client = source.client();
     client.check(INPUT);
 
-    // Other clients are already sent to the target for a key that is missing here.
+    // The store must not create its destination here, since clients are already sent to the target for a missing key.
     let mut storer = start(source, source.client(), "");
     let migration = cluster.migrate_slot_of("{b}");
     assert!(render(&storer.receive()).starts_with("(error) TRYAGAIN this node stopped serving"));
@@ -234,7 +236,7 @@ fn a_slot_that_migrates_atomically_has_every_store_that_was_acknowledged() {
     wait_until("the source has no key left", || client.int("DBSIZE") == 0);
 }
 
-/// The other tests disturb the start of a scan. Here the disturbances come at any moment, up to the last slice.
+/// The other tests here disturb the start of a scan, and `store_commit.rs` its end. This one disturbs it at random moments.
 #[test]
 fn packing_a_wall_again_and_again_under_pauses_loses_no_check_in() {
     const USERS: u64 = 400;
@@ -282,14 +284,14 @@ fn thirty_stores(
 ) -> (Vec<String>, i64) {
     let mut storers: Vec<_> = (0..30).map(|_| server.client()).collect();
     let before = client.stat("used_memory");
-    // They all start together, when the pause ends.
+    // The stores all start together, when the pause ends.
     client.check("CLIENT PAUSE 100000 WRITE");
     for (index, storer) in storers.iter_mut().enumerate() {
         storer.send(&pack(&format!("SIGN.COHORTSTORE {} 1 a ANY", destination(index))));
     }
     wait_until("the stores wait", || client.stat("blocked_clients") == 30);
     client.check("CLIENT UNPAUSE");
-    // The server notes its peak at each command.
+    // The server updates `used_memory_peak` at each command, so keep sending commands.
     while client.stat("blocked_clients") > 0 {}
     let replies = storers.iter_mut().map(|storer| render(&storer.receive())).collect();
     (replies, client.stat("used_memory_peak") - before)

@@ -1,4 +1,4 @@
-//! The part of the fault workload in which money moves: one user with freezes, cards and a daily reward.
+//! The part of the fault workload that handles things of value: one user's freezes, cards and daily reward.
 
 use crate::support::Router;
 use crate::support::model::{Account, Day, MONTHS, day, iso};
@@ -24,8 +24,8 @@ impl Subscriber {
         format!("{}{}", self.tag, MONTHS.key("subscriber", day))
     }
 
-    fn line(&self, command: &str, day: Day, words: &str) -> String {
-        format!("SIGN.{command} {} {words} LEDGER {}ledger", self.key(day), self.tag)
+    fn line(&self, command: &str, day: Day, args: &str) -> String {
+        format!("SIGN.{command} {} {args} LEDGER {}ledger", self.key(day), self.tag)
     }
 
     pub fn step(&mut self, router: &mut Router, rng: &mut fastrand::Rng) {
@@ -55,8 +55,8 @@ impl Subscriber {
 
     fn give(&mut self, router: &mut Router, freezes: i64, token: u64) {
         let reply = format!("{{added: {}, freezes: {}}}", self.account.give(freezes, 3), self.account.stock);
-        let words = format!("{freezes} {} MAX 3 TOKEN {token}", iso(self.today));
-        router.write(&self.line("FREEZE", self.today, &words), &reply, &reply, |_| ());
+        let args = format!("{freezes} {} MAX 3 TOKEN {token}", iso(self.today));
+        router.write(&self.line("FREEZE", self.today, &args), &reply, &reply, |_| ());
     }
 
     fn make_up(&mut self, router: &mut Router, day: Day) {
@@ -75,8 +75,8 @@ impl Subscriber {
         };
         // A make-up that was half applied would show in the cards: charged twice, or not at all.
         let repeated = reply(if status == "added" { "signed" } else { status });
-        let words = format!("{} WITHIN 3 ON {} CARD", iso(day), iso(self.today));
-        router.write(&self.line("MAKEUP", day, &words), &reply(status), &repeated, |_| ());
+        let args = format!("{} WITHIN 3 ON {} CARD", iso(day), iso(self.today));
+        router.write(&self.line("MAKEUP", day, &args), &reply(status), &repeated, |_| ());
     }
 
     /// Checks that nothing acknowledged is lost or counted twice, and gives the user's keys.

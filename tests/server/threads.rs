@@ -24,7 +24,7 @@ fn assert_writes_from_many_clients_reach_the_aof(server: &mut Server) {
         }
     });
     let expected = "ZCARD {a}board => 5000\nHLEN {a}ids => 5000\nDBSIZE => 5003";
-    // Redis 8's threads can reply before the AOF is written. A new connection is accepted only after.
+    // Redis 8's threads can reply before the AOF is written. A new connection is accepted only once it is written.
     server.client().check(expected);
     server.restart();
     let mut client = server.client();

@@ -77,7 +77,7 @@ impl Trial {
         Self { row: Some(row), calendar: format!("{} ROW {row}", self.calendar), ..self }
     }
 
-    /// User 1's pages are written by SIGN.ADD. User 2's are made here, with every bit outside the timeline set.
+    /// Stores the history in pages: user 1's by SIGN.ADD, and user 2's directly, with every bit outside the timeline set.
     fn store_pages(&self, client: &mut Client, row: usize) {
         let width = if self.shape.name.contains('M') { 4 } else { 46 };
         for (first, last) in self.signed.iter().map(|&day| self.shape.period(day)).collect::<BTreeSet<_>>() {
@@ -95,7 +95,7 @@ impl Trial {
         format!("SETBIT {} {} 1", self.shape.key(user, day), day - self.shape.period(day).0 + self.base)
     }
 
-    /// User 1 is written by SIGN.ADD and user 2 by SETBIT.
+    /// Stores the history twice: as user 1 by SIGN.ADD, and as user 2 by SETBIT.
     fn store(&self, client: &mut Client) {
         let key = |user, day| self.shape.key(user, day);
         client.check("FLUSHALL");
@@ -122,8 +122,8 @@ impl Trial {
         }
     }
 
-    /// Random `<rules>` but `GRACE`, for a call about the day `asked`, and the history under them. Only the days of
-    /// `readable` are in the keys that the call reads.
+    /// Chooses random rules other than `GRACE` for a call about the day `asked`. Returns their clauses, and the model's
+    /// history under them. The keys that the call reads hold only the days in the range `readable`.
     fn rules(&self, rng: &mut fastrand::Rng, asked: Day, readable: (Day, Day)) -> (String, History) {
         let (earliest, latest) = span();
         let read = |days: &BTreeSet<Day>| days.range(readable.0..=readable.1).copied().collect();
@@ -213,7 +213,7 @@ impl Trial {
                 history.letters(first, last)
             ),
         ];
-        // User 2's keys have bits past their periods, which make them stand alone.
+        // Ask only about user 1. User 2's keys have bits past their periods, so a call without a range reads each alone.
         if !alone && !self.calendar.contains("SINCE") {
             let (key, best) = (self.shape.key("1", asked), history.best_streak(own_first, own_last));
             let own: Vec<_> = history.signed.range(own_first..=own_last).copied().collect();
@@ -275,7 +275,7 @@ fn rows_of_pages_match_the_model() {
     }
 }
 
-/// Long values are read in blocks of 2,048 days, most of which are skimmed.
+/// Long values are read in blocks of 2,048 days, and most blocks are ruled out without a look at their runs.
 #[test]
 fn decades_in_one_key_match_the_model() {
     const DAYS: Day = 9000;

@@ -1,4 +1,5 @@
-//! Reached keys: their types, ACLs, hash tags and migration.
+//! Undeclared keys, such as a timeline's other periods, which the module must check itself: their types, ACLs, hash
+//! tags and migration.
 
 use crate::support::{Cluster, Server};
 
@@ -29,7 +30,7 @@ fn an_undeclared_key_is_checked_only_when_the_answer_needs_it() {
 }
 
 #[test]
-fn a_goal_reaches_another_period_only_for_a_week_that_it_needs() {
+fn a_goal_reads_another_period_only_for_a_week_that_it_needs() {
     let server = Server::start("");
     server.client().check("SIGN.ADD s:2026 2026-01-05\nSIGN.ADD s:2026 2026-01-19");
     server.user("this-year", "+@all ~s:2026").check(
@@ -87,7 +88,7 @@ fn a_half_migrated_streak_is_an_error_at_both_ends() {
 }
 
 #[test]
-fn a_cluster_replica_reaches_other_periods() {
+fn a_cluster_replica_reads_other_periods() {
     let cluster = Cluster::of(1, 1, "");
     cluster.nodes[0].client().check("SIGN.ADD sign:{1001}:202601 2026-01-01");
     cluster.nodes[1].assert_mirrors(&cluster.nodes[0]);

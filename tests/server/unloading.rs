@@ -1,4 +1,4 @@
-//! `MODULE UNLOAD` leaves no connection with a freed command, or else is refused. On Valkey it always is.
+//! `MODULE UNLOAD` leaves no connection with a freed command, or else is refused. On Valkey it is always refused.
 
 use crate::support::{Server, module_path, pack, render, wait_until};
 
@@ -106,7 +106,7 @@ fn it_is_refused_where_the_module_cannot_see_the_connections_or_the_users() {
         let server = Server::start(config);
         let (mut queued, mut admin) = (server.client(), server.client());
         queued.check("MULTI\nSIGN.ADD k 1");
-        // The threads of Redis 7 look up no command.
+        // The I/O threads of Redis 7 look up no command, so an unload is safe there.
         if config == "io-threads 2" && !admin.looks_ahead() && admin.unload() {
             assert_eq!(queued.try_run("EXEC"), None);
             continue;

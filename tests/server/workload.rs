@@ -9,7 +9,7 @@ use crate::support::{Router, wait_until};
 
 pub const WORKERS: usize = 3;
 const USERS: usize = 3;
-/// The walls are long enough for their scans to yield.
+/// The lowest user ID. It is high so that the walls are long enough for their scans to yield.
 const FIRST_ID: usize = 1_200_000;
 const STEPS: usize = 120;
 
@@ -18,7 +18,7 @@ pub fn tag(worker: usize) -> &'static str {
     ["{b}", "{c}", "{a}"][worker]
 }
 
-/// Some users from their first check-in until their keys are deleted.
+/// A group of users under one hash tag, from their first check-in until their keys are deleted.
 struct Bucket<'a> {
     router: &'a mut Router,
     tag: &'static str,
@@ -45,7 +45,7 @@ impl Bucket<'_> {
         assert_eq!(self.router.insist(line), expected.to_string(), "{line}");
     }
 
-    /// How many of the three parts of a check-in are stored.
+    /// A command that counts how many of a check-in's three writes, to the timeline, wall and board, are stored.
     fn parts_of(&self, user: usize, day: Day) -> String {
         let (tag, key, offset) = (self.tag, self.timeline(user, day), day - MONTHS.period(day).0);
         let script = "return redis.call('GETBIT', KEYS[1], ARGV[1]) + redis.call('GETBIT', KEYS[2], ARGV[2]) + \
@@ -188,7 +188,7 @@ impl Load {
         }
     }
 
-    /// Runs `faults` under the load, and gives the number of setbacks that the workers met.
+    /// Runs `faults` under the load. Returns how many redirections, errors and broken connections the workers met.
     pub fn during(ports: &[u16], faults: impl FnOnce(&Self)) -> usize {
         struct End<'a>(&'a Load);
         impl Drop for End<'_> {

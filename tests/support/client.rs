@@ -36,11 +36,11 @@ pub fn render(value: &Value) -> String {
     }
 }
 
-/// A command line, quoted as in a shell, in the wire format.
+/// Encodes a command line, which is quoted as in a shell, in the wire format.
 pub fn pack(line: &str) -> Vec<u8> {
     // `#` starts a BITFIELD offset, not a comment.
-    let words = shlex::split(&line.replace(" #", " \\#")).unwrap_or_else(|| panic!("bad quoting in {line}"));
-    redis::Cmd::new().arg(words).get_packed_command()
+    let args = shlex::split(&line.replace(" #", " \\#")).unwrap_or_else(|| panic!("bad quoting in {line}"));
+    redis::Cmd::new().arg(args).get_packed_command()
 }
 
 impl Client {
@@ -64,7 +64,7 @@ impl Client {
         self.0.recv_response().expect("the connection broke")
     }
 
-    /// Nothing if the connection broke.
+    /// Runs a command and returns its reply, or `None` if the connection broke.
     pub fn try_run(&mut self, line: &str) -> Option<String> {
         self.0.send_packed_command(&pack(line)).ok()?;
         self.0.recv_response().ok().as_ref().map(render)
@@ -83,14 +83,14 @@ impl Client {
 
     /// Runs a command whose arguments are any bytes.
     #[track_caller]
-    pub fn value_raw(&mut self, words: impl redis::ToRedisArgs) -> Value {
-        self.send(&redis::Cmd::new().arg(words).get_packed_command());
+    pub fn value_raw(&mut self, args: impl redis::ToRedisArgs) -> Value {
+        self.send(&redis::Cmd::new().arg(args).get_packed_command());
         self.receive()
     }
 
     #[track_caller]
-    pub fn run_raw(&mut self, words: &[&[u8]]) -> String {
-        render(&self.value_raw(words))
+    pub fn run_raw(&mut self, args: &[&[u8]]) -> String {
+        render(&self.value_raw(args))
     }
 
     #[track_caller]
@@ -119,7 +119,7 @@ impl Client {
         redis::cmd("HGETALL").arg(key).query(&mut self.0).unwrap()
     }
 
-    /// Writes a packed wall with native commands, as the model spells it.
+    /// Writes a packed wall with native commands, in the encoding that the model gives.
     pub fn set_packed(&mut self, key: &str, wall: &Wall) {
         redis::pipe().del(key).cmd("HSET").arg(key).arg(as_packed(wall)).exec(&mut self.0).unwrap();
     }
@@ -141,18 +141,18 @@ impl Client {
         replies
     }
 
-    /// Runs each line of `command => reply`. The reply `!CODE words` stands for an error with that code which
-    /// contains those words, and `~words` for any other reply that does. A bare command only must not fail.
+    /// Runs each line of `command => reply`. The reply `!CODE text` stands for an error with that code which
+    /// contains the text, and `~text` for a reply that contains it and is no error. A line without `=>` must not fail.
     #[track_caller]
     pub fn check(&mut self, transcript: &str) {
         for line in transcript.lines().map(str::trim).filter(|line| !line.is_empty()) {
             let (command, expected) = line.split_once(" => ").unwrap_or((line, "~"));
             let reply = self.run(command);
             let matches = if let Some(error) = expected.strip_prefix('!') {
-                let (code, words) = error.split_once(' ').unwrap_or((error, ""));
-                reply.starts_with(&format!("(error) {code} ")) && reply.contains(words)
-            } else if let Some(words) = expected.strip_prefix('~') {
-                !reply.starts_with("(error)") && reply.contains(words)
+                let (code, text) = error.split_once(' ').unwrap_or((error, ""));
+                reply.starts_with(&format!("(error) {code} ")) && reply.contains(text)
+            } else if let Some(text) = expected.strip_prefix('~') {
+                !reply.starts_with("(error)") && reply.contains(text)
             } else {
                 reply == expected
             };
@@ -189,7 +189,7 @@ impl Client {
         Some((numbers.next()??, numbers.next()??))
     }
 
-    /// Major and minor. Valkey gives 7.2.
+    /// The server's major and minor version of Redis. Valkey reports 7.2.
     pub fn redis_version(&mut self) -> (u32, u32) {
         self.version("redis_version").unwrap()
     }
@@ -202,12 +202,12 @@ impl Client {
         self.valkey_version().is_some()
     }
 
-    /// Whether this is a Redis that looks up a pipeline's commands before their turn.
+    /// Whether this is a Redis that looks up the commands of a pipeline before it is their turn to run.
     pub fn looks_ahead(&mut self) -> bool {
         self.redis_version() >= (8, 0)
     }
 
-    /// Unloads the module, and says whether it did. On Valkey that must be refused.
+    /// Runs `MODULE UNLOAD`, which must succeed on Redis and be refused on Valkey. Returns whether it succeeded.
     #[track_caller]
     pub fn unload(&mut self) -> bool {
         let is_possible = !self.is_valkey();

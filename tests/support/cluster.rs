@@ -15,7 +15,7 @@ pub fn node_id(node: &Server) -> String {
 }
 
 impl Cluster {
-    /// Three primaries with the module, each with `config`.
+    /// Starts three primaries with the module, each with `config`.
     pub fn start(config: &str) -> Self {
         Self::of(3, 0, config)
     }
@@ -63,7 +63,7 @@ impl Cluster {
         self.owner_and_other(key).0.client()
     }
 
-    /// Starts to move the slot of `key` to another node, key by key.
+    /// Starts to move the hash slot of `key` to another node, key by key.
     pub fn migrate_slot_of(&self, key: &str) -> Migration<'_> {
         let (source, target) = self.owner_and_other(key);
         let slot = source.client().int(&format!("CLUSTER KEYSLOT {key}"));

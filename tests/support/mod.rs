@@ -1,5 +1,5 @@
 //! Real servers on loopback and a client for them, shared by the tests and the benchmarks.
-// Each of the two programs uses only a part.
+// The tests and the benchmarks each use only a part of this module.
 #![allow(dead_code, unused_imports)]
 
 mod client;
@@ -22,17 +22,17 @@ pub use shell::Outcome;
 pub use sign_model as model;
 pub use web::WebServer;
 
-/// `quick`, or `long` under `make soak`.
+/// The number of repetitions for a test: `long` under `make soak`, and otherwise `quick`.
 pub fn effort(quick: usize, long: usize) -> usize {
     if std::env::var_os("SOAK").is_some() { long } else { quick }
 }
 
-/// Whether the servers run under `make valgrind`, which makes them some fifty times slower.
+/// Whether the servers run under valgrind, which makes them some fifty times slower.
 pub fn is_under_valgrind() -> bool {
     std::env::var_os("SERVER_WRAPPER").is_some()
 }
 
-/// Polls until `holds`, and fails after a time that only a hang can reach.
+/// Polls until `holds` returns true. Fails after two minutes, which only a hang should take.
 #[track_caller]
 pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     let deadline = Instant::now() + Duration::from_secs(120);

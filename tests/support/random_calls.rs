@@ -8,7 +8,7 @@ use redis::Value;
 use super::{Client, render};
 
 /// A command and its arguments.
-pub type Words = Vec<Vec<u8>>;
+pub type Call = Vec<Vec<u8>>;
 
 const KEYS: &str = "s:2024 s:2025 s:2025 s:202412 s:202501 s:2025:1 s:2025-10 s:1970 s:999912 p:2025 p:2024 p:202501 \
                     lite lite wall long int empty hash zset list set stream counter 签到:2025 none packed broken";
@@ -47,7 +47,8 @@ fn pool(name: &str) -> &'static str {
     }
 }
 
-/// Values that fit together, as an application's do. With `pool` alone few calls would find a streak or a reward.
+/// Values for an argument that fit those of the other arguments, as an application's do. With [`pool`] alone, few calls
+/// would find a streak or a reward.
 fn fitting_pool(name: &str, keyword: Option<&str>) -> &'static str {
     match (keyword, name) {
         (None, "key") => "s:2025 s:2025 s:202501 u:2025 u:202501 u:2025-1 p:2025 q:202501 lite",
@@ -104,10 +105,10 @@ fn arguments(doc: &Value) -> Vec<Argument> {
     field(doc, "arguments").and_then(Value::as_sequence).unwrap_or_default().iter().map(argument).collect()
 }
 
-/// The values for an argument, by its name and the keyword of its clause.
+/// A function that gives the possible values of an argument, from its name and the keyword of its clause.
 type Pool = fn(&str, Option<&str>) -> &'static str;
 
-fn generate(rng: &mut Rng, pool: Pool, keyword: Option<&str>, arguments: &[Argument], words: &mut Words) {
+fn generate(rng: &mut Rng, pool: Pool, keyword: Option<&str>, arguments: &[Argument], call: &mut Call) {
     let repeats = rng.usize(1..6);
     for argument in arguments {
         let is_day = (argument.name == "day" && argument.token.is_none()) || argument.name == "today";
@@ -120,53 +121,53 @@ fn generate(rng: &mut Rng, pool: Pool, keyword: Option<&str>, arguments: &[Argum
         if argument.flags.contains("optional") && rng.u8(..100) >= chance {
             continue;
         }
-        words.extend(argument.token.clone().map(Vec::from));
+        call.extend(argument.token.clone().map(Vec::from));
         let keyword = argument.token.as_deref().or(keyword);
         match argument.kind.as_str() {
             "pure-token" => {}
-            "block" => generate(rng, pool, keyword, &argument.parts, words),
+            "block" => generate(rng, pool, keyword, &argument.parts, call),
             "oneof" => {
                 let choice = rng.usize(..argument.parts.len());
-                generate(rng, pool, keyword, &argument.parts[choice..=choice], words);
+                generate(rng, pool, keyword, &argument.parts[choice..=choice], call);
             }
-            _ if argument.name == "numkeys" => words.push(repeats.to_string().into()),
+            _ if argument.name == "numkeys" => call.push(repeats.to_string().into()),
             _ if argument.flags.contains("multiple") => {
-                words.extend((0..repeats).map(|_| pick(rng, pool(&argument.name, keyword))))
+                call.extend((0..repeats).map(|_| pick(rng, pool(&argument.name, keyword))))
             }
-            _ => words.push(pick(rng, pool(&argument.name, keyword))),
+            _ => call.push(pick(rng, pool(&argument.name, keyword))),
         }
     }
 }
 
-/// Often gives a call what chance alone would seldom give it.
-fn help(rng: &mut Rng, pool: Pool, words: &mut Words) {
-    let has = |words: &Words, keyword: &str| words.iter().any(|word| word == keyword.as_bytes());
+/// Adds, to some of the calls, arguments that the command needs to succeed and that chance would seldom supply.
+fn help(rng: &mut Rng, pool: Pool, call: &mut Call) {
+    let has = |call: &Call, keyword: &str| call.iter().any(|arg| arg == keyword.as_bytes());
     for end in ["FROM", "TO"] {
-        if has(words, "BYCOUNT") && !has(words, end) && rng.u8(..5) > 0 {
-            words.extend([end.into(), pick(rng, pool("day", Some(end)))]);
+        if has(call, "BYCOUNT") && !has(call, end) && rng.u8(..5) > 0 {
+            call.extend([end.into(), pick(rng, pool("day", Some(end)))]);
         }
     }
-    if words[0].ends_with(b"bitfield") && rng.bool() {
-        words.truncate(2);
-        words.extend(["SET INCRBY", "u8 i64", "0 9 #3 5000 8388607", "0 1 9"].map(|pool| pick(rng, pool)));
+    if call[0].ends_with(b"bitfield") && rng.bool() {
+        call.truncate(2);
+        call.extend(["SET INCRBY", "u8 i64", "0 9 #3 5000 8388607", "0 1 9"].map(|pool| pick(rng, pool)));
     }
-    // A page that no other command overwrites.
-    if words[0].starts_with(b"sign.lite") && rng.bool() {
-        words[1] = b"lite:intact".into();
+    // Use a lite page that no other command overwrites.
+    if call[0].starts_with(b"sign.lite") && rng.bool() {
+        call[1] = b"lite:intact".into();
     }
 }
 
-/// Changes one word after the first `kept`.
-fn damage(rng: &mut Rng, words: &mut Words, kept: usize) {
-    let (at, other) = (rng.usize(kept..words.len()), rng.usize(kept..words.len()));
-    let byte = rng.usize(..=words[at].len());
+/// Damages one element of the call, but none of the first `kept`.
+fn damage(rng: &mut Rng, call: &mut Call, kept: usize) {
+    let (at, other) = (rng.usize(kept..call.len()), rng.usize(kept..call.len()));
+    let byte = rng.usize(..=call[at].len());
     match rng.u8(..6) {
-        0 => _ = words.remove(at),
-        1 => words.insert(at, words[other].clone()),
-        2 => words.swap(at, other),
-        3 => words[at].truncate(byte),
-        4 => words[at].insert(byte, rng.u8(..)),
-        _ => words[at] = words[at].repeat(rng.usize(2..40)),
+        0 => _ = call.remove(at),
+        1 => call.insert(at, call[other].clone()),
+        2 => call.swap(at, other),
+        3 => call[at].truncate(byte),
+        4 => call[at].insert(byte, rng.u8(..)),
+        _ => call[at] = call[at].repeat(rng.usize(2..40)),
     }
 }
 
@@ -231,27 +232,27 @@ impl Vocabulary {
         keywords
     }
 
-    /// One call in a hundred changes a setting, and one in five is damaged.
-    pub fn random_call(&self, rng: &mut Rng) -> Words {
-        let (mut words, kept) = if rng.u8(..100) == 0 {
+    /// Generates a call. One call in a hundred changes a setting, and one in five is damaged.
+    pub fn random_call(&self, rng: &mut Rng) -> Call {
+        let (mut call, kept) = if rng.u8(..100) == 0 {
             let setting = rng.choice(&self.settings).unwrap();
             (vec![b"CONFIG".into(), b"SET".into(), setting.clone().into(), pick(rng, pool(setting))], 3)
         } else {
             let (name, arguments) = rng.choice(&self.commands).unwrap();
             let native = name.strip_prefix("sign.guarded.").filter(|_| rng.bool());
-            let mut words = vec![native.unwrap_or(name).into()];
+            let mut call = vec![native.unwrap_or(name).into()];
             let values: Pool = if rng.bool() { fitting_pool } else { |name, _| pool(name) };
-            generate(rng, values, None, arguments, &mut words);
-            help(rng, values, &mut words);
-            (words, 1)
+            generate(rng, values, None, arguments, &mut call);
+            help(rng, values, &mut call);
+            (call, 1)
         };
         if rng.u8(..5) == 0 {
-            damage(rng, &mut words, kept);
+            damage(rng, &mut call, kept);
         }
-        words
+        call
     }
 }
 
-pub fn shown(words: &Words) -> String {
-    words.join(&b' ').escape_ascii().to_string()
+pub fn shown(call: &Call) -> String {
+    call.join(&b' ').escape_ascii().to_string()
 }

@@ -4,13 +4,13 @@ use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::time::Duration;
 
-use super::random_calls::Words;
+use super::random_calls::Call;
 use super::{Client, Server};
 
 pub struct ReplicationStream {
     link: BufReader<TcpStream>,
     parser: redis::Parser,
-    /// Marks how far to read.
+    /// A client that publishes a message, to mark the point in the stream where `take` stops.
     marker: Client,
 }
 
@@ -27,12 +27,12 @@ impl ReplicationStream {
     }
 
     /// The commands replicated since the last call, without the primary's pings.
-    pub fn take(&mut self) -> Vec<Words> {
+    pub fn take(&mut self) -> Vec<Call> {
         self.marker.check("PUBLISH marker ''");
         let next = || redis::from_redis_value(self.parser.parse_value(&mut self.link).unwrap()).unwrap();
         std::iter::repeat_with(next)
-            .take_while(|words: &Words| words[0] != b"PUBLISH")
-            .filter(|words| !words[0].eq_ignore_ascii_case(b"PING"))
+            .take_while(|call: &Call| call[0] != b"PUBLISH")
+            .filter(|call| !call[0].eq_ignore_ascii_case(b"PING"))
             .collect()
     }
 }

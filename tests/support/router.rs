@@ -1,9 +1,9 @@
-//! A client that finds the node which can serve it, and tells its caller about every lost reply.
+//! A client that follows redirections and failovers, and tells its caller about every lost reply.
 
 use super::{Client, wait_until};
 
-/// The errors that a fault may cause. Each means that the command did nothing.
-const PASSING: [&str; 8] = [
+/// The transient errors that a fault may cause. Each means that the command did nothing.
+const TRANSIENT: [&str; 8] = [
     "TRYAGAIN",
     "CLUSTERDOWN",
     "LOADING",
@@ -18,7 +18,7 @@ pub struct Router {
     ports: Vec<u16>,
     port: u16,
     client: Option<Client>,
-    /// Counts redirections, passing errors and broken connections.
+    /// Counts redirections, transient errors and broken connections.
     pub setbacks: usize,
 }
 
@@ -32,7 +32,7 @@ impl Router {
         (self.port, self.client) = (port.or(next).unwrap(), None);
     }
 
-    /// Retries until `line` is served. Nothing if the connection broke, so that it may or may not have run.
+    /// Retries until `line` is served. Returns `None` if the connection broke, in which case it may or may not have run.
     pub fn run(&mut self, line: &str) -> Option<String> {
         let (mut outcome, mut is_asking) = (None, false);
         wait_until(line, || {
@@ -54,14 +54,15 @@ impl Router {
                     self.move_to(error.rsplit(':').next().unwrap().parse().ok());
                 }
                 "broken" | "READONLY" | "UNBLOCKED" => self.move_to(None),
-                _ => assert!(PASSING.iter().any(|code| error.starts_with(code)), "{line}: {error}"),
+                _ => assert!(TRANSIENT.iter().any(|code| error.starts_with(code)), "{line}: {error}"),
             }
             outcome.is_none()
         });
         outcome
     }
 
-    /// Runs a write and checks its reply. Only one whose reply was lost may already have happened when it is sent again.
+    /// Runs a write and checks that its reply is `expected`. If the reply is lost, this calls `after_loss` and sends the
+    /// write again. The first attempt may have run, so the reply may then also be `repeated`.
     #[track_caller]
     pub fn write(&mut self, line: &str, expected: &str, repeated: &str, after_loss: impl FnOnce(&mut Self)) {
         if let Some(reply) = self.run(line) {
@@ -72,7 +73,7 @@ impl Router {
         assert!(reply == expected || reply == repeated, "{line}: {reply}");
     }
 
-    /// For a command that may run twice.
+    /// Sends `line` until a reply arrives. Use it only for a command that is safe to run twice.
     pub fn insist(&mut self, line: &str) -> String {
         std::iter::repeat_with(|| self.run(line)).flatten().next().unwrap()
     }

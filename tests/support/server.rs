@@ -9,7 +9,7 @@ use std::{env, fs};
 
 use super::{Client, wait_until};
 
-/// The release build of the module: `SIGN_MODULE`, or else one made now.
+/// The path of the module: `SIGN_MODULE`, or else that of a release build that this function makes.
 pub fn module_path() -> &'static str {
     static PATH: LazyLock<String> = LazyLock::new(|| {
         env::var("SIGN_MODULE").unwrap_or_else(|_| {
@@ -19,7 +19,7 @@ pub fn module_path() -> &'static str {
     &PATH
 }
 
-/// The release build of the tool: `SIGN_CLI`, or else one made now.
+/// The path of the tool: `SIGN_CLI`, or else that of a release build that this function makes.
 pub fn tool_path() -> &'static str {
     static PATH: LazyLock<String> =
         LazyLock::new(|| env::var("SIGN_CLI").unwrap_or_else(|_| build("sign-cli", "release", "sign-cli")));
@@ -41,7 +41,7 @@ fn build(package: &str, folder: &str, file: &str) -> String {
     format!("{}/../{folder}/{file}", env!("CARGO_TARGET_TMPDIR"))
 }
 
-/// Ports come from below the kernel's range for outgoing connections, which would otherwise race for them.
+/// Finds a free port. It is below the kernel's range for outgoing connections, so that none of them takes it first.
 pub(super) fn free_port() -> u16 {
     static NEXT: LazyLock<AtomicU16> = LazyLock::new(|| AtomicU16::new(fastrand::u16(..20_000)));
     let candidates = std::iter::repeat_with(|| 12_000 + NEXT.fetch_add(1, Relaxed) % 20_000);
@@ -54,7 +54,7 @@ pub(super) fn free_port() -> u16 {
 pub struct Server {
     pub port: u16,
     pub bus_port: u16,
-    /// Open only if the configuration has a `tls-cert-file`.
+    /// The TLS port, which is open only if the configuration has a `tls-cert-file`.
     pub tls_port: u16,
     dir: tempfile::TempDir,
     /// The command line that the server runs under, if any.
@@ -63,12 +63,12 @@ pub struct Server {
 }
 
 impl Server {
-    /// A server with the module, and `config` as further lines of its configuration file.
+    /// Starts a server with the module, and `config` as further lines of its configuration file.
     pub fn start(config: &str) -> Self {
         Self::without_module(&format!("loadmodule {:?}\n{config}", module_path()))
     }
 
-    /// A primary as [`Self::start`] makes it, and a replica without the module that follows it.
+    /// Starts a primary as [`Self::start`] does, and a replica without the module that follows it.
     pub fn with_replica(config: &str) -> (Self, Self) {
         let (primary, replica) = (Self::start(config), Self::without_module(""));
         replica.follow(&primary);
@@ -79,17 +79,17 @@ impl Server {
         Self::try_start(config).unwrap_or_else(|log| panic!("the server did not start:\n{log}"))
     }
 
-    /// The error is the log of a server that exited.
+    /// Starts a server without the module. If it exits instead of answering, the error is its log.
     pub fn try_start(config: &str) -> Result<Self, String> {
         Self::try_start_under(&env::var("SERVER_WRAPPER").unwrap_or_default(), config)
     }
 
-    /// A Sentinel that watches nothing.
+    /// Starts a Sentinel that watches nothing.
     pub fn sentinel() -> Self {
         Self::without_module("# sentinel")
     }
 
-    /// A server without the module, run by the command line `wrapper`.
+    /// Starts a server without the module, run by the command line `wrapper`.
     pub fn start_under(wrapper: &str) -> Self {
         Self::try_start_under(wrapper, "").unwrap()
     }
@@ -114,7 +114,7 @@ impl Server {
             .replace("cluster-enabled yes", &format!("cluster-enabled yes\ncluster-port {}", self.bus_port))
             .replace("tls-cert-file", &format!("tls-port {}\ntls-cert-file", self.tls_port));
         let common = "bind 127.0.0.1\nsave \"\"\nrepl-diskless-sync-delay 0";
-        // Servers before 7.0 don't know these, and are started only to see the load fail.
+        // Servers before 7.0 don't know these two settings. A test starts one only to see the load fail.
         let commands = if config.contains("# before 7.0") {
             ""
         } else {
@@ -150,7 +150,7 @@ impl Server {
         Ok(())
     }
 
-    /// As `kill -9`.
+    /// Ends the server as `kill -9` does.
     pub fn kill(&mut self) {
         if let Some(mut process) = self.process.take() {
             process.kill().unwrap();
@@ -217,7 +217,7 @@ impl Server {
 }
 
 impl Drop for Server {
-    /// Every test also checks that its server survived it, with no caught panic and nothing from valgrind.
+    /// Fails the test if the server died, or logged a caught panic or a report from valgrind.
     fn drop(&mut self) {
         let died = self.process.as_mut().is_some_and(|process| process.try_wait().unwrap().is_some());
         self.kill();

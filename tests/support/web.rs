@@ -13,7 +13,7 @@ pub struct WebServer {
 }
 
 impl WebServer {
-    /// `command` gets the port to listen at.
+    /// Starts the program that `command` gives for a free port, and waits until it listens there.
     pub fn start(command: impl FnOnce(u16) -> Command) -> Self {
         let port = free_port();
         let process = command(port).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();

@@ -1,4 +1,4 @@
-//! One user of an app that does run a nightly job.
+//! The model of the ledger: one user of an app that spends freezes in a nightly job.
 
 use std::collections::BTreeSet;
 
@@ -7,20 +7,20 @@ use crate::{Day, History, Per, civil};
 /// A user's days, with their freezes and make-ups.
 #[derive(Clone, Debug, Default)]
 pub struct Account {
-    /// Its excused days include the frozen ones.
+    /// The user's days. The excused days include the frozen days.
     pub history: History,
     /// The freezes that are not spent.
     pub stock: i64,
-    /// The days that took one.
+    /// The days on which a freeze was spent.
     pub frozen: BTreeSet<Day>,
-    /// Each made-up day, with the day on which that was done.
+    /// Each made-up day, with the day on which it was made up.
     pub make_ups: Vec<(Day, Day)>,
     /// The make-up cards.
     pub cards: i64,
 }
 
 impl Account {
-    /// The job, as `day` ends.
+    /// Runs the nightly job at the end of `day`.
     pub fn end_day(&mut self, day: Day) {
         let history = &mut self.history;
         if self.stock > 0
@@ -42,7 +42,7 @@ impl Account {
         later
     }
 
-    /// Gives freezes or takes them back, one at a time, and tells the change.
+    /// Gives freezes or takes them back, one at a time, and returns the change in the stock.
     pub fn give(&mut self, freezes: i64, most: i64) -> i64 {
         let before = self.stock;
         for _ in 0..freezes.abs() {

@@ -4,15 +4,15 @@ use std::collections::BTreeSet;
 
 use crate::{Day, civil, weekday};
 
-/// What runs are made of.
+/// The unit that a run counts.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Per {
     /// Days.
     #[default]
     Day,
-    /// Weeks that start on this weekday, with so many signed days.
+    /// Weeks that start on this weekday, each of which needs this many signed days.
     Week(&'static str, usize),
-    /// Months with so many signed days.
+    /// Months, each of which needs this many signed days.
     Month(usize),
 }
 
@@ -34,7 +34,7 @@ impl Per {
         }
     }
 
-    /// As a call says it.
+    /// The clauses that ask for this unit in a call.
     pub fn clauses(self) -> String {
         match self {
             Self::Day => String::new(),
@@ -55,18 +55,18 @@ enum Mark {
 /// One user's days. A run is given as the first days of its signed units, ascending.
 #[derive(Clone, Debug, Default)]
 pub struct History {
-    /// The days that count.
+    /// The signed days.
     pub signed: BTreeSet<Day>,
-    /// The days that break no run, though they be unsigned.
+    /// The days that break no run, even if they are unsigned.
     pub excused: BTreeSet<Day>,
-    /// The units.
+    /// The unit that runs count.
     pub per: Per,
-    /// The missed units that a run survives after each signed one.
+    /// The number of missed units that a run survives after each signed one.
     pub gap: usize,
 }
 
 impl History {
-    /// The mark of a unit of which only the days from `first` to `last` count.
+    /// Whether a unit is signed, excused or missed, counting only its days from `first` to `last`.
     fn mark(&self, first: Day, last: Day) -> Mark {
         let signed = (first..=last).filter(|day| self.signed.contains(day)).count();
         let excused = (first..=last).filter(|day| !self.signed.contains(day) && self.excused.contains(day));
@@ -95,7 +95,8 @@ impl History {
         self.streak_and_break(day, false).0
     }
 
-    /// The same with or without grace, and the first day of the missed unit before it that no gap covers.
+    /// The run that ends on `day`, and the first day of the missed unit that broke the run before it. With `grace`, the
+    /// unit of `day` doesn't count as missed.
     pub fn streak_and_break(&self, day: Day, grace: bool) -> (Vec<Day>, Day) {
         let (mut run, mut missed, mut last) = (Vec::new(), 0, day);
         while last >= 0 {
@@ -118,7 +119,8 @@ impl History {
         (run, last)
     }
 
-    /// The whole run that contains the unit of `day`, which is excused unless a later unit has a signed day.
+    /// The whole run that contains the unit of `day`. If that unit is missed and no later day is signed, it counts as
+    /// excused, since it may still be completed.
     pub fn run_around(&self, day: Day) -> Vec<Day> {
         let (first, last) = self.per.unit(day);
         let ends = [self.signed.first(), self.signed.last()].map(|end| *end.unwrap_or(&day));
@@ -131,7 +133,7 @@ impl History {
         signed_units(&part.unwrap_or_default())
     }
 
-    /// Splits `marks` at each missed unit that no gap covers, and leaves those out.
+    /// Splits `marks` at each missed unit that no gap covers, and drops that unit.
     fn parts(&self, marks: &[(Day, Mark)]) -> Vec<Vec<(Day, Mark)>> {
         let (mut parts, mut spare) = (vec![Vec::new()], 0);
         for &(day, mark) in marks {
@@ -155,7 +157,7 @@ impl History {
         parts.iter().map(|part| signed_units(part)).filter(|run| !run.is_empty()).collect()
     }
 
-    /// The earliest longest of them.
+    /// The longest run from `first` to `last`. Of equal runs it is the earliest.
     pub fn longest_run(&self, first: Day, last: Day) -> Vec<Day> {
         self.runs(first, last).into_iter().rev().max_by_key(Vec::len).unwrap_or_default()
     }
@@ -165,13 +167,13 @@ impl History {
         (first..=last).rev().map(|day| self.streak(day)).max_by_key(Vec::len).unwrap_or_default()
     }
 
-    /// The signed days of the unit of `day`, up to it.
+    /// The number of signed days in the unit of `day`, up to and including `day`.
     pub fn progress(&self, day: Day) -> usize {
         self.signed.range(self.per.unit(day).0..=day).count()
     }
 
-    /// The first of the 1,100 days after `day` on which the streak is 0 in spite of grace, unless it is so on `day`.
-    /// No streak outlives `last_day`.
+    /// The first day after `day` on which the streak is 0 even with grace. It is `None` if the streak is 0 on `day` already,
+    /// or lasts 1,100 more days. Every streak ends after `last_day`.
     pub fn expiry(&self, day: Day, last_day: Day) -> Option<Day> {
         let earliest = self.per.unit(*self.signed.first()?).0;
         // A unit that is over has the same mark on every later day.

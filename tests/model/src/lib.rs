@@ -32,19 +32,19 @@ pub fn civil(day: Day) -> (i64, i64, i64) {
     DATES[day as usize]
 }
 
-/// `YYYY-MM-DD`.
+/// Formats a day as `YYYY-MM-DD`.
 pub fn iso(day: Day) -> String {
     let (year, month, day) = civil(day);
     format!("{year}-{month:02}-{day:02}")
 }
 
-/// The day of `2026-01-05`.
+/// Parses a date such as `2026-01-05`.
 pub fn day(text: &str) -> Day {
     let parts: Vec<i64> = text.split('-').map(|part| part.parse().unwrap()).collect();
     ((parts[0] - 1970) * 365..).find(|&day| civil(day) == (parts[0], parts[1], parts[2])).unwrap()
 }
 
-/// The days of `2026-01-01..2026-01-05 2026-02-01`.
+/// Parses a list of dates and inclusive ranges, such as `2026-01-01..2026-01-05 2026-02-01`.
 pub fn days(spans: &str) -> Vec<Day> {
     let span = |text: &str| {
         text.split_once("..").map_or_else(|| day(text)..=day(text), |(first, last)| day(first)..=day(last))
@@ -52,12 +52,12 @@ pub fn days(spans: &str) -> Vec<Day> {
     spans.split_whitespace().flat_map(span).collect()
 }
 
-/// The time now.
+/// The current Unix time.
 pub fn unix_seconds() -> i64 {
     SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs() as i64
 }
 
-/// Today in UTC. It waits out a coming midnight, which would move the day under a test.
+/// Today in UTC. Just before midnight this waits for the next day, so that the date doesn't change during a test.
 pub fn today() -> Day {
     while unix_seconds() % 86_400 > 86_400 - 30 {
         std::thread::sleep(std::time::Duration::from_secs(1));
@@ -65,20 +65,20 @@ pub fn today() -> Day {
     unix_seconds() / 86_400
 }
 
-/// As `REST` takes them.
+/// The names of the weekdays, as `REST` takes them.
 pub const WEEKDAYS: [&str; 7] = ["MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN"];
 
-/// One of [`WEEKDAYS`].
+/// The weekday of `day`, as one of [`WEEKDAYS`].
 pub fn weekday(day: Day) -> &'static str {
     WEEKDAYS[(day as usize + 3) % 7]
 }
 
-/// A way to keep days in keys. In `name`, `U` is the user, `Y` the year, `MM` the month and `M` the same unpadded.
+/// A way to keep days in keys. In `name`, `U` is the user, `Y` the year, `MM` the month and `M` the unpadded month.
 #[derive(Clone, Copy, Debug)]
 pub struct Shape {
     /// The pattern of the keys' names.
     pub name: &'static str,
-    /// The clauses that a call needs to read them.
+    /// The clauses that a call needs to read such keys.
     pub clauses: &'static str,
 }
 
@@ -106,7 +106,7 @@ impl Shape {
     }
 }
 
-/// Runs and gaps of every size, from `first` to `last`.
+/// Random signed days with runs and gaps of every size, from `first` to `last`.
 pub fn random_days(rng: &mut fastrand::Rng, first: Day, last: Day) -> BTreeSet<Day> {
     let (longest_run, longest_gap) = ([2, 9, 45, 500][rng.usize(..4)], [1, 3, 70][rng.usize(..3)]);
     let (mut days, mut at) = (BTreeSet::new(), first + rng.i64(0..3));

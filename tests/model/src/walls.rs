@@ -31,8 +31,8 @@ pub fn as_packed(wall: &Wall) -> BTreeMap<String, Vec<u8>> {
     fields.chain([("sign:wall".into(), marker.into())]).collect()
 }
 
-/// Walls of one crowd, so that they overlap. Their lengths differ, their densities are alike or mixed, and some lack
-/// whole containers or have one of 4,095 or 4,096 users.
+/// Random walls over one set of users, so that they overlap. Their lengths differ, and their densities are alike or mixed.
+/// Some lack whole containers, or have one of 4,095 or 4,096 users, which is where a container's encoding changes.
 pub fn random_walls(rng: &mut Rng, count: usize) -> Vec<Wall> {
     let size = (120_000 / count as u64).min(rng.choice([1, 8, 512, 600, 5000, 20_000, 70_000]).unwrap());
     let crowd: Wall = match rng.u8(..4) {
@@ -64,7 +64,7 @@ pub fn random_walls(rng: &mut Rng, count: usize) -> Vec<Wall> {
     (0..count).map(wall).collect()
 }
 
-/// Sizes of groups that add up to `walls`: all 1, all alike, or mixed.
+/// Random sizes of groups that add up to `walls`: all 1, all alike, or mixed.
 pub fn random_groups(rng: &mut Rng, walls: usize) -> Vec<usize> {
     let size =
         rng.choice((1..=walls).filter(|&size| walls.is_multiple_of(size)).collect::<Vec<_>>()).unwrap();
@@ -81,14 +81,14 @@ pub fn random_groups(rng: &mut Rng, walls: usize) -> Vec<usize> {
     }
 }
 
-/// For each user who is in scope, which of the days they have.
+/// For each user who is in scope, the days on which they came.
 pub struct Attendance {
     users: BTreeMap<u64, Vec<bool>>,
     days: usize,
 }
 
 impl Attendance {
-    /// `groups` says how many of `walls` make each day.
+    /// Works out who came on each day. `groups` says how many of `walls` make up each day.
     pub fn of(walls: &[Wall], groups: &[usize], among: &[Wall], except: &[Wall]) -> Self {
         let day_of_wall = groups.iter().enumerate().flat_map(|(day, &size)| vec![day; size]);
         let mut users = BTreeMap::<u64, Vec<bool>>::new();
@@ -112,7 +112,7 @@ impl Attendance {
         self.who(|days| days.split(|on| !on).any(|run| run.len() >= length))
     }
 
-    /// The number of days and the longest run of some user, which make questions that find somebody.
+    /// The number of days and the longest run of a random user. A question with these numbers has at least one answer.
     pub fn of_someone(&self, rng: &mut Rng) -> (usize, usize) {
         let longest = |days: &[bool]| days.split(|on| !on).map(<[bool]>::len).max().unwrap();
         rng.choice(self.users.values()).map_or((1, 1), |days| (number_of(days), longest(days)))
@@ -129,7 +129,7 @@ impl Attendance {
         (0..self.days).map(retained).collect()
     }
 
-    /// `by` is `DAYS`, `STREAK` or `STREAK GRACE`.
+    /// The reply of `SIGN.HISTOGRAM`. `by` is `DAYS`, `STREAK` or `STREAK GRACE`.
     pub fn histogram(&self, by: &str) -> Vec<u64> {
         let mut users_with = vec![0; self.days + 1];
         for days in self.users.values() {
