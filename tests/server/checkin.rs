@@ -88,9 +88,7 @@ fn keys_behind_keywords_are_found_and_routed() {
 
 #[test]
 fn a_replica_and_the_aof_get_one_transaction() {
-    let (primary, replica) =
-        (Server::start("appendonly yes\nappendfsync always"), Server::without_module(""));
-    replica.follow(&primary);
+    let (primary, replica) = Server::with_replica("appendonly yes\nappendfsync always");
     let mut monitor = replica.client_speaking(2);
     monitor.check("MONITOR");
     primary.client().check(&format!("{CALL} EX 500"));

@@ -6,8 +6,7 @@ use crate::support::{Client, Server, at_once, pack, wait_until};
 
 #[test]
 fn replies_come_in_order_and_the_record_is_pinned() {
-    let (server, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&server);
+    let (server, replica) = Server::with_replica("");
     let mut client = server.client();
     sign(&mut client, YEARS, "1", "2025-01-01..2025-01-04 2025-01-06..2025-01-08");
     let claim = "SIGN.CLAIM sign:{1}:2025 c";

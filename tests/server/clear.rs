@@ -68,8 +68,7 @@ fn only_the_bytes_that_change_are_replicated_and_the_ttl_stays() {
 
 #[test]
 fn a_lite_row_is_reset_even_if_it_is_damaged() {
-    let (server, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&server);
+    let (server, replica) = Server::with_replica("");
     let mut client = server.client();
     client.check(
         "SIGN.LITEDEL p 1 => 0\nEXISTS p => 0

@@ -88,9 +88,7 @@ fn memory_and_size_limits_are_respected() {
 
 #[test]
 fn a_replica_and_the_aof_need_no_module() {
-    let (mut primary, replica) =
-        (Server::start("appendonly yes\nappendfsync always"), Server::without_module(""));
-    replica.follow(&primary);
+    let (mut primary, replica) = Server::with_replica("appendonly yes\nappendfsync always");
     let mut client = primary.client();
     client.check("SIGN.ADD a 3 EX 1000\nSIGN.ADD a 900\nSIGN.DEL a 3\nSELECT 2\nSIGN.ADD b 7\nSELECT 0");
     replica.assert_mirrors(&primary);

@@ -49,8 +49,7 @@ fn a_ttl_that_outlasts_the_period_is_left_alone() {
 
 #[test]
 fn a_renewal_reaches_replicas() {
-    let (primary, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&primary);
+    let (primary, replica) = Server::with_replica("");
     let mut client = primary.client();
     client.check(&format!(
         "SIGN.CHECKIN k SINCE 2020-01-01 EX 100

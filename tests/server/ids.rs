@@ -4,8 +4,7 @@ use crate::support::{Server, at_once};
 
 #[test]
 fn the_id_map_format_is_pinned_and_replicated_natively() {
-    let (primary, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&primary);
+    let (primary, replica) = Server::with_replica("");
     primary.client().check(
         "SET n 8 EX 1000\nSIGN.ID n ids ann => 9\nSIGN.ID n ids REVERSE reverse names => 10\nSIGN.ID n ids ann REVERSE names => 9
          GET n => 10\nPERSIST n => 1\nHGETALL ids => {ann: 9, REVERSE: 10}\nHGETALL names => {10: REVERSE, 9: ann}

@@ -95,8 +95,7 @@ fn in_a_cluster_a_ledger_in_another_slot_or_on_its_way_is_an_error() {
 
 #[test]
 fn replicas_get_native_commands_in_one_transaction() {
-    let (server, replica) = (Server::start("notify-keyspace-events KA"), Server::without_module(""));
-    replica.follow(&server);
+    let (server, replica) = Server::with_replica("notify-keyspace-events KA");
     let (mut client, mut listener) = (server.client(), server.client_speaking(2));
     client
         .check("SIGN.ADD s:2026 2026-05-04\nHSET l cards 2 7 1:2026-01-07\nEXPIRE s:2026 500\nEXPIRE l 1000");

@@ -101,8 +101,7 @@ fn redis_8_counts_the_sizes_of_keys_that_grow() {
 
 /// Raises scores on boards, and calls `compare` with a replica and its primary after each step.
 fn raise_scores(compare: fn(&Server, &Server)) {
-    let (primary, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&primary);
+    let (primary, replica) = Server::with_replica("");
     let mut client = primary.client();
     for (user, score) in ["1", "0", "0.1", "-1e300", "-inf"].into_iter().enumerate() {
         client.check(&format!(
@@ -119,8 +118,7 @@ fn raise_scores(compare: fn(&Server, &Server)) {
 
 /// Grows each kind of key, and calls `compare` with a replica and its primary after each step.
 fn grow_keys(compare: fn(&Server, &Server)) {
-    let (primary, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&primary);
+    let (primary, replica) = Server::with_replica("");
     let mut client = primary.client();
     for day in 1..=12 {
         let date = format!("2025-{day:02}-{day:02}");

@@ -25,8 +25,7 @@ fn the_format_is_pinned() {
 
 #[test]
 fn single_users_come_and_go_across_4096_and_up_to_the_highest_id() {
-    let (primary, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&primary);
+    let (primary, replica) = Server::with_replica("");
     let (mut client, mut rng) = (primary.client(), Rng::with_seed(20));
     let mut wall: Wall = (0..4093).map(|user| 65_536 + 100 + user * 3).collect();
     client.set_packed("w", &wall);

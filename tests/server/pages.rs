@@ -72,9 +72,7 @@ fn a_page_that_a_neighbour_makes_again_is_not_a_break() {
 
 #[test]
 fn servers_without_the_module_hold_the_same_bytes_in_the_same_memory() {
-    let (mut primary, replica) =
-        (Server::start("appendonly yes\nappendfsync always"), Server::without_module(""));
-    replica.follow(&primary);
+    let (mut primary, replica) = Server::with_replica("appendonly yes\nappendfsync always");
     let mut client = primary.client();
     for row in [0, 1700, 3499] {
         client.check(&format!(

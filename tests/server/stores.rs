@@ -18,9 +18,7 @@ fn redis_8_counts_the_size_of_a_result() {
 
 /// Stores each kind of wall over each kind, and then calls `compare` with a replica and its primary.
 fn replace_every_kind_of_wall(compare: fn(&Server, &Server)) {
-    let (mut primary, replica) =
-        (Server::start("appendonly yes\nappendfsync always"), Server::without_module(""));
-    replica.follow(&primary);
+    let (mut primary, replica) = Server::with_replica("appendonly yes\nappendfsync always");
     let mut client = primary.client();
     client.check(&format!("SELECT 3\n{WALLS}"));
     for (input, kind) in [("short", ""), ("long", ""), ("short", "PACKED"), ("long", "PACKED")] {
@@ -70,8 +68,7 @@ fn watchers_and_subscribers_are_notified_of_a_store() {
 
 #[test]
 fn it_runs_in_one_go_in_a_transaction_or_a_script() {
-    let (primary, replica) = (Server::start(""), Server::without_module(""));
-    replica.follow(&primary);
+    let (primary, replica) = Server::with_replica("");
     primary.client().check(&format!(
         "{WALLS}\nMULTI\nSIGN.COHORTSTORE d 1 long ANY\nSIGN.ADD d 6\nSIGN.COHORTSTORE d 1 d ANY PACKED\nEXEC => [1, 1, 2]
          EVAL 'return redis.call(unpack(ARGV))' 0 SIGN.COHORTSTORE e 2 d long ALL => 1"

@@ -29,8 +29,7 @@ struct Pair {
 
 impl Pair {
     fn start() -> Self {
-        let (primary, replica) = (Server::start(SLOW), Server::without_module(""));
-        replica.follow(&primary);
+        let (primary, replica) = Server::with_replica(SLOW);
         Self { primary, replica }
     }
 
@@ -241,9 +240,7 @@ fn a_slot_that_migrates_atomically_has_every_store_that_was_acknowledged() {
 fn packing_a_wall_again_and_again_under_pauses_loses_no_check_in() {
     const USERS: u64 = 400;
     for config in ["", "io-threads 2\nio-threads-do-reads yes"] {
-        let (primary, replica) =
-            (Server::start(&format!("sign.scan-yield always\n{config}")), Server::without_module(""));
-        replica.follow(&primary);
+        let (primary, replica) = Server::with_replica(&format!("sign.scan-yield always\n{config}"));
         let mut client = primary.client();
         client.check("SETBIT w 9000000 1");
         let mut store =
