@@ -1,4 +1,4 @@
-//! Error replies: a code, then a sentence that names the cause and what to do about it.
+//! Error replies: a code, then a message that names the cause and what to do about it.
 
 use std::fmt::{self, Display};
 
@@ -7,15 +7,15 @@ pub use sign_core::Quoted;
 /// The result of anything whose error goes to a client.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// An error reply: a code such as `ERR` or `SPARSE`, then a sentence.
+/// An error reply: a code such as `ERR` or `SPARSE`, then a message.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Error(Box<str>);
 
 impl Error {
     /// Use [`error!`].
     #[cold]
-    pub fn new(code: &str, sentence: fmt::Arguments) -> Self {
-        Self(format!("{code} {sentence}").into())
+    pub fn new(code: &str, message: fmt::Arguments) -> Self {
+        Self(format!("{code} {message}").into())
     }
 
     /// An error that the server gave.
@@ -35,8 +35,8 @@ impl Error {
     }
 
     /// The message after the code.
-    pub fn sentence(&self) -> &str {
-        self.0.split_once(' ').map_or("", |(_, sentence)| sentence)
+    pub fn message(&self) -> &str {
+        self.0.split_once(' ').map_or("", |(_, message)| message)
     }
 }
 
@@ -48,11 +48,11 @@ impl Display for Error {
 
 /// Builds an [`Error`]: `error!("...")` has the code `ERR`, `error!(SPARSE, "...")` the one named.
 macro_rules! error {
-    ($code:ident, $($sentence:tt)+) => {
-        $crate::error::Error::new(stringify!($code), format_args!($($sentence)+))
+    ($code:ident, $($message:tt)+) => {
+        $crate::error::Error::new(stringify!($code), format_args!($($message)+))
     };
-    ($($sentence:tt)+) => {
-        $crate::error::Error::new("ERR", format_args!($($sentence)+))
+    ($($message:tt)+) => {
+        $crate::error::Error::new("ERR", format_args!($($message)+))
     };
 }
 pub(crate) use error;

@@ -56,7 +56,7 @@ impl Module for Sign {
             config::zone_name(ctx.lock()),
             sign_core::calendar::ZONE_DATABASE_VERSION
         ));
-        if ctx.policy_takes_any_key() {
+        if ctx.policy_evicts_any_key() {
             ctx.warn(
                 "an allkeys-* maxmemory-policy may evict check-ins, which silently shortens streaks, and it stops \
                  rewards, freezes and make-ups; use noeviction or a volatile-* policy",

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use anyhow::{Result, anyhow};
 use sign_core::Quoted;
 use sign_core::calendar::{
-    Clock, Date, Period, TimeOfDay, Weekday, WrittenDay, Zone, Zones, readings_with_year_last, spelled_date,
+    Clock, Date, Period, TimeOfDay, Weekday, WrittenDay, Zone, Zones, date_from_digits, dates_with_year_last,
     zones_abbreviated_as,
 };
 use sign_core::number::digits;
@@ -126,7 +126,7 @@ pub fn parse_day_start(text: &str) -> Result<TimeOfDay> {
 pub fn parse_date(text: &str) -> Result<Date> {
     let date = match WrittenDay::parse(text.as_bytes()) {
         Ok(WrittenDay::Date(date)) => Some(date),
-        _ => digits(text.as_bytes()).and_then(|number| spelled_date(number as u64)),
+        _ => digits(text.as_bytes()).and_then(|number| date_from_digits(number as u64)),
     };
     date.ok_or_else(|| match year_last(text) {
         Some(fault) => anyhow!("{fault}; put the year first"),
@@ -137,7 +137,7 @@ pub fn parse_date(text: &str) -> Result<Date> {
 /// The start of an error message for a date with the year last, such as `03/04/2025`, which lists the dates that it may
 /// mean. Returns `None` for any other `text`.
 pub fn year_last(text: &str) -> Option<String> {
-    let readings: Vec<_> = readings_with_year_last(text.as_bytes()).iter().map(Date::to_string).collect();
+    let readings: Vec<_> = dates_with_year_last(text.as_bytes()).iter().map(Date::to_string).collect();
     let (text, meaning) = (Quoted(text.as_bytes()), readings.join(" or "));
     // The log ignores quoted text when it groups similar messages, so the quotes put messages with one date and with
     // two in the same group.

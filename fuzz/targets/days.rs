@@ -1,7 +1,7 @@
 //! Fuzzes the parsers of days, time zones, day starts, weekdays and lists of dates.
 #![no_main]
 
-use sign_core::calendar::{DateList, TimeOfDay, Weekdays, WrittenDay, Zones, spelled_date, timestamp_date};
+use sign_core::calendar::{DateList, TimeOfDay, Weekdays, WrittenDay, Zones, date_from_digits, timestamp_date};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [day, zone, other] = redis_sign_fuzz::words(input)[..] else { return };
@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             assert_eq!(WrittenDay::parse(&date.iso()), Ok(WrittenDay::Date(date)))
         }
         (Ok(WrittenDay::Offset(offset)), _) => {
-            _ = (spelled_date(offset.0), timestamp_date(offset.0, i64::MAX))
+            _ = (date_from_digits(offset.0), timestamp_date(offset.0, i64::MAX))
         }
         (Ok(WrittenDay::Instant { seconds: instant, .. }), Ok(zone)) => {
             let date = zone.date_at(instant, day_start);

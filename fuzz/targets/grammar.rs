@@ -5,7 +5,7 @@ use sign_core::grammar::{COUNTED, Clause, Clauses, Grammar, Middle, Param, integ
 
 const FIXED: &[Param] = &[key("key"), integer("numkeys")];
 const MIDDLES: [Middle; 5] =
-    [Middle::Nothing, Middle::OptionalDay, Middle::Day, Middle::Words, Middle::Walls];
+    [Middle::Nothing, Middle::OptionalDay, Middle::Day, Middle::AnyArguments, Middle::Walls];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let words = redis_sign_fuzz::words(input);

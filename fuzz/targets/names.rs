@@ -8,7 +8,7 @@ use sign_core::keys::{DatedName, Layout, PeriodName, Template};
 fn check_template(user: &[u8], pattern: &[u8]) {
     let Some(template) = Template::parse(pattern) else { return };
     for date in [Date::MIN, Date::MAX] {
-        assert_eq!(template.star_in(&template.spell(user, date), date), Some(user));
+        assert_eq!(template.star_in(&template.name_for(user, date), date), Some(user));
     }
     assert_eq!(template.glob().is_empty(), pattern.is_empty());
 }
@@ -27,10 +27,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         _ => return,
     };
     let Some(read) = read else { return };
-    let mut spells_itself = false;
-    let spelled = read.each_name_for(read.period, &mut Vec::new(), |name| {
-        spells_itself |= name == read.name;
+    let mut finds_own_name = false;
+    let listed = read.each_name_for(read.period, &mut Vec::new(), |name| {
+        finds_own_name |= name == read.name;
         Ok::<_, ()>(())
     });
-    assert!(spelled.is_ok() && spells_itself);
+    assert!(listed.is_ok() && finds_own_name);
 });

@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert_eq!(Gift::parse(&gift.record()), Some(gift));
     }
     if let Some(id) = id_map::parse_id(input) {
-        assert_eq!(id_map::spell_id(id).as_bytes(), input);
+        assert_eq!(id_map::format_id(id).as_bytes(), input);
     }
     // With its fixed parts around it, the input is the list of days.
     let [freezes, make_ups] = [[b"1:2:", input, b":2026-05-20"].concat(), [b"1:", input, b":3"].concat()];

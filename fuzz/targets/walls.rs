@@ -24,7 +24,7 @@ fn check_container(value: &[u8], flip: Offset) {
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Ok(marker) = Marker::parse(input) {
-        assert_eq!(marker.spell().as_bytes(), input);
+        assert_eq!(marker.record().as_bytes(), input);
     }
     let Some((&flip, value)) = input.split_first_chunk() else { return };
     let flip = Offset(u16::from_le_bytes(flip).into());

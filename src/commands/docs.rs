@@ -14,7 +14,9 @@ pub fn arguments(grammar: &Grammar, declares_clause_keys: bool) -> Vec<ArgDoc> {
         Middle::Nothing => {}
         Middle::OptionalDay => docs.push(ArgDoc { optional: true, ..of_param(text("day")) }),
         Middle::Day => docs.push(of_param(text("day"))),
-        Middle::Words => docs.push(ArgDoc { optional: true, multiple: true, ..of_param(text("argument")) }),
+        Middle::AnyArguments => {
+            docs.push(ArgDoc { optional: true, multiple: true, ..of_param(text("argument")) })
+        }
         Middle::Walls => {
             // Each key before the walls has one key spec, and the walls have the next.
             let spec = docs.iter().filter(|doc| matches!(doc.kind, ArgKind::Key(_))).count();

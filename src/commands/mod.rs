@@ -53,11 +53,11 @@ impl Command {
 
 impl host::Command for Command {
     fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply> {
-        let word = |at: usize| args[at].bytes();
+        let arg = |at: usize| args[at].bytes();
         #[cfg(feature = "panic-on-request")]
-        assert!(word(args.len() - 1) != b"PANIC", "on request");
-        let parsed = self.grammar.parse(args.len(), word);
-        let parts = parsed.as_ref().map_err(|fault| syntax::explain(fault, &self.grammar, word))?;
+        assert!(arg(args.len() - 1) != b"PANIC", "on request");
+        let parsed = self.grammar.parse(args.len(), arg);
+        let parts = parsed.as_ref().map_err(|fault| syntax::explain(fault, &self.grammar, arg))?;
         let lock = keyspace.lock();
         let (supported, settings) = (self.grammar.clauses, &config::current(lock));
         (self.handler)(&Call { args, parts, supported, settings, lock }, keyspace)
@@ -129,7 +129,7 @@ mod tests {
                 }
                 Err(fault) => {
                     let error = syntax::explain(&fault, &command.grammar, |at| args[at]);
-                    assert!(!error.sentence().contains(['\0', '\r', '\n']));
+                    assert!(!error.message().contains(['\0', '\r', '\n']));
                 }
             }
         }

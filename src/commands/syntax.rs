@@ -7,13 +7,13 @@ use crate::error::{Error, Quoted, error};
 use crate::request::keyword_among_walls;
 
 /// The reply to arguments that don't fit `grammar`. `word` gives each of them.
-pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) -> &'a [u8]) -> Error {
+pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, arg: impl Fn(usize) -> &'a [u8]) -> Error {
     let expected = format!("expected {}", grammar.synopsis());
     // The argument before the clauses is then a number or a day, so a keyword there means that it was left out.
     if grammar.required != Clauses::NONE
         && grammar.middle != Middle::Walls
         && !matches!(fault, SyntaxError::TooFewArguments)
-        && let Some(clause) = Clause::named(word(grammar.minimum() - 1))
+        && let Some(clause) = Clause::named(arg(grammar.minimum() - 1))
     {
         return error!("syntax error: an argument is missing before {}; {expected}", clause.keyword());
     }
@@ -24,13 +24,13 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
         SyntaxError::BadWallCount(at, clause) => error!(
             "numkeys{} must be the number of walls, from 1 to {MAX_WALLS}, not {}; {expected}",
             of(clause),
-            Quoted(word(at))
+            Quoted(arg(at))
         ),
         SyntaxError::TooFewWalls { numkeys, found, clause } => {
             error!("numkeys{} is {numkeys}, but only {found} arguments follow; {expected}", of(clause))
         }
-        SyntaxError::UnknownWord { at, ref walls } => {
-            let hint = match at.checked_sub(2).and_then(|keyword| Clause::named(word(keyword))) {
+        SyntaxError::UnknownKeyword { at, ref walls } => {
+            let hint = match at.checked_sub(2).and_then(|keyword| Clause::named(arg(keyword))) {
                 _ if at == walls.end => "if it is a wall, raise numkeys; otherwise ",
                 Some(Clause::Excuse | Clause::Rest | Clause::Group) => {
                     "a list is one argument, joined by commas; otherwise "
@@ -38,10 +38,10 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, word: impl Fn(usize) 
                 Some(Clause::Per) => "put ATLEAST before a number of days; otherwise ",
                 _ => "",
             };
-            let advice = keyword_among_walls(walls.clone().map(&word)).unwrap_or(format!("{hint}{expected}"));
-            error!("syntax error at {}; {advice}", Quoted(word(at)))
+            let advice = keyword_among_walls(walls.clone().map(&arg)).unwrap_or(format!("{hint}{expected}"));
+            error!("syntax error at {}; {advice}", Quoted(arg(at)))
         }
-        SyntaxError::NotSupported(clause) => not_supported(clause, word(0), grammar),
+        SyntaxError::NotSupported(clause) => not_supported(clause, arg(0), grammar),
         SyntaxError::Repeated(clause @ (Clause::Excuse | Clause::Rest)) => {
             error!("syntax error: {} is given twice; join the lists with a comma", clause.keyword())
         }

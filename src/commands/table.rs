@@ -40,7 +40,7 @@ const fn guarded(native: Native, handler: super::Handler) -> Command {
         fast: false,
         keys: UPDATES_KEY,
         grammar: match native {
-            Native::Bitfield => Grammar::new(&[KEY], Middle::Words, Clauses::NONE),
+            Native::Bitfield => Grammar::new(&[KEY], Middle::AnyArguments, Clauses::NONE),
             _ => Grammar::new(AT_OFFSET, Middle::Nothing, Clauses::NONE),
         },
         handler,

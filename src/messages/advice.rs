@@ -1,7 +1,7 @@
 //! What to tell someone who has made a mistake, judging by what they probably meant.
 
 use sign_core::Offset;
-use sign_core::calendar::{Date, spelled_date, timestamp_date};
+use sign_core::calendar::{Date, date_from_digits, timestamp_date};
 use sign_core::guard::{Refusal, Source};
 use sign_core::keys::{DatedName, PeriodName, Precision};
 
@@ -31,7 +31,7 @@ pub enum Given {
 /// of these years.
 fn day_meant_by(offset: Offset, now: i64) -> Option<(Date, String)> {
     const A_YEAR: i64 = 366 * 86_400;
-    if let Some(date) = spelled_date(offset.0) {
+    if let Some(date) = date_from_digits(offset.0) {
         return Some((date, format!("for a date write {date}")));
     }
     let (date, digits) = (timestamp_date(offset.0, now + A_YEAR)?, offset.to_string());
@@ -46,7 +46,7 @@ fn day_meant_by(offset: Offset, now: i64) -> Option<(Date, String)> {
 pub fn for_huge_offset(offset: Offset, now: i64) -> String {
     let otherwise =
         "an offset counts from 0; write a date as 2026-12-25, and a timestamp in seconds as @1798214400";
-    day_meant_by(offset, now).map_or(otherwise.into(), |(_, spelling)| spelling)
+    day_meant_by(offset, now).map_or(otherwise.into(), |(_, suggestion)| suggestion)
 }
 
 /// Whether a name ends in a whole date, as that of a wall does.
@@ -73,18 +73,18 @@ pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i6
     let (offset, period) = (refusal.offset, PeriodName::from_suffix(key_name).map(|name| name.period));
     match (given, day_meant_by(offset, now)) {
         (Given::Date, _) => format!("{raise}, or check the date and SINCE"),
-        (Given::DayOffset, Some((_, spelling))) => spelling,
+        (Given::DayOffset, Some((_, suggestion))) => suggestion,
         (Given::DayOffset, None) => format!("an offset counts days from 0; give a date, or {raise}"),
         (Given::Cohort, _) if refusal.limit.source == Source::Learned => format!("give PACKED, {for_ids}"),
         (Given::Cohort, _) => format!("{raise} to the highest real ID"),
         _ if given == Given::UserId || names_a_day(key_name) => for_ids,
-        (_, Some((date, spelling))) => {
+        (_, Some((date, suggestion))) => {
             let command = if given == Given::NativeOffset { ", with SIGN.ADD" } else { "" };
             let is_certain = period.is_some_and(|period| period.contains(date));
             if is_certain {
-                format!("{spelling}{command}")
+                format!("{suggestion}{command}")
             } else {
-                format!("{spelling}{command}; otherwise {for_ids}")
+                format!("{suggestion}{command}; otherwise {for_ids}")
             }
         }
         (_, None) if period.is_some() => {

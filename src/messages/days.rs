@@ -1,6 +1,6 @@
 //! The words for a day, a time or a zone that can't be read.
 
-use sign_core::calendar::{self, DateList, readings_with_year_last, zones_abbreviated_as};
+use sign_core::calendar::{self, DateList, dates_with_year_last, zones_abbreviated_as};
 
 use crate::error::{Error, Quoted, error};
 
@@ -69,13 +69,13 @@ fn unreadable_day(text: &[u8]) -> Error {
 }
 
 fn ambiguous_day(text: &[u8]) -> Error {
-    let spelling = match readings_with_year_last(text)[..] {
+    let suggestion = match dates_with_year_last(text)[..] {
         [month_first, day_first] => format!("{month_first} or {day_first}, whichever is meant"),
         [date] => date.to_string(),
         _ => "2026-12-25".into(),
     };
     error!(
-        "day {} has the year last, a form that is ambiguous; put the year first, as in {spelling}",
+        "day {} has the year last, a form that is ambiguous; put the year first, as in {suggestion}",
         Quoted(text)
     )
 }

@@ -149,7 +149,7 @@ impl From<timeline::Error<'_>> for Error {
             SkipKeyMisaligned => {
                 error!("the SKIP key has another period, so its offsets are other days; give dates")
             }
-            SkipKeyApart => error!("with ALONE, the SKIP key's period must overlap that of the timeline"),
+            SkipKeyDisjoint => error!("with ALONE, the SKIP key's period must overlap that of the timeline"),
             TooManyPeriods => {
                 error!("the answer spans more than {MAX_PERIODS} periods; narrow FROM and TO, or give ALONE")
             }
@@ -235,7 +235,7 @@ mod tests {
             ];
             for error in errors.into_iter().flatten().map(Error::from) {
                 assert!(
-                    error.sentence().len() < 700 && !error.sentence().contains(['\0', '\r', '\n']),
+                    error.message().len() < 700 && !error.message().contains(['\0', '\r', '\n']),
                     "{error}"
                 );
                 refused += 1;
@@ -252,9 +252,7 @@ mod tests {
             texts.filter_map(|text| Rules::parse(&text, Counters::Allowed).err().map(Error::from)).collect();
         assert!(errors.len() > 10_000);
         assert!(
-            errors
-                .iter()
-                .all(|error| error.sentence().starts_with("bad rule") && error.sentence().len() < 300)
+            errors.iter().all(|error| error.message().starts_with("bad rule") && error.message().len() < 300)
         );
     }
 
@@ -262,6 +260,6 @@ mod tests {
     fn a_slow_layout_is_told_so() {
         let pattern = format!("{}%Y", "*a".repeat(100));
         let error = Layout::parse(pattern.as_bytes()).unwrap().read(&[b'a'; 10_000]).unwrap_err();
-        assert!(Error::from(error).sentence().contains("takes too long"));
+        assert!(Error::from(error).message().contains("takes too long"));
     }
 }

@@ -35,8 +35,8 @@ pub fn check_growth(
         return Ok(());
     }
     let verdict = match declared_limit(keyspace, guard, key.name())? {
-        Some(limit) => limit.judge(offset),
-        None => guard::judge_learned(key.bytes(), offset, guard.settings.guard_slack, guard.settings.backend),
+        Some(limit) => limit.check(offset),
+        None => guard::check_learned(key.bytes(), offset, guard.settings.guard_slack, guard.settings.backend),
     };
     verdict.map_err(|refusal| refuse(refusal, given, key))
 }

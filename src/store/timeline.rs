@@ -1,7 +1,7 @@
 //! The open key of a timeline or a wall, and the days of a request as places in it.
 
 use sign_core::Offset;
-use sign_core::calendar::{AskedDay, Day, spelled_date};
+use sign_core::calendar::{AskedDay, Day, date_from_digits};
 use sign_core::timeline::{KeyDays, Position, Span};
 
 use crate::error::{Error, Quoted, Result, error};
@@ -128,7 +128,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         let day = given_day(day)?;
         if let Day::Offset(offset) = day
             && offset >= SUSPECT_OFFSET
-            && (offset.0 > u32::MAX.into() || self.spells_own_date(offset))
+            && (offset.0 > u32::MAX.into() || self.looks_like_own_date(offset))
         {
             check_plausible(offset, &self.key)?;
         }
@@ -136,8 +136,8 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         Ok(self.days.bit(position).filter(|_| self.is_signed(position)))
     }
 
-    fn spells_own_date(&self, offset: Offset) -> bool {
-        spelled_date(offset.0).is_some_and(|date| self.request.scheme.is_key_for(self.key.name(), date))
+    fn looks_like_own_date(&self, offset: Offset) -> bool {
+        date_from_digits(offset.0).is_some_and(|date| self.request.scheme.is_key_for(self.key.name(), date))
     }
 
     /// Whether the key has the day at `position`.

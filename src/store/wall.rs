@@ -124,7 +124,7 @@ pub fn list_containers(hash: &Key) -> Result<Option<Vec<ContainerNumber>>, packe
 }
 
 fn marker_entry(marker: Marker) -> [Text; 2] {
-    [Text::new(MARKER_FIELD), Text::new(marker.spell().as_bytes())]
+    [Text::new(MARKER_FIELD), Text::new(marker.record().as_bytes())]
 }
 
 /// The name of a container's field.
@@ -196,7 +196,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
             return Ok(None);
         }
         if let Some(limit) = declared_limit(keyspace, guard, self.key.name())? {
-            limit.judge(user.offset()).map_err(|refusal| refuse(refusal, Given::UserId, &self.key))?;
+            limit.check(user.offset()).map_err(|refusal| refuse(refusal, Given::UserId, &self.key))?;
         }
         let marker = Some(Marker::up_to(user)).filter(|marker| marker.ranges > self.shape.ranges);
         Ok(Some(self.plan_flip(container, user, marker, guard.settings.backend)))

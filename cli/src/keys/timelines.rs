@@ -101,8 +101,8 @@ impl Timelines {
     /// The name of the key that holds `date` for `user`.
     pub fn name(&self, user: &User, date: Date) -> Vec<u8> {
         match self.storage {
-            Storage::Pages => self.template.spell(Row::of(user.dense_id()).0.to_string().as_bytes(), date),
-            _ => self.template.spell(&user.name, date),
+            Storage::Pages => self.template.name_for(Row::of(user.dense_id()).0.to_string().as_bytes(), date),
+            _ => self.template.name_for(&user.name, date),
         }
     }
 

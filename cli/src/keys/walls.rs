@@ -44,7 +44,7 @@ impl Walls {
 
     /// The name of the wall for `date`.
     pub fn name(&self, date: Date) -> Vec<u8> {
-        self.template.spell(&self.bucket, date)
+        self.template.name_for(&self.bucket, date)
     }
 
     /// The names that the walls of `days` would have if the pattern had `%-m` and `%-d` for `%m` and `%d`, or the
@@ -52,7 +52,10 @@ impl Walls {
     pub fn names_with_other_padding(&self, days: Days) -> Vec<Vec<u8>> {
         let (other, own) = (self.template.padded_otherwise(), days.iter().map(|date| self.name(date)));
         let own: HashSet<_> = own.collect();
-        days.iter().map(|date| other.spell(&self.bucket, date)).filter(|name| !own.contains(name)).collect()
+        days.iter()
+            .map(|date| other.name_for(&self.bucket, date))
+            .filter(|name| !own.contains(name))
+            .collect()
     }
 
     /// Whether `name` differs from a wall's name only in its digits.

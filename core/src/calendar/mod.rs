@@ -42,7 +42,7 @@ pub use error::Error;
 pub use period::Period;
 pub use week::{Weekday, Weekdays};
 pub use written::{
-    TimeOfDay, WrittenDay, readings_with_year_last, spelled_date, spells_a_period_or_short_date,
+    TimeOfDay, WrittenDay, date_from_digits, dates_with_year_last, looks_like_period_or_short_date,
     timestamp_date,
 };
 pub use zone::{NamedZone, ZONE_DATABASE_VERSION, Zone, Zones};

@@ -121,7 +121,7 @@ fn with_year_last(text: &[u8]) -> Option<[i64; 3]> {
 }
 
 /// The dates that a text such as `03/04/2025` can mean: with the month first, then with the day first.
-pub fn readings_with_year_last(text: &[u8]) -> Vec<Date> {
+pub fn dates_with_year_last(text: &[u8]) -> Vec<Date> {
     let Some([one, other, year]) = with_year_last(text) else { return Vec::new() };
     let readings = [Date::from_parts(year, one, other), Date::from_parts(year, other, one)];
     let mut dates: Vec<_> = readings.into_iter().flatten().collect();
@@ -135,15 +135,16 @@ fn no_such_date(text: &[u8], year: i64, month: i64) -> Error<'_> {
 }
 
 /// The date whose digits `number` has, as `YYYYMMDD`. For example, 20261225 gives 2026-12-25.
-pub fn spelled_date(number: u64) -> Option<Date> {
+pub fn date_from_digits(number: u64) -> Option<Date> {
     let number = i64::try_from(number).ok()?;
     Date::from_parts(number / 10_000, number / 100 % 100, number % 100)
 }
 
 /// Whether the digits of `number` look like a year (2026), a month (202612) or a short date (261225) from 2000 to 2099.
-pub fn spells_a_period_or_short_date(number: u64) -> bool {
-    let is_month = (200_000..210_000).contains(&number) && spelled_date(number * 100 + 1).is_some();
-    let is_short_date = (100_000..1_000_000).contains(&number) && spelled_date(20_000_000 + number).is_some();
+pub fn looks_like_period_or_short_date(number: u64) -> bool {
+    let is_month = (200_000..210_000).contains(&number) && date_from_digits(number * 100 + 1).is_some();
+    let is_short_date =
+        (100_000..1_000_000).contains(&number) && date_from_digits(20_000_000 + number).is_some();
     (2000..2100).contains(&number) || is_month || is_short_date
 }
 

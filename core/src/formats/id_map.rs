@@ -25,7 +25,7 @@ pub fn parse_id(value: &[u8]) -> Option<UserId> {
 }
 
 /// The ID in decimal, as both Hashes store it.
-pub fn spell_id(id: UserId) -> String {
+pub fn format_id(id: UserId) -> String {
     id.0.to_string()
 }
 
@@ -44,8 +44,8 @@ mod tests {
 
     #[test]
     fn the_format_is_pinned() {
-        assert_eq!(next_id(parse_counter(None).unwrap(), 0).map(spell_id).unwrap(), "1");
-        assert_eq!(next_id(parse_counter(Some(b"1000")).unwrap(), 1000).map(spell_id).unwrap(), "1001");
+        assert_eq!(next_id(parse_counter(None).unwrap(), 0).map(format_id).unwrap(), "1");
+        assert_eq!(next_id(parse_counter(Some(b"1000")).unwrap(), 1000).map(format_id).unwrap(), "1001");
         assert_eq!((parse_id(b"0"), parse_id(b"1001")), (Some(UserId(0)), Some(UserId(1001))));
     }
 

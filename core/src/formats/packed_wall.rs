@@ -127,7 +127,7 @@ impl Marker {
     }
 
     /// The marker as it is stored.
-    pub fn spell(self) -> String {
+    pub fn record(self) -> String {
         format!("packed:1:{}", self.ranges)
     }
 }
@@ -255,7 +255,7 @@ mod tests {
     #[test]
     fn the_format_is_pinned() {
         assert_eq!(MARKER_FIELD, b"sign:wall");
-        assert_eq!(Marker::up_to(UserId(65_536)).spell(), "packed:1:2");
+        assert_eq!(Marker::up_to(UserId(65_536)).record(), "packed:1:2");
         assert_eq!(Marker::parse(b"packed:1:65536"), Ok(Marker::up_to(MAX_ID)));
         assert_eq!(Marker::parse(b"packed:1:0"), Ok(Marker { ranges: 0 }));
         let (number, offset) = ContainerNumber::of(UserId(12 * 65_536 + 258));

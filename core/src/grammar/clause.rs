@@ -189,12 +189,12 @@ impl Clause {
     /// The clause whose keyword is `word`, in any case.
     pub fn named(word: &[u8]) -> Option<Self> {
         // Keywords are all letters, and a letter's cases differ in one bit.
-        let spells = |keyword: &str| {
+        let matches = |keyword: &str| {
             word.len() == keyword.len()
                 && word.iter().zip(keyword.bytes()).all(|(byte, letter)| byte & !0x20 == letter)
         };
         let initial = (word.first()? & !0x20).wrapping_sub(b'A');
-        BY_INITIAL.get(usize::from(initial))?.iter().find(|clause| spells(clause.keyword()))
+        BY_INITIAL.get(usize::from(initial))?.iter().find(|clause| matches(clause.keyword()))
     }
 }
 

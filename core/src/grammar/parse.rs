@@ -18,7 +18,7 @@ pub enum Middle {
     /// A day.
     Day,
     /// Any words, which the handler reads itself.
-    Words,
+    AnyArguments,
     /// As many keys as the last fixed argument says.
     Walls,
 }
@@ -51,7 +51,7 @@ pub enum SyntaxError {
         clause: Option<Clause>,
     },
     /// A keyword is expected, but the word is none.
-    UnknownWord {
+    UnknownKeyword {
         /// The word's position.
         at: usize,
         /// The positions of the last list of walls before it.
@@ -93,14 +93,14 @@ impl Parts<'_> {
     }
 
     /// The positions of the walls of a [`COUNTED`] clause, if that is given. `word` gives each argument.
-    pub fn listed<'a>(&self, clause: Clause, word: impl Fn(usize) -> &'a [u8]) -> Option<Range<usize>> {
+    pub fn listed<'a>(&self, clause: Clause, arg: impl Fn(usize) -> &'a [u8]) -> Option<Range<usize>> {
         let numkeys = self.position(clause)?;
-        Some(numkeys + 1..numkeys + 1 + wall_count(word(numkeys))?)
+        Some(numkeys + 1..numkeys + 1 + wall_count(arg(numkeys))?)
     }
 
     #[cold]
-    fn last_list<'a>(&self, word: impl Fn(usize) -> &'a [u8]) -> Range<usize> {
-        let lists = COUNTED.iter().filter_map(|clause| self.listed(clause, &word));
+    fn last_list<'a>(&self, arg: impl Fn(usize) -> &'a [u8]) -> Range<usize> {
+        let lists = COUNTED.iter().filter_map(|clause| self.listed(clause, &arg));
         lists.max_by_key(|list| list.start).unwrap_or(self.walls())
     }
 }
@@ -123,11 +123,7 @@ impl Grammar {
 
     /// Parses `count` arguments, of which `word` gives each. It reads no value, setting or key, so the
     /// server's requests for key positions can use it too.
-    pub fn parse<'a>(
-        &self,
-        count: usize,
-        word: impl Fn(usize) -> &'a [u8],
-    ) -> Result<Parts<'a>, SyntaxError> {
+    pub fn parse<'a>(&self, count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Result<Parts<'a>, SyntaxError> {
         if count < self.minimum() {
             return Err(SyntaxError::TooFewArguments);
         }
@@ -135,22 +131,22 @@ impl Grammar {
             Parts { day: None, clauses: Clauses::NONE, walls: (0, 0), values: [0; Clause::KINDS] };
         let mut at = 1 + self.fixed.len();
         match self.middle {
-            Middle::Words => at = count,
+            Middle::AnyArguments => at = count,
             Middle::Walls => {
-                let walls = counted_walls(at - 1, word(at - 1), count, None)?;
+                let walls = counted_walls(at - 1, arg(at - 1), count, None)?;
                 parts.walls = (walls.start as u16, walls.end as u16);
                 at = walls.end;
             }
             Middle::Day | Middle::OptionalDay if at < count => {
                 parts.day =
-                    Some(word(at)).filter(|day| self.middle == Middle::Day || Clause::named(day).is_none());
+                    Some(arg(at)).filter(|day| self.middle == Middle::Day || Clause::named(day).is_none());
                 at += usize::from(parts.day.is_some());
             }
             _ => {}
         }
         while at < count {
-            let Some(clause) = Clause::named(word(at)) else {
-                return Err(SyntaxError::UnknownWord { at, walls: parts.last_list(&word) });
+            let Some(clause) = Clause::named(arg(at)) else {
+                return Err(SyntaxError::UnknownKeyword { at, walls: parts.last_list(&arg) });
             };
             if !self.clauses.contains(clause) {
                 return Err(SyntaxError::NotSupported(clause));
@@ -165,7 +161,7 @@ impl Grammar {
                 return Err(SyntaxError::MissingValue(clause));
             }
             if COUNTED.contains(clause) {
-                at = counted_walls(at - 2, word(at - 2), count, Some(clause))?.end;
+                at = counted_walls(at - 2, arg(at - 2), count, Some(clause))?.end;
             }
         }
         match self.required.iter().find(|&clause| !parts.clauses.contains(clause)) {

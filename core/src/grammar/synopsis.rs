@@ -10,7 +10,7 @@ impl Grammar {
             Middle::Nothing => None,
             Middle::OptionalDay => Some("[day]"),
             Middle::Day => Some("day"),
-            Middle::Words => Some("[argument ...]"),
+            Middle::AnyArguments => Some("[argument ...]"),
             Middle::Walls => Some("wall [wall ...]"),
         };
         let leading = self.fixed.iter().map(|param| param.0).chain(middle).map(str::to_owned);

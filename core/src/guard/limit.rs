@@ -63,12 +63,12 @@ impl Limit {
     }
 
     /// Refuses an offset past the limit.
-    pub fn judge(self, offset: Offset) -> Result<(), Refusal> {
+    pub fn check(self, offset: Offset) -> Result<(), Refusal> {
         if offset > self.highest() { Err(Refusal { offset, limit: self }) } else { Ok(()) }
     }
 
     /// Whether `value` is longer than any write under this limit could have made it.
-    pub fn is_passed_by(self, value: &[u8]) -> bool {
+    pub fn is_exceeded_by(self, value: &[u8]) -> bool {
         value.len() as u64 > self.highest().bytes_needed()
     }
 }
@@ -83,9 +83,9 @@ pub(super) fn needs_count(value: &[u8], offset: Offset, slack: u64) -> bool {
 }
 
 /// Checks a write past the end of `value` against the learned watermark. It counts only as many set bits as it needs.
-pub fn judge_learned(value: &[u8], offset: Offset, slack: u64, backend: Backend) -> Result<(), Refusal> {
+pub fn check_learned(value: &[u8], offset: Offset, slack: u64, backend: Backend) -> Result<(), Refusal> {
     if !needs_count(value, offset, slack) {
-        return Limit::learned(value, u64::MAX, slack).judge(offset);
+        return Limit::learned(value, u64::MAX, slack).check(offset);
     }
     let mut bits_set = 0;
     for block in value.chunks(SCAN_STRIDE_BYTES) {
@@ -94,5 +94,5 @@ pub fn judge_learned(value: &[u8], offset: Offset, slack: u64, backend: Backend)
             break;
         }
     }
-    Limit::learned(value, bits_set, slack).judge(offset)
+    Limit::learned(value, bits_set, slack).check(offset)
 }

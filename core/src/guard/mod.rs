@@ -12,8 +12,8 @@
 //!
 //! let rules = Rules::parse(b"sign:all:*=1000000+500", Counters::Allowed).unwrap();
 //! let limit = rules.first_match(b"sign:all:20261225").unwrap().limit(0);
-//! assert!(limit.judge(Offset(1_000_500)).is_ok());
-//! assert!(limit.judge(Offset(4_000_000_000)).is_err());
+//! assert!(limit.check(Offset(1_000_500)).is_ok());
+//! assert!(limit.check(Offset(4_000_000_000)).is_err());
 //! ```
 //!
 //! `glob` matches key names against a rule's pattern. [`Native`] reads the offset from the arguments of a *native*
@@ -24,7 +24,7 @@ mod limit;
 mod native;
 mod rules;
 
-pub use limit::{DEFAULT_SLACK, Limit, Refusal, Source, judge_learned};
+pub use limit::{DEFAULT_SLACK, Limit, Refusal, Source, check_learned};
 pub use native::{Extent, Native};
 pub use rules::{Counters, Error, Rule, RuleFault, Rules, Watermark};
 

@@ -16,7 +16,7 @@ impl Wall {
     fn add(&mut self, offset: u64) -> bool {
         let at = (offset / 8) as usize;
         if at >= self.bytes.len() {
-            if judge_learned(&self.bytes, Offset(offset), SLACK, Backend::best()).is_err() {
+            if check_learned(&self.bytes, Offset(offset), SLACK, Backend::best()).is_err() {
                 return false;
             }
             self.bytes.resize(at + 1, 0);

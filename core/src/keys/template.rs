@@ -34,7 +34,7 @@ enum Part {
 /// use sign_core::keys::Template;
 ///
 /// let (template, date) = (Template::parse(b"sign:{*}:%Y%m").unwrap(), Date::from_parts(2026, 3, 9).unwrap());
-/// assert_eq!(template.spell(b"1001", date), b"sign:{1001}:202603");
+/// assert_eq!(template.name_for(b"1001", date), b"sign:{1001}:202603");
 /// assert_eq!(template.star_in(b"sign:{1001}:202603", date), Some(&b"1001"[..]));
 /// ```
 #[derive(Clone)]
@@ -94,7 +94,7 @@ impl Template {
     }
 
     /// The name for `date`, with `star` in the place of the `*`.
-    pub fn spell(&self, star: &[u8], date: Date) -> Vec<u8> {
+    pub fn name_for(&self, star: &[u8], date: Date) -> Vec<u8> {
         let (before, after) = self.parts_around_star();
         let mut name = Vec::with_capacity(self.parts.len() + star.len() + "YYYYMMDD".len());
         append(before, date, &mut name);

@@ -46,7 +46,7 @@ fn a_layout_reads_what_a_template_writes() {
         let pattern = mutated(&mut rng, &["s:*%Y%m", "{*}:%Y:%-m", "s?:%Y-%m:*", "%%[*]%Y", "w:%Y%m%d"]);
         let date = Date::from_number(rng.i64(0..100_000)).unwrap();
         let Some(template) = Template::parse(&pattern).filter(Template::has_star) else { continue };
-        let name = template.spell(b"ann", date);
+        let name = template.name_for(b"ann", date);
         assert_eq!(template.star_in(&name, date), Some(&b"ann"[..]));
         if let Ok(found) = Layout::parse(&pattern).and_then(|layout| layout.read(&name)) {
             assert!(found.period.contains(date), "{name:?} {pattern:?}");
@@ -59,7 +59,7 @@ fn a_layout_reads_what_a_template_writes() {
 #[test]
 fn a_template_has_each_field_once_and_only_below_the_larger_ones() {
     let wall = Template::parse(b"w[%Y-%-m-%d/%%").unwrap();
-    assert_eq!(wall.spell(b"", Date::from_parts(2026, 3, 9).unwrap()), b"w[2026-3-09/%");
+    assert_eq!(wall.name_for(b"", Date::from_parts(2026, 3, 9).unwrap()), b"w[2026-3-09/%");
     assert_eq!((wall.glob(), wall.dated()), (br"w\[????-*-??/%".to_vec(), Dated::ByDay));
     for pattern in ["*:*:%Y", "%Y%Y", "%m", "%Y%d", "%Y%m%-m", "%y", "%"] {
         assert!(Template::parse(pattern.as_bytes()).is_none(), "{pattern}");

@@ -33,7 +33,7 @@ pub enum Error<'a> {
     /// dates.
     SkipKeyMisaligned,
     /// The `SKIP` key has no day in common with the timeline's key, and other periods may not be read.
-    SkipKeyApart,
+    SkipKeyDisjoint,
     /// The answer would need more than [`MAX_PERIODS`](super::MAX_PERIODS) keys.
     TooManyPeriods,
     /// The work would cover more than [`MAX_DAYS`](super::MAX_DAYS) days.

@@ -152,7 +152,7 @@ impl<'a> Scheme<'a> {
         };
         let days = Self { storage, ..*self }.key_days(name, Unit::Dates).map_err(Error::Name)?;
         if days.name_of_other_periods().is_none() && days.span().within(own.span()).is_empty() {
-            return Err(Error::SkipKeyApart);
+            return Err(Error::SkipKeyDisjoint);
         }
         Ok(days)
     }

@@ -166,7 +166,7 @@ fn a_skip_key_must_be_about_the_same_days() {
         scheme.skip_key_days(skip_name.as_bytes(), b"sign:2025", &own).err()
     };
     assert_eq!(error(false, Unit::Offsets, "skip:2024"), Some(Error::SkipKeyMisaligned));
-    assert_eq!(error(true, Unit::Dates, "skip:2024"), Some(Error::SkipKeyApart));
+    assert_eq!(error(true, Unit::Dates, "skip:2024"), Some(Error::SkipKeyDisjoint));
     assert!(matches!(error(false, Unit::Dates, "skip"), Some(Error::Name(_))));
     assert_eq!((error(false, Unit::Dates, "skip:2024"), error(false, Unit::Offsets, "skip")), (None, None));
 }

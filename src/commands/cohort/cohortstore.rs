@@ -24,7 +24,7 @@ pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let CohortWalls { mut keys, inputs } = CohortWalls::open(&keyspace, &request)?;
     let if_too_large = "free some memory, or give PACKED if few users are in it";
     keys.set_destination(Wall::open(&keyspace, call.key(), Mode::Write)?.key(), if_too_large);
-    let terms = Terms {
+    let destination = Destination {
         name: call.key().bytes().into(),
         is_packed: call.has(Clause::Packed),
         ttl_seconds,
@@ -35,11 +35,11 @@ pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     let pass = WallsPass::new(Question::Audience(who), inputs, request.backend);
     let should_yield = request.may_yield && pass.is_long();
-    keyspace.scan(keys, Store { terms, pass, wall: None }, should_yield)
+    keyspace.scan(keys, Store { destination, pass, wall: None }, should_yield)
 }
 
 /// What the result is to become, and what it is judged by.
-struct Terms {
+struct Destination {
     name: Vec<u8>,
     is_packed: bool,
     ttl_seconds: Option<u64>,
@@ -49,9 +49,9 @@ struct Terms {
     slack: u64,
 }
 
-impl Terms {
+impl Destination {
     /// Refuses a result whose highest ID is too high, before a String is allocated for it.
-    fn judge(&self, audience: &Audience, lock: ServerLock) -> Result<()> {
+    fn check(&self, audience: &Audience, lock: ServerLock) -> Result<()> {
         let Some(highest) = audience.highest() else { return Ok(()) };
         if self.is_packed && highest > MAX_ID {
             return Err(messages::too_high_to_pack(highest, &self.name));
@@ -62,13 +62,13 @@ impl Terms {
         let Some(limit) = self.declared.or(learned) else { return Ok(()) };
         let growth = if self.is_packed { Growth::Packed } else { Growth::From(0) };
         limit
-            .judge(highest.offset())
+            .check(highest.offset())
             .map_err(|refusal| refuse_named(lock, refusal, Given::Cohort, &self.name, growth))
     }
 }
 
 struct Store {
-    terms: Terms,
+    destination: Destination,
     pass: WallsPass,
     /// Once the pass has ended.
     wall: Option<NewWall>,
@@ -78,13 +78,16 @@ impl Scan for Store {
     fn work(&mut self, slice: Slice) -> Result<Option<Finished>> {
         if self.wall.is_none() {
             let Some(Answer::Audience(audience)) = self.pass.advance(&slice)? else { return Ok(None) };
-            self.terms.judge(&audience, slice.lock)?;
-            self.wall = Some(NewWall::of(audience, self.terms.is_packed));
+            self.destination.check(&audience, slice.lock)?;
+            self.wall = Some(NewWall::of(audience, self.destination.is_packed));
         }
         let whole = self.wall.take_if(|wall| wall.grow(slice.should_pause));
         Ok(whole.map(|wall| Finished {
             reply: wall.users.into(),
-            replacement: Some(Replacement { value: wall.value.into(), ttl_seconds: self.terms.ttl_seconds }),
+            replacement: Some(Replacement {
+                value: wall.value.into(),
+                ttl_seconds: self.destination.ttl_seconds,
+            }),
         }))
     }
 }
@@ -111,7 +114,7 @@ impl NewWall {
             };
         }
         let marker = audience.highest().map_or(Marker { ranges: 0 }, Marker::up_to);
-        let fields = vec![[Buffer::new(MARKER_FIELD), Buffer::new(marker.spell().as_bytes())]];
+        let fields = vec![[Buffer::new(MARKER_FIELD), Buffer::new(marker.record().as_bytes())]];
         let containers = audience.into_containers().map(|(number, value)| {
             [Buffer::new(number.field(&mut itoa::Buffer::new())), Buffer::new(&value)]
         });

@@ -41,7 +41,7 @@ pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         refuse_lost_map(&map, reverse.as_ref())?;
     }
     let id = known.map_or_else(|| next_id(&counter, &map), Ok)?;
-    let id_text = id_map::spell_id(id);
+    let id_text = id_map::format_id(id);
     let owner = reverse.as_ref().and_then(|reverse| reverse.field(Text::new(id_text.as_bytes()).arg()));
     if owner.as_ref().is_some_and(|owner| owner.arg().bytes() != name.bytes()) {
         return Err(error!(

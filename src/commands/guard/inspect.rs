@@ -22,7 +22,7 @@ pub fn inspect(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     check_counter_slot(&keyspace, guard)?;
     let key = keyspace.open_string_or_hash(call.key(), Mode::Read)?;
     let (name, is_packed) = (key.name(), key.kind() == Kind::Hash);
-    let standing = if is_packed {
+    let report = if is_packed {
         of_packed(&PackedWall::of(key)?, declared_limit(&keyspace, guard, name)?, settings)?
     } else {
         of_string(&key, declared_limit(&keyspace, guard, name)?, settings)
@@ -30,17 +30,17 @@ pub fn inspect(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     let rule = settings.guard_rules.first_match(name);
     Ok(Reply::Map(vec![
-        ("bytes", standing.bytes.into()),
-        ("bits_set", standing.bits_set.into()),
-        ("watermark", standing.limit.map_or(Reply::Nil, |limit| limit.watermark.into())),
-        ("limit", standing.limit.map_or(MAX_ID.0, |limit| limit.highest().0).into()),
+        ("bytes", report.bytes.into()),
+        ("bits_set", report.bits_set.into()),
+        ("watermark", report.limit.map_or(Reply::Nil, |limit| limit.watermark.into())),
+        ("limit", report.limit.map_or(MAX_ID.0, |limit| limit.highest().0).into()),
         ("rule", rule.map_or(Reply::Nil, |rule| Reply::Bytes(rule.text().into()))),
-        ("sparse", standing.is_sparse.into()),
+        ("sparse", report.is_sparse.into()),
         ("packed", is_packed.into()),
     ]))
 }
 
-struct Standing {
+struct Report {
     bytes: u64,
     bits_set: u64,
     /// A packed wall has one only if it is declared.
@@ -48,17 +48,17 @@ struct Standing {
     is_sparse: bool,
 }
 
-fn of_string(key: &Key, declared: Option<Limit>, settings: &Settings) -> Standing {
+fn of_string(key: &Key, declared: Option<Limit>, settings: &Settings) -> Report {
     let bits_set = Bits::all(key.bytes()).count(settings.backend);
     let limit = declared.unwrap_or(Limit::learned(key.bytes(), bits_set, settings.guard_slack));
-    let is_sparse = limit.is_passed_by(key.bytes()) && !is_page(key);
-    Standing { bytes: key.bytes().len() as u64, bits_set, limit: Some(limit), is_sparse }
+    let is_sparse = limit.is_exceeded_by(key.bytes()) && !is_page(key);
+    Report { bytes: key.bytes().len() as u64, bits_set, limit: Some(limit), is_sparse }
 }
 
-fn of_packed(wall: &PackedWall, limit: Option<Limit>, settings: &Settings) -> Result<Standing> {
+fn of_packed(wall: &PackedWall, limit: Option<Limit>, settings: &Settings) -> Result<Report> {
     let Totals { bytes, users, highest } = wall.totals(settings.backend)?;
-    let is_sparse = limit.zip(highest).is_some_and(|(limit, user)| limit.judge(user.offset()).is_err());
-    Ok(Standing { bytes, bits_set: users, limit, is_sparse })
+    let is_sparse = limit.zip(highest).is_some_and(|(limit, user)| limit.check(user.offset()).is_err());
+    Ok(Report { bytes, bits_set: users, limit, is_sparse })
 }
 
 /// A page is allocated whole, however few bits it has yet.

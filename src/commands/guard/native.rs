@@ -41,17 +41,17 @@ pub fn read_counters(mut keys: BackgroundKeys) {
 
 /// Renames a native write that breaks a rule, or in `log` mode notes it.
 pub fn filter(lock: ServerLock, command: &mut Filtered) {
-    let Some(native) = Native::named(command.word(0)) else { return };
-    let Some(extent) = native.extent(command.count(), |at| command.word(at)) else { return };
+    let Some(native) = Native::named(command.arg(0)) else { return };
+    let Some(extent) = native.extent(command.count(), |at| command.arg(at)) else { return };
     let settings = config::current(lock);
-    let Some(rule) = settings.guard_rules.first_match(command.word(1)) else { return };
-    let Err(refusal) = rule.limit(settings.guard_slack).judge(extent.offset) else { return };
+    let Some(rule) = settings.guard_rules.first_match(command.arg(1)) else { return };
+    let Err(refusal) = rule.limit(settings.guard_slack).check(extent.offset) else { return };
     // The filter also runs on a replica's link to its primary.
     if lock.is_replica() {
         return;
     }
     if settings.native_mode == NativeMode::Log {
-        return info::note(lock, Outcome::WouldRefuse, refusal, command.word(1), Growth::From(0));
+        return info::note(lock, Outcome::WouldRefuse, refusal, command.arg(1), Growth::From(0));
     }
     info::note_interception(lock);
     command.rename(guarded_name(native));
@@ -65,7 +65,7 @@ pub fn guarded(call: &Call, keyspace: Keyspace, native: Native) -> Result<Reply>
         && let Some(extent) = native.extent(call.args.len(), |at| call.args[at].bytes())
         && let Some(rule) = settings.guard_rules.first_match(name.bytes())
         && !keyspace.rejects_string(name, extent.checked_bytes)
-        && let Err(refusal) = rule_limit(&keyspace, rule, settings.guard_slack)?.judge(extent.offset)
+        && let Err(refusal) = rule_limit(&keyspace, rule, settings.guard_slack)?.check(extent.offset)
     {
         return Err(refuse(refusal, Given::NativeOffset, &keyspace.open(name, Kind::String, Mode::Write)?));
     }

@@ -1,6 +1,6 @@
 //! `SIGN.CLEAR`: unsigning a range of days.
 
-use sign_core::calendar::{AskedDay, Day, spells_a_period_or_short_date};
+use sign_core::calendar::{AskedDay, Day, looks_like_period_or_short_date};
 use sign_core::formats::history_page;
 use sign_core::grammar::Clause;
 use sign_core::timeline::{self, Clearing, Unit, WrongValue};
@@ -25,7 +25,7 @@ pub fn clear(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let timeline = TimelineKey::open(&keyspace, &request.timeline, Mode::Write)?;
     let (from, to) = timeline.ends(request.range)?;
     if timeline.days.unit() == Unit::Offsets {
-        refuse_costly_slips(&timeline, request.range)?;
+        refuse_likely_mistakes(&timeline, request.range)?;
     }
     let span = timeline.days.range_to_write(from, to).map_err(outside_key)?;
 
@@ -38,7 +38,7 @@ pub fn clear(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
 /// Other commands take offsets at their word. Here a forgotten `ROW` would clear every user of a page, and
 /// `TO 202601` a whole year.
-fn refuse_costly_slips(timeline: &TimelineKey, range: Range) -> Result<()> {
+fn refuse_likely_mistakes(timeline: &TimelineKey, range: Range) -> Result<()> {
     let (name, value) = (timeline.key.name(), timeline.key.bytes());
     if timeline.days.row().is_none() && history_page::is_page_size(value.len()) {
         return Err(messages::wrong_value(name, WrongValue::HistoryPage));
@@ -48,7 +48,7 @@ fn refuse_costly_slips(timeline: &TimelineKey, range: Range) -> Result<()> {
         if let Some(AskedDay::Given(Day::Offset(offset))) = end
             && has_dates
             && !offset.is_inside(value)
-            && spells_a_period_or_short_date(offset.0)
+            && looks_like_period_or_short_date(offset.0)
         {
             return Err(error!(
                 "offset {offset} is past the end of {}, and looks like a year, a month or a date; write a whole date \

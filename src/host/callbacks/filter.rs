@@ -6,7 +6,7 @@ use std::ptr::NonNull;
 use redis_module::raw;
 
 use crate::host::ffi::api::api;
-use crate::host::ffi::barrier::quietly;
+use crate::host::ffi::barrier::barrier_without_reply;
 use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::keys::keyspace::BackgroundKeys;
@@ -42,7 +42,7 @@ impl Filtered {
     }
 
     /// One word, the command's name being number 0. Empty past the last.
-    pub fn word(&self, at: usize) -> &[u8] {
+    pub fn arg(&self, at: usize) -> &[u8] {
         // SAFETY: `Filtered` ensures a valid filter context, and the server checks the index. Only `rename` frees a
         // word, and its `&mut self` ends this borrow.
         unsafe { Arg::from_raw(api!(RedisModule_CommandFilterArgGet)(self.0, at as c_int)) }
@@ -60,7 +60,7 @@ impl Filtered {
 unsafe extern "C" fn filter<F: Filter>(raw: *mut raw::RedisModuleCommandFilterCtx) {
     // SAFETY: the server filters a command just before it runs it, under its lock.
     let lock = unsafe { ServerLock::assume_held() };
-    quietly(|| F::filter(lock, &mut Filtered(raw)));
+    barrier_without_reply(|| F::filter(lock, &mut Filtered(raw)));
 }
 
 unsafe extern "C" fn tick<F: Filter>(
@@ -71,7 +71,7 @@ unsafe extern "C" fn tick<F: Filter>(
 ) {
     // SAFETY: the server fires events under its lock, with a context that has a client and lasts until the return.
     let ctx = unsafe { Ctx::new(raw) };
-    quietly(|| ctx.refresh::<F>());
+    barrier_without_reply(|| ctx.refresh::<F>());
 }
 
 /// The server drops a module's filter and subscriptions when it unloads it.

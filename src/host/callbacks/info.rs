@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use redis_module::raw;
 
 use crate::host::ffi::api::{api, c_line};
-use crate::host::ffi::barrier::quietly;
+use crate::host::ffi::barrier::barrier_without_reply;
 use crate::host::ffi::lock::ServerLock;
 use crate::host::server::context::Ctx;
 
@@ -22,7 +22,7 @@ unsafe extern "C" fn info<I: Info>(raw: *mut raw::RedisModuleInfoCtx, for_crash_
     }
     // SAFETY: every other caller is the `INFO` command or its like in the module API, which run under the lock.
     let lock = unsafe { ServerLock::assume_held() };
-    quietly(|| {
+    barrier_without_reply(|| {
         let fields = I::info(lock);
         // SAFETY: the server keeps the context until the return. It copies the strings, and drops the fields that
         // weren't asked for.

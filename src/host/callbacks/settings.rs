@@ -8,7 +8,7 @@ use redis_module::raw;
 use super::filter::Filter;
 use crate::error::{Result, error};
 use crate::host::ffi::api::{FAILED, OK, api};
-use crate::host::ffi::barrier::{barrier, quietly};
+use crate::host::ffi::barrier::{barrier, barrier_without_reply};
 use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::context::Ctx;
@@ -112,7 +112,7 @@ fn pointer_to<T>(setting: &'static T) -> *mut c_void {
 unsafe fn status(outcome: Result<()>, error: *mut *mut raw::RedisModuleString) -> c_int {
     let Err(reason) = outcome else { return OK };
     // SAFETY: the caller ensures the place. The server frees the string, which `into_raw` gives up.
-    unsafe { *error = Text::new(reason.sentence().as_bytes()).into_raw() };
+    unsafe { *error = Text::new(reason.message().as_bytes()).into_raw() };
     FAILED
 }
 
@@ -176,7 +176,7 @@ unsafe extern "C" fn apply<F: Filter>(
     // detached one has. It is freed only after its last use.
     unsafe {
         let detached = api!(RedisModule_GetDetachedThreadSafeContext)(raw);
-        quietly(|| Ctx::new(detached).update_filter::<F>());
+        barrier_without_reply(|| Ctx::new(detached).update_filter::<F>());
         api!(RedisModule_FreeThreadSafeContext)(detached);
     }
     OK

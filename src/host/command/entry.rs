@@ -8,7 +8,7 @@ use super::description::CommandSpec;
 use super::movable_keys;
 use crate::error::Result;
 use crate::host::ffi::api::{OK, api};
-use crate::host::ffi::barrier::{barrier, quietly};
+use crate::host::ffi::barrier::{barrier, barrier_without_reply};
 use crate::host::ffi::text::Arg;
 use crate::host::keys::keyspace::Keyspace;
 use crate::host::keys::spec::{Access, KeySpec, KeyUse};
@@ -92,7 +92,7 @@ unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModu
             unsafe { api!(RedisModule_KeyAtPosWithFlags)(raw, position as c_int, usage.flags() as c_int) }
         };
         // There is no client to reply to. This may be an I/O thread, so no `Ctx` is made.
-        return quietly(|| command.each_key(args, declare));
+        return barrier_without_reply(|| command.each_key(args, declare));
     }
     // SAFETY: the test above ensures that this is a call, and the server runs those under its lock, for a client.
     let ctx = unsafe { Ctx::new(raw) };

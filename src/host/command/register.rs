@@ -13,7 +13,7 @@ use super::movable_keys::server_may_ask;
 use crate::error::{Result, error};
 use crate::host::ffi::api::{OK, api, c_line};
 use crate::host::keys::spec::{Access, KeySpec, KeyUse};
-use crate::host::keys::undeclared::PROBE_WORDS;
+use crate::host::keys::undeclared::PROBE_ARGS;
 use crate::host::server::context::Ctx;
 
 /// Keeps alive what the C description points to, until the server has copied it.
@@ -113,9 +113,9 @@ fn key_specs(specs: &[KeySpec], server_may_ask: bool) -> Vec<raw::RedisModuleCom
 impl Ctx {
     pub(in crate::host) fn register_command(&self, entry_point: &EntryPoint<impl Command>) -> Result<()> {
         let (spec, server_may_ask) = (entry_point.command.spec(), server_may_ask(self.lock()));
-        let fewest_words = PROBE_WORDS.min(spec.arity.unsigned_abs() as usize);
+        let fewest_args = PROBE_ARGS.min(spec.arity.unsigned_abs() as usize);
         assert!(
-            entry_point.command.key_specs().iter().all(|key| key.stays_within(fewest_words)),
+            entry_point.command.key_specs().iter().all(|key| key.stays_within(fewest_args)),
             "{} has a bad key spec",
             spec.name
         );

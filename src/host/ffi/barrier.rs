@@ -25,7 +25,7 @@ pub(in crate::host) fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T>
 }
 
 /// The same for an entry point that has nobody to give the error to.
-pub(in crate::host) fn quietly(body: impl FnOnce()) {
+pub(in crate::host) fn barrier_without_reply(body: impl FnOnce()) {
     _ = barrier(|| {
         body();
         Ok(())

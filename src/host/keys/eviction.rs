@@ -7,22 +7,22 @@ use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::server::context::Ctx;
 
 /// Whether the policy is one of `allkeys-*`, once that has been asked. Only `INFO` tells, which is slow.
-static POLICY_TAKES_ANY_KEY: Global<Option<bool>> = Global::new(None);
+static POLICY_EVICTS_ANY_KEY: Global<Option<bool>> = Global::new(None);
 
 /// To be called at the load, and whenever the server's configuration has changed.
 pub(in crate::host) fn forget_policy(lock: ServerLock) {
-    POLICY_TAKES_ANY_KEY.get(lock).take();
+    POLICY_EVICTS_ANY_KEY.get(lock).take();
 }
 
 impl Ctx {
     /// Whether `maxmemory-policy` evicts keys without a TTL too.
-    pub fn policy_takes_any_key(&self) -> bool {
-        let known = *POLICY_TAKES_ANY_KEY.get(self.lock()).borrow();
+    pub fn policy_evicts_any_key(&self) -> bool {
+        let known = *POLICY_EVICTS_ANY_KEY.get(self.lock()).borrow();
         known.unwrap_or_else(|| {
             let policy = self.server_info(c"memory", c"maxmemory_policy");
-            let takes_any_key = policy.is_some_and(|policy| policy.starts_with("allkeys-"));
-            POLICY_TAKES_ANY_KEY.get(self.lock()).replace(Some(takes_any_key));
-            takes_any_key
+            let evicts_any_key = policy.is_some_and(|policy| policy.starts_with("allkeys-"));
+            POLICY_EVICTS_ANY_KEY.get(self.lock()).replace(Some(evicts_any_key));
+            evicts_any_key
         })
     }
 }
@@ -31,7 +31,7 @@ impl Key<'_, '_> {
     /// Whether the server would be free to evict the key once memory is full.
     pub fn may_be_evicted(&self) -> bool {
         let ctx = self.handle.ctx;
-        (ctx.policy_takes_any_key() || self.expiry().is_some())
+        (ctx.policy_evicts_any_key() || self.expiry().is_some())
             && ctx.has_flag(raw::REDISMODULE_CTX_FLAGS_EVICT)
     }
 }

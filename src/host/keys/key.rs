@@ -7,7 +7,7 @@ use redis_module::raw;
 
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::ffi::api::{OK, api, has_quiet_lookups};
-use crate::host::ffi::barrier::quietly;
+use crate::host::ffi::barrier::barrier_without_reply;
 use crate::host::ffi::lock::ServerLock;
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::context::Ctx;
@@ -276,7 +276,7 @@ impl<'c> Key<'_, 'c> {
             // SAFETY: the server passes back the pointer below, and keeps `field` until the return.
             let (visit, field) =
                 unsafe { (&mut *visit.cast::<&mut dyn FnMut(&[u8])>(), Arg::from_raw(field)) };
-            quietly(|| visit(field.map_or(&[], Arg::bytes)));
+            barrier_without_reply(|| visit(field.map_or(&[], Arg::bytes)));
         }
         // SAFETY: the server checks the handle, which may be null, and its type. `visit` outlives the loop, and the
         // cursor is freed after its last use.

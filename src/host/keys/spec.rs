@@ -57,11 +57,11 @@ pub enum KeySpec {
 
 impl KeySpec {
     /// Whether the server stays inside any `words` or more when it follows this spec. It takes that on trust.
-    pub(in crate::host) fn stays_within(&self, words: usize) -> bool {
+    pub(in crate::host) fn stays_within(&self, argc: usize) -> bool {
         match *self {
             Self::At(position, _) | Self::After(_, position, _) => position >= 1,
-            Self::Counted(position) => (1..words as c_int).contains(&position),
-            Self::Movable(fixed) => fixed.iter().all(|spec| spec.stays_within(words)),
+            Self::Counted(position) => (1..argc as c_int).contains(&position),
+            Self::Movable(fixed) => fixed.iter().all(|spec| spec.stays_within(argc)),
         }
     }
 }

@@ -12,7 +12,7 @@ use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::acl::Refused;
 
 /// The length of the made-up call by which the ACL is asked about a reached key.
-pub(in crate::host) const PROBE_WORDS: usize = 6;
+pub(in crate::host) const PROBE_ARGS: usize = 6;
 
 /// Whether two names have the same hash tag, which puts them in the same hash slot.
 pub(in crate::host) fn share_a_tag(one: Arg, other: Arg) -> bool {
@@ -75,7 +75,7 @@ impl<'c> Keyspace<'c> {
     /// Whether the caller could have named `name` in this command, as a key that it reads.
     fn may_declare(&self, name: Arg) -> bool {
         let (caller, command) = (self.caller(), self.args[0]);
-        let mut probe = [command; PROBE_WORDS];
+        let mut probe = [command; PROBE_ARGS];
         if let [.., KeySpec::Counted(numkeys)] = *self.key_specs {
             let (numkeys, one) = (numkeys as usize, Text::new(b"1"));
             probe[..numkeys].copy_from_slice(&self.args[..numkeys]);

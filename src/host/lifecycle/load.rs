@@ -10,7 +10,7 @@ use crate::host::callbacks::info::Info;
 use crate::host::callbacks::settings::Setting;
 use crate::host::command::entry::{Command, EntryPoint};
 use crate::host::ffi::api::{FAILED, OK};
-use crate::host::ffi::barrier::{self, barrier, quietly};
+use crate::host::ffi::barrier::{self, barrier, barrier_without_reply};
 use crate::host::ffi::lock::ServerLock;
 use crate::host::ffi::log;
 use crate::host::keys::eviction;
@@ -106,7 +106,7 @@ unsafe extern "C" fn server_changed<M: Module>(
 ) {
     // SAFETY: the server fires events under its lock, with a context that has a client and lasts until the return.
     let ctx = unsafe { Ctx::new(raw) };
-    quietly(|| {
+    barrier_without_reply(|| {
         if event.id == raw::REDISMODULE_EVENT_CONFIG {
             return eviction::forget_policy(ctx.lock());
         }
@@ -152,7 +152,7 @@ fn unload<M: Module>(ctx: &Ctx) -> Result<()> {
 impl Ctx {
     fn status(&self, failure: &str, outcome: Result<()>) -> c_int {
         outcome
-            .inspect_err(|error| self.warn(&format!("{failure}: {}", error.sentence())))
+            .inspect_err(|error| self.warn(&format!("{failure}: {}", error.message())))
             .map_or(FAILED, |()| OK)
     }
 }

@@ -10,7 +10,7 @@ use redis_module::raw;
 use super::scanned_keys::ScannedKeys;
 use crate::error::{Result, error};
 use crate::host::ffi::api::{OK, api};
-use crate::host::ffi::barrier::{barrier, quietly};
+use crate::host::ffi::barrier::{barrier, barrier_without_reply};
 use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::ffi::text::Arg;
 use crate::host::keys::key::Key;
@@ -147,14 +147,14 @@ unsafe extern "C" fn send_outcome(
         }
         Ok(reply)
     });
-    quietly(|| ctx.reply(&outcome));
+    barrier_without_reply(|| ctx.reply(&outcome));
     OK
 }
 
 unsafe extern "C" fn free_ending(raw: *mut raw::RedisModuleCtx, ending: *mut c_void) {
     // SAFETY: the server calls this under its lock and outside any event, with a context that may have no client. It
     // hands back the box that `Job::end` made, once, and uses it no more. `Job::block` had its keys watched.
-    quietly(|| unsafe {
+    barrier_without_reply(|| unsafe {
         let (lock, ending) = (ServerLock::assume_held(), *Box::from_raw(ending.cast::<Ending>()));
         if ending.is_storing {
             IS_STORING.get(lock).take();

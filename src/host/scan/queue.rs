@@ -13,7 +13,7 @@ use super::job::{Finished, Job, Scan, work};
 use super::scanned_keys::ScannedKeys;
 use crate::error::Result;
 use crate::host::ffi::api::api;
-use crate::host::ffi::barrier::quietly;
+use crate::host::ffi::barrier::barrier_without_reply;
 use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::keys::keyspace::Keyspace;
 use crate::host::server::context::Ctx;
@@ -121,13 +121,15 @@ impl Ctx {
 unsafe extern "C" fn set_timer(detached: *mut c_void) {
     // SAFETY: the event loop runs this under the lock. `detached` is the chain's context, which only its last
     // slice frees.
-    quietly(|| _ = unsafe { api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached) });
+    barrier_without_reply(|| {
+        _ = unsafe { api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached) }
+    });
 }
 
 unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void) {
     // SAFETY: the server runs timers under its lock, with a context that has a client. `detached` goes on to the next
     // link or is freed, never both.
-    quietly(|| unsafe {
+    barrier_without_reply(|| unsafe {
         let ctx = Ctx::new(raw);
         let lock = ctx.lock();
         ctx.run_slice(Instant::now() + slice_length(lock));
@@ -146,7 +148,7 @@ unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void)
 unsafe extern "C" fn abandon(_: *mut raw::RedisModuleCtx, client: *mut raw::RedisModuleBlockedClient) {
     // SAFETY: the server frees and unblocks clients under its lock.
     let lock = unsafe { ServerLock::assume_held() };
-    quietly(|| {
+    barrier_without_reply(|| {
         QUEUE.get(lock).borrow_mut().iter_mut().for_each(|job| job.is_abandoned |= job.client == client)
     });
 }

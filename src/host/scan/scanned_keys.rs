@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use redis_module::raw;
 
-use super::watch::{Watch, stop_hearing_of_losses};
+use super::watch::{Watch, stop_watching};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::ffi::lock::ServerLock;
 use crate::host::ffi::text::Text;
@@ -105,7 +105,7 @@ impl ScannedKeys {
 
     /// From now on a value that is replaced is noticed, though the new one be as long.
     pub(in crate::host) fn watch(&mut self, ctx: &Ctx) {
-        ctx.start_hearing_of_losses();
+        ctx.start_watching();
         let watch = |name: &Text| Watch::on(ctx.lock(), self.database, name.as_ref());
         self.watches = self.sources.iter().map(|source| watch(&source.name)).collect();
         if let Some(destination) = &mut self.destination {
@@ -113,7 +113,7 @@ impl ScannedKeys {
             destination.watch = Some((Rc::clone(&watch), watch.changes()));
             // A key that is created meanwhile is found at the end, unless it is lost again.
             if destination.existed {
-                ctx.hear_of_changes();
+                ctx.watch_changes_in_place();
             }
         }
     }
@@ -125,7 +125,7 @@ impl ScannedKeys {
             self.destination.and_then(|destination| destination.watch).map(|(watch, _)| watch);
         self.watches.into_iter().chain(of_destination).for_each(|watch| watch.release(lock));
         // SAFETY: the caller ensures the context and the start, and taking `self` that this is its only stop.
-        unsafe { stop_hearing_of_losses(ctx, lock) }
+        unsafe { stop_watching(ctx, lock) }
     }
 
     /// Shows `body` the keys, unless one has been lost or the destination has changed.

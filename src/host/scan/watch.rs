@@ -9,7 +9,7 @@ use std::rc::{Rc, Weak};
 use redis_module::raw;
 
 use crate::host::ffi::api::{OK, api, optional_function};
-use crate::host::ffi::barrier::quietly;
+use crate::host::ffi::barrier::barrier_without_reply;
 use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::ffi::text::Arg;
 use crate::host::server::context::{Ctx, subscribe};
@@ -19,7 +19,7 @@ pub(in crate::host) struct Watch {
     database: c_int,
     name: Box<[u8]>,
     is_lost: Cell<bool>,
-    /// How often the value was changed in place, while the module heard of that.
+    /// How often the value was changed in place, while the module subscribed of that.
     changes: Cell<u64>,
 }
 
@@ -75,9 +75,9 @@ const DATABASE_EVENTS: [u64; 3] =
     [raw::REDISMODULE_EVENT_FLUSHDB, raw::REDISMODULE_EVENT_SWAPDB, raw::REDISMODULE_EVENT_REPL_ASYNC_LOAD];
 
 /// The scans that have begun to listen, and whose clients are still blocked.
-static LISTENERS: Global<usize> = Global::new(0);
+static WATCHERS: Global<usize> = Global::new(0);
 /// Whether the module is subscribed to the key event. Ending a subscription twice would crash the server.
-static HEARS_KEY_EVENT: Global<bool> = Global::new(false);
+static IS_SUBSCRIBED_TO_KEY_EVENT: Global<bool> = Global::new(false);
 /// The classes of notification that the module is subscribed to. Most servers can't end such a subscription.
 static NOTIFICATIONS: Global<c_int> = Global::new(0);
 
@@ -97,9 +97,9 @@ pub(in crate::host) fn forget(lock: ServerLock) {
 
 impl Ctx {
     /// Listening slows every overwrite a little, so it lasts only until each start has had its stop.
-    pub(in crate::host) fn start_hearing_of_losses(&self) {
-        LISTENERS.get(self.lock()).replace_with(|listeners| *listeners + 1);
-        if *HEARS_KEY_EVENT.get(self.lock()).borrow() {
+    pub(in crate::host) fn start_watching(&self) {
+        WATCHERS.get(self.lock()).replace_with(|watchers| *watchers + 1);
+        if *IS_SUBSCRIBED_TO_KEY_EVENT.get(self.lock()).borrow() {
             return;
         }
         for id in DATABASE_EVENTS {
@@ -109,19 +109,20 @@ impl Ctx {
         }
         // SAFETY: `Ctx` ensures the context and the lock. `value_removed` expects the data of this event.
         if unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_KEY, Some(value_removed)) } {
-            HEARS_KEY_EVENT.get(self.lock()).replace(true);
+            IS_SUBSCRIBED_TO_KEY_EVENT.get(self.lock()).replace(true);
         } else {
-            self.hear_notifications(LOSSES);
+            self.subscribe_to_notifications(LOSSES);
         }
     }
 
     /// After a start, also counts the changes in place. That slows every write to a String or a Hash a little.
-    pub(in crate::host) fn hear_of_changes(&self) {
-        self.hear_notifications(CHANGES);
+    pub(in crate::host) fn watch_changes_in_place(&self) {
+        self.subscribe_to_notifications(CHANGES);
     }
 
-    fn hear_notifications(&self, classes: c_int) {
-        let further = classes & !NOTIFICATIONS.get(self.lock()).replace_with(|heard| *heard | classes);
+    fn subscribe_to_notifications(&self, classes: c_int) {
+        let further =
+            classes & !NOTIFICATIONS.get(self.lock()).replace_with(|subscribed| *subscribed | classes);
         if further != 0 {
             // SAFETY: `Ctx` ensures a valid context and the lock. The server forgets the function at an unload.
             unsafe { api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, further, Some(notified)) };
@@ -131,10 +132,10 @@ impl Ctx {
 
 /// # Safety
 /// `ctx` must be a valid context, which needs no client. Each stop must match one start, and not run inside an event.
-pub(in crate::host) unsafe fn stop_hearing_of_losses(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+pub(in crate::host) unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
     type Unsubscribe =
         unsafe extern "C" fn(*mut raw::RedisModuleCtx, c_int, raw::RedisModuleNotificationFunc) -> c_int;
-    if LISTENERS.get(lock).replace_with(|listeners| *listeners - 1) > 1 {
+    if WATCHERS.get(lock).replace_with(|watchers| *watchers - 1) > 1 {
         return;
     }
     WATCHES.get(lock).take();
@@ -144,7 +145,7 @@ pub(in crate::host) unsafe fn stop_hearing_of_losses(ctx: *mut raw::RedisModuleC
         for id in DATABASE_EVENTS {
             subscribe(ctx, id, None);
         }
-        stop_hearing_key_event(ctx, lock);
+        unsubscribe_from_key_event(ctx, lock);
         if *NOTIFICATIONS.get(lock).borrow() == CHANGES
             && let Some(unsubscribe) =
                 optional_function::<Unsubscribe>(c"RedisModule_UnsubscribeFromKeyspaceEvents")
@@ -159,18 +160,18 @@ pub(in crate::host) unsafe fn stop_hearing_of_losses(ctx: *mut raw::RedisModuleC
 /// `DEBUG RELOAD MERGE NOFLUSH` does.
 ///
 /// # Safety
-/// As for [`stop_hearing_key_event`].
+/// As for [`unsubscribe_from_key_event`].
 pub(in crate::host) unsafe fn lose_everything(ctx: &Ctx) {
     lose_databases(ctx.lock(), |_| true);
     // SAFETY: the caller ensures the same.
-    unsafe { stop_hearing_key_event(ctx.raw, ctx.lock()) };
+    unsafe { unsubscribe_from_key_event(ctx.raw, ctx.lock()) };
 }
 
 /// # Safety
 /// `ctx` must be a valid context. If an event's callback is running, the server's list of subscriptions must have
 /// another between that one and the key event's, as it holds a pointer to the next.
-unsafe fn stop_hearing_key_event(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
-    if HEARS_KEY_EVENT.get(lock).take() {
+unsafe fn unsubscribe_from_key_event(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+    if IS_SUBSCRIBED_TO_KEY_EVENT.get(lock).take() {
         // SAFETY: the flag ensures the subscription, and the caller the rest.
         unsafe { subscribe(ctx, raw::REDISMODULE_EVENT_KEY, None) };
     }
@@ -195,7 +196,7 @@ unsafe extern "C" fn value_removed(
 ) {
     // SAFETY: the server fires this event under its lock. It passes a context whose client is in the key's database,
     // and a `RedisModuleKeyInfo` with the key open, and keeps both until the return.
-    quietly(|| unsafe {
+    barrier_without_reply(|| unsafe {
         let key = (*data.cast::<raw::RedisModuleKeyInfo>()).key;
         lose_key(&Ctx::new(raw), Arg::from_raw(api!(RedisModule_GetKeyNameFromModuleKey)(key).cast_mut()));
     });
@@ -212,7 +213,7 @@ unsafe extern "C" fn notified(
     const ONLY_THE_TTL: [&CStr; 2] = [c"expire", c"persist"];
     // SAFETY: the server notifies under its lock. It passes a context whose client is in the key's database, a C
     // string and the key's name, and keeps them until the return.
-    quietly(|| unsafe {
+    barrier_without_reply(|| unsafe {
         let ctx = Ctx::new(raw);
         if WATCHES.get(ctx.lock()).borrow().is_empty() {
             return;
@@ -234,7 +235,7 @@ unsafe extern "C" fn database_changed(
     data: *mut c_void,
 ) {
     // SAFETY: the server fires events under its lock, and each arm reads `data` as the structure of its own event.
-    quietly(|| unsafe {
+    barrier_without_reply(|| unsafe {
         let lock = ServerLock::assume_held();
         match event.id {
             raw::REDISMODULE_EVENT_FLUSHDB => {

@@ -88,8 +88,8 @@ impl Caller {
     /// Redis 7.0 puts a module's commands in no category, so `+@all -@write` leaves them all allowed. This refuses such
     /// a user's `command` on the key `name`. A user who was given the command by name may not run the [`ACL_PROBE`].
     pub(in crate::host) fn require_write_category(&self, ctx: &Ctx, command: Arg, name: Arg) -> Result<()> {
-        let may_run = |command: &str, words: usize| {
-            self.may_run(ctx, &[Text::new(command.as_bytes()).arg(), name, name, name][..words])
+        let may_run = |command: &str, argc: usize| {
+            self.may_run(ctx, &[Text::new(command.as_bytes()).arg(), name, name, name][..argc])
         };
         if may_run("SETBIT", 4) || !may_run(ACL_PROBE, 2) || may_run("SET", 3) {
             return Ok(());

@@ -189,7 +189,7 @@ mod tests {
         let [a, b] = [b"a", b"b"].map(|name| Some(&name[..]));
         for names in [[a, a, None], [a, b, a], [None, a, a], [a, None, a]] {
             assert!(
-                require_distinct_names(&names).unwrap_err().sentence().starts_with("'a' is given for two")
+                require_distinct_names(&names).unwrap_err().message().starts_with("'a' is given for two")
             );
         }
         assert_eq!(require_distinct_names(&[a, None, b, None]), Ok(()));

@@ -65,15 +65,8 @@ impl Ctx {
                         api!(RedisModule_UnlinkKey)(key.raw);
                         replicate(self.raw, UNLINK.as_ptr(), c"s".as_ptr(), name.raw());
                     }
-                    let words = fields.as_flattened();
-                    replicate(
-                        self.raw,
-                        HSET.as_ptr(),
-                        c"sv".as_ptr(),
-                        name.raw(),
-                        words.as_ptr(),
-                        words.len(),
-                    );
+                    let args = fields.as_flattened();
+                    replicate(self.raw, HSET.as_ptr(), c"sv".as_ptr(), name.raw(), args.as_ptr(), args.len());
                     // Each string is freed once it is copied, so that the next copy finds memory that is mapped already.
                     fields.into_iter().for_each(|[field, value]| key.set_field(field.0.arg(), value.0.arg()));
                     (raw::REDISMODULE_NOTIFY_HASH, c"hset")

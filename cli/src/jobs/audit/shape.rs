@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use sign_core::calendar::{Period, spelled_date};
+use sign_core::calendar::{Period, date_from_digits};
 use sign_core::number::digits;
 
 /// A segment with at least this many runs of digits, and at least [`SHORTEST_HASH`] bytes, is taken for a UUID or a
@@ -76,7 +76,7 @@ impl Numbers {
         match self.example.len() {
             4 if self.year_at_end.is_some() => LooksLike::Year,
             6 if self.month_at_end.is_some() => LooksLike::YearAndMonth,
-            8 if years.contains(&(self.least / 10_000)) && spelled_date(self.least as u64).is_some() => {
+            8 if years.contains(&(self.least / 10_000)) && date_from_digits(self.least as u64).is_some() => {
                 LooksLike::Date
             }
             _ => LooksLike::Other,

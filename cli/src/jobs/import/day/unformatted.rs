@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::{Result, anyhow};
 use jiff::fmt::strtime::BrokenDownTime;
 use regex::Regex;
-use sign_core::calendar::{self, WrittenDay, spelled_date, zones_abbreviated_as};
+use sign_core::calendar::{self, WrittenDay, date_from_digits, zones_abbreviated_as};
 
 use crate::dates::year_last;
 use crate::io::escape::quoted;
@@ -73,7 +73,7 @@ pub fn parse(text: &str) -> Result<WrittenDay> {
 /// unambiguous form.
 fn normalized(text: &str) -> Option<String> {
     match (whole_digits(text), text.len()) {
-        (Some(8), 8) => return Some(spelled_date(text.parse().ok()?)?.to_string()),
+        (Some(8), 8) => return Some(date_from_digits(text.parse().ok()?)?.to_string()),
         (Some(14), 14) => return normalized(&format!("{} {}", &text[..8], &text[8..])),
         _ => {}
     }
