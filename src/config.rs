@@ -1,4 +1,4 @@
-//! The `sign.*` settings. Each is parsed when it is set, and a call reads them all as one [`Settings`].
+//! The `sign.*` settings. Each is parsed when it is set, and a call reads them all from one [`Settings`] value.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,19 +13,19 @@ use crate::host::{Global, NumberSetting, SCAN_BUDGET, ServerLock, Setting, TextS
 /// What happens to a native write that breaks a rule.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum NativeMode {
-    /// It is refused.
+    /// The write is refused.
     #[default]
     Reject,
-    /// It passes, and is counted and logged.
+    /// The write runs, and is counted and logged.
     Log,
-    /// It is not looked at.
+    /// Native writes are not checked.
     Off,
 }
 
-/// The settings at one moment. A change makes new ones, so those of a running call stay as they are.
+/// A snapshot of the settings. `CONFIG SET` makes a new one, so a running call never sees a change.
 #[derive(Clone, Default)]
 pub struct Settings {
-    /// The zones that have been read from the database, for `sign.timezone` and for `TZ`.
+    /// A cache of the time zones that `sign.timezone` and `TZ` clauses have named.
     pub zones: Arc<Zones>,
     /// `sign.timezone`, if it is set.
     pub zone: Option<Zone>,
@@ -41,11 +41,11 @@ pub struct Settings {
     pub allows_eviction: bool,
     /// Whether `sign.scan-yield` is `always`.
     pub always_yields: bool,
-    /// The back end that `sign.vector` picks.
+    /// The instruction set that `sign.vector` selects.
     pub backend: Backend,
 }
 
-/// None outside a load, so that an unloaded module holds no memory.
+/// The current settings. This is `None` while the module is not loaded, so that unloading frees their memory.
 static CURRENT: Global<Option<Arc<Settings>>> = Global::new(None);
 
 /// The settings in force.
@@ -57,7 +57,7 @@ fn change(lock: ServerLock, edit: impl FnOnce(&mut Settings)) {
     edit(Arc::make_mut(CURRENT.get(lock).borrow_mut().get_or_insert_default()));
 }
 
-/// Frees what the settings hold.
+/// Frees the current settings.
 pub fn reset(lock: ServerLock) {
     CURRENT.get(lock).take();
 }
@@ -91,19 +91,20 @@ static SCAN_BUDGET_US: NumberSetting = NumberSetting {
     set: |lock, micros| *SCAN_BUDGET.get(lock).borrow_mut() = Duration::from_micros(micros as u64),
 };
 
-/// The default is empty and not `UTC`, so that `CONFIG REWRITE` keeps a `UTC` that somebody chose.
+/// `sign.timezone`. The default is empty, which means UTC. If it were `UTC`, `CONFIG REWRITE` would drop the line of an
+/// operator who chose UTC on purpose.
 static TIMEZONE: TextSetting = TextSetting::new(c"timezone", c"", |lock, text| {
     let zone = (!text.is_empty()).then(|| current(lock).zones.get(text)).transpose()?;
     change(lock, |settings| settings.zone = zone);
     Ok(())
 });
 
-/// The name of the zone of a call without `TZ`.
+/// The name of the time zone for calls that give no `TZ`.
 pub fn zone_name(lock: ServerLock) -> String {
     if current(lock).zone.is_some() { TIMEZONE.text(lock) } else { "UTC".into() }
 }
 
-/// The day start of a call without `DAYSTART`.
+/// `sign.day-start`: the local time at which a day begins, for calls that give no `DAYSTART`.
 pub static DAY_START: TextSetting = TextSetting::new(c"day-start", c"00:00", |lock, text| {
     let day_start = TimeOfDay::parse_day_start(text)?;
     change(lock, |settings| settings.day_start = day_start);

@@ -12,18 +12,18 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub struct Error(Box<str>);
 
 impl Error {
-    /// Use [`error!`].
+    /// Creates an error. Call this through [`error!`].
     #[cold]
     pub fn new(code: &str, message: fmt::Arguments) -> Self {
         Self(format!("{code} {message}").into())
     }
 
-    /// An error that the server gave.
+    /// Wraps an error reply from the server, such as `READONLY You can't write...`, to pass it on to the client.
     pub fn relayed(line: &[u8]) -> Self {
         Self(String::from_utf8_lossy(line).into())
     }
 
-    /// The same error, with a way out after it.
+    /// Appends `advice`, a suggestion of what to do, to the message.
     #[cold]
     pub fn with_advice(self, advice: &str) -> Self {
         Self(format!("{self}; {advice}").into())

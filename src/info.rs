@@ -1,4 +1,4 @@
-//! What operators can see: the counters in `INFO`, and the log of refusals.
+//! The module's section of `INFO`, and the log lines about writes that the guard refused.
 
 use sign_core::guard::Refusal;
 
@@ -7,19 +7,19 @@ use crate::error::Quoted;
 use crate::host::{self, Global, ServerLock};
 use crate::messages::{self, Growth};
 
-/// What became of a write that broke its limit.
+/// What happened to a write that was past the guard's limit.
 #[derive(Clone, Copy)]
 pub enum Outcome {
     /// A module command was refused.
     Refused,
     /// A native write was refused.
     RefusedNative,
-    /// `log` mode let a native write pass.
+    /// A native write ran anyway, because `sign.guard-native` is `log`.
     WouldRefuse,
 }
 
 struct Counters {
-    /// By the source of the watermark.
+    /// Refusals of module commands, indexed by the `Source` of the watermark.
     refused: [u64; 3],
     refused_native: u64,
     intercepted_native: u64,
@@ -46,12 +46,13 @@ pub fn reset(lock: ServerLock) {
     COUNTERS.get(lock).replace(ZERO);
 }
 
-/// Counts a native write that the filter has renamed.
+/// Counts a native write that the command filter redirected to the guard.
 pub fn note_interception(lock: ServerLock) {
     COUNTERS.get(lock).borrow_mut().intercepted_native += 1;
 }
 
-/// Counts a verdict on a key, and logs one a second at most.
+/// Counts a write to `key` that was past its limit, and logs it. At most one line a second is logged, so that a flood
+/// of such writes can't fill the disk.
 pub fn note(lock: ServerLock, outcome: Outcome, refusal: Refusal, key: &[u8], growth: Growth) {
     let counters = &mut *COUNTERS.get(lock).borrow_mut();
     let saved = match growth {

@@ -1,7 +1,8 @@
-//! A Redis module for daily check-ins and streaks on plain String bitmaps. This file loads and wires it.
+//! A Redis module for daily check-ins and streaks on plain String bitmaps. This file connects the parts.
 //!
-//! A call comes in through `host`, becomes a typed `request`, and is answered by its handler in `commands`, which has
-//! the `sign-core` crate do the arithmetic. docs/design.md follows one call all the way.
+//! A call enters through `host`, which wraps the server's C API. Its handler in `commands` parses it into a typed
+//! `request`, opens keys through the views in `store`, and has the `sign-core` crate compute the answer. docs/design.md
+//! follows one call all the way.
 
 mod commands;
 mod config;

@@ -1,10 +1,10 @@
-//! Periods in key names, with and without a pattern, and the patterns that spell names.
+//! Finding the period in a key's name, with and without a pattern, and making names from a template.
 #![no_main]
 
 use sign_core::calendar::Date;
 use sign_core::keys::{DatedName, Layout, PeriodName, Template};
 
-/// Whatever a pattern spells for a user, it must find that user in.
+/// Checks that a template finds the user again in the name that it made for that user.
 fn check_template(user: &[u8], pattern: &[u8]) {
     let Some(template) = Template::parse(pattern) else { return };
     for date in [Date::MIN, Date::MAX] {

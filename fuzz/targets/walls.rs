@@ -14,7 +14,7 @@ fn check_container(value: &[u8], flip: Offset) {
     assert_eq!(container.count(backend), bitmap::offsets(&range).count() as u64);
     assert_eq!(Some(container.highest()), bitmap::offsets(&range).last());
     assert_eq!(container.has(flip), bitmap::get(&range, flip));
-    // Only a bitmap of few users has a second spelling.
+    // The only container with a second encoding is a bitmap of so few users that it could be a list.
     let packed = pack(&range, backend);
     assert!(packed.as_deref() == Some(value) || value.len() == RANGE_BYTES);
     let once = flipped(Some(container), flip, backend);

@@ -1,4 +1,5 @@
-//! `SIGN.LITEADD`, `SIGN.LITEGET` and `SIGN.LITEDEL`: streaks on lite pages.
+//! `SIGN.LITEADD`, `SIGN.LITEGET` and `SIGN.LITEDEL`: streaks on lite pages, which keep one byte for each user and no
+//! history.
 
 use sign_core::calendar::Date;
 use sign_core::formats::lite_page::{LitePage, MAX_STREAK, Row};

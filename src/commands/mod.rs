@@ -1,6 +1,7 @@
 //! The commands: one table that describes them all, and a handler for each.
 //!
-//! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply.
+//! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply. Handlers
+//! are in a folder for each feature, in files named for their commands.
 
 mod cohort;
 mod docs;
@@ -20,7 +21,7 @@ use crate::error::Result;
 use crate::host::{self, Access, Arg, CommandSpec, KeySpec, KeyUse, Keyspace, Reply};
 use crate::request::Call;
 
-/// Answers a call whose arguments fit the command's grammar.
+/// The function that answers a command. It is called only with arguments that fit the command's grammar.
 type Handler = fn(&Call, Keyspace) -> Result<Reply>;
 
 /// An entry of the command table.
@@ -29,7 +30,7 @@ pub struct Command {
     summary: &'static str,
     complexity: &'static str,
     access: Access,
-    /// Whether the time is constant, as for the server's `@fast`.
+    /// Whether the command runs in constant time, which puts it in the `@fast` ACL category.
     fast: bool,
     keys: &'static [KeySpec],
     grammar: Grammar,
@@ -42,8 +43,8 @@ impl Command {
         if self.grammar.clauses.contains(Clause::Tz) {
             tips.push("nondeterministic_output");
         }
-        // Every read can depend on something that the server doesn't track: the clock, a setting, a reached key,
-        // or a wall after the first.
+        // Client-side caching tracks only a command's declared keys. But a read may also depend on the clock, a setting
+        // or an undeclared key, and of several walls only the first is tracked.
         if self.access == Access::Read {
             tips.push("dont_cache");
         }
@@ -68,7 +69,7 @@ impl host::Command for Command {
     }
 
     fn finds_own_keys(&self) -> bool {
-        // Cluster routing reads only fixed positions from the key specs of a module.
+        // For a module's command, a cluster routes only by the key specs that have a fixed position.
         matches!(self.keys, [KeySpec::Movable(_)] | [.., KeySpec::Counted(_)])
     }
 
@@ -83,7 +84,8 @@ impl host::Command for Command {
                 self.grammar.each_key(&parts, |at| visit(at, usage(at)));
                 parts.walls().for_each(|at| visit(at, KeyUse::Read));
             }
-            // Such a call touches nothing, but must reach a node to get its error.
+            // A call with a syntax error touches no key. It still names one, so that a cluster routes it to a node that
+            // replies with the error.
             Err(_) if args.len() > 1 && matches!(self.keys, [KeySpec::Movable(_)]) => visit(1, KeyUse::Read),
             Err(_) => {}
         }

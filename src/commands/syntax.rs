@@ -1,4 +1,5 @@
-//! The words for a syntax error. They are here because the advice looks at what other commands take.
+//! The messages for syntax errors. They are here, beside the command table, because some name the other commands that
+//! take a clause.
 
 use sign_core::grammar::{Clause, Clauses, Grammar, MAX_WALLS, Middle, SyntaxError, WHO};
 
@@ -6,10 +7,11 @@ use super::table::COMMANDS;
 use crate::error::{Error, Quoted, error};
 use crate::request::keyword_among_walls;
 
-/// The reply to arguments that don't fit `grammar`. `word` gives each of them.
+/// Builds the error for arguments that don't fit `grammar`. `arg(i)` returns the argument at position `i`.
 pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, arg: impl Fn(usize) -> &'a [u8]) -> Error {
     let expected = format!("expected {}", grammar.synopsis());
-    // The argument before the clauses is then a number or a day, so a keyword there means that it was left out.
+    // In a command with required clauses, the last argument before them is a number or a day. A keyword in that place
+    // means that the argument was left out, as in `SIGN.FREEZE key LEDGER ledger`.
     if grammar.required != Clauses::NONE
         && grammar.middle != Middle::Walls
         && !matches!(fault, SyntaxError::TooFewArguments)

@@ -1,4 +1,5 @@
-//! The one description of every command: it yields the parser, registration, key specs, ACL categories and docs.
+//! The command table. A command's parser, arity, flags, key specs, ACL categories and `COMMAND DOCS` all come from its
+//! entry here.
 
 use sign_core::grammar::Clause::*;
 use sign_core::grammar::{Clauses, Grammar, Middle, Param, ParamKind, WHO, integer, key, text};
@@ -16,13 +17,14 @@ const KEY: Param = key("key");
 const READS_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Read)];
 const UPDATES_KEY: &[KeySpec] = &[KeySpec::At(1, KeyUse::Update)];
 
-/// `<calendar> <rules>` less `ALONE`.
+/// The clauses of `<calendar>` and `<rules>`, except `ALONE`.
 const ACROSS_PERIODS: Clauses = CLOCK.and(STORAGE).and(RULES);
-/// `<calendar> <rules>`: the one list that an application keeps for a habit, and gives to every timeline command.
+/// The clauses of `<calendar>` and `<rules>`. Every timeline command accepts them all, so an application can keep one
+/// list of clauses for a habit and append it to each call.
 const HABIT: Clauses = ACROSS_PERIODS.with(&[Alone]);
 /// `<range> <calendar> <rules>`.
 const RANGE: Clauses = HABIT.with(&[From, To]);
-/// What a command that signs a day takes.
+/// The clauses of a command that signs a day.
 const ADDING: Clauses = HABIT.with(&[Watermark, Ex, Future]);
 /// `[WALL key id] [RANK key member [BYCOUNT <range>]]`.
 const BOARDS: Clauses = Clauses::of(&[Wall, Rank, ByCount, From, To]);
@@ -34,7 +36,7 @@ const fn guarded(native: Native, handler: super::Handler) -> Command {
     const AT_OFFSET: &[Param] = &[KEY, integer("offset"), text("value")];
     Command {
         name: native::guarded_name(native),
-        summary: "What the guard renames a native write to when it breaks a rule. Applications need not call it.",
+        summary: "Runs a native write that the guard has intercepted, or refuses it. Applications need not call it.",
         complexity: "That of the native command",
         access: Access::Write,
         fast: false,
@@ -47,7 +49,7 @@ const fn guarded(native: Native, handler: super::Handler) -> Command {
     }
 }
 
-/// Gives each command of a list its own entry point, however long the list is.
+/// Gives each command of a list a C function of its own; see [`OneCommand`].
 macro_rules! with_entry_points {
     ($($command:expr),+ $(,)?) => {
         &[$({
@@ -199,7 +201,8 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         complexity: "O(N) in the days of the streak, 64 at a time, and O(log M) in the members of the leaderboard",
         access: Access::Write,
         fast: false,
-        // A member may be named WALL, so a search for keywords could find a false key.
+        // There is no key spec for the keyword `WALL`, because a leaderboard's member may be named WALL too, and the
+        // server would take the argument after it for a key.
         keys: &[KeySpec::Movable(UPDATES_KEY)],
         grammar: Grammar::new(&[KEY], Middle::OptionalDay, ADDING.and(BOARDS)),
         handler: checkin::checkin,
@@ -239,7 +242,8 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         grammar: Grammar::new(
             &[KEY, Param("claims", ParamKind::Key(1)), integer("n")],
             Middle::OptionalDay,
-            // With ALONE it could not tell a new streak from one that began in an earlier period.
+            // `ALONE` is left out: the command must read earlier periods, to tell a new streak from one that was paid
+            // for.
             ACROSS_PERIODS.with(&[Token, Once, Every, ByCount, From, To, As])
         ),
         handler: claim::claim,
@@ -352,7 +356,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     },
     Command {
         name: "sign.inspect",
-        summary: "Tells how a bitmap stands with the guard.",
+        summary: "Gives a bitmap's size and the guard's limit for it.",
         complexity: "O(N) in the bytes of the value",
         access: Access::Read,
         fast: false,
@@ -366,7 +370,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
         complexity: "O(1)",
         access: Access::Read,
         fast: true,
-        // As the least that any write needs of its key.
+        // Overwriting needs only write permission on the key, which is the least that any write command needs.
         keys: &[KeySpec::At(1, KeyUse::Overwrite)],
         grammar: Grammar::new(&[KEY], Middle::Nothing, Clauses::NONE),
         handler: |_, _| Ok(Reply::Nil),

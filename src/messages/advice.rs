@@ -1,4 +1,4 @@
-//! What to tell someone who has made a mistake, judging by what they probably meant.
+//! Suggestions for error messages, based on a guess at what the caller meant.
 
 use sign_core::Offset;
 use sign_core::calendar::{Date, date_from_digits, timestamp_date};
@@ -7,19 +7,19 @@ use sign_core::keys::{DatedName, PeriodName, Precision};
 
 use crate::error::Error;
 
-/// From here on, an offset past the value's end has the digits of a date or a timestamp.
+/// The lowest offset that may be a mistyped date or timestamp. A date such as 20261225 has eight digits.
 pub const SUSPECT_OFFSET: Offset = Offset(10_000_000);
 
-/// What the caller gave for the offset of a write.
+/// What the caller gave as the position of a refused write. It decides which advice fits.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Given {
     /// A date.
     Date,
-    /// The offset of a day, beside a wall.
+    /// An offset that must be a day, because the call names its wall separately with `WALL`.
     DayOffset,
-    /// A number that may be a day or a user.
+    /// An offset that may be a day on a timeline, or a user's ID on a wall.
     Offset,
-    /// The same in a native command.
+    /// The offset of a native command such as `SETBIT`. It too may be a day or a user's ID.
     NativeOffset,
     /// The ID after `WALL`.
     UserId,
@@ -27,8 +27,7 @@ pub enum Given {
     Cohort,
 }
 
-/// The date that a huge offset stands for and how to write it, if it has the digits of a date or of a timestamp
-/// of these years.
+/// If `offset` looks like a date (20261225) or a recent Unix time, returns that date and advice on how to write it.
 fn day_meant_by(offset: Offset, now: i64) -> Option<(Date, String)> {
     const A_YEAR: i64 = 366 * 86_400;
     if let Some(date) = date_from_digits(offset.0) {
@@ -42,7 +41,7 @@ fn day_meant_by(offset: Offset, now: i64) -> Option<(Date, String)> {
     ))
 }
 
-/// How to write what an offset with the digits of a date or a timestamp was meant to be. `now` is in Unix seconds.
+/// Advice for an offset that is probably a mistyped date or timestamp. `now` is in Unix seconds.
 pub fn for_huge_offset(offset: Offset, now: i64) -> String {
     let otherwise =
         "an offset counts from 0; write a date as 2026-12-25, and a timestamp in seconds as @1798214400";
@@ -54,7 +53,8 @@ fn names_a_day(key_name: &[u8]) -> bool {
     DatedName::from_suffix(key_name).is_some_and(|name| name.precision == Precision::Day)
 }
 
-/// Adds to the error for a day that can't be read, where a user's name was more likely meant.
+/// Adds a hint to the error for a day that can't be parsed. If the key is named like a wall, the caller probably gave a
+/// user's name where the ID belongs.
 pub fn unreadable_day(error: Error, key_name: &[u8]) -> Error {
     if !names_a_day(key_name) {
         return error;
@@ -62,7 +62,7 @@ pub fn unreadable_day(error: Error, key_name: &[u8]) -> Error {
     error.with_advice("on a wall give the user's ID, which SIGN.ID makes from a name")
 }
 
-/// The way out of a refusal by the guard. `now` is in Unix seconds.
+/// Advice for a write that the guard refused. `now` is in Unix seconds.
 pub fn for_sparse_write(refusal: Refusal, given: Given, key_name: &[u8], now: i64) -> String {
     let (raise, for_a_wall) = match refusal.limit.source {
         Source::Rule => ("raise the limit in sign.guard-rules", ""),

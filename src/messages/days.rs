@@ -1,4 +1,4 @@
-//! The words for a day, a time or a zone that can't be read.
+//! The error messages for a day, a time or a time zone that can't be parsed.
 
 use sign_core::calendar::{self, DateList, dates_with_year_last, zones_abbreviated_as};
 

@@ -14,7 +14,7 @@ use sign_core::timeline::{self, MAX_DAYS, MAX_PERIODS, WrongValue};
 
 use crate::error::{Error, Quoted, error};
 
-/// The error for the argument `name`, which is no number in its range.
+/// The error for the argument `name`, which is not a whole number in the allowed range.
 pub fn bad_number(name: &str, error: &OutOfRange) -> Error {
     error!("{}", out_of_range(name, error))
 }
@@ -45,7 +45,7 @@ impl From<keys::Error<'_>> for Error {
                 Quoted(name)
             ),
             SeveralMatches(layout, name) => error!(
-                "LAYOUT {} has more than one reading of {}; spell out the text around the period",
+                "LAYOUT {} matches {} in more than one way; replace a * next to the period with its real text",
                 Quoted(layout.pattern()),
                 Quoted(name)
             ),
@@ -98,16 +98,16 @@ impl From<guard::Error<'_>> for Error {
     }
 }
 
-/// What a write that the guard refuses would have done to its key.
+/// How a refused write would have grown its key, for the figures in the message and in `INFO`.
 #[derive(Clone, Copy)]
 pub enum Growth {
-    /// It would have grown a String from so many bytes.
+    /// The key is a String that now has this many bytes.
     From(usize),
     /// The key is a packed wall, in which a high ID costs no more than a low one.
     Packed,
 }
 
-/// A refusal by the guard, as both the reply and the log put it.
+/// Describes a refusal by the guard. The error reply and the log line share this text.
 pub fn refusal(Refusal { offset, limit }: Refusal, growth: Growth) -> String {
     let Limit { watermark, slack, source } = limit;
     let source = match source {
@@ -143,11 +143,13 @@ impl From<timeline::Error<'_>> for Error {
                 error!("offset {offset} is past the period's last day, which is offset {last}")
             }
             Backwards(first, last) => error!(
-                "the range from {first} to {last} runs backwards, as an end that is not given is that of the key's \
-                 period; give both FROM and TO"
+                "the range from {first} to {last} runs backwards, because a missing FROM or TO defaults to the \
+                 key's first or last day; give both FROM and TO"
             ),
             SkipKeyMisaligned => {
-                error!("the SKIP key has another period, so its offsets are other days; give dates")
+                error!(
+                    "the SKIP key has another period, so the same offset means a different day in it; give dates"
+                )
             }
             SkipKeyDisjoint => error!("with ALONE, the SKIP key's period must overlap that of the timeline"),
             TooManyPeriods => {
@@ -161,7 +163,7 @@ impl From<timeline::Error<'_>> for Error {
     }
 }
 
-/// The error for the key `name`, which holds something else than a timeline or a wall.
+/// The error for the key `name`, whose value is not the kind of bitmap that the call expects.
 pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
     let name = Quoted(name);
     match found {
@@ -184,7 +186,7 @@ pub fn wrong_value(name: &[u8], found: WrongValue) -> Error {
     }
 }
 
-/// The error for the packed wall `name`, which can't be read.
+/// The error for the packed wall `name`, which is damaged or of an unknown version.
 pub fn unreadable_wall(name: &[u8], error: packed_wall::Error) -> Error {
     use packed_wall::Error::*;
     let name = Quoted(name);

@@ -18,7 +18,7 @@ pub struct Boards<'a> {
     pub wall: Option<WallClause<'a>>,
     /// `RANK`.
     pub rank: Option<RankClause<'a>>,
-    /// With `BYCOUNT`, the days that make the score.
+    /// With `BYCOUNT`, the range whose signed days are the score. Otherwise the score is the streak.
     pub counted: Option<Range>,
 }
 
@@ -41,7 +41,8 @@ pub struct RankClause<'a> {
 }
 
 impl<'a> Boards<'a> {
-    /// Reads the clauses, for a call whose day is given in `unit`. It also sees that the call's keys differ.
+    /// Parses the clauses, for a call whose day is given in `unit`. Also refuses a call that names one key for two
+    /// purposes.
     pub fn parse(call: &Call<'a>, clock: &CallClock, unit: Unit) -> Result<Self> {
         if call.has(Clause::ByCount) && !call.has(Clause::Rank) {
             return Err(error!("syntax error: BYCOUNT has no effect without RANK; leave it out"));
@@ -63,8 +64,8 @@ impl<'a> Boards<'a> {
         })
     }
 
-    /// Refuses a wall that is named for a later day than the one signed, by more than `allowed_days`. An earlier one
-    /// may be the first day of a week or a campaign.
+    /// Refuses a wall whose name ends in a date more than `allowed_days` after the signed day. An earlier date is
+    /// accepted, since a wall for a week or a campaign may be named for its first day.
     pub fn check_wall_date(&self, signing: &SigningRequest, allowed_days: i64) -> Result<()> {
         if let Some(wall) = &self.wall
             && let Some(day) = signing.date()

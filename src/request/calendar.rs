@@ -1,4 +1,4 @@
-//! `<calendar>`: the clauses that turn what a user writes into days, and a key's bits into days too.
+//! `<calendar>`: the clauses that say what time it is for the user, and which day each bit of a key stands for.
 
 use sign_core::Offset;
 use sign_core::calendar::{Date, WrittenDay};
@@ -17,14 +17,14 @@ pub const STORAGE: Clauses = Clauses::of(&[Clause::Layout, Clause::Base, Clause:
 
 /// The `<calendar>` clauses of one call.
 pub struct Calendar<'a> {
-    /// What the call's days are read by.
+    /// The time zone and day start that turn `TODAY` or a timestamp into a date.
     pub clock: CallClock<'a>,
-    /// What its keys are read by.
+    /// How the application stores its timelines.
     pub scheme: Scheme<'a>,
 }
 
 impl<'a> Calendar<'a> {
-    /// Reads the clauses.
+    /// Parses the clauses.
     #[inline(always)]
     pub fn parse(call: &Call<'a>) -> Result<Self> {
         let clock = CallClock::parse(call)?;
@@ -55,7 +55,8 @@ fn parse_storage<'a>(call: &Call<'a>) -> Result<Storage<'a>> {
     }
 }
 
-/// Anything that depends on the clock or a zone would change what the stored bits mean.
+/// Parses `SINCE`. It must be a plain date: with `TODAY` or a timestamp, the stored bits would change their meaning
+/// with the time or the zone.
 fn parse_since(text: &[u8]) -> Result<Date> {
     match WrittenDay::parse(text)? {
         WrittenDay::Date(date) => Ok(date),

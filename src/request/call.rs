@@ -1,4 +1,4 @@
-//! One call whose arguments fit its grammar, with the settings in force. Typed requests are made from it.
+//! A call whose arguments fit its command's grammar. Typed requests are parsed from it.
 
 use std::ops::RangeInclusive;
 
@@ -10,17 +10,17 @@ use crate::error::{Result, error};
 use crate::host::{Arg, ServerLock};
 use crate::messages;
 
-/// All that a request is made from. It has no way to the data.
+/// A call's arguments, with the settings and the clock. It gives no access to keys.
 pub struct Call<'a> {
     /// The command's name, then its arguments.
     pub args: &'a [Arg<'a>],
-    /// Where the day, the walls and each clause stand among them.
+    /// The positions of the day, the walls and each clause in `args`.
     pub parts: &'a Parts<'a>,
     /// The clauses that the command takes.
     pub supported: Clauses,
     /// The settings when the call began.
     pub settings: &'a Settings,
-    /// For reading the clock.
+    /// Needed to read the server's clock.
     pub lock: ServerLock<'a>,
 }
 
@@ -45,7 +45,7 @@ impl<'a> Call<'a> {
         self.parts.clauses.among(clauses) != Clauses::NONE
     }
 
-    /// The clause's first value, as the server's string. A key is opened by that.
+    /// The clause's first value as a server string, which is the form that opening a key needs.
     pub fn arg(&self, clause: Clause) -> Option<Arg<'a>> {
         self.parts.position(clause).map(|at| self.args[at])
     }
@@ -60,7 +60,7 @@ impl<'a> Call<'a> {
         self.arg(clause).map(Arg::bytes)
     }
 
-    /// `TOKEN`, by which a retry is known.
+    /// Parses `TOKEN`, which identifies a request so that a retry of it is recognized.
     pub fn token(&self) -> Result<Option<&'a [u8]>> {
         const MAX_BYTES: usize = 256;
         match self.value(Clause::Token) {
@@ -71,9 +71,10 @@ impl<'a> Call<'a> {
         }
     }
 
-    /// `EX`.
+    /// Parses `EX`.
     pub fn ttl_seconds(&self) -> Result<Option<u64>> {
-        // About 3,000 years: far from any overflow, and well under a timestamp in milliseconds.
+        // The limit is about 3,000 years. That is far from an overflow, and refuses a timestamp in milliseconds given
+        // by mistake.
         self.number(Clause::Ex, 1..=100_000_000_000)
     }
 
@@ -83,7 +84,7 @@ impl<'a> Call<'a> {
     }
 }
 
-/// An argument as a number in `range`. The error calls it `name`.
+/// Parses `arg` as a number in `range`. `name` is what the error message calls the argument.
 pub fn whole_number(name: &str, arg: Arg, range: RangeInclusive<u64>) -> Result<u64> {
     number::within(arg.bytes(), range).map_err(|error| messages::bad_number(name, &error))
 }

@@ -1,4 +1,4 @@
-//! `TZ` and `DAYSTART`, or the settings that stand in for them, with the server's time.
+//! The clock of one call: the server's time, with `TZ` and `DAYSTART` or their defaults from the settings.
 
 use sign_core::calendar::{self, AskedDay, Clock, Date, Day, TimeOfDay, WrittenDay};
 use sign_core::grammar::{Clause, Clauses};
@@ -13,7 +13,7 @@ pub const CLOCK: Clauses = Clauses::of(&[Clause::Tz, Clause::DayStart]);
 /// How far a client's clock may run ahead of the server's.
 const ALLOWANCE_SECONDS: i64 = 5 * 60;
 
-/// The clock that one call's days are read by.
+/// Turns a call's day arguments, such as `TODAY` or a timestamp, into dates.
 pub struct CallClock<'a> {
     clock: Clock,
     /// Whether the zone is the user's own, from `TZ`, and not just the server's default.
@@ -43,7 +43,7 @@ impl<'a> CallClock<'a> {
         })
     }
 
-    /// Reads a day; none is today.
+    /// Parses a day argument, which may be a date, an offset or `LAST`. Without an argument the day is today.
     #[inline(always)]
     pub fn day(&self, text: Option<&[u8]>) -> Result<AskedDay> {
         let written = if let Some(text) = text { WrittenDay::parse(text)? } else { WrittenDay::Today };
@@ -51,7 +51,7 @@ impl<'a> CallClock<'a> {
             && !self.is_zone_chosen
         {
             return Err(error!(
-                "{} is not in UTC, and no zone says whose day it is; give TZ with the user's zone, or set \
+                "{} is not in UTC, and no time zone is set to decide which date it falls on; give TZ with the user's zone, or set \
                  sign.timezone, to UTC if that is meant",
                 Quoted(text.unwrap_or_default())
             ));
@@ -59,7 +59,8 @@ impl<'a> CallClock<'a> {
         Ok(self.clock.resolve(written, || self.lock.now_seconds())?)
     }
 
-    /// Reads a day that must be a date; none is today. The error says that `what` needs one.
+    /// Parses a day argument that must be a date. Without an argument the day is today. `what` names, for the error
+    /// message, the thing that needs a date.
     pub fn date(&self, text: Option<&[u8]>, what: &str) -> Result<Date> {
         let date = self.day(text)?.date();
         date.ok_or_else(|| {
@@ -67,17 +68,18 @@ impl<'a> CallClock<'a> {
         })
     }
 
-    /// The date now.
+    /// Today's date by this clock.
     pub fn today(&self) -> Result<Date> {
         Ok(self.clock.date_at(self.lock.now_seconds()).ok_or(calendar::Error::OutsideYears)?)
     }
 
-    /// The Unix seconds at which `date` begins.
+    /// The Unix time, in seconds, at which `date` begins.
     pub fn start_of(&self, date: Date) -> i64 {
         self.clock.start_of(date)
     }
 
-    /// Refuses a date that has not begun in the `TZ` clause's zone, or without one, anywhere.
+    /// Refuses a date that has not begun in the time zone of `TZ`. Without `TZ` the user may be anywhere, so the date
+    /// is refused only if it has not begun in any zone. `way_out` is the advice at the end of the message.
     pub fn refuse_future(&self, date: Date, way_out: &str) -> Result<()> {
         let clock = if self.is_users_zone { &self.clock } else { &Clock::EARLIEST };
         match clock.date_at(self.lock.now_seconds() + ALLOWANCE_SECONDS) {
@@ -89,17 +91,17 @@ impl<'a> CallClock<'a> {
     }
 }
 
-/// The latest date that has begun anywhere.
+/// The latest date that has begun in any time zone.
 pub fn latest_date(lock: ServerLock) -> Date {
     Clock::EARLIEST.date_at(lock.now_seconds()).unwrap_or(Date::MAX)
 }
 
-/// The day itself, in a place where `LAST` has no meaning.
+/// Unwraps a day for a command or clause that doesn't accept `LAST`.
 pub fn given_day(day: AskedDay) -> Result<Day> {
     match day {
         AskedDay::Given(day) => Ok(day),
-        AskedDay::LastSigned => {
-            Err(error!("LAST is only the day of SIGN.STREAK and SIGN.STATS; give a date or an offset"))
-        }
+        AskedDay::LastSigned => Err(error!(
+            "LAST is allowed only as the day of SIGN.STREAK and SIGN.STATS; give a date or an offset"
+        )),
     }
 }

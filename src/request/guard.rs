@@ -9,12 +9,12 @@ use crate::error::Result;
 use crate::host::{Arg, require_distinct};
 use crate::messages;
 
-/// What one call's writes are judged by.
+/// The guard's inputs for one call.
 #[derive(Clone, Copy)]
 pub struct Guard<'a> {
-    /// The operator's rules and slack.
+    /// The settings, for `sign.guard-rules` and `sign.guard-slack`.
     pub settings: &'a Settings,
-    /// The caller's own watermark, which applies where no rule does.
+    /// The call's `WATERMARK`. It applies to keys that no rule matches.
     pub watermark: Option<Watermark<Arg<'a>>>,
 }
 

@@ -1,15 +1,15 @@
-//! From arguments and settings to typed requests. Nothing here can reach the data.
+//! Turns a call's arguments and the settings into a typed request. Nothing here can open a key.
 //!
-//! It takes two steps. First the command's [`Grammar`] finds where each clause stands, and that makes a [`Call`].
-//! Then the handler turns the call into its request, which checks each value and gives it a type.
+//! First the command's grammar, from `sign_core::grammar`, finds where each clause stands. The result is a [`Call`].
+//! Then the handler parses the call into its request, which checks each value and gives it a type.
 //!
 //! | File | Holds |
 //! |---|---|
 //! | `call` | The values of a parsed call |
 //! | `clock`, `calendar`, `range`, `rules` | `TZ` and `DAYSTART`, and the manual's `<calendar>`, `<range>` and `<rules>` |
-//! | `timeline`, `signing`, `guard`, `walls` | The requests, and parts of them, that several commands share |
+//! | `timeline`, `signing`, `boards`, `guard`, `walls` | The requests, and parts of them, that several commands share |
 //!
-//! A request that only one command makes stands beside its handler.
+//! A request that only one command uses is in that command's file.
 
 mod boards;
 mod calendar;

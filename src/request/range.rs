@@ -8,7 +8,8 @@ use super::call::Call;
 use super::clock::{CallClock, given_day};
 use crate::error::{Result, error};
 
-/// The ends of a range, as far as they are given. They are of one unit, and in order.
+/// The ends of a range, either of which may be left out. If both are given, they are both dates or both offsets, and in
+/// order.
 #[derive(Clone, Copy)]
 pub struct Range {
     /// The first day.
@@ -18,7 +19,7 @@ pub struct Range {
 }
 
 impl Range {
-    /// Reads the clauses.
+    /// Parses `FROM` and `TO`.
     pub fn parse(call: &Call, clock: &CallClock) -> Result<Self> {
         let end = |clause| call.value(clause).map(|text| clock.day(Some(text))).transpose();
         let range = Self { from: end(Clause::From)?, to: end(Clause::To)? };
@@ -37,7 +38,7 @@ impl Range {
         Ok(range)
     }
 
-    /// Reads them in a command where they belong to `BYCOUNT`; none without that.
+    /// Parses `FROM` and `TO` for a command in which they belong to `BYCOUNT`. Returns `None` if `BYCOUNT` isn't given.
     pub fn parse_for_count(call: &Call, clock: &CallClock) -> Result<Option<Self>> {
         match call.has(Clause::ByCount) {
             true => Self::parse(call, clock).map(Some),
@@ -48,12 +49,12 @@ impl Range {
         }
     }
 
-    /// The ends, if both are given, and as dates.
+    /// The first and last date, if both ends are given as dates.
     pub fn dates(self) -> Option<(Date, Date)> {
         self.from?.date().zip(self.to?.date())
     }
 
-    /// The unit of the ends; none if there are none.
+    /// Whether the ends are dates or offsets. `None` if neither end is given.
     pub fn unit(self) -> Option<Unit> {
         self.from.or(self.to).map(Unit::of)
     }

@@ -1,4 +1,4 @@
-//! `<rules>`: the clauses that excuse days, and those that say what a run is made of.
+//! `<rules>`: the clauses that excuse missed days, and those that make runs count weeks or months.
 
 use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
 use sign_core::grammar::Clause::{self, *};
@@ -13,26 +13,28 @@ use crate::host::{Arg, require_distinct};
 
 /// Every clause of `<rules>`.
 pub const RULES: Clauses = FURTHER_RULES.with(&[Grace, Rest, Skip]);
-/// All but the commonest three. A call without any of these skips their parsers with one test.
+/// The rules other than `GRACE`, `REST` and `SKIP`. Most calls have none of them, and one test then skips all their
+/// parsers.
 const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger]);
-/// The rules that a timeline can't follow by offsets.
+/// The rules that need to know each day's date, and so can't be used with offsets.
 pub const RULES_WITH_DATES: Clauses = Clauses::of(&[Rest, Excuse, Clause::Per, Ledger]);
 
-/// What a command does with `<rules>`. Each takes them all, so that an application can keep one list of clauses.
+/// Whether `<rules>` affect a command. Every timeline command accepts them, so that an application can append one list
+/// of clauses to all its calls.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum RuleUse {
-    /// They shape its answer.
+    /// The rules affect the answer, as in `SIGN.STREAK`.
     Applied,
-    /// They can't change its result, and are only checked.
+    /// The rules are checked for mistakes and then ignored, as in `SIGN.ADD`.
     Ignored,
 }
 
 /// `LEDGER`.
 #[derive(Clone, Copy)]
 pub struct LedgerClause<'a> {
-    /// The Hash.
+    /// The name of the ledger's Hash.
     pub key: Arg<'a>,
-    /// The date by the call's clock. The days before it are over, and so may have taken freezes.
+    /// Today's date by the call's clock. Only earlier days are over, so only they can use up freezes.
     pub today: Date,
 }
 
@@ -62,7 +64,8 @@ impl<'a> StreakRules<'a> {
         ledger: None,
     };
 
-    /// Reads the clauses, for a timeline that is read by `unit`. If they are ignored, the result has none.
+    /// Parses the clauses, for a timeline whose days are given in `unit`. If the command ignores rules, the result is
+    /// empty.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, clock: &CallClock, rule_use: RuleUse, unit: Unit) -> Result<Self> {
         if rule_use == RuleUse::Ignored {
@@ -109,7 +112,8 @@ fn parse_rest(call: &Call) -> Result<Weekdays> {
     Ok(call.value(Rest).map_or(Ok(Weekdays::NONE), Weekdays::parse)?)
 }
 
-/// A missing key excuses nothing, so days in place of a key's name would pass in silence.
+/// Refuses `SKIP SAT,SUN` or `SKIP 2026-03-01`. These would name a missing key, which excuses nothing, so the mistake
+/// would go unnoticed.
 fn check_skip_name(key: Arg) -> Result<()> {
     let (name, starts_with_digit) = (key.bytes(), key.bytes().first().is_some_and(u8::is_ascii_digit));
     let instead = if Weekdays::parse(name).is_ok() {

@@ -14,28 +14,29 @@ use crate::error::{Error, Result, error};
 
 /// A request to sign one day.
 pub struct SigningRequest<'a> {
-    /// It is read in the unit of the day.
+    /// The timeline. It is read by dates if the day is a date, and otherwise by offsets.
     pub timeline: TimelineRequest<'a>,
-    /// The day.
+    /// The day to sign.
     pub day: Day,
-    /// The error for an offset that stands for a future date. It waits for the guard, whose error for a hashed ID or a
-    /// timestamp says more.
+    /// The error to return if the day is an offset that stands for a future date. It is held back until the guard has
+    /// checked the write, because for a hashed ID or a timestamp the guard's message is more helpful.
     pub future_offset: Option<Error>,
     /// `EX`.
     pub ttl_seconds: Option<u64>,
-    /// What a write that grows a key is judged by.
+    /// The guard's inputs, for a write that would grow a key.
     pub guard: Guard<'a>,
 }
 
 impl<'a> SigningRequest<'a> {
-    /// Reads `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day have been read.
+    /// Parses `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day are already parsed. A future day
+    /// is refused unless `FUTURE` is given.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay, rule_use: RuleUse) -> Result<Self> {
         let future_offset = if call.has(Clause::Future) { None } else { check_future(call, calendar, day)? };
         Ok(Self { future_offset, ..Self::parse_for_any_day(call, calendar, day, rule_use)? })
     }
 
-    /// The same for a command that has its own answer to a future day.
+    /// Parses like [`Self::parse`], but accepts a future day. `SIGN.MAKEUP` answers one with a status, not an error.
     #[inline(always)]
     pub fn parse_for_any_day(
         call: &Call<'a>,
@@ -54,13 +55,13 @@ impl<'a> SigningRequest<'a> {
         Ok(Self { timeline, day, future_offset: None, ttl_seconds, guard: Guard::parse_for_write(call)? })
     }
 
-    /// The date of the day, unless that is an offset in a key whose first day is not known.
+    /// The date of the day to sign. `None` if the day is an offset, and the call doesn't say which date offset 0 is.
     pub fn date(&self) -> Option<Date> {
         self.timeline.scheme.date_of(self.timeline.key.bytes(), self.day)
     }
 }
 
-/// Refuses a future date. For an offset that stands for one, it gives the error to be raised later.
+/// Refuses a future date. For an offset that stands for a future date, it returns the error for `future_offset`.
 #[inline(always)]
 fn check_future<'a>(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Option<Error>> {
     let day = given_day(day)?;

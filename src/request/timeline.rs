@@ -15,26 +15,26 @@ use crate::host::Arg;
 
 /// Which timeline a call is about, and how it is to be read.
 pub struct TimelineRequest<'a> {
-    /// The key of the period that the call names.
+    /// The key that the call names.
     pub key: Arg<'a>,
     /// How the application keeps its timelines.
     pub scheme: Scheme<'a>,
-    /// Whether by dates or by offsets.
+    /// Whether the call's days are dates or offsets.
     pub unit: Unit,
     /// Which days are excused, and what runs are made of.
     pub rules: StreakRules<'a>,
-    /// What to compute with.
+    /// The instruction set to compute with.
     pub backend: Backend,
 }
 
 impl<'a> TimelineRequest<'a> {
-    /// The request of a call that has no clause, by dates.
+    /// The request for a call that has no clauses, with the key read by dates.
     pub fn without_clauses(call: &Call<'a>) -> Self {
         let (scheme, rules) = (Scheme::USUAL, StreakRules::NONE);
         Self { key: call.key(), scheme, unit: Unit::Dates, rules, backend: call.settings.backend }
     }
 
-    /// Reads `key <rules>`, for a call whose calendar has been read.
+    /// Parses `key <rules>`, for a call whose calendar is already parsed.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit, rule_use: RuleUse) -> Result<Self> {
         let rules = StreakRules::parse(call, &calendar.clock, rule_use, unit)?;
@@ -60,9 +60,9 @@ fn refuse_stray_period(call: &Call, scheme: &Scheme, skip: &[u8]) -> Result<()> 
 
 /// A request about one day.
 pub struct DayRequest<'a> {
-    /// It is read in the unit of the day.
+    /// The timeline. It is read by dates if the day is a date, and otherwise by offsets.
     pub timeline: TimelineRequest<'a>,
-    /// Today, unless another is given.
+    /// The day that the call gives, or else today.
     pub day: AskedDay,
 }
 
@@ -78,9 +78,9 @@ impl<'a> DayRequest<'a> {
 
 /// A request about a range of days.
 pub struct RangeRequest<'a> {
-    /// It is read in the unit of the range. Without one it is read by offsets, unless a clause needs dates.
+    /// The timeline. It is read by dates or by offsets, as the range is; without a range, see [`default_unit`].
     pub timeline: TimelineRequest<'a>,
-    /// The days.
+    /// `FROM` and `TO`.
     pub range: Range,
 }
 
@@ -94,7 +94,8 @@ impl<'a> RangeRequest<'a> {
     }
 }
 
-/// What a call without a range is read by: offsets, unless a clause that counts needs dates.
+/// The unit for a call that has no range. It is offsets, which work on a key of any name, unless `ROW` or a rule that
+/// applies needs dates.
 pub fn default_unit(call: &Call, scheme: &Scheme, rule_use: RuleUse) -> Unit {
     let is_misaligned = |skip| scheme.periods_differ(skip, call.key().bytes());
     let rules_need_dates =

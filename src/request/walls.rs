@@ -15,11 +15,11 @@ use crate::host::Arg;
 /// `<scope> [MISSINGOK]`, which every command about many walls takes.
 pub const SCOPE: Clauses = Clauses::of(&[Clause::Among, Clause::Except, Clause::Group, Clause::MissingOk]);
 
-/// The walls that a question is about.
+/// The walls that a cohort command reads.
 pub struct WallsRequest<'a> {
-    /// Their keys, oldest first.
+    /// The names of the walls, oldest first.
     pub walls: &'a [Arg<'a>],
-    /// How many of them make each group. Without `GROUP` each is a group of its own.
+    /// The number of walls in each group. Without `GROUP`, every wall is a group of one.
     pub group_sizes: Vec<usize>,
     /// The keys of `AMONG`.
     pub among: &'a [Arg<'a>],
@@ -27,9 +27,9 @@ pub struct WallsRequest<'a> {
     pub except: &'a [Arg<'a>],
     missing_ok: bool,
     keywords: Clauses,
-    /// Whether a long scan may block its client, and so let the others run.
+    /// Whether a long scan may block its client, so that other clients can run between its slices.
     pub may_yield: bool,
-    /// What to compute with.
+    /// The instruction set to compute with.
     pub backend: Backend,
 }
 
@@ -51,14 +51,16 @@ impl<'a> WallsRequest<'a> {
         })
     }
 
-    /// Whether the missing wall `name` is empty, and not an error. One that is named like a keyword of the command is
-    /// more likely a clause, which too high a `numkeys` took in.
+    /// Whether the wall `name` counts as empty if it is missing. Even with `MISSINGOK`, a name that is one of the
+    /// command's keywords doesn't: it is more likely a clause that was counted as a wall because `numkeys` is too high.
     pub fn may_be_missing(&self, name: &[u8]) -> bool {
         self.missing_ok && !Clause::named(name).is_some_and(|clause| self.keywords.contains(clause))
     }
 
-    /// For a question that depends on the order of the walls: refuses names that differ only in their dates, if those
-    /// descend. Within a group any order will do, and groups may overlap, as sliding windows do.
+    /// Refuses walls that are given newest first, for commands whose answer depends on the order.
+    ///
+    /// Only names that differ in nothing but their dates are compared. The order within a group is free, and groups may
+    /// overlap, as sliding windows do.
     pub fn require_oldest_first(&self) -> Result<()> {
         let (mut last_start, mut walls) = (BTreeMap::new(), self.walls.iter().map(|wall| wall.bytes()));
         for &size in &self.group_sizes {
@@ -83,7 +85,7 @@ impl<'a> WallsRequest<'a> {
         Ok(())
     }
 
-    /// Reads `<who>`, whose numbers count groups.
+    /// Parses `<who>`. With `GROUP`, its numbers count groups and not walls.
     pub fn parse_who(&self, call: &Call) -> Result<Who> {
         let mut given = call.parts.clauses.among(WHO).iter();
         let (Some(clause), None) = (given.next(), given.next()) else {
@@ -120,10 +122,10 @@ impl<'a> WallsRequest<'a> {
     }
 }
 
-/// Reads `n` or `31,28,31`.
+/// Parses the value of `GROUP`: one size for all groups, or a list such as `31,28,31`.
 fn group_sizes(text: &[u8], walls: usize) -> Result<Vec<usize>> {
     let size = |part| number::within(part, 1..=walls as u64).ok().map(|size| size as usize);
-    // One size too many is enough to see that the sum is wrong.
+    // Stop after one size too many, which is enough to see that the sum is wrong.
     let sizes: Option<Vec<_>> = text.split(|&byte| byte == b',').take(walls + 1).map(size).collect();
     let Some(sizes) = sizes else {
         return Err(error!(
@@ -142,7 +144,7 @@ fn group_sizes(text: &[u8], walls: usize) -> Result<Vec<usize>> {
     }
 }
 
-/// The likely cause of any error in a call where a keyword stands among the walls.
+/// If one of `walls` is a keyword, returns a hint that `numkeys` is probably too high.
 pub fn keyword_among_walls<'a>(mut walls: impl Iterator<Item = &'a [u8]>) -> Option<String> {
     let keyword = walls.find_map(Clause::named)?.keyword();
     Some(format!("{keyword} was taken for a wall, so lower numkeys, or rename that wall"))

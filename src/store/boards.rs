@@ -1,4 +1,4 @@
-//! `WALL` and `RANK`: what a check-in or a make-up writes beside the timeline.
+//! The wall and the leaderboard that a check-in or a make-up writes besides the timeline.
 
 use sign_core::formats::bitmap;
 use sign_core::timeline::Timeline;
@@ -11,7 +11,7 @@ use crate::host::{Change, Keyspace, Kind, Mode, Write};
 use crate::messages::advice::Given;
 use crate::request::{Boards, Guard, RankClause, WallClause};
 
-/// The user's score on the leaderboard once the day is signed, which then is in a run of `streak`.
+/// The user's score on the leaderboard after this check-in: `streak`, or with `BYCOUNT` the signed days in the range.
 pub fn score(
     boards: &Boards,
     signing: &Signing,
@@ -23,7 +23,7 @@ pub fn score(
     Ok(timeline.count(span)? + u64::from(signing.is_new() && span.contains(signing.day)))
 }
 
-/// Whichever of the writes to the timeline, the wall and the leaderboard are still missing.
+/// Plans the writes to the timeline, the wall and the leaderboard, in that order. A key that is up to date gets `None`.
 pub fn plan<'a>(
     boards: Boards<'a>,
     signing: Signing<'_, 'a>,
@@ -32,7 +32,7 @@ pub fn plan<'a>(
 ) -> Result<[Option<Write<'a>>; 3]> {
     let keyspace = signing.timeline.keyspace;
     let on_timeline = match boards.wall {
-        // The watermark is then one of user IDs, and would let any offset into the timeline.
+        // With `WALL`, the watermark is the highest user ID. Applied to the timeline, it would allow absurd offsets.
         Some(_) => signing.plan(Guard { watermark: None, ..guard }, Given::DayOffset)?,
         None => signing.plan(guard, Given::Offset)?,
     };
@@ -49,7 +49,8 @@ pub fn plan<'a>(
 
 fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: WallClause<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
     let user = wall.user;
-    // The learned watermark would pass every test, and fail only once IDs outgrow the slack.
+    // Without a declared watermark the guard would learn one from the wall. That works with the small IDs of a test,
+    // and then refuses check-ins in production. So require one from the start.
     if guard.watermark.is_none() && guard.settings.guard_rules.first_match(wall.key.bytes()).is_none() {
         return Err(error!(
             "WALL needs WATERMARK with the highest ID or its counter, or a rule in sign.guard-rules that matches {}",
@@ -67,7 +68,7 @@ fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: WallClause<'c>, guard: Guard) ->
     Ok(Some(key.plan(Change::SetBit { offset: offset.0, on: true, expire_at: None, min_size: None })))
 }
 
-/// A score is never lowered.
+/// Plans to raise the member's score to `score`. Like `ZADD GT`, it never lowers a score.
 fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: RankClause<'c>, score: u64) -> Result<Option<Write<'c>>> {
     let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
     let old = key.score(rank.member);

@@ -1,4 +1,4 @@
-//! The walls of a question about many: how they are opened, and how the core's pass reads them in each slice.
+//! The walls of a cohort command: opening them, and showing them to the core's [`Pass`] in each slice of the scan.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -14,19 +14,19 @@ use crate::host::{Arg, Key, Keyspace, Mode, ScannedKeys, Slice, Text};
 use crate::messages;
 use crate::request::{WallsRequest, keyword_among_walls};
 
-/// A pass that reads no more takes less time than a slice.
+/// A pass that reads at most this many bytes takes less time than one slice, so it runs without blocking its client.
 const SHORT_PASS_BYTES: usize = 1 << 20;
 
 /// The walls of a request, found and checked.
 pub struct CohortWalls {
-    /// Those that exist, for the host.
+    /// The walls that exist, which the host reopens for each slice.
     pub keys: ScannedKeys,
-    /// All of them, for the core.
+    /// Every wall, with its role in the question. A missing wall is an empty input.
     pub inputs: Inputs,
 }
 
 impl CohortWalls {
-    /// Looks at every wall of `request`.
+    /// Opens and checks every wall of `request`, including those of `AMONG` and `EXCEPT`.
     pub fn open(keyspace: &Keyspace, request: &WallsRequest) -> Result<Self> {
         let mut keys = ScannedKeys::new(keyspace);
         let declared = find(&mut keys, request.walls, |name| keyspace.open_string_or_hash(name, Mode::Read))?;
@@ -85,7 +85,7 @@ fn missing(name: &[u8], advice: &str) -> Error {
     error!("the wall {} doesn't exist; {advice}", Quoted(name))
 }
 
-/// The core's pass, over the keys of a scan.
+/// The core's [`Pass`], with the instruction set to run it on.
 pub struct WallsPass {
     pass: Pass,
     backend: Backend,
@@ -97,12 +97,12 @@ impl WallsPass {
         Self { pass: Pass::new(question, inputs), backend }
     }
 
-    /// Whether it is better done in slices than at once.
+    /// Whether the pass is long enough to be worth running in slices.
     pub fn is_long(&self) -> bool {
         self.pass.bytes_left() > SHORT_PASS_BYTES
     }
 
-    /// Reads on for one slice, and gives the answer once that is whole.
+    /// Continues the pass for one slice. Returns the answer once the pass is complete.
     pub fn advance(&mut self, slice: &Slice) -> Result<Option<Answer>> {
         let walls = OpenWalls { keys: slice.keys, last_field: RefCell::new(None) };
         let outcome = self.pass.advance(&walls, self.backend, slice.should_pause);
@@ -112,7 +112,8 @@ impl WallsPass {
 
 struct OpenWalls<'a> {
     keys: &'a [Key<'a, 'a>],
-    /// Every packed wall is asked for the same container in turn, so its name is spelled only once.
+    /// The name of the last container that was fetched. The pass asks each packed wall for the same container in turn,
+    /// so the name is built only once.
     last_field: RefCell<Option<(ContainerNumber, Text)>>,
 }
 

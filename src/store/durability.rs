@@ -1,14 +1,16 @@
-//! Refuses to keep a record in a Hash that the server may drop. A lost record pays a reward again, takes away freezes,
-//! renews a quota or gives a user a second ID, and nothing would show it.
+//! Refuses to keep records in a Hash that the server may evict, or that expires too early.
+//!
+//! Losing a record would pay a reward again, take away freezes, renew a quota or give a user a second ID, all without
+//! an error.
 
 use crate::config::Settings;
 use crate::error::{Quoted, Result, error};
 use crate::host::Key;
 
-/// Two `EXPIRE` commands in a row differ by less.
+/// Expiries this close count as equal. Two `EXPIRE` commands with the same TTL give slightly different times.
 const SAME_TIME_MILLIS: i64 = 1000;
 
-/// Refuses a Hash that may be evicted, unless the operator accepts that.
+/// Refuses a Hash that may be evicted, unless `sign.allow-eviction` is set.
 pub fn refuse_evictable(hash: &Key, settings: &Settings) -> Result<()> {
     if !settings.allows_eviction && hash.may_be_evicted() {
         return Err(error!(
@@ -20,7 +22,8 @@ pub fn refuse_evictable(hash: &Key, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
-/// Refuses a Hash that may be evicted, or that expires before `timeline`. A missing timeline has no days to pay for.
+/// Refuses a Hash that may be evicted, or that expires before `timeline` does. If the timeline is missing, it has no
+/// days to be paid for twice, so any expiry is accepted.
 pub fn require_lasting(hash: &Key, timeline: &Key, settings: &Settings) -> Result<()> {
     refuse_evictable(hash, settings)?;
     if timeline.exists() {
@@ -30,7 +33,8 @@ pub fn require_lasting(hash: &Key, timeline: &Key, settings: &Settings) -> Resul
     }
 }
 
-/// Refuses a Hash that expires before the timeline `name` does, at `end` or never.
+/// Refuses a Hash that expires before the timeline `name`. `end` returns the timeline's expiry, or `None` if it has no
+/// TTL.
 pub fn require_lasting_until(hash: &Key, name: &[u8], end: impl FnOnce() -> Option<i64>) -> Result<()> {
     if hash.expiry().is_some_and(|expiry| end().is_none_or(|end| expiry < end - SAME_TIME_MILLIS)) {
         return Err(error!(

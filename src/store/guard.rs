@@ -1,4 +1,7 @@
-//! The guard on the module's own writes: finds the limit in force for a key, and refuses what is past it.
+//! The guard on the module's own writes: finds the limit for a key, and refuses a write past it.
+//!
+//! A limit is a watermark, the highest real offset, plus some slack. A *declared* watermark comes from a rule or from
+//! the call's `WATERMARK`. Without one, a watermark is *learned* from the bits that the key has.
 
 use sign_core::Offset;
 use sign_core::formats::id_map;
@@ -14,8 +17,8 @@ use crate::request::Guard;
 /// The database that holds the counters of the operator's rules.
 pub const RULES_DATABASE: i32 = 0;
 
-/// In a cluster, refuses a `WATERMARK` counter of another slot. It does so even if the call won't read it, so that
-/// the mistake shows at once.
+/// In a cluster, refuses a `WATERMARK` counter in another hash slot. This is checked even if the call won't read the
+/// counter, so that the mistake shows at once.
 pub fn check_counter_slot(keyspace: &Keyspace, guard: Guard) -> Result<()> {
     match guard.watermark {
         Some(Watermark::Counter(name)) => keyspace.check_slot(name),
@@ -41,7 +44,7 @@ pub fn check_growth(
     verdict.map_err(|refusal| refuse(refusal, given, key))
 }
 
-/// The limit that the first matching rule declares for the key `name`, or else the caller.
+/// The declared limit for the key `name`: that of the first rule that matches it, or else that of `WATERMARK`.
 pub fn declared_limit(keyspace: &Keyspace, guard: Guard, name: &[u8]) -> Result<Option<Limit>> {
     let slack = guard.settings.guard_slack;
     if let Some(rule) = guard.settings.guard_rules.first_match(name) {
@@ -55,7 +58,7 @@ pub fn declared_limit(keyspace: &Keyspace, guard: Guard, name: &[u8]) -> Result<
     Ok(Some(Limit { watermark, slack, source: Source::Caller }))
 }
 
-/// The rule's limit, with its counter as it is now.
+/// The limit of `rule`. If its watermark is a counter, the counter is read now.
 pub fn rule_limit(keyspace: &Keyspace, rule: &Rule, default_slack: u64) -> Result<Limit> {
     if let Some(name) = rule.counter() {
         update_rule(rule, keyspace.peek_in(RULES_DATABASE, Text::new(name).arg()))?;
@@ -63,7 +66,7 @@ pub fn rule_limit(keyspace: &Keyspace, rule: &Rule, default_slack: u64) -> Resul
     Ok(rule.limit(default_slack))
 }
 
-/// Tells a rule the value of its counter, or 0 if that can't be read.
+/// Caches the value of `counter` in `rule`. If the counter can't be read, caches 0 and returns the error.
 pub fn update_rule(rule: &Rule, counter: Result<Key>) -> Result<()> {
     let value = counter.and_then(|counter| counter_value(&counter));
     rule.set_counter_value(*value.as_ref().unwrap_or(&0));
@@ -76,13 +79,13 @@ pub fn counter_value(key: &Key) -> Result<u64> {
         .ok_or_else(|| error!("the counter {} must hold an integer of 0 or more", Quoted(key.name())))
 }
 
-/// Counts and logs a refusal to grow `key`, and makes its reply.
+/// Counts and logs the refusal of a write to `key`, and returns the error for the client.
 pub fn refuse(refusal: Refusal, given: Given, key: &Key) -> Error {
     let growth = if key.kind() == Kind::String { Growth::From(key.bytes().len()) } else { Growth::Packed };
     refuse_named(key.lock(), refusal, given, key.name(), growth)
 }
 
-/// The same for a key that is not open.
+/// Does what [`refuse`] does, for a key that is not open.
 pub fn refuse_named(lock: ServerLock, refusal: Refusal, given: Given, name: &[u8], growth: Growth) -> Error {
     let outcome = if given == Given::NativeOffset { Outcome::RefusedNative } else { Outcome::Refused };
     info::note(lock, outcome, refusal, name, growth);

@@ -1,4 +1,4 @@
-//! All that a question about runs reads: the timeline's key, its `SKIP` key, and the other periods of both.
+//! The keys that a question about runs reads: the timeline's own key, its `SKIP` key, and the other periods of both.
 
 use sign_core::formats::ledger::Freezes;
 use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline};
@@ -21,23 +21,24 @@ impl OtherKeys for Keyspace<'_> {
     }
 }
 
-/// The days that a question may read.
+/// Which days a command may need to read. This decides whether it may need other periods' keys.
 #[derive(Clone, Copy)]
 pub enum Reads {
-    /// Any, as a streak may go back through every period.
+    /// Any day, since a streak may go back through every period.
     AnyDay,
-    /// Only these.
+    /// Only the days of this span.
     Within(Span),
 }
 
-/// A timeline's key with the excused days of its request, open.
+/// A timeline's open key, together with its `SKIP` key.
 pub struct History<'a> {
     own: &'a TimelineKey<'a, 'a>,
     skip: Option<(Key<'a, 'a>, KeyDays<'a>)>,
 }
 
 impl<'a> History<'a> {
-    /// Applies the request's `<rules>` to its open key.
+    /// Opens the request's `SKIP` key, if it has one. In a cluster, also checks that other periods would be in the same
+    /// slot.
     #[inline(always)]
     pub fn open(own: &'a TimelineKey<'a, 'a>, reads: Reads) -> Result<Self> {
         let may_leave = match reads {
@@ -52,7 +53,8 @@ impl<'a> History<'a> {
         Ok(Self { own, skip })
     }
 
-    /// The timeline to put questions to. It opens other periods as it needs them. Its freezes come from `ledger`.
+    /// The core's [`Timeline`] for these keys, which answers the questions. It opens other periods as it needs them. It
+    /// has no freezes until a `Ledger` gives it some.
     pub fn timeline(&self) -> Timeline<'_, Keyspace<'a>> {
         let TimelineKey { key, days, request, keyspace } = self.own;
         let skip = self.skip.as_ref().map(|(key, days)| StoredDays::new(days, key.value()));
@@ -86,8 +88,8 @@ fn open_skip_key<'a>(
     Ok((key, days))
 }
 
-/// In a cluster, refuses a name whose other periods lie in other slots. It does so every day, so that the
-/// mistake shows in development and not on the 1st.
+/// In a cluster, refuses a name whose other periods would be in other hash slots. This is checked on every call, so
+/// that the mistake shows in development, and not first when a streak crosses into a new month.
 pub fn check_hash_tag(keyspace: &Keyspace, days: &KeyDays) -> Result<()> {
     match days.name_of_other_periods() {
         Some(name) if keyspace.lock().in_cluster() && !name.periods_share_a_slot() => Err(error!(

@@ -1,7 +1,8 @@
-//! The `LEDGER` key: one user's fields in it, and how far each kind of call works out the freezes.
+//! The `LEDGER` key: a Hash with a user's freezes, make-ups and cards.
 //!
-//! A read reaches the ledger, works out what has been spent, and forgets that. A write declares it, works out the same,
-//! and records it. Both do so with [`Timeline::settle_before`], which is why they agree.
+//! No job spends freezes at night. Instead each call *settles* the days since the last write: it works out which of
+//! them took a freeze. A write stores the result, and a read throws it away. Both use [`Timeline::settle_before`], so
+//! they agree.
 
 use sign_core::calendar::{Date, Day};
 use sign_core::formats::history_page::Row;
@@ -14,18 +15,18 @@ use super::wall::refuse_packed_wall;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Text, Write};
 
-/// What a read is about. It works out the freezes of the days that are over, as far as its answer needs them.
+/// What a read asks for, which decides how far it settles.
 #[derive(Clone, Copy)]
 pub enum Asked {
-    /// The days up to this one. Those before it count as over.
+    /// The streak on this day. Earlier days count as over, even if they are in the future.
     Day(Position),
-    /// The same, and what is left in stock.
+    /// The streak on this day, and the freezes left today. So every day that is over is settled.
     Stock(Position),
-    /// These days.
+    /// The runs or the calendar of this span.
     Range(Span),
 }
 
-/// Gives `timeline`, that of `key`, the frozen days of the request's ledger, for a read that needs no more of it.
+/// Gives `timeline` the frozen days from the request's ledger, if it names one. `timeline` must be that of `key`.
 pub fn apply_freezes(key: &TimelineKey, timeline: &mut Timeline<Keyspace>, asked: Asked) -> Result<()> {
     if key.request.rules.use_freezes()
         && let Some(ledger) = Ledger::open_undeclared(key)?
@@ -37,7 +38,6 @@ pub fn apply_freezes(key: &TimelineKey, timeline: &mut Timeline<Keyspace>, asked
 
 /// An open ledger.
 pub struct Ledger<'k, 'c> {
-    /// Its key.
     pub hash: Key<'k, 'c>,
     row: Option<Row>,
     today: Date,
@@ -69,17 +69,18 @@ impl<'k, 'c> Ledger<'k, 'c> {
         }))
     }
 
-    /// The same for a command whose grammar requires `LEDGER`.
+    /// Opens the ledger for writing, in a command whose grammar requires `LEDGER`.
     pub fn open_required(key: &TimelineKey<'k, 'c>) -> Result<Self> {
         Ok(Self::open(key)?.expect("the grammar requires LEDGER"))
     }
 
-    /// The first day that is not over, by the call's clock.
+    /// Today's position in the timeline of `key`. It is the first day that is not over.
     pub fn today(&self, key: &TimelineKey) -> Position {
         key.days.position_anywhere(Day::Date(self.today))
     }
 
-    /// For a read: gives `timeline`, that of `key`, its freezes, spent as far as `asked` needs.
+    /// Loads the freezes into `timeline` for a read, and settles as far as `asked` needs. `timeline` must be that of
+    /// `key`.
     pub fn apply_freezes(
         &self,
         key: &TimelineKey,
@@ -95,8 +96,10 @@ impl<'k, 'c> Ledger<'k, 'c> {
         })
     }
 
-    /// For a write on `day`: gives `timeline` its freezes, spent on the days before. Gives the value to store, if
-    /// there is anything new. There never is for a user who has had no freeze, and so needs no ledger.
+    /// Loads the freezes into `timeline` for a write, and settles the days before `day`.
+    ///
+    /// Returns the new value of the freezes field if it has changed. A user who never had a freeze has no such field,
+    /// and gets none.
     pub fn settle(&self, timeline: &mut Timeline<Keyspace>, day: Position) -> Result<Option<Vec<u8>>> {
         let stored = self.load_freezes(timeline)?;
         let (stock, first_unsettled) =
@@ -112,7 +115,8 @@ impl<'k, 'c> Ledger<'k, 'c> {
         })
     }
 
-    /// Gives the stored value, if there is one. Under a goal none is looked for.
+    /// Parses the stored freezes into `timeline`, and returns the field's value. With `PER` there are no freezes, so
+    /// the field isn't read.
     fn load_freezes(&self, timeline: &mut Timeline<Keyspace>) -> Result<Option<Text>> {
         let stored = if timeline.rules.goal.is_none() { self.value_of(Field::Freezes)? } else { None };
         if let Some(record) = stored.as_ref().map(|stored| stored.arg().bytes()) {
@@ -132,7 +136,7 @@ impl<'k, 'c> Ledger<'k, 'c> {
         Ok(self.read(Field::Cards, number::canonical)?.unwrap_or(0))
     }
 
-    /// What the last gift added, if it came with `token`.
+    /// How many freezes the last `SIGN.FREEZE` added, if that call had the same `token`.
     pub fn added_by(&self, token: &[u8]) -> Result<Option<i64>> {
         let parse =
             |record: &[u8]| Gift::parse(record).map(|gift| (gift.token == token).then_some(gift.added));
@@ -158,14 +162,14 @@ impl<'k, 'c> Ledger<'k, 'c> {
 
     fn value_of(&self, field: Field) -> Result<Option<Text>> {
         let value = self.hash.exists().then(|| self.hash.field(self.name_of(field).arg())).flatten();
-        // A packed wall has no such field, so the daily call, which finds its own, needs no second look-up.
+        // A Hash that has the field is no packed wall, so this second look-up is needed only if the field is missing.
         if value.is_none() {
             refuse_packed_wall(&self.hash)?;
         }
         Ok(value)
     }
 
-    /// The field's value as `parse` reads it; none if the field is missing.
+    /// Parses the value of `field`. Returns `None` if the field is missing.
     fn read<T>(&self, field: Field, parse: impl FnOnce(&[u8]) -> Option<T>) -> Result<Option<T>> {
         let Some(value) = self.value_of(field)? else { return Ok(None) };
         parse(value.arg().bytes()).map(Some).ok_or_else(|| self.foreign(field, value.arg().bytes()))
@@ -173,12 +177,12 @@ impl<'k, 'c> Ledger<'k, 'c> {
 
     fn foreign(&self, field: Field, value: &[u8]) -> Error {
         let way_out = match field {
-            Field::Cards => "which is no integer; change it only with HINCRBY",
+            Field::Cards => "which is not an integer; change it only with HINCRBY",
             Field::Freezes | Field::Gift => {
-                "which is no record that this version can read; restore it, and give freezes only with SIGN.FREEZE"
+                "which is not a record that this version can read; restore it, and give freezes only with SIGN.FREEZE"
             }
             Field::MakeUps => {
-                "which is no record that this version can read; restore it, or give the ledger its own Hash"
+                "which is not a record that this version can read; restore it, or give the ledger its own Hash"
             }
         };
         let name = self.name_of(field);

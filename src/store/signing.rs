@@ -61,7 +61,8 @@ impl<'k, 'c> Signing<'k, 'c> {
         !bitmap::get(self.timeline.key.bytes(), self.bit)
     }
 
-    /// The expiry that `EX` gives the key, in Unix milliseconds, if it creates the key or renews its TTL.
+    /// The expiry that `EX` gives the key, in Unix milliseconds. `None` unless this call creates the key or renews its
+    /// TTL.
     pub fn new_expiry(&self) -> Option<i64> {
         let (key, ttl_seconds) = (&self.timeline.key, self.request.ttl_seconds?);
         let wanted = key.lock().expiry_after(ttl_seconds);
@@ -73,7 +74,8 @@ impl<'k, 'c> Signing<'k, 'c> {
         (!key.exists() || key.expiry().is_some_and(renews)).then_some(wanted)
     }
 
-    /// The write, if the day is new and `guard` lets it pass. A refusal speaks of a day's offset as `offset_is`.
+    /// Plans the write, unless the day is signed already. Fails if the guard refuses it; `offset_is` picks the advice
+    /// in that error.
     #[inline(always)]
     pub fn plan(self, guard: Guard, offset_is: Given) -> Result<Option<Write<'c>>> {
         if !self.is_new() && self.request.future_offset.is_none() {
@@ -93,11 +95,13 @@ impl<'k, 'c> Signing<'k, 'c> {
     }
 }
 
-/// Whether a timeline's key, which now ends at `expiry`, could be lost while it still gets check-ins. A TTL that is shorter
-/// than the period is renewed up to its last day, or the key would end within days of the last check-in.
+/// Whether a check-in should renew the TTL of a key that expires at `expiry`, in Unix milliseconds.
+///
+/// It should while the key's period is still running, if the key would expire before the period ends. A TTL that is
+/// shorter than the period is renewed by every check-in of the period, so that it counts from the last one.
 fn needs_renewal(timeline: &TimelineRequest, lock: ServerLock, expiry: i64, ttl_seconds: u64) -> bool {
     const DAY_MILLIS: i64 = 86_400_000;
-    /// In the latest zone, and with the latest `DAYSTART`, a date ends within so many days of its start in UTC.
+    /// A date is over everywhere this many days after it starts in UTC, whatever the zone and `DAYSTART`.
     const DAYS_UNTIL_OVER: i64 = 3;
     let Some(dates) = timeline.scheme.dates_held(timeline.key.bytes(), timeline.unit, latest_date(lock))
     else {

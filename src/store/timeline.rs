@@ -1,4 +1,4 @@
-//! The open key of a timeline or a wall, and the days of a request as places in it.
+//! The open key of a timeline, and the conversion of a request's days into positions in it.
 
 use sign_core::Offset;
 use sign_core::calendar::{AskedDay, Day, date_from_digits};
@@ -10,12 +10,12 @@ use crate::messages;
 use crate::messages::advice::{self, SUSPECT_OFFSET};
 use crate::request::{Range, TimelineRequest, given_day, latest_date};
 
-/// Refuses a String that is known to be no bitmap.
+/// Refuses a String that is known not to be a bitmap, which today means a lite page.
 pub fn check_bitmap(key: &Key) -> Result<()> {
     check_value(&KeyDays::OFFSETS, key)
 }
 
-/// Refuses a String that can't be what `days` describes.
+/// Refuses a String whose value doesn't fit `days`, such as a history page in a call without `ROW`.
 pub fn check_value(days: &KeyDays, key: &Key) -> Result<()> {
     match key.value().map(|value| days.check(value)) {
         Some(Err(found)) => Err(messages::wrong_value(key.name(), found)),
@@ -32,28 +32,28 @@ pub fn check_plausible(offset: Offset, key: &Key) -> Result<()> {
     Ok(())
 }
 
-/// The days that the request's key holds, going by its name.
+/// Works out from the key's name and the call's clauses which days the key holds.
 #[inline(always)]
 pub fn key_days<'c>(keyspace: &Keyspace, request: &TimelineRequest<'c>) -> Result<KeyDays<'c>> {
     let days = request.scheme.key_days(request.key.bytes(), request.unit);
     days.map_err(|error| lite_page_or(error.into(), keyspace, request.key))
 }
 
-/// A lite page's name has no period either, but renaming it would not help.
+/// Picks the error for a key whose name has no period. If the key is a lite page, it says so, because `error` would
+/// advise renaming the key, which would not help.
 fn lite_page_or(error: Error, keyspace: &Keyspace, name: Arg) -> Error {
     let key = keyspace.open(name, Kind::String, Mode::Peek).ok();
     key.and_then(|key| check_bitmap(&key).err()).unwrap_or(error)
 }
 
-/// The key that a timeline command names, open, with what its bits mean.
+/// The open key of a timeline command, with the days that its bits stand for.
 pub struct TimelineKey<'k, 'c> {
-    /// The key itself.
     pub key: Key<'k, 'c>,
-    /// The days that it holds.
+    /// The days that the key holds, and the bit of each.
     pub days: KeyDays<'c>,
-    /// What the call says about it.
+    /// The request that names the key.
     pub request: &'c TimelineRequest<'c>,
-    /// Where its other periods and excused days are.
+    /// For opening the timeline's other periods and its `SKIP` key.
     pub keyspace: &'k Keyspace<'c>,
 }
 
@@ -64,7 +64,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         Self::open_as(keyspace, request, key_days(keyspace, request)?, mode)
     }
 
-    /// The same, where [`key_days`] has been asked already.
+    /// Opens the request's key, given the result of [`key_days`].
     #[inline(always)]
     pub fn open_as(
         keyspace: &'k Keyspace<'c>,
@@ -77,8 +77,9 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         Ok(Self { key, days, request, keyspace })
     }
 
-    /// Whether a question about the longest run in `range` means the user's best streak in this key's period, which may
-    /// have begun in an earlier one. If so, the key is read by dates from now on.
+    /// Whether the call asks for the best streak of the key's period, counting days in earlier periods too. It does if
+    /// it has no range, and the key is named for a year or a month. If so, this also switches the key to being read by
+    /// dates.
     pub fn asks_for_best_streak(&mut self, range: Range) -> Result<bool> {
         if range.unit().is_some() {
             return Ok(false);
@@ -92,7 +93,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         Ok(true)
     }
 
-    /// The position of the day that a question is about.
+    /// The position of `day` in the timeline. `LAST` is the key's last signed day.
     pub fn position(&self, day: AskedDay) -> Result<Position> {
         match day {
             AskedDay::LastSigned => {
@@ -102,13 +103,13 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         }
     }
 
-    /// The positions of a range.
+    /// The positions of the first and last day of `range`. An end that isn't given is that of the key.
     pub fn span(&self, range: Range) -> Result<Span> {
         let (from, to) = self.ends(range)?;
         Ok(self.days.range(from, to)?)
     }
 
-    /// The ends of a range, unless one is plainly mistyped.
+    /// The ends of `range`. Refuses an offset that is probably a mistyped date.
     pub fn ends(&self, range: Range) -> Result<(Option<Day>, Option<Day>)> {
         let end = |day: Option<AskedDay>| day.map(|day| self.plausible(day)).transpose();
         Ok((end(range.from)?, end(range.to)?))
@@ -122,8 +123,10 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         Ok(day)
     }
 
-    /// The day's bit, if it is set. Walls come here too, so a huge offset is let pass unless it spells a date in the
-    /// key's period or no String could reach it.
+    /// The offset of the bit for `day`, if that bit is set.
+    ///
+    /// The key may be a wall, on which a huge offset is a normal user ID. So an offset past the end is refused only if
+    /// it looks like a date in the key's period, such as 20261225, or is too large for any String.
     pub fn signed_bit(&self, day: AskedDay) -> Result<Option<Offset>> {
         let day = given_day(day)?;
         if let Day::Offset(offset) = day
@@ -140,7 +143,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         date_from_digits(offset.0).is_some_and(|date| self.request.scheme.is_key_for(self.key.name(), date))
     }
 
-    /// Whether the key has the day at `position`.
+    /// Whether the day at `position` is signed in this key.
     pub fn is_signed(&self, position: Position) -> bool {
         self.days.is_signed(self.key.bytes(), position)
     }
@@ -150,13 +153,13 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         self.key.plan(change)
     }
 
-    /// A day for a reply, in the form that the call's days have.
+    /// The day at `position` as a reply: a date or an offset, whichever the call uses.
     pub fn show(&self, position: Option<Position>) -> Reply {
         position.map_or(Reply::Nil, |position| show_day(self.days.day(position)))
     }
 }
 
-/// A day for a reply.
+/// A date as `YYYY-MM-DD`, or an offset as an integer.
 pub fn show_day(day: Day) -> Reply {
     match day {
         Day::Date(date) => Reply::Short(date.iso()),

@@ -1,4 +1,7 @@
-//! The open key of a wall that may be packed, and what can be asked of or done to one packed wall.
+//! One open wall. A wall is a String with a bit for each user, or a packed wall.
+//!
+//! A packed wall is a Hash. It has one container field for each range of 65,536 IDs that has users, and a marker field
+//! that gives the format's version. `sign_core::formats::packed_wall` describes the bytes.
 
 use sign_core::UserId;
 use sign_core::bits::Backend;
@@ -20,18 +23,18 @@ use crate::request::{Guard, TimelineRequest};
 pub enum Wall<'k, 'c> {
     /// A String, or a missing key.
     Bitmap(Key<'k, 'c>),
-    /// A Hash.
+    /// A Hash with the marker of a packed wall.
     Packed(PackedWall<'k, 'c>),
 }
 
 impl<'k, 'c> Wall<'k, 'c> {
-    /// Opens a declared key.
+    /// Opens a wall that the command declares.
     #[inline(always)]
     pub fn open(keyspace: &'k Keyspace<'c>, name: Arg<'c>, mode: Mode) -> Result<Self> {
         Self::of(keyspace.open_string_or_hash(name, mode)?)
     }
 
-    /// Refuses a String or a Hash that is no wall.
+    /// Takes an open String or Hash as a wall. Refuses a lite page, and a Hash that is not a packed wall.
     #[inline(always)]
     pub fn of(key: Key<'k, 'c>) -> Result<Self> {
         if key.kind() == Kind::Hash {
@@ -41,7 +44,7 @@ impl<'k, 'c> Wall<'k, 'c> {
         Ok(Self::Bitmap(key))
     }
 
-    /// Its key.
+    /// The wall's open key.
     pub fn key(&self) -> &Key<'k, 'c> {
         let (Self::Bitmap(key) | Self::Packed(PackedWall { key, .. })) = self;
         key
@@ -77,7 +80,8 @@ impl<'k, 'c> BitmapKey<'k, 'c> {
     }
 }
 
-/// Refuses a packed wall where another kind of Hash belongs. Its fields would be read as records, or overwritten.
+/// Refuses a packed wall that was given as a ledger, a claims Hash or an ID map. Its containers would be read as
+/// records, or overwritten.
 pub fn refuse_packed_wall(hash: &Key) -> Result<()> {
     if hash.exists() && stored_marker(hash).is_some_and(|marker| Marker::is_any_version(marker.as_ref())) {
         let name = Quoted(hash.name());
@@ -93,13 +97,13 @@ fn stored_marker(hash: &Key) -> Option<Text> {
     hash.field(Text::new(MARKER_FIELD).arg())
 }
 
-/// Reads the marker of the packed wall `hash`, and counts its fields.
+/// Parses `marker`, the marker of the packed wall `hash`, and counts the wall's containers.
 fn shape_of(hash: &Key, marker: &[u8]) -> Result<Shape, packed_wall::Error> {
     let shape = Shape { ranges: Marker::parse(marker)?.ranges, containers: hash.field_count() as usize - 1 };
     if shape.containers > shape.ranges { Err(packed_wall::Error::StrayField) } else { Ok(shape) }
 }
 
-/// The numbers of the containers of `hash`, ascending, found by going through its fields.
+/// Lists the containers of `hash` in ascending order, by iterating over its fields.
 fn scan_containers(hash: &Key, shape: Shape) -> Result<Vec<ContainerNumber>, packed_wall::Error> {
     let mut numbers = Vec::with_capacity(shape.containers);
     hash.each_field_name(&mut |field| {
@@ -112,7 +116,8 @@ fn scan_containers(hash: &Key, shape: Shape) -> Result<Vec<ContainerNumber>, pac
     numbers.into_iter().collect::<Option<_>>().ok_or(packed_wall::Error::StrayField)
 }
 
-/// Checks that the packed wall `hash` has no stray field. If it is sparse, gives the numbers of its containers.
+/// Checks that every field of the packed wall `hash` is the marker or a container. If few of its ranges have a
+/// container, also returns their numbers, so that a scan can skip the empty ranges.
 pub fn list_containers(hash: &Key) -> Result<Option<Vec<ContainerNumber>>, packed_wall::Error> {
     let shape = shape_of(hash, stored_marker(hash).ok_or(packed_wall::Error::DamagedMarker)?.as_ref())?;
     if shape.is_sparse() {
@@ -132,27 +137,26 @@ pub fn container_field(number: ContainerNumber) -> Text {
     Text::new(number.field(&mut itoa::Buffer::new()))
 }
 
-/// What all the containers of a wall come to.
+/// Totals over all the containers of a packed wall.
 #[derive(Default)]
 pub struct Totals {
-    /// Their lengths.
+    /// The size of the containers' values.
     pub bytes: u64,
-    /// Their users.
+    /// The number of users.
     pub users: u64,
-    /// The highest ID among those.
+    /// The highest ID on the wall.
     pub highest: Option<UserId>,
 }
 
 /// An open Hash with the marker of a packed wall.
 pub struct PackedWall<'k, 'c> {
-    /// The Hash.
     pub key: Key<'k, 'c>,
-    /// How far its containers go.
+    /// The number of ranges that the wall covers, and of containers that it has.
     pub shape: Shape,
 }
 
 impl<'k, 'c> PackedWall<'k, 'c> {
-    /// Reads the marker of a Hash.
+    /// Takes an open Hash as a packed wall. Fails if its marker is missing or can't be parsed.
     pub fn of(key: Key<'k, 'c>) -> Result<Self> {
         let Some(marker) = stored_marker(&key) else {
             return Err(Kind::String.not_held_by(key.name()).with_advice("nor is it a packed wall"));
@@ -168,7 +172,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         Ok(is_in(self.container_for(user, &value)?, user))
     }
 
-    /// Reads every container.
+    /// Reads and checks every container, and adds them up.
     pub fn totals(&self, backend: Backend) -> Result<Totals> {
         let (mut totals, mut unseen) = (Totals::default(), self.shape.containers);
         let mut numbers = match self.shape.is_sparse() {
@@ -188,7 +192,8 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         Ok(totals)
     }
 
-    /// The write that puts `user` on the wall, unless they are on it. Only a declared limit judges it.
+    /// Plans to put `user` on the wall, unless they are on it. A high ID costs no extra memory here, so the guard
+    /// applies only if a rule or `WATERMARK` gives a limit.
     pub fn plan_add(self, keyspace: &Keyspace, user: UserId, guard: Guard) -> Result<Option<Write<'c>>> {
         let value = self.value_for(user)?;
         let container = self.container_for(user, &value)?;
@@ -202,7 +207,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         Ok(Some(self.plan_flip(container, user, marker, guard.settings.backend)))
     }
 
-    /// The write that takes `user` off the wall, if they are on it.
+    /// Plans to take `user` off the wall, if they are on it.
     pub fn plan_removal(self, user: UserId, backend: Backend) -> Result<Option<Write<'c>>> {
         let value = self.value_for(user)?;
         let container = self.container_for(user, &value)?;
@@ -227,7 +232,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         })
     }
 
-    /// A copy of the container that `user` belongs in, if the wall has it.
+    /// A copy of the value of the container for `user`, if the wall has that container.
     fn value_for(&self, user: UserId) -> Result<Option<Text>> {
         if user > MAX_ID {
             return Err(messages::too_high_to_pack(user, self.key.name()));
@@ -240,7 +245,7 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         Ok(value)
     }
 
-    /// Checks that copy.
+    /// Parses `value`, the result of [`Self::value_for`].
     fn container_for<'v>(&self, user: UserId, value: &'v Option<Text>) -> Result<Option<Container<'v>>> {
         value.as_ref().map(|value| self.parse(ContainerNumber::of(user).0, value)).transpose()
     }

@@ -195,7 +195,7 @@ fn bad_input_says_what_to_type_and_changes_nothing() {
          SIGN.ADD s:2026 '2026-01-01 08:00:00 IST' => !ERR Asia/Kolkata (India), Europe/Dublin
          SIGN.ADD s:202601 2025-12-31 => !ERR 's:202512'
          SIGN.ADD sign:1001 2026-01-01 => !ERR give LAYOUT, SINCE or a bit offset
-         SIGN.GET s:2025:2026:1 2026-01-01 LAYOUT *%Y* => !ERR more than one reading
+         SIGN.GET s:2025:2026:1 2026-01-01 LAYOUT *%Y* => !ERR in more than one way
          SIGN.GET s:1 2026-01-01 LAYOUT s:%Y => !ERR finds no period
          SIGN.GET s:1 2026-01-01 LAYOUT s:%d => !ERR one %Y
          SIGN.GET s:2026 2026-01-01 BASE 2 => !ERR from 0 to 1

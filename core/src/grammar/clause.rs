@@ -11,16 +11,16 @@ pub enum ParamKind {
     Integer,
 }
 
-/// A value that a command or a clause takes: what stands for it in a synopsis, and its type.
+/// One value that a command or a clause takes: its name in the synopsis, and its type.
 #[derive(Clone, Copy)]
 pub struct Param(pub &'static str, pub ParamKind);
 
-/// Any string. A reached key is one too, as the server must not take it for a declared key.
+/// A string. An undeclared key is one too, so that the server doesn't treat it as a key.
 pub const fn text(name: &'static str) -> Param {
     Param(name, ParamKind::Text)
 }
 
-/// A declared key, under the command's first key spec. In a clause it is so only for a command with movable keys.
+/// A key that the command's first key spec covers. In a clause, it is declared only if the command has movable keys.
 pub const fn key(name: &'static str) -> Param {
     Param(name, ParamKind::Key(0))
 }
@@ -32,7 +32,7 @@ pub const fn integer(name: &'static str) -> Param {
 
 macro_rules! clauses {
     ($($(#[$doc:meta])+ $clause:ident $keyword:literal [$($param:expr),*],)+) => {
-        /// A keyword with values after it, whose number is fixed unless it is [`COUNTED`]. Synopses list clauses in this order.
+        /// A keyword with the values that follow it. Their number is fixed, except in the [`COUNTED`] clauses.
         #[derive(Clone, Copy, PartialEq, Eq)]
         pub enum Clause { $($(#[$doc])+ $clause),+ }
 
@@ -49,21 +49,21 @@ clauses! {
     Quota "QUOTA" [integer("n")],
     /// Pays for a make-up with a card.
     Card "CARD" [],
-    /// The most freezes that a gift leaves in stock.
+    /// The most freezes that the user may have after `SIGN.FREEZE`.
     Max "MAX" [integer("m")],
-    /// Excuses the day that is asked about.
+    /// Keeps the streak alive while the day that is asked about is still unsigned.
     Grace "GRACE" [],
     /// The first day of a range.
     From "FROM" [text("day")],
     /// The last day of a range.
     To "TO" [text("day")],
-    /// The least length of a listed run.
+    /// The length of the shortest run to list.
     Min "MIN" [integer("n")],
     /// Lists the newest runs first.
     Rev "REV" [],
     /// Lists the longest runs first.
     Longest "LONGEST" [],
-    /// Tells when the streak will end.
+    /// Adds to the reply the time at which the streak will end.
     Expiry "EXPIRY" [],
     /// Lists days as offsets.
     Offsets "OFFSETS" [],
@@ -73,13 +73,13 @@ clauses! {
     Rank "RANK" [key("key"), text("member")],
     /// Ranks or rewards by signed days, not by the streak.
     ByCount "BYCOUNT" [],
-    /// Tells a retry from a new request.
+    /// Identifies a request, so that a retry of it is recognized.
     Token "TOKEN" [text("token")],
     /// Grants a reward once in a lifetime.
     Once "ONCE" [],
     /// Grants a reward at each multiple of its milestone.
     Every "EVERY" [],
-    /// Gives a reward a record of its own.
+    /// Names a reward, so that several rewards can have the same milestone.
     As "AS" [text("name")],
     /// The highest real offset, for the guard.
     Watermark "WATERMARK" [text("number-or-counter")],
@@ -97,7 +97,7 @@ clauses! {
     Base "BASE" [integer("0|1")],
     /// The first day of a key without a period.
     Since "SINCE" [text("date")],
-    /// Reads no other period.
+    /// Reads only the given key, and no other period of the timeline.
     Alone "ALONE" [],
     /// The user's row in a history page.
     Row "ROW" [integer("n")],
@@ -109,9 +109,9 @@ clauses! {
     Excuse "EXCUSE" [text("dates")],
     /// How many missed days a run survives.
     Gap "GAP" [integer("n")],
-    /// Makes runs of weeks or months.
+    /// Makes runs count weeks or months in place of days.
     Per "PER" [text("WEEK|MONTH")],
-    /// The first day of those weeks.
+    /// The weekday on which the weeks of `PER WEEK` begin.
     WeekStart "WEEKSTART" [text("weekday")],
     /// The Hash with the user's freezes and make-ups.
     Ledger "LEDGER" [key("ledger")],
@@ -121,36 +121,36 @@ clauses! {
     All "ALL" [],
     /// The users who are on any wall.
     Any "ANY" [],
-    /// The users who are on so many walls; on a timeline, the signed days that a week or month needs.
+    /// Selects the users who are on at least `k` walls. With `PER`, it is the signed days that a week or month needs.
     AtLeast "ATLEAST" [integer("k")],
-    /// The users who are on so many walls in a row.
+    /// Selects the users who are on `n` consecutive walls.
     Run "RUN" [integer("n")],
     /// The users who are on a number of walls within these bounds.
     Between "BETWEEN" [integer("a"), integer("b")],
     /// What a histogram sorts users by.
     By "BY" [text("DAYS|STREAK")],
-    /// Counts only the users who are on every one of these walls.
+    /// Counts only the users who are on every one of the walls that follow.
     Among "AMONG" [integer("numkeys"), text("key")],
-    /// Counts only the users who are on none of these walls.
+    /// Counts only the users who are on none of the walls that follow.
     Except "EXCEPT" [integer("numkeys"), text("key")],
-    /// Takes several walls as one.
+    /// Merges consecutive walls into groups, such as 7 days into a week.
     Group "GROUP" [text("sizes")],
     /// Stores a packed wall.
     Packed "PACKED" [],
     /// The most IDs or runs in one reply.
     Count "COUNT" [integer("count")],
-    /// Retains only users who have missed no wall.
+    /// Counts a user as retained only if they are on every wall so far.
     Rolling "ROLLING" [],
-    /// Retains users who are on a wall or any later one.
+    /// Counts a user as retained on a wall if they are on it or on any later one.
     Unbounded "UNBOUNDED" [],
     /// Takes a missing wall as empty.
     MissingOk "MISSINGOK" [],
 }
 
-/// A cohort command needs exactly one of these.
+/// The clauses that select a cohort's users. A command that takes them needs exactly one.
 pub const WHO: Clauses =
     Clauses::of(&[Clause::All, Clause::Any, Clause::AtLeast, Clause::Run, Clause::Between]);
-/// These take a count, and then that many of their last value.
+/// The clauses that take a count and then that many keys, as in `AMONG 2 a b`.
 pub const COUNTED: Clauses = Clauses::of(&[Clause::Among, Clause::Except]);
 
 /// For each letter from A to Z, the clauses that start with it.
@@ -188,7 +188,7 @@ impl Clause {
 
     /// The clause whose keyword is `word`, in any case.
     pub fn named(word: &[u8]) -> Option<Self> {
-        // Keywords are all letters, and a letter's cases differ in one bit.
+        // Keywords consist of letters, and clearing the bit 0x20 turns an ASCII letter into upper case.
         let matches = |keyword: &str| {
             word.len() == keyword.len()
                 && word.iter().zip(keyword.bytes()).all(|(byte, letter)| byte & !0x20 == letter)
@@ -198,7 +198,7 @@ impl Clause {
     }
 }
 
-/// A set of clauses: a bit for each, in as many words as the table needs.
+/// A set of clauses, stored as one bit for each.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Clauses([u64; Self::WORDS]);
 
@@ -208,7 +208,7 @@ impl Clauses {
     /// The empty set.
     pub const NONE: Self = Self([0; Self::WORDS]);
 
-    /// The set of these clauses.
+    /// The set of the given clauses.
     pub const fn of(clauses: &[Clause]) -> Self {
         Self::NONE.with(clauses)
     }

@@ -1,4 +1,4 @@
-//! What a command accepts, and the one parser that finds each part of it among the arguments.
+//! The grammar of a command, and the parser that finds each part of it among a call's arguments.
 
 use std::ops::Range;
 
@@ -11,13 +11,13 @@ pub const MAX_WALLS: i64 = 1024;
 /// What stands between the fixed arguments and the clauses.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Middle {
-    /// The clauses follow at once.
+    /// Nothing: the clauses directly follow the fixed arguments.
     Nothing,
-    /// A day, unless the word there is a keyword.
+    /// An optional day. It is absent if the argument there is a keyword.
     OptionalDay,
     /// A day.
     Day,
-    /// Any words, which the handler reads itself.
+    /// Any arguments, which the handler parses itself.
     AnyArguments,
     /// As many keys as the last fixed argument says.
     Walls,
@@ -27,11 +27,11 @@ pub enum Middle {
 pub struct Grammar {
     /// The arguments that always come first.
     pub fixed: &'static [Param],
-    /// What follows them.
+    /// What follows the fixed arguments.
     pub middle: Middle,
     /// The clauses that the command takes.
     pub clauses: Clauses,
-    /// Those of them that every call must have.
+    /// The clauses that every call must have.
     pub required: Clauses,
 }
 
@@ -39,22 +39,23 @@ pub struct Grammar {
 pub enum SyntaxError {
     /// A required argument is missing.
     TooFewArguments,
-    /// `numkeys`, at this position, is no number from 1 to [`MAX_WALLS`]. It may belong to a clause.
+    /// `numkeys`, at this position, is not a number from 1 to [`MAX_WALLS`]. If it belongs to a clause, that is given
+    /// too.
     BadWallCount(usize, Option<Clause>),
     /// `numkeys` is higher than the number of arguments after it.
     TooFewWalls {
-        /// What it says.
+        /// The value of `numkeys`.
         numkeys: usize,
-        /// How many follow.
+        /// The number of arguments after `numkeys`.
         found: usize,
-        /// The clause that it belongs to, if any.
+        /// The clause that `numkeys` belongs to, if any.
         clause: Option<Clause>,
     },
-    /// A keyword is expected, but the word is none.
+    /// An argument stands where a keyword must, but is not one.
     UnknownKeyword {
-        /// The word's position.
+        /// The argument's position.
         at: usize,
-        /// The positions of the last list of walls before it.
+        /// The positions of the last list of walls before the argument.
         walls: Range<usize>,
     },
     /// Only other commands take this clause.
@@ -69,7 +70,7 @@ pub enum SyntaxError {
 
 /// Where the parts of one call stand among its arguments.
 ///
-/// Sixteen bits hold any position, because the walls are limited and no clause may be repeated.
+/// Positions fit in 16 bits, because lists of walls are limited and no clause may be repeated.
 pub struct Parts<'a> {
     /// The day, if one is given.
     pub day: Option<&'a [u8]>,
@@ -92,7 +93,8 @@ impl Parts<'_> {
         self.clauses.contains(clause).then(|| self.values[clause as usize].into())
     }
 
-    /// The positions of the walls of a [`COUNTED`] clause, if that is given. `word` gives each argument.
+    /// The positions of the walls of a [`COUNTED`] clause, if it is given. `arg(i)` returns the argument at position
+    /// `i`.
     pub fn listed<'a>(&self, clause: Clause, arg: impl Fn(usize) -> &'a [u8]) -> Option<Range<usize>> {
         let numkeys = self.position(clause)?;
         Some(numkeys + 1..numkeys + 1 + wall_count(arg(numkeys))?)
@@ -111,7 +113,7 @@ impl Grammar {
         Self { fixed, middle, clauses, required: Clauses::NONE }
     }
 
-    /// The same grammar, with clauses that every call must have.
+    /// Adds clauses that every call must have.
     pub const fn requiring(self, required: &[Clause]) -> Self {
         Self { clauses: self.clauses.with(required), required: Clauses::of(required), ..self }
     }
@@ -121,8 +123,9 @@ impl Grammar {
         1 + self.fixed.len() + usize::from(matches!(self.middle, Middle::Day | Middle::Walls))
     }
 
-    /// Parses `count` arguments, of which `word` gives each. It reads no value, setting or key, so the
-    /// server's requests for key positions can use it too.
+    /// Parses a call of `count` arguments, where `arg(i)` returns the argument at position `i`.
+    ///
+    /// It needs no setting or key, so it also serves when the server asks for the positions of a call's keys.
     pub fn parse<'a>(&self, count: usize, arg: impl Fn(usize) -> &'a [u8]) -> Result<Parts<'a>, SyntaxError> {
         if count < self.minimum() {
             return Err(SyntaxError::TooFewArguments);
@@ -170,7 +173,7 @@ impl Grammar {
         }
     }
 
-    /// Gives `visit` the position of each declared key of a call, its walls aside.
+    /// Calls `visit` with the position of each key of a call, except its walls.
     pub fn each_key(&self, parts: &Parts, mut visit: impl FnMut(usize)) {
         let mut visit_params = |first: usize, params: &[Param]| {
             for (at, param) in (first..).zip(params) {
@@ -201,7 +204,7 @@ fn counted_walls(
     Ok(at + 1..at + 1 + numkeys)
 }
 
-/// Reads `numkeys` exactly as the server does when it looks for keys.
+/// Parses `numkeys` exactly as the server does when it looks for keys, so that both find the same ones.
 fn wall_count(text: &[u8]) -> Option<usize> {
     number::canonical(text).filter(|count| (1..=MAX_WALLS).contains(count)).map(|count| count as usize)
 }

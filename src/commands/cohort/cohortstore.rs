@@ -1,4 +1,4 @@
-//! `SIGN.COHORTSTORE`: a scan that finds the users, turns them into a wall, and has the host store that.
+//! `SIGN.COHORTSTORE`: finds the users of a cohort, and stores them as a new wall.
 
 use sign_core::cohort::{Answer, Audience, Question};
 use sign_core::formats::packed_wall::{MARKER_FIELD, MAX_ID, Marker};
@@ -38,19 +38,20 @@ pub fn cohortstore(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     keyspace.scan(keys, Store { destination, pass, wall: None }, should_yield)
 }
 
-/// What the result is to become, and what it is judged by.
+/// The key that gets the result, and the limits that the guard applies to it.
 struct Destination {
     name: Vec<u8>,
     is_packed: bool,
     ttl_seconds: Option<u64>,
     declared: Option<Limit>,
-    /// A String that is no longer costs no more than one that is there already.
+    /// The length of the longest input String, in bytes. A result up to this size skips the learned limit, because a
+    /// value of that size exists already.
     longest_input: usize,
     slack: u64,
 }
 
 impl Destination {
-    /// Refuses a result whose highest ID is too high, before a String is allocated for it.
+    /// Refuses a result whose highest ID is past the limit. This runs before a String is allocated for it.
     fn check(&self, audience: &Audience, lock: ServerLock) -> Result<()> {
         let Some(highest) = audience.highest() else { return Ok(()) };
         if self.is_packed && highest > MAX_ID {
@@ -70,7 +71,7 @@ impl Destination {
 struct Store {
     destination: Destination,
     pass: WallsPass,
-    /// Once the pass has ended.
+    /// The result, which is built once the pass has read all the walls.
     wall: Option<NewWall>,
 }
 
@@ -92,13 +93,14 @@ impl Scan for Store {
     }
 }
 
-/// A wall that is being copied into the server's strings, a container at a time.
+/// A result that is being copied into the server's strings. That is done piece by piece, so the scan can pause during
+/// it.
 struct NewWall {
     users: u64,
     value: Value,
 }
 
-/// What is made so far, and what is left to add.
+/// The part of the value that is built, and the pieces that are still to be added.
 enum Value {
     String(Buffer, Box<dyn Iterator<Item = Vec<u8>> + Send>),
     Packed(Vec<[Buffer; 2]>, Box<dyn Iterator<Item = [Buffer; 2]> + Send>),
@@ -121,7 +123,7 @@ impl NewWall {
         Self { users, value: Value::Packed(fields, Box::new(containers)) }
     }
 
-    /// Adds to it until `should_pause`. True once it is whole.
+    /// Adds pieces until `should_pause` returns true. Returns whether the wall is complete.
     fn grow(&mut self, should_pause: &dyn Fn() -> bool) -> bool {
         loop {
             let added = match &mut self.value {

@@ -1,4 +1,4 @@
-//! Questions about the users of many walls.
+//! `SIGN.COHORT`, `SIGN.MEMBERS`, `SIGN.RETENTION` and `SIGN.HISTOGRAM`. Each reads its walls in one scan.
 
 use sign_core::UserId;
 use sign_core::cohort::{Answer, Measure, Question, Retained};

@@ -1,4 +1,4 @@
-//! `SIGN.ID`: dense IDs for names of any form.
+//! `SIGN.ID`: maps a user's name, such as a UUID, to a small consecutive ID that is safe to use as a bit offset.
 
 use sign_core::UserId;
 use sign_core::formats::id_map;
@@ -73,7 +73,8 @@ fn known_id(map: &Key, name: Arg) -> Result<Option<UserId>> {
     })
 }
 
-/// Every user would get a second ID, and their bits on the walls would be nobody's.
+/// Refuses a missing map whose `REVERSE` key exists, as the map was then probably deleted or misnamed. Going on would
+/// give every user a second ID, and orphan their bits on the walls.
 fn refuse_lost_map(map: &Key, reverse: Option<&Key>) -> Result<()> {
     match reverse {
         Some(reverse) if reverse.exists() && !map.exists() => Err(error!(

@@ -1,4 +1,4 @@
-//! `SIGN.INSPECT`: how a value stands with the guard.
+//! `SIGN.INSPECT`: a bitmap's size, the guard's limit for it, and whether it is already past that limit.
 
 use sign_core::bits::Bits;
 use sign_core::formats::history_page;
@@ -43,7 +43,7 @@ pub fn inspect(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 struct Report {
     bytes: u64,
     bits_set: u64,
-    /// A packed wall has one only if it is declared.
+    /// The guard's limit. A packed wall has none unless a rule or `WATERMARK` gives one.
     limit: Option<Limit>,
     is_sparse: bool,
 }
@@ -61,7 +61,8 @@ fn of_packed(wall: &PackedWall, limit: Option<Limit>, settings: &Settings) -> Re
     Ok(Report { bytes, bits_set: users, limit, is_sparse })
 }
 
-/// A page is allocated whole, however few bits it has yet.
+/// Whether the key is a history page or a lite page. A page is allocated at its full size, so it is not called sparse
+/// however few bits are set.
 fn is_page(key: &Key) -> bool {
     PeriodName::from_suffix(key.name())
         .is_some_and(|name| history_page::page_bytes(name.period) == key.bytes().len())

@@ -1,7 +1,8 @@
-//! The guard on native writes.
+//! The guard on `SETBIT`, `BITFIELD` and `SETRANGE`.
 //!
-//! A filter can only rewrite a command. So a write that breaks a rule is renamed to a module command with the
-//! same arguments, which has a client to refuse. A write that passes is left alone, and so are its ACL checks.
+//! A command filter can rewrite a command, but can't refuse it. So a write that breaks a rule is renamed to a module
+//! command with the same arguments, which can reply with an error. Any other write is left alone, so ACLs still check
+//! it under its own name.
 
 use sign_core::guard::Native;
 
@@ -23,30 +24,31 @@ pub const fn guarded_name(native: Native) -> &'static str {
     }
 }
 
-/// Whether the settings ask for native writes to be looked at.
+/// Whether the settings turn on the guard for native writes.
 pub fn is_guarded(lock: ServerLock) -> bool {
     let settings = config::current(lock);
     settings.native_mode != NativeMode::Off && !settings.guard_rules.all().is_empty()
 }
 
-/// Refreshes the watermarks that the filter judges by.
+/// Reads the counters that rules use as watermarks. The filter can't open keys, so it relies on these cached values.
 pub fn read_counters(mut keys: BackgroundKeys) {
     for rule in config::current(keys.lock()).guard_rules.all() {
         if let Some(name) = rule.counter() {
-            // A counter that can't be read counts as 0, and the write that then breaks its rule gets the error.
+            // A counter that can't be read counts as 0. The next write that breaks its rule reads it again, and reports
+            // the error.
             _ = update_rule(rule, keys.peek_in(RULES_DATABASE, Text::new(name).arg()));
         }
     }
 }
 
-/// Renames a native write that breaks a rule, or in `log` mode notes it.
+/// The command filter. It renames a native write that breaks a rule, or in `log` mode only counts and logs it.
 pub fn filter(lock: ServerLock, command: &mut Filtered) {
     let Some(native) = Native::named(command.arg(0)) else { return };
     let Some(extent) = native.extent(command.count(), |at| command.arg(at)) else { return };
     let settings = config::current(lock);
     let Some(rule) = settings.guard_rules.first_match(command.arg(1)) else { return };
     let Err(refusal) = rule.limit(settings.guard_slack).check(extent.offset) else { return };
-    // The filter also runs on a replica's link to its primary.
+    // The filter also sees the commands from a replica's primary, and those must never be refused.
     if lock.is_replica() {
         return;
     }
@@ -57,7 +59,10 @@ pub fn filter(lock: ServerLock, command: &mut Filtered) {
     command.rename(guarded_name(native));
 }
 
-/// Judges the write again with what the filter lacked: the caller, the key and the counter's present value.
+/// The handler of a renamed write. It checks the write again with the counter's current value, and runs it if it
+/// passes.
+///
+/// A write that the server would reject anyway is passed on too, so that the client gets the server's own error.
 pub fn guarded(call: &Call, keyspace: Keyspace, native: Native) -> Result<Reply> {
     let (name, settings) = (call.key(), call.settings);
     if !keyspace.must_obey()

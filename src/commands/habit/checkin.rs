@@ -1,4 +1,5 @@
-//! `SIGN.CHECKIN`: the timeline, the day's wall, a leaderboard and the ledger, all or none.
+//! `SIGN.CHECKIN`: signs a day, and updates the day's wall, a leaderboard and the ledger. It writes all of them or
+//! none.
 
 use sign_core::formats::ledger::Field;
 use sign_core::grammar::Clause;
@@ -25,7 +26,7 @@ impl<'a> CheckinRequest<'a> {
         let day = calendar.clock.day(call.parts.day)?;
         let boards = Boards::parse(call, &calendar.clock, Unit::of(day))?;
         let signing = SigningRequest::parse(call, &calendar, day, RuleUse::Applied)?;
-        // The site's walls may be named by a zone that is a day ahead of the user's.
+        // Allow a wall for the next day, since walls may be named by a time zone that is ahead of the user's.
         boards.check_wall_date(&signing, 1)?;
         Ok(Self { signing, boards, may_be_future: call.has(Clause::Future) })
     }
@@ -39,7 +40,7 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let signing = Signing::open(&keyspace, &request)?;
     let mut ledger = Ledger::open(&signing.timeline)?;
 
-    // Other periods can refuse, so the answer is worked out before the write.
+    // Reading other periods can fail, for example on an ACL. So the answer is computed before anything is written.
     let (added, day) = (signing.is_new(), show_day(signing.timeline.days.day(signing.day)));
     let (streak, score) = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
@@ -58,8 +59,10 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(Reply::Map(vec![("added", added.into()), ("day", day), ("streak", streak.into())]))
 }
 
-/// Spends freezes on the days before the one that is signed. A day that is not over may still be signed itself, so with
-/// `FUTURE` what it takes counts for the reply alone.
+/// Spends freezes on the missed days before the day that is being signed.
+///
+/// With `FUTURE`, some of those days may not be over yet, and the user may still sign them. Freezes for such days count
+/// towards the streak in the reply, but are not recorded as spent.
 fn settle(
     ledger: &mut Ledger,
     signing: &Signing,

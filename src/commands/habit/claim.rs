@@ -1,4 +1,4 @@
-//! `SIGN.CLAIM`: rewards that are never paid twice.
+//! `SIGN.CLAIM`: grants a reward, and records the grant in a Hash so that it is never paid twice.
 
 use sign_core::calendar::{Date, Day};
 use sign_core::formats::claim::{self, Counted, Grant, RangeGrant, RecurringGrant};
@@ -29,7 +29,7 @@ enum Recurrence {
     EachStreak,
     Once,
     EachMultiple,
-    /// Once for the signed days of this range, and again for a later one.
+    /// `BYCOUNT`: once for the signed days between these dates, and again for a later range.
     EachRange(Date, Date),
 }
 
@@ -56,7 +56,7 @@ impl<'a> ClaimRequest<'a> {
         let calendar = Calendar::parse(call)?;
         let (day, recurrence) =
             (calendar.clock.date(call.parts.day, "a claim")?, parse_recurrence(call, &calendar)?);
-        // No rule changes a count of days.
+        // `BYCOUNT` counts signed days, which no rule affects.
         let rule_use = if call.has(Clause::ByCount) { RuleUse::Ignored } else { RuleUse::Applied };
         let timeline = TimelineRequest::parse(call, &calendar, Unit::Dates, rule_use)?;
         Ok(Self { timeline, claims, milestone, day, token, recurrence, name, settings: call.settings })
@@ -102,7 +102,7 @@ enum Verdict {
     Retried,
     TooShort,
     PaidBefore,
-    /// With the value to store.
+    /// The reward is granted. This is the record to store in the claims Hash.
     Earned(Vec<u8>),
 }
 
@@ -210,7 +210,8 @@ fn decide_by_count(
     }
 }
 
-/// Only the last grant is recorded, so an earlier or overlapping range may or may not have been paid.
+/// The error for a range that doesn't begin after that of the last grant. Only the last grant is recorded, so there is
+/// no way to tell whether an earlier or overlapping range was paid.
 fn not_after(last: RangeGrant) -> Error {
     let from = last.from.map_or(String::new(), |from| format!("from {from} "));
     error!(
@@ -220,7 +221,9 @@ fn not_after(last: RangeGrant) -> Error {
     )
 }
 
-/// A ledger that is the claims Hash too is declared, so it needs none of the checks of a reached key.
+/// Gives `timeline` the frozen days from the request's ledger, if it has one.
+///
+/// The ledger is usually an undeclared key. If it is the claims Hash itself, it is declared, and is opened as such.
 fn read_freezes(
     key: &TimelineKey,
     request: &ClaimRequest,
@@ -234,7 +237,7 @@ fn read_freezes(
         _ => None,
     };
     let Some(ledger) = ledger else { return Ok(()) };
-    // Without its frozen days, a streak that was paid for would pass for two.
+    // If the ledger were lost, a streak that was paid for would split at its frozen days, and could be paid again.
     require_lasting(&ledger.hash, &key.key, request.settings)?;
     ledger.apply_freezes(key, timeline, Asked::Day(day))
 }

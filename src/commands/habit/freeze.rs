@@ -1,4 +1,4 @@
-//! `SIGN.FREEZE`: gifts and refunds of streak freezes.
+//! `SIGN.FREEZE`: gives a user streak freezes, or takes them back.
 
 use sign_core::calendar::{Date, Day};
 use sign_core::formats::ledger::{Field, Freezes, Gift};
@@ -18,7 +18,7 @@ struct FreezeRequest<'a> {
     timeline: TimelineRequest<'a>,
     /// The user's today, and the first day that the new freezes can cover.
     day: Date,
-    /// Negative for a refund.
+    /// The number of freezes to add. It is negative for a refund.
     wanted: i64,
     most: u16,
     token: Option<&'a [u8]>,
@@ -64,7 +64,7 @@ pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     if is_newly_settled || added != 0 {
         ledger.set(Field::Freezes, &freezes.record());
     }
-    // Even if nothing was added, since there may be room by the time of a retry.
+    // Record the token even if the stock was full. Otherwise a retry could add freezes once there is room.
     if let (Some(token), None) = (request.token, added_before) {
         ledger.set(Field::Gift, &Gift { added, token }.record());
     }
@@ -75,8 +75,8 @@ pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(Reply::Map(vec![("added", added), ("freezes", Reply::Int(freezes.stock().into()))]))
 }
 
-/// The freezes on `day`, and whether they differ from the stored ones. Takes the timeline's key, which must be closed
-/// before a commit.
+/// Spends freezes on the missed days before `day`. Returns the resulting freezes, and whether they differ from the
+/// stored ones. It takes the timeline's key by value, because that key must be closed before the commit.
 fn settle(key: TimelineKey, ledger: &Ledger, day: Date) -> Result<(Freezes, bool)> {
     let day = key.days.position(Day::Date(day))?;
     let history = History::open(&key, Reads::AnyDay)?;

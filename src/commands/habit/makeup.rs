@@ -16,7 +16,7 @@ use crate::store::ledger::Ledger;
 use crate::store::signing::Signing;
 use crate::store::timeline::TimelineKey;
 
-/// What a make-up is allowed by.
+/// The conditions for a make-up: how far back it may go, and what it costs.
 struct Terms {
     day: Date,
     /// The user's today.
@@ -71,7 +71,7 @@ impl Terms {
         Balance { quota_left, cards }
     }
 
-    /// What is left after one make-up, or the status that says what is lacking.
+    /// The balance after paying for one make-up. If the user can't pay, the error is the reply's status.
     fn charge(&self, Balance { quota_left, cards }: Balance) -> Result<Balance, &'static str> {
         match quota_left {
             Some(0) => Err("quota"),
@@ -120,7 +120,8 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let (streak, score) = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
-        // Before the day is signed, as a nightly job would have frozen it by now.
+        // Spend freezes before the day is signed. If the missed day needed one, a nightly job would have spent it by
+        // now.
         let today = signing.timeline.days.position_anywhere(Day::Date(terms.today));
         if let Some(record) = ledger.settle(&mut timeline, today)?.filter(|_| signing.is_new()) {
             ledger.set(Field::Freezes, &record);
@@ -147,7 +148,8 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(terms.reply(status, Some(streak), after))
 }
 
-/// The answer for a day that may lie in any period, and may be signed.
+/// Answers for a day outside the `WITHIN` window, and writes nothing. If that day is signed already, the reply still
+/// has its streak. The day may be in another period's key.
 fn outside_window(keyspace: &Keyspace, request: &SigningRequest, terms: &Terms) -> Result<Reply> {
     let key = TimelineKey::open(keyspace, &request.timeline, Mode::Write)?;
     let ledger = Ledger::open_required(&key)?;

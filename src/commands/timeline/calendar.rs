@@ -20,7 +20,7 @@ impl<'a> CalendarRequest<'a> {
     fn parse(call: &Call<'a>) -> Result<Self> {
         let calendar = Calendar::parse(call)?;
         let mut range = Range::parse(call, &calendar.clock)?;
-        // A key for life has no end of its own.
+        // A key for life has no period, and so no last day. Its calendar ends today.
         if range.to.is_none() && matches!(calendar.scheme.storage, Storage::KeyForLife { .. }) {
             let today = calendar.clock.day(None)?;
             if let Some(AskedDay::Given(Day::Date(from))) = range.from

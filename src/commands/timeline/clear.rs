@@ -1,4 +1,4 @@
-//! `SIGN.CLEAR`: unsigning a range of days.
+//! `SIGN.CLEAR`: unsigns a range of days.
 
 use sign_core::calendar::{AskedDay, Day, looks_like_period_or_short_date};
 use sign_core::formats::history_page;
@@ -36,8 +36,8 @@ pub fn clear(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok((*days).into())
 }
 
-/// Other commands take offsets at their word. Here a forgotten `ROW` would clear every user of a page, and
-/// `TO 202601` a whole year.
+/// Refuses a range of offsets that is probably a mistake, because this command would erase data. Without `ROW`, it
+/// would clear every user of a page. And `TO 202601`, meant as a month, would clear a whole year.
 fn refuse_likely_mistakes(timeline: &TimelineKey, range: Range) -> Result<()> {
     let (name, value) = (timeline.key.name(), timeline.key.bytes());
     if timeline.days.row().is_none() && history_page::is_page_size(value.len()) {

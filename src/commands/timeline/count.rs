@@ -10,7 +10,7 @@ use sign_core::bits::Bits;
 
 /// `SIGN.COUNT key <range> <calendar>`
 pub fn count(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    // Without a clause the answer is about the whole key, as that of BITCOUNT is, so the key may be a wall.
+    // Without clauses this counts the whole key, like `BITCOUNT`, so the key may also be a wall.
     if !call.has_clauses() {
         let backend = call.settings.backend;
         return Ok(match Wall::open(&keyspace, call.key(), Mode::Read)? {

@@ -15,7 +15,7 @@ use crate::store::timeline::{TimelineKey, show_day};
 
 const DEFAULT_RUNS_LISTED: u64 = 100;
 
-/// A request whose reply names days, as dates or as the key's offsets.
+/// A request whose reply lists days: as dates, or with `OFFSETS` as the key's offsets.
 struct ListRequest<'a> {
     timeline: TimelineRequest<'a>,
     range: Range,
@@ -38,7 +38,7 @@ impl<'a> ListRequest<'a> {
         let span = key.span(self.range)?;
         if self.as_offsets && key.days.needs_other_periods(span) {
             return Err(error!(
-                "OFFSETS are those of this key, but the range leaves its period; drop OFFSETS or give ALONE"
+                "OFFSETS can list only this key's days, but the range leaves its period; drop OFFSETS or give ALONE"
             ));
         }
         Ok(span)

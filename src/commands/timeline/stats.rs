@@ -1,4 +1,4 @@
-//! `SIGN.STATS`: the whole card of a habit.
+//! `SIGN.STATS`: a user's streak, number of signed days and longest run, in one reply.
 
 use sign_core::calendar::AskedDay;
 use sign_core::grammar::Clause;
@@ -15,7 +15,7 @@ struct StatsRequest<'a> {
     timeline: TimelineRequest<'a>,
     day: AskedDay,
     range: Range,
-    /// With `EXPIRY`, the clock by which the streak's end becomes a time.
+    /// Set if `EXPIRY` is given. The clock turns the date on which the streak would end into a Unix time.
     expiry_clock: Option<CallClock<'a>>,
 }
 

@@ -28,7 +28,8 @@ pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(streak.days.count.into())
 }
 
-/// The same answer without a calendar or rules, at nearly the cost of GETBIT.
+/// A fast path for `SIGN.STREAK key offset` with no clause, which keeps it near the cost of `GETBIT`. The answer is the
+/// number of consecutive set bits that end at `offset`.
 fn streak_at_offset(call: &Call, keyspace: Keyspace, offset: Offset) -> Result<Reply> {
     let key = keyspace.open(call.key(), Kind::String, Mode::Read)?;
     check_bitmap(&key)?;

@@ -1,4 +1,4 @@
-//! The command filter, and the refreshing of what a filter can't look up.
+//! The command filter, which sees every command before the server runs it.
 
 use std::ffi::{c_int, c_void};
 use std::ptr::NonNull;
@@ -12,44 +12,46 @@ use crate::host::ffi::text::{Arg, Text};
 use crate::host::keys::keyspace::BackgroundKeys;
 use crate::host::server::context::{Ctx, subscribe};
 
-/// A module's look at every command that the server is about to run.
+/// A module's command filter.
 pub trait Filter {
-    /// Asked after the load and after each change of a setting. Any filter slows every command a little.
+    /// Whether the filter should be registered. This is asked after the load and after each change of a setting, since
+    /// any filter slows every command a little.
     fn wants_filter(lock: ServerLock) -> bool;
 
     /// Looks at one command, and may rename it.
     fn filter(lock: ServerLock, command: &mut Filtered);
 
-    /// Reads the keys that `filter` judges by. Called before `wants_filter`, when data has been loaded, and while
-    /// the filter is on, at least once a second.
+    /// Reads the keys that `filter` depends on, as a filter can't open keys itself. This is called before
+    /// `wants_filter`, after data is loaded, and at least once a second while the filter is registered.
     fn refresh(keys: BackgroundKeys);
 }
 
-/// The filter that the server holds, if there is one. The subscription of `tick` begins and ends with it.
+/// The registered filter, if there is one. `tick` is subscribed to the cron event exactly while this is set.
 // SAFETY: the pointer is only passed back to the server, under its lock.
 static FILTER: Global<Option<NonNull<raw::RedisModuleCommandFilter>>> = unsafe { Global::without_send(None) };
 
-/// A command on its way in. There is no database, user or reply yet.
+/// A command that the server is about to run. A filter can't see its client, its database or its user, and can't reply.
 ///
-/// Only `filter` makes one, and lends it out while the server waits for that callback under its lock.
+/// Only the `filter` callback creates one, and it doesn't outlive that callback.
 pub struct Filtered(*mut raw::RedisModuleCommandFilterCtx);
 
 impl Filtered {
-    /// The number of words, the command's name included.
+    /// The number of arguments, including the command's name.
     pub fn count(&self) -> usize {
         // SAFETY: `Filtered` ensures a valid filter context.
         unsafe { api!(RedisModule_CommandFilterArgsCount)(self.0) as usize }
     }
 
-    /// One word, the command's name being number 0. Empty past the last.
+    /// The argument at position `at`, where the command's name is at 0. It is empty if there is no such argument.
     pub fn arg(&self, at: usize) -> &[u8] {
-        // SAFETY: `Filtered` ensures a valid filter context, and the server checks the index. Only `rename` frees a
-        // word, and its `&mut self` ends this borrow.
+        // SAFETY: `Filtered` ensures a valid filter context, and the server checks the index. Only `rename` frees an
+        // argument, and its `&mut self` ends this borrow.
         unsafe { Arg::from_raw(api!(RedisModule_CommandFilterArgGet)(self.0, at as c_int)) }
             .map_or(&[], Arg::bytes)
     }
 
-    /// Only the name is replaced: inserting a word would move an array that a script engine may still use.
+    /// Replaces the command's name. There is no way to insert an argument, because that would reallocate an `argv` that
+    /// a script engine may still be using.
     pub fn rename(&mut self, command: &str) {
         let name = Text::new(command.as_bytes());
         // SAFETY: `Filtered` ensures a valid filter context. The server frees the string, which `into_raw` gives up.
@@ -74,7 +76,7 @@ unsafe extern "C" fn tick<F: Filter>(
     barrier_without_reply(|| ctx.refresh::<F>());
 }
 
-/// The server drops a module's filter and subscriptions when it unloads it.
+/// Resets the record of the filter at a load. The server dropped the filter when the module was last unloaded.
 pub(in crate::host) fn forget(lock: ServerLock) {
     FILTER.get(lock).take();
 }
@@ -85,7 +87,7 @@ impl Ctx {
         F::refresh(unsafe { BackgroundKeys::new(self) });
     }
 
-    /// Starts or stops the filter and its refreshing, as `F` now wants.
+    /// Registers or unregisters the filter and its periodic refresh, as `F::wants_filter` says.
     pub(in crate::host) fn update_filter<F: Filter>(&self) {
         self.refresh::<F>();
         let is_wanted = F::wants_filter(self.lock());
@@ -108,7 +110,7 @@ impl Ctx {
                 }
             }
         }
-        // A timer would keep the module from unloading.
+        // The refresh uses the cron event, because a pending timer would make the server refuse to unload the module.
         // SAFETY: `tick` reads no data, and has no way to call this. The early return ensures that the subscription is
         // ended only if it was begun.
         unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_CRON_LOOP, is_wanted.then_some(tick::<F>)) };

@@ -11,12 +11,12 @@ use crate::host::server::context::Ctx;
 
 /// What a module shows in `INFO`.
 pub trait Info {
-    /// Each field's name and value. The server puts the module's name before each name.
+    /// The name and value of each field. The server prefixes each name with the module's.
     fn info(lock: ServerLock) -> Vec<(&'static str, String)>;
 }
 
 unsafe extern "C" fn info<I: Info>(raw: *mut raw::RedisModuleInfoCtx, for_crash_report: c_int) {
-    // That report is written by whichever thread crashed, while the others run on.
+    // A crash report is written by whichever thread crashed, without the server's lock.
     if for_crash_report != 0 {
         return;
     }

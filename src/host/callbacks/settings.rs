@@ -1,4 +1,4 @@
-//! Settings, as `CONFIG`, the configuration file and `MODULE LOADEX` reach them.
+//! The module's settings, which `CONFIG SET`, the configuration file and `MODULE LOADEX` can set.
 
 use std::ffi::{CStr, c_char, c_int, c_longlong, c_void};
 use std::ops::RangeInclusive;
@@ -13,7 +13,7 @@ use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::context::Ctx;
 
-/// One setting, of either kind.
+/// One setting.
 #[derive(Clone, Copy)]
 pub enum Setting {
     /// A whole number.
@@ -24,19 +24,17 @@ pub enum Setting {
 
 /// A setting that is a whole number. The server parses it, and checks its range.
 pub struct NumberSetting {
-    /// Without the module's prefix.
+    /// The setting's name, without the module's prefix.
     pub name: &'static CStr,
-    /// The value unless it is configured.
     pub default: i64,
-    /// The values allowed.
     pub range: RangeInclusive<i64>,
-    /// Gives the value in force.
+    /// Returns the current value.
     pub get: fn(ServerLock) -> i64,
-    /// Puts a value in force.
+    /// Stores a new value.
     pub set: fn(ServerLock, i64),
 }
 
-/// Puts new text in force, or refuses it and changes nothing.
+/// Parses and stores a setting's new text. On an error it must change nothing.
 type Accept = fn(ServerLock, &[u8]) -> Result<()>;
 
 /// A setting that is parsed from text, and reads back as it was written.
@@ -48,13 +46,13 @@ pub struct TextSetting {
 }
 
 impl TextSetting {
-    /// `name` is without the module's prefix.
+    /// Creates a setting. `name` has no module prefix.
     pub const fn new(name: &'static CStr, default: &'static CStr, accept: Accept) -> Self {
         // SAFETY: the string is shared only with the server, which reads it under its lock.
         Self { name, default, accept, text: unsafe { Global::without_send(None) } }
     }
 
-    /// The text in force, escaped for a log line or `INFO`.
+    /// The setting's current text, escaped for a log line or `INFO`.
     pub fn text(&self, lock: ServerLock) -> String {
         let text = self.text.get(lock).borrow();
         text.as_ref().map_or(String::new(), |text| text.arg().bytes().escape_ascii().to_string())
@@ -108,7 +106,7 @@ fn pointer_to<T>(setting: &'static T) -> *mut c_void {
 }
 
 /// # Safety
-/// `error` must be the place that the server gave a setting's function for its error.
+/// `error` must be the out-parameter that the server passed to a setting's `set` callback.
 unsafe fn status(outcome: Result<()>, error: *mut *mut raw::RedisModuleString) -> c_int {
     let Err(reason) = outcome else { return OK };
     // SAFETY: the caller ensures the place. The server frees the string, which `into_raw` gives up.
@@ -138,7 +136,7 @@ unsafe extern "C" fn set_number(
     unsafe { status(outcome, error) }
 }
 
-/// The server copies the result at once, and doesn't free it.
+/// Returns the setting's text. The server copies it at once, and doesn't free it.
 unsafe extern "C" fn get_text(_: *const c_char, setting: *mut c_void) -> *mut raw::RedisModuleString {
     // SAFETY: `register` pairs this function with a static `TextSetting`, and the server holds its lock.
     let (setting, lock) = unsafe { (&*setting.cast::<TextSetting>(), ServerLock::assume_held()) };
@@ -166,14 +164,14 @@ unsafe extern "C" fn set_text(
     unsafe { status(outcome, error) }
 }
 
-/// Runs once `CONFIG SET` has set all that it was given.
+/// The callback that runs after `CONFIG SET` has set all the settings that it was given.
 unsafe extern "C" fn apply<F: Filter>(
     raw: *mut raw::RedisModuleCtx,
     _: *mut c_void,
     _: *mut *mut raw::RedisModuleString,
 ) -> c_int {
-    // SAFETY: the server passes a valid context under its lock. That one has no client, as `Ctx` needs, but a
-    // detached one has. It is freed only after its last use.
+    // SAFETY: the server passes a valid context under its lock. That context has no client, which `Ctx` needs, but a
+    // detached context has one. It is freed only after its last use.
     unsafe {
         let detached = api!(RedisModule_GetDetachedThreadSafeContext)(raw);
         barrier_without_reply(|| Ctx::new(detached).update_filter::<F>());

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 /// The type of an argument in `COMMAND DOCS`.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ArgKind {
-    /// A declared key, with the index of its [`KeySpec`].
+    /// A declared key, with the index of its key spec.
     Key(c_int),
     /// Any string.
     Text,
@@ -13,23 +13,21 @@ pub enum ArgKind {
     Integer,
     /// A keyword that takes no value.
     Token,
-    /// All of its parts, in order.
+    /// A sequence of arguments, given in [`ArgDoc::parts`].
     Block,
-    /// Exactly one of its parts.
+    /// A choice of exactly one of [`ArgDoc::parts`].
     OneOf,
 }
 
 /// One argument in `COMMAND DOCS`, from which `redis-cli` makes its hints.
 pub struct ArgDoc {
-    /// What stands for it in a synopsis.
+    /// The argument's name in a synopsis.
     pub name: String,
-    /// Its type.
     pub kind: ArgKind,
-    /// The keyword before it.
+    /// The keyword that comes before the argument.
     pub token: Option<&'static str>,
-    /// Whether it may be left out.
     pub optional: bool,
-    /// Whether it may be repeated.
+    /// Whether the argument may be repeated.
     pub multiple: bool,
     /// The parts of a block, or the choices.
     pub parts: Vec<ArgDoc>,
@@ -42,24 +40,23 @@ impl ArgDoc {
     }
 }
 
-/// All that the server is told about one command.
+/// What the server is told about a command, apart from its access and its keys.
 pub struct CommandSpec {
-    /// In lower case, with the module's prefix.
+    /// The command's name, in lower case and with the module's prefix.
     pub name: &'static str,
-    /// What it does, in a sentence.
+    /// What the command does, in a sentence.
     pub summary: &'static str,
-    /// How its time grows.
+    /// The command's time complexity.
     pub complexity: &'static str,
-    /// The version of the module that added it.
+    /// The version of the module that added the command.
     pub since: &'static str,
-    /// As the server counts: the name included, and negative for "at least".
+    /// The number of arguments, including the command's name. A negative arity means at least that many.
     pub arity: c_int,
-    /// Whether its time is constant, as for the server's `@fast`.
+    /// Whether the command runs in constant time, which puts it in the `@fast` ACL category.
     pub fast: bool,
-    /// The ACL category of its data type. Those for reads or writes, and for its speed, are added to it.
+    /// The ACL category of the command's data type. `@read` or `@write`, and `@fast` or `@slow`, are added to it.
     pub acl_category: &'static str,
     /// Hints for clients and proxies, in `COMMAND INFO`.
     pub tips: Vec<&'static str>,
-    /// Its arguments.
     pub args: Vec<ArgDoc>,
 }

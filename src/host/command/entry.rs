@@ -1,4 +1,4 @@
-//! The way in for a command: from the server's C call to [`Command::run`], and back out as a reply.
+//! The path of a call: from the server's C function call to [`Command::run`], and back out as a reply.
 
 use std::ffi::c_int;
 
@@ -15,21 +15,22 @@ use crate::host::keys::spec::{Access, KeySpec, KeyUse};
 use crate::host::server::context::Ctx;
 use crate::host::server::reply::Reply;
 
-/// A command, as the host needs to know it. In `args`, the command's name comes first.
+/// A command that the host can register and run. In `args`, the command's name comes first.
 pub trait Command: Sync + 'static {
-    /// What to tell the server about it at the load.
+    /// The command's description, for the server.
     fn spec(&self) -> CommandSpec;
 
     /// Answers one call.
     fn run(&self, args: &[Arg], keyspace: Keyspace) -> Result<Reply>;
 
-    /// Where its declared keys are.
+    /// The command's key specs.
     fn key_specs(&self) -> &'static [KeySpec];
 
-    /// Whether only the module can tell where the keys are.
+    /// Whether the server must ask the module for the positions of the keys, as the key specs don't suffice.
     fn finds_own_keys(&self) -> bool;
 
-    /// Gives `visit` the position of each key, the one to route by first. The server may ask on any thread.
+    /// Calls `visit` with the position of each key, starting with the one that a cluster routes by. The server may call
+    /// this on any thread.
     fn each_key(&self, args: &[Arg], visit: impl FnMut(usize, KeyUse));
 }
 
@@ -46,12 +47,12 @@ pub struct EntryPoint<C: 'static> {
 
 /// A type that stands for one command.
 ///
-/// The server passes a command's function no data of its own, so each command needs a function to itself. The
-/// compiler makes one for each such type.
+/// The server doesn't tell a command's C function which command it was called for, so each command needs a function of
+/// its own. The compiler generates one for each type that implements this trait.
 pub trait OneCommand<C: 'static> {
-    /// The command.
     const COMMAND: &'static C;
-    /// Whether it writes. This is a constant, so that the server and the host can't be told different things.
+    /// Whether the command writes. Registration and the checks at run time both use this constant, so they can't
+    /// disagree.
     const ACCESS: Access;
 }
 
@@ -80,7 +81,8 @@ fn assert_among_arguments(position: usize, args: &[Arg]) {
 }
 
 /// # Safety
-/// `raw` must be the context of a call of `command`, which is registered with `access`, or of a request for its keys.
+/// `raw` must be the context of a call of `command`, or of a request for the positions of its keys. `command` must be
+/// registered with `access`.
 #[inline(never)]
 unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModuleCtx, args: &[Arg]) {
     // SAFETY: the caller ensures a valid context. This reads only its own flags, which needs no lock.

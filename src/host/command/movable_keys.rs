@@ -1,8 +1,9 @@
-//! Keys that have no fixed position.
+//! Movable keys: keys that have no fixed position among a command's arguments.
 //!
-//! The server finds them by asking the module. Redis 8, and Valkey in a cluster, ask on their I/O threads, and their
-//! own wrapper of that request races with replication and crashes them. So where such threads run or may be started,
-//! the server is never let ask: it routes by the first key, and the module checks the others.
+//! The server normally finds them by asking the module. But Redis 8, and Valkey in a cluster, ask on their I/O threads,
+//! and their own code for that races with replication and crashes. So if such threads run or could be started, commands
+//! are registered in a way that never makes the server ask. It then routes and checks a call by its first key, and the
+//! module checks the other keys.
 
 use crate::error::{Quoted, Result, error};
 use crate::host::ffi::lock::{Global, ServerLock};
@@ -21,7 +22,7 @@ pub(in crate::host) fn server_may_ask(lock: ServerLock) -> bool {
 }
 
 impl Ctx {
-    /// Also true if `CONFIG` was renamed away.
+    /// Whether the server has I/O threads. If `CONFIG` is disabled there is no way to tell, and this returns true.
     pub(in crate::host) fn may_have_io_threads(&self) -> bool {
         !self.admin(Admin::ConfigGet(b"io-threads")).ends_with(b"\r\n$1\r\n1\r\n")
     }
@@ -38,10 +39,11 @@ impl Ctx {
         one.starts_with(b":") && one == other
     }
 
-    /// Does for a call's further keys what the server would, had it asked for them.
+    /// Makes the ACL and cluster checks that the server would have made on `keys`, if it had asked for their positions.
     pub(in crate::host) fn check_movable_keys(&self, keys: &[(usize, KeyUse)], args: &[Arg]) -> Result<()> {
         let [(first, first_use), ref others @ ..] = *keys else { return Ok(()) };
-        // The key specs cover the keys that are only read.
+        // Only written keys need an ACL check here, as the key specs cover those that are read. Each is checked with a
+        // probe: a copy of the call, arranged so that the server's key specs find that key.
         let mut written =
             others.iter().filter(|key| matches!(key.1, KeyUse::Update)).map(|key| key.0).peekable();
         if written.peek().is_some() {
@@ -49,8 +51,9 @@ impl Ctx {
             for at in written {
                 match first_use {
                     KeyUse::Update | KeyUse::Overwrite => probe[first] = args[at],
-                    // In the first key's place it would pass as read. So its own spec must find it, by its keyword,
-                    // and not stop at a value that is spelled the same.
+                    // The first key is only read, so a key in its place would not be checked for writing. Leave the key
+                    // where it is, for its keyword's spec to find. Blank the arguments before it, in case one equals
+                    // the keyword.
                     KeyUse::Read => probe[first + 1..at - 1].fill(args[0]),
                 }
                 if !caller.may_run(self, &probe) {

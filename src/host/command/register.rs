@@ -16,7 +16,7 @@ use crate::host::keys::spec::{Access, KeySpec, KeyUse};
 use crate::host::keys::undeclared::PROBE_ARGS;
 use crate::host::server::context::Ctx;
 
-/// Keeps alive what the C description points to, until the server has copied it.
+/// Owns the strings and arrays that the C structs point to, until the server has copied them.
 #[derive(Default)]
 struct Arena {
     strings: Vec<CString>,
@@ -85,7 +85,8 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
             raw.find_keys_type = raw::RedisModuleKeySpecFindKeysType_REDISMODULE_KSPEC_FK_KEYNUM;
             (raw.fk.keynum.firstkey, raw.fk.keynum.keystep) = (1, 1);
         }
-        // With a complete spec the server would check the ACL of the first key only.
+        // `INCOMPLETE` makes the server ask the module for the keys. Without it, the ACL would check only the first
+        // key.
         KeySpec::Movable(_) => {
             raw.bs.index.pos = 1;
             raw.flags = (KeyUse::Update.flags()
@@ -100,7 +101,8 @@ fn key_spec(spec: &KeySpec) -> raw::RedisModuleCommandKeySpec {
 fn key_specs(specs: &[KeySpec], server_may_ask: bool) -> Vec<raw::RedisModuleCommandKeySpec> {
     match *specs {
         [KeySpec::Movable(fixed)] if !server_may_ask => fixed.iter().map(key_spec).collect(),
-        // A cluster routes a module's command by fixed positions alone. The flag keeps that key from counting twice.
+        // A cluster routes a module's command only by specs with a fixed position, so add one for the first key of the
+        // list. `NOT_KEY` keeps that key from being counted twice.
         [counted @ KeySpec::Counted(at)] if !server_may_ask => {
             let mut routing = key_spec(&KeySpec::At(at + 1, KeyUse::Read));
             routing.flags |= u64::from(raw::REDISMODULE_CMD_KEY_NOT_KEY);
@@ -159,7 +161,8 @@ impl Ctx {
             let (name, entry) = (arena.string(spec.name), Some(entry_point.function));
             api!(RedisModule_CreateCommand)(self.raw, name, entry, arena.string(&flags), 0, 0, 0) == OK && {
                 let command = api!(RedisModule_GetCommand)(self.raw, name);
-                // Flags give no category, so without this `-@write` would not stop a write. 7.0 lacks it.
+                // The `write` flag doesn't put a command in `@write`, so set its categories. Redis 7.0 lacks this
+                // function.
                 let set_categories = raw::RedisModule_SetCommandACLCategories;
                 api!(RedisModule_SetCommandInfo)(command, &info) == OK
                     && set_categories.is_none_or(|set| set(command, arena.string(&categories)) == OK)

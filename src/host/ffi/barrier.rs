@@ -24,7 +24,8 @@ pub(in crate::host) fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T>
     })
 }
 
-/// The same for an entry point that has nobody to give the error to.
+/// Runs `body` behind the barrier, for a callback that has no client to send an error to. A panic is still counted and
+/// logged.
 pub(in crate::host) fn barrier_without_reply(body: impl FnOnce()) {
     _ = barrier(|| {
         body();

@@ -1,7 +1,8 @@
-//! The server's one lock, and the state that it guards.
+//! The server's global lock, and statics that it protects.
 //!
-//! The main thread holds that lock whenever it runs commands, filters, timers or events, and another module's thread
-//! takes it before it calls a command. But the server asks for a command's keys on its I/O threads, without it.
+//! The main thread holds the lock whenever it runs commands, filters, timers or events. Another module's thread takes
+//! it before it calls a command. The exception is a request for the positions of a command's keys, which the server may
+//! make on an I/O thread, without the lock.
 
 use std::cell::RefCell;
 use std::marker::PhantomData;
@@ -44,7 +45,8 @@ impl<T> Global<T> {
         Self(RefCell::new(value))
     }
 
-    /// The value. It is in a cell because a call into the server can lead to another callback of the module.
+    /// Returns the value. It is in a `RefCell` because a call into the server can re-enter the module through another
+    /// callback.
     pub fn get<'a>(&'a self, _: ServerLock<'a>) -> &'a RefCell<T> {
         &self.0
     }

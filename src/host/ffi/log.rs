@@ -6,7 +6,8 @@ use redis_module::raw;
 
 use super::api::{api, c_line};
 
-/// Logs a warning where there is no context to put the module's name on it. Any thread may.
+/// Logs a warning without a context, so it works on any thread. The server can't add the module's name then, so this
+/// does.
 pub fn warn(line: &str) {
     // SAFETY: the context is null.
     unsafe { log(std::ptr::null_mut(), c"warning", &format!("sign: {line}")) };

@@ -1,4 +1,4 @@
-//! The server's binary-safe strings.
+//! `RedisModuleString`, the server's binary-safe string.
 
 use std::marker::PhantomData;
 use std::ptr::{NonNull, null_mut};
@@ -7,7 +7,8 @@ use redis_module::raw;
 
 use super::api::{OK, api};
 
-/// A borrowed server string. It is valid and unchanged for `'a`, and a slice of these is laid out as an `argv`.
+/// A borrowed server string, such as a command's argument. It is valid and unchanged for `'a`. A slice of `Arg` has the
+/// layout of a C `argv` array.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 pub struct Arg<'a>(NonNull<raw::RedisModuleString>, PhantomData<&'a [u8]>);
@@ -35,7 +36,7 @@ impl<'a> Arg<'a> {
     }
 }
 
-/// An owned server string. A slice of these is laid out as an `argv` too.
+/// An owned server string. A slice of `Text` has the layout of a C `argv` array.
 #[repr(transparent)]
 pub struct Text(NonNull<raw::RedisModuleString>);
 
@@ -56,7 +57,7 @@ impl Text {
         NonNull::new(raw).map(Self)
     }
 
-    /// Gives the reference to the server.
+    /// Returns the raw string without freeing it, for an API function that takes ownership.
     pub(in crate::host) fn into_raw(self) -> *mut raw::RedisModuleString {
         std::mem::ManuallyDrop::new(self).0.as_ptr()
     }

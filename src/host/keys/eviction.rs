@@ -6,10 +6,10 @@ use super::key::Key;
 use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::server::context::Ctx;
 
-/// Whether the policy is one of `allkeys-*`, once that has been asked. Only `INFO` tells, which is slow.
+/// Caches whether `maxmemory-policy` is one of `allkeys-*`. Only `INFO` reveals that, and it is slow.
 static POLICY_EVICTS_ANY_KEY: Global<Option<bool>> = Global::new(None);
 
-/// To be called at the load, and whenever the server's configuration has changed.
+/// Clears the cached policy. Call this at the load, and whenever the server's configuration changes.
 pub(in crate::host) fn forget_policy(lock: ServerLock) {
     POLICY_EVICTS_ANY_KEY.get(lock).take();
 }

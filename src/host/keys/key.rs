@@ -16,19 +16,17 @@ use crate::host::server::options;
 /// The type that a key must have, unless it is missing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
-    /// Bitmaps, pages and counters.
     String,
-    /// Fields with values.
     Hash,
-    /// Members with scores.
     SortedSet,
 }
 
 impl Kind {
-    /// For a key that may be of either type, as a wall is.
+    /// The types of a key that may be a String or a Hash.
     pub(in crate::host) const STRING_OR_HASH: [Self; 2] = [Self::String, Self::Hash];
 
-    /// The server's number for the type, and its name. Numbers are compared raw, as servers add new types.
+    /// The server's code for the type, and its name. Codes are compared as plain numbers, because newer servers have
+    /// types that `redis-module` doesn't know.
     fn code_and_name(self) -> (isize, &'static str) {
         match self {
             Self::String => (raw::REDISMODULE_KEYTYPE_STRING, "String"),
@@ -37,7 +35,7 @@ impl Kind {
         }
     }
 
-    /// The error for the key `name`, which has another type.
+    /// The `WRONGTYPE` error for the key `name`, which is not of this type.
     pub fn not_held_by(self, name: &[u8]) -> Error {
         error!(
             WRONGTYPE,
@@ -53,39 +51,38 @@ impl Kind {
 pub enum Mode {
     /// A read that the client asked for.
     Read,
-    /// A read that the client didn't ask for, such as that of a counter. It is no hit or miss in `INFO`, and
-    /// sends no `keymiss` notification, except on a writable replica of Redis 7.0.
+    /// A read that the client didn't ask for by name, such as that of a counter. It doesn't count as a hit or a miss in
+    /// `INFO`, and sends no `keymiss` notification, except on a writable replica of Redis 7.0.
     Peek,
-    /// The key may be changed by a commit. Until then nothing changes and WATCH is left alone, because the module
-    /// turns off the server's implicit "modified" signal.
+    /// A read that a commit may follow with a change. Just opening the key doesn't mark it as modified.
     Write,
 }
 
 pub(in crate::host) const READ_AND_WRITE: c_int = (raw::REDISMODULE_READ | raw::REDISMODULE_WRITE) as c_int;
 
-/// The server's handle on a key that is missing or of `kind`. It is open until it is dropped.
+/// A `RedisModuleKey`, on a key that is missing or of the type `kind`. Dropping it closes the key.
 pub(in crate::host) struct Handle<'c> {
-    /// The context that opened it.
+    /// The context that opened the key.
     pub ctx: &'c Ctx,
     /// Null for a missing key that was opened for reading.
     pub raw: *mut raw::RedisModuleKey,
     /// The key's name.
     pub name: Arg<'c>,
-    /// The type that it was found to have, unless it is missing.
+    /// The key's type, or the expected type if the key is missing.
     pub kind: Kind,
-    /// What it was opened for.
+    /// What the key was opened for.
     pub mode: Mode,
 }
 
 impl Handle<'_> {
-    /// The bytes of a String or the fields of a Hash; 0 if the key is missing.
+    /// The length of a String, or the number of fields in a Hash. 0 if the key is missing.
     pub fn len(&self) -> usize {
         // SAFETY: `Handle` ensures an open handle or null, which this function reads as empty.
         unsafe { api!(RedisModule_ValueLength)(self.raw) }
     }
 
-    /// Closes a key that has been changed, and tells `WATCH` and client-side caches. `SignalModifiedKey` would do that
-    /// too, but on Redis 8 it looks the key up again.
+    /// Closes the key and marks it as modified, for `WATCH` and client-side caching. `SignalModifiedKey` would mark it
+    /// too, but on Redis 8 it costs another look-up.
     pub fn close_changed(self) {
         options::while_closing_signals(self.ctx, || drop(self));
     }
@@ -99,17 +96,19 @@ impl Drop for Handle<'_> {
     }
 }
 
-/// A borrow that lasts until it is dropped, and not just until its last use.
+/// A marker that keeps the borrow `'k` alive until it is dropped. Without a `Drop` impl, the compiler would end the
+/// borrow at its last use, while the key is still open.
 struct HeldBorrow<'k>(PhantomData<&'k ()>);
 
 impl Drop for HeldBorrow<'_> {
     fn drop(&mut self) {}
 }
 
-/// An open key, whose value is read where the server keeps it.
+/// An open key. A String's value is read in the server's own memory, without a copy.
 ///
-/// A write may move or free that value. So a key borrows the keyspace for `'k`, and a commit needs the keyspace to
-/// itself: it doesn't compile while any key is left. `'c` is how long the call and the key's name last.
+/// A write may move or free that memory. So a key borrows the `Keyspace` for `'k`, and `commit` takes the keyspace by
+/// value: a handler that commits while it holds a key doesn't compile. `'c` is the lifetime of the call and of the
+/// key's name.
 pub struct Key<'k, 'c> {
     pub(in crate::host) handle: Handle<'c>,
     exists: bool,
@@ -125,7 +124,8 @@ impl Ctx {
         match mode {
             Mode::Read => READ,
             Mode::Peek if has_quiet_lookups() => READ | QUIET,
-            // On 7.0 only a write's look-up is quiet, but on a writable replica that deletes an expired key.
+            // On Redis 7.0, only opening for writing avoids the statistics. But on a writable replica that would delete
+            // an expired key, so open it for reading there.
             Mode::Peek if self.lock().is_replica() && !self.has_flag(raw::REDISMODULE_CTX_FLAGS_READONLY) => {
                 READ
             }
@@ -149,7 +149,8 @@ impl Ctx {
         unsafe { self.open_either(name, [kind, kind], mode) }
     }
 
-    /// Opens a key that is missing or of one of two kinds. A missing key counts as the first, and so does an error.
+    /// Opens a key that is missing or of one of two types. A missing key is taken to be of the first, and a `WRONGTYPE`
+    /// error names the first.
     ///
     /// # Safety
     /// As for [`Ctx::open`].
@@ -174,9 +175,10 @@ impl Ctx {
         let mut value = &[][..];
         if exists && kind == Kind::String {
             let mut len = 0;
-            // SAFETY: the test above ensures a String. The first access replaces an embedded or integer value, which
-            // would leave another handle on the key dangling; doing it here means that no earlier handle holds such a
-            // value. The bytes then stay put until a write or an expiry, and the caller rules out both.
+            // SAFETY: the test above ensures a String. The first `StringDMA` on a short or numeric value replaces it
+            // with a plain one, which would leave an earlier handle on the key dangling. Every handle does this as it
+            // opens, so no earlier handle has the old value. The bytes then stay put until a write or an expiry, and
+            // the caller rules out both.
             value = unsafe {
                 let start = api!(RedisModule_StringDMA)(raw, &mut len, raw::REDISMODULE_READ as c_int);
                 std::slice::from_raw_parts(start.cast(), len)
@@ -197,7 +199,7 @@ impl<'c> Key<'_, 'c> {
         self.handle.name.bytes()
     }
 
-    /// Its type, or the one that was asked for if it is missing.
+    /// The key's type, or the expected type if the key is missing.
     pub fn kind(&self) -> Kind {
         self.handle.kind
     }
@@ -207,12 +209,12 @@ impl<'c> Key<'_, 'c> {
         self.exists
     }
 
-    /// A String's bytes; empty if the key is missing.
+    /// A String's bytes, which are empty if the key is missing.
     pub fn bytes(&self) -> &[u8] {
         self.value
     }
 
-    /// A String's bytes; none if the key is missing.
+    /// A String's bytes, or `None` if the key is missing.
     pub fn value(&self) -> Option<&[u8]> {
         self.exists.then_some(self.value)
     }
@@ -227,7 +229,7 @@ impl<'c> Key<'_, 'c> {
         unsafe {
             match raw::RedisModule_GetAbsExpire {
                 Some(get) => if_any(get(self.handle.raw)),
-                // Redis 7.0.0 to 7.0.4 don't export it.
+                // Redis 7.0.0 to 7.0.4 don't export `GetAbsExpire`.
                 None => if_any(api!(RedisModule_GetExpire)(self.handle.raw))
                     .map(|ttl| ttl + self.lock().now_millis()),
             }
@@ -265,7 +267,7 @@ impl<'c> Key<'_, 'c> {
         found != 0
     }
 
-    /// Shows `visit` the name of each field of a Hash, in no order and perhaps twice.
+    /// Calls `visit` with the name of each field of a Hash. The order is arbitrary, and a field may come twice.
     pub fn each_field_name(&self, mut visit: &mut dyn FnMut(&[u8])) {
         unsafe extern "C" fn found(
             _: *mut raw::RedisModuleKey,

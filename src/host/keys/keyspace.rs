@@ -1,4 +1,4 @@
-//! The two ways to the data: that of a command, and that of work between commands.
+//! Access to keys: [`Keyspace`] during a command, and [`BackgroundKeys`] between commands.
 
 use std::cell::OnceCell;
 use std::ffi::c_int;
@@ -13,15 +13,15 @@ use crate::host::server::acl::Caller;
 use crate::host::server::call::StringProbe;
 use crate::host::server::context::Ctx;
 
-/// The data, as one call of a command may use it.
+/// One call's access to the database.
 ///
-/// A call has exactly one. Opening a key borrows it, and `commit`, `forward` and the scans take it. So no value is
-/// read after a write, and no call writes twice.
+/// A call has exactly one `Keyspace`. An open key borrows it, and `commit`, `forward` and `scan` consume it. So the
+/// compiler ensures that no value is read after a write, and that no call writes twice.
 pub struct Keyspace<'c> {
     pub(in crate::host) ctx: &'c Ctx,
     /// The command's name, then its arguments.
     pub(in crate::host) args: &'c [Arg<'c>],
-    /// Where the command says that its keys are.
+    /// The command's key specs.
     pub(in crate::host) key_specs: &'static [KeySpec],
     access: Access,
     caller: OnceCell<Caller>,
@@ -45,13 +45,13 @@ impl<'c> Keyspace<'c> {
         self.ctx.lock()
     }
 
-    /// Whether the command comes from a primary, the AOF or a slot migration, and so must not be refused.
+    /// Whether the command comes from a primary, the AOF or a slot migration. Such a command must never be refused.
     pub fn must_obey(&self) -> bool {
         self.ctx.must_obey()
     }
 
-    /// Opens a key that is missing or of `kind`. It must be one that the command declares, as the server checks the
-    /// ACL and the slot of no other; see [`Keyspace::open_undeclared`].
+    /// Opens a key that is missing or of the type `kind`. The command's key specs must declare it, because the server
+    /// checks the ACL and the hash slot only for those keys. For any other, use [`Keyspace::open_undeclared`].
     #[inline(always)]
     pub fn open<'k>(&'k self, name: Arg<'c>, kind: Kind, mode: Mode) -> Result<Key<'k, 'c>> {
         self.check_write_category(name, mode)?;
@@ -60,7 +60,7 @@ impl<'c> Keyspace<'c> {
         unsafe { self.ctx.open(name, kind, mode) }
     }
 
-    /// The same for a key that may be a String or a Hash.
+    /// Opens a declared key that is missing, a String or a Hash.
     #[inline(always)]
     pub fn open_string_or_hash<'k>(&'k self, name: Arg<'c>, mode: Mode) -> Result<Key<'k, 'c>> {
         self.check_write_category(name, mode)?;
@@ -75,18 +75,19 @@ impl<'c> Keyspace<'c> {
         Ok(())
     }
 
-    /// Opens a String that the operator named, in any database. The caller's ACL has no say.
+    /// Opens a String in any database, with no ACL check. This is only for keys that the module's settings name.
     pub fn peek_in<'k>(&'k self, database: c_int, name: Arg<'c>) -> Result<Key<'k, 'c>> {
         self.ctx.in_database(database, || self.open(name, Kind::String, Mode::Peek))
     }
 
-    /// Whether the server answers a bit command on `size` bytes of `name` with an error: for a key of another
-    /// type, or because of `proto-max-bulk-len`. None if it won't say.
+    /// Whether the server would itself reject a native write that makes `name` a String of `size` bytes, because the
+    /// key has another type or the size is over `proto-max-bulk-len`.
     pub fn rejects_string(&self, name: Arg, size: u64) -> bool {
         self.ctx.probe_string(name, size).is_some_and(|probe| probe != StringProbe::Fits)
     }
 
-    /// The server lets a read command run on a replica and while writes are paused, and aborts if it then writes.
+    /// Panics in a command that is registered as a read. The server runs those on replicas and during `CLIENT PAUSE
+    /// WRITE`, and would abort if one wrote.
     pub(in crate::host) fn assert_may_write(&self) {
         assert!(self.access != Access::Read, "a command that is registered as a read must not write");
     }
@@ -96,7 +97,7 @@ impl<'c> Keyspace<'c> {
     }
 }
 
-/// The data between commands: it can be read, one key at a time.
+/// Read access to the database between commands, one key at a time.
 pub struct BackgroundKeys<'c>(&'c Ctx);
 
 impl<'c> BackgroundKeys<'c> {
@@ -113,8 +114,8 @@ impl<'c> BackgroundKeys<'c> {
 
     /// Opens a String in any database.
     pub fn peek_in<'k>(&'k mut self, database: c_int, name: Arg<'k>) -> Result<Key<'k, 'k>> {
-        // SAFETY: this type has no way to write. The clock runs on here, but `&mut self` ensures that no other key
-        // is looked up while the result lives.
+        // SAFETY: this type has no way to write. Between commands a key may expire at any look-up, but `&mut self`
+        // ensures that there is no look-up while the result lives.
         self.0.in_database(database, || unsafe { self.0.open(name, Kind::String, Mode::Peek) })
     }
 }

@@ -1,4 +1,5 @@
-//! The description of a command that the server gets at the load: its flags, its keys and `COMMAND DOCS`.
+//! Key specs, which tell the server where a command's keys are among its arguments. It needs them for ACLs and cluster
+//! routing.
 
 use std::ffi::{CStr, c_int};
 
@@ -7,7 +8,7 @@ use redis_module::raw;
 /// What a command does to the data, which decides its flags and ACL category.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Access {
-    /// It changes nothing, and so runs on replicas.
+    /// The command changes nothing, and so may run on replicas.
     Read,
     /// A write that may allocate, and so is refused when memory is full.
     Write,
@@ -18,11 +19,11 @@ pub enum Access {
 /// What a command does with a key, which decides the ACL permission that it needs.
 #[derive(Clone, Copy)]
 pub enum KeyUse {
-    /// It only reads the key.
+    /// The command only reads the key.
     Read,
-    /// It reads the key and may change it.
+    /// The command reads the key and may change it.
     Update,
-    /// It replaces the key, and tells nothing of the old value.
+    /// The command replaces the key, and reveals nothing of the old value.
     Overwrite,
 }
 
@@ -45,18 +46,22 @@ impl KeyUse {
 pub enum KeySpec {
     /// The key at this position.
     At(c_int, KeyUse),
-    /// The key after a keyword, which is looked for from this position on.
+    /// The key that follows a keyword. The server searches for the keyword from this position on.
     After(&'static CStr, c_int, KeyUse),
-    /// The first argument and others behind keywords, which only the module can find. It must be the only spec.
-    /// A server that may not ask the module gets the inner specs. They may leave out written keys if the first key is
-    /// written too, and should, where a user's name could pass for their keyword.
+    /// The first argument, and further keys in clauses, which only the module's parser can find. This must be the
+    /// command's only spec.
+    ///
+    /// Where the server can't ask the module (see `movable_keys`), it gets the inner specs instead. If the first key is
+    /// written, they may leave out other written keys, which the module then checks itself. They should leave out a key
+    /// whose keyword could also be a value, such as a member named WALL.
     Movable(&'static [KeySpec]),
     /// As many keys as the argument at this position says, all of which are read.
     Counted(c_int),
 }
 
 impl KeySpec {
-    /// Whether the server stays inside any `words` or more when it follows this spec. It takes that on trust.
+    /// Whether the server can follow this spec in any call of `argc` or more arguments, without reading past the end.
+    /// The server doesn't check that itself.
     pub(in crate::host) fn stays_within(&self, argc: usize) -> bool {
         match *self {
             Self::At(position, _) | Self::After(_, position, _) => position >= 1,

@@ -1,6 +1,7 @@
-//! Reached keys: keys that a command reads without declaring them, so the server checks nothing about them.
+//! Undeclared keys: keys that a command reads although its key specs don't cover them, such as one whose name it
+//! computes. The server checks neither their ACL nor their hash slot, so this file does.
 //!
-//! A command that reaches keys must have a declared key as its first argument, or else a count of keys.
+//! A command that opens such keys must have a declared key, or a `numkeys` list, as its first key spec.
 
 use sign_core::keys::hash_tag;
 
@@ -11,7 +12,7 @@ use crate::error::{Error, Quoted, Result, error};
 use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::acl::Refused;
 
-/// The length of the made-up call by which the ACL is asked about a reached key.
+/// The number of arguments in the probe: the made-up call that is shown to the ACL to ask about an undeclared key.
 pub(in crate::host) const PROBE_ARGS: usize = 6;
 
 /// Whether two names have the same hash tag, which puts them in the same hash slot.
@@ -39,12 +40,12 @@ impl<'c> Keyspace<'c> {
         Ok(())
     }
 
-    /// Opens a reached key for reading, after the checks that the server makes of a declared key.
+    /// Opens an undeclared key for reading, after the checks that the server would make for a declared one.
     pub fn open_undeclared<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Key<'k, 'c>> {
         self.check_and_open(name, [kind, kind])
     }
 
-    /// The same for a key that may be a String or a Hash.
+    /// Opens an undeclared key that is missing, a String or a Hash.
     pub fn open_undeclared_string_or_hash<'k>(&'k self, name: Arg<'c>) -> Result<Key<'k, 'c>> {
         self.check_and_open(name, Kind::STRING_OR_HASH)
     }
@@ -72,7 +73,7 @@ impl<'c> Keyspace<'c> {
         }
     }
 
-    /// Whether the caller could have named `name` in this command, as a key that it reads.
+    /// Whether the ACL would let the caller run this command with `name` as a declared key that it reads.
     fn may_declare(&self, name: Arg) -> bool {
         let (caller, command) = (self.caller(), self.args[0]);
         let mut probe = [command; PROBE_ARGS];
@@ -82,9 +83,9 @@ impl<'c> Keyspace<'c> {
             (probe[numkeys], probe[numkeys + 1]) = (one.arg(), name);
             return caller.may_run(self.ctx, &probe[..numkeys + 2]);
         }
-        // The second argument may be a key too. The command's name, as a filler, makes a syntax error, for which a
-        // command that finds its own keys asks only to read the first. Other writes ask to write it, which a read
-        // doesn't need.
+        // Keep the call's second argument, which may be a key too. The rest of the probe is filled with the command's
+        // name, which makes it a syntax error. For such a call, a command with movable keys reports its first key as
+        // only read. Other write commands need write permission on it, which is why `check_acl` also tries `GET`.
         (probe[1], probe[2]) = (name, *self.args.get(2).unwrap_or(&name));
         caller.may_run(self.ctx, &probe)
     }

@@ -18,11 +18,11 @@ use crate::host::scan::watch;
 use crate::host::server::context::{Ctx, subscribe};
 use crate::host::server::{acl, facts, options};
 
-/// What a module gives the host.
+/// What a module provides to the host.
 pub trait Module: Filter + Info {
-    /// With a dot, it also starts the name of each command.
+    /// The module's name. Each command's name starts with it and a dot.
     const NAME: &CStr;
-    /// As `MODULE LIST` shows it.
+    /// The version that `MODULE LIST` shows.
     const VERSION: c_int;
     /// The type of the entries in the command table.
     type Command: Command;
@@ -33,8 +33,8 @@ pub trait Module: Filter + Info {
     /// The settings to register. Each is set at the load, if only to its default.
     fn settings() -> &'static [Setting];
 
-    /// Clears the module's statics, which nothing drops and which can outlive an unload. Called at the start of a
-    /// load, and after it has failed or been undone.
+    /// Clears the module's statics. Rust never drops them, and they may survive an unload. This is called at the start
+    /// of a load, after a failed load, and at an unload.
     fn reset(lock: ServerLock);
 
     /// Called once the commands and settings are in place.
@@ -87,9 +87,11 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     ctx.choose_who_finds_keys();
 
     barrier(|| register::<M>(ctx)).inspect_err(|_| reset::<M>(ctx.lock()))?;
-    // A failed load would not remove a filter or a subscription, so these come last.
+    // If the load failed, the server would keep any filter or subscription, with its dangling callback. So these come
+    // last.
     for id in [raw::REDISMODULE_EVENT_LOADING, raw::REDISMODULE_EVENT_CONFIG] {
-        // SAFETY: `Ctx` ensures the context and the lock. The callback reads no data, and relies on this order.
+        // SAFETY: `Ctx` ensures the context and the lock. The callback ignores the event's data. Its own `SAFETY`
+        // comment relies on the order of these two subscriptions.
         unsafe { subscribe(ctx.raw, id, Some(server_changed::<M>)) };
     }
     ctx.update_filter::<M>();
@@ -97,7 +99,7 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     Ok(())
 }
 
-/// The configuration has changed, or the loading of data begins or ends.
+/// The callback for two events: the configuration has changed, or the server begins or ends loading data.
 unsafe extern "C" fn server_changed<M: Module>(
     raw: *mut raw::RedisModuleCtx,
     event: raw::RedisModuleEvent,
@@ -110,7 +112,8 @@ unsafe extern "C" fn server_changed<M: Module>(
         if event.id == raw::REDISMODULE_EVENT_CONFIG {
             return eviction::forget_policy(ctx.lock());
         }
-        // SAFETY: `load` ensures that the subscription after this one is that to the configuration.
+        // SAFETY: this is the loading event. `load` subscribes to the configuration event right after it, so the next
+        // subscription in the server's list is not the key event's.
         unsafe { watch::lose_everything(&ctx) };
         ctx.refresh::<M>();
     });

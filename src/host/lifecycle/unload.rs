@@ -1,4 +1,5 @@
-//! What the server still points to after `MODULE UNLOAD` has freed a module's commands, and would crash on.
+//! Makes `MODULE UNLOAD` safe. The server frees the module's commands, but ACL rules and connections may still point to
+//! them, and using such a pointer crashes it.
 
 use sign_core::number::digits;
 
@@ -8,7 +9,8 @@ use crate::host::server::call::{Admin, client_field};
 use crate::host::server::context::Ctx;
 use crate::host::server::facts::Product;
 
-/// The server's clock at the load. It stands still until the command or transaction that loads has ended.
+/// The server's cached clock at the load. That clock stands still until the command or transaction that loads the
+/// module has ended.
 static LOADED_AT: Global<Option<i64>> = Global::new(None);
 
 fn unsafe_because(reason: &str) -> Error {
@@ -27,13 +29,13 @@ impl Ctx {
         LOADED_AT.get(self.lock()).replace(self.server_time());
     }
 
-    /// True while the server takes back a load that it finds wrong only afterwards, as with an unknown setting.
-    /// No client can hold a command yet, and a refusal to unload would abort the server.
+    /// Whether the server is undoing a load that it found wrong afterwards, for example because of an unknown setting.
+    /// No client can have used a command yet, and refusing to unload at this point would abort the server.
     pub(in crate::host) fn is_still_in_load(&self) -> bool {
         LOADED_AT.get(self.lock()).borrow().is_some_and(|time| Some(time) == self.server_time())
     }
 
-    /// An ACL rule that names a command outlives it. `prefix` starts the name of every command.
+    /// Refuses to unload while an ACL rule names one of the module's commands, which all start with `prefix`.
     pub(in crate::host) fn refuse_acl_rules(&self, prefix: &[u8]) -> Result<()> {
         let rules = self.admin(Admin::AclList);
         if rules.is_empty() && !self.is_still_in_load() {
@@ -47,7 +49,8 @@ impl Ctx {
         }
     }
 
-    /// Whether the server looks up a pipeline's commands before their turn. It is an error if the module can't see those.
+    /// Whether the server resolves the commands of a pipeline before their turn to run. Fails if it may do so in a way
+    /// that `CLIENT LIST` doesn't show.
     fn looks_ahead(&self) -> Result<bool> {
         match self.product() {
             Product::Valkey(_) => {
@@ -61,9 +64,12 @@ impl Ctx {
         }
     }
 
-    /// A connection keeps its last command, which Redis 8 reuses and `CLIENT LIST` reads, and those it has queued. If the
-    /// server looks ahead, one that is blocked, paused or just woken may hold the rest of its pipeline too. The
-    /// connection that unloads can't be closed, so it must send nothing more.
+    /// Closes every connection that may point to one of the module's commands.
+    ///
+    /// A connection points to its last command, which Redis 8 reuses and `CLIENT LIST` reads, and to the commands that
+    /// it has queued in `MULTI`. If the server looks ahead, a connection that is blocked, paused or just unblocked may
+    /// also point to the rest of its pipeline. The connection that unloads can't be closed, so the unload is refused if
+    /// it has sent anything more.
     pub(in crate::host) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
         let (looks_ahead, list, mut holders) =
             (self.looks_ahead()?, self.admin(Admin::ClientList), Vec::new());
@@ -74,7 +80,8 @@ impl Ctx {
             let field = |name: &[u8]| client_field(line, name);
             let number = |name: &[u8]| digits(field(name)).unwrap_or(0) as usize;
             let (last, queued) = (field(b"cmd="), number(b"multi="));
-            // Redis 8 counts here the arguments of every command that it has looked up, except during a transaction.
+            // On Redis 8, `argv-mem` includes the pipelined commands that are already resolved, except during a
+            // transaction.
             let has_more_arguments = number(b"argv-mem=") > "MODULEUNLOAD".len() + prefix.len() - 1;
             let is_waiting = field(b"flags=").iter().any(|flag| b"bu".contains(flag));
             if (looks_ahead && is_waiting) || last.starts_with(prefix) || (queued > 0 && last != b"exec") {

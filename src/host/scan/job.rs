@@ -1,7 +1,7 @@
-//! One scan whose client is blocked: its spells of work, and its ending.
+//! One scan whose client is blocked: its slices of work, and its reply.
 //!
-//! A scan that stores its result writes in its client's reply callback. The server skips that if the client has left or
-//! the server has become a replica, which a timer can't tell.
+//! A store writes its result in the blocked client's reply callback, not in the timer. The server skips that callback
+//! if the client has gone or the server has become a replica, neither of which a timer could detect in time.
 
 use std::ffi::{c_int, c_void};
 
@@ -18,46 +18,48 @@ use crate::host::server::context::Ctx;
 use crate::host::server::reply::Reply;
 use crate::host::write::replace::Replacement;
 
-/// Whether some store is between its first slice and its reply.
+/// Whether a store is running: it has had its first slice, and its client has not had the reply.
 static IS_STORING: Global<bool> = Global::new(false);
 
-/// What a scan has for one spell of work.
+/// What a scan is given for one slice of work.
 pub struct Slice<'a> {
-    /// Its keys, in the order of [`ScannedKeys::add`].
+    /// The scan's open keys, at the indexes that [`ScannedKeys::add`] returned.
     pub keys: &'a [Key<'a, 'a>],
-    /// Whether it is time to let other clients in.
+    /// Returns true once the slice's time is up.
     pub should_pause: &'a dyn Fn() -> bool,
-    /// The proof that it runs under the server's lock.
+    /// Proof that the slice runs under the server's lock.
     pub lock: ServerLock<'a>,
 }
 
-/// What a scan ends in.
+/// The result of a finished scan.
 pub struct Finished {
-    /// What the client gets, once any replacement is stored.
+    /// The client's reply. It is sent after the replacement, if any, is stored.
     pub reply: Reply,
     /// The new value of the scan's destination, if it has one.
     pub replacement: Option<Replacement>,
 }
 
-/// Long work on some keys.
+/// A long computation over some keys, which can pause and resume.
 pub trait Scan: Send + 'static {
-    /// Works until it should pause, and gives the result once that is whole.
+    /// Works until `slice.should_pause` returns true. Returns the result once the scan has finished, and `None` until
+    /// then.
     fn work(&mut self, slice: Slice) -> Result<Option<Finished>>;
 }
 
 /// A scan with its blocked client.
 pub(in crate::host) struct Job {
-    /// The handle on the client, which is valid until the job ends.
+    /// The blocked client. The pointer is valid until [`Job::end`].
     pub client: *mut raw::RedisModuleBlockedClient,
     /// Whether the client has gone.
     pub is_abandoned: bool,
     keys: ScannedKeys,
     scan: Box<dyn Scan>,
-    /// Whether this is the store that `IS_STORING` stands for.
+    /// Whether this job is the running store, the one that set `IS_STORING`.
     pub is_storing: bool,
 }
 
-/// What the server keeps of a job between its last slice and its reply. Its keys are still watched.
+/// The state that the server holds for us between a job's last slice and its reply. The keys are still watched, so a
+/// write to the destination in that gap is noticed.
 struct Ending {
     outcome: Option<Result<Finished>>,
     keys: ScannedKeys,
@@ -87,13 +89,14 @@ impl Job {
         Self { client, is_abandoned: false, keys, scan, is_storing: false }
     }
 
-    /// The server adds the time to that of the command, in `SLOWLOG` and `INFO commandstats`.
+    /// Runs the scan for one slice. The time is added to the command's own, in `SLOWLOG` and `INFO commandstats`.
     pub fn work(&mut self, ctx: &Ctx, should_pause: &dyn Fn() -> bool) -> Result<Option<Finished>> {
         if self.is_abandoned {
             return Err(error!("the client has gone"));
         }
         if let Some(destination) = self.keys.destination() {
-            // A store holds its result in memory, so only one works at a time. The others hold nothing yet.
+            // A store builds its result in memory, so only one runs at a time. The others wait, and have allocated
+            // nothing yet.
             self.is_storing = self.is_storing || !IS_STORING.get(ctx.lock()).replace(true);
             if !self.is_storing {
                 return Ok(None);
@@ -108,7 +111,7 @@ impl Job {
         outcome
     }
 
-    /// Has the server call `send_outcome`, if the client is still there.
+    /// Unblocks the client. The server then calls `send_outcome`, unless the client has gone.
     pub fn end(self, outcome: Result<Finished>) {
         let ending = Ending { outcome: Some(outcome), keys: self.keys, is_storing: self.is_storing };
         // SAFETY: taking `self` ensures that the handle is unblocked only once. The server passes the box to

@@ -1,4 +1,5 @@
-//! The checks that the server makes before a write command, made again for a write that comes long after its command.
+//! The server checks that it may write before it runs a write command. A store writes long after its command began, so
+//! this file repeats those checks.
 
 use redis_module::raw;
 
@@ -11,11 +12,13 @@ use crate::host::server::call::CallMode;
 use crate::host::server::context::Ctx;
 use crate::host::write::change::PEXPIREAT;
 
-/// A server that evicts is nearly always at its limit, and gets back under it at the next command.
+/// How far over `maxmemory` a server that evicts keys may be. Such a server is nearly always slightly over its limit,
+/// and gets back under it at the next command.
 const OVERSHOOT_WITH_EVICTION: f32 = 1.1;
 
 impl Ctx {
-    /// Refuses to go on once the server is out of memory, which a result that is still growing counts towards.
+    /// Fails with `OOM` if the server is out of memory, counting the result that a store has built so far. `advice`
+    /// ends the message.
     pub(in crate::host) fn require_memory(&self, advice: &str) -> Result<()> {
         // SAFETY: `Ctx` ensures the lock.
         let share_used = || unsafe { api!(RedisModule_GetUsedMemoryRatio)() };
@@ -30,8 +33,8 @@ impl Ctx {
         Ok(())
     }
 
-    /// Refuses unless the server would let this context's client, which sent `args`, write the key `name` now. No key
-    /// may be open.
+    /// Fails unless the server would let this context's client, which sent `args`, write `destination` now. No key may
+    /// be open.
     pub(in crate::host) fn require_late_write(&self, args: &[Arg], destination: &Destination) -> Result<()> {
         let name = destination.name.arg();
         // This must come first. The server aborts if anything is propagated while writes are paused.

@@ -1,7 +1,9 @@
-//! Long reads that yield to other clients. They share one queue and its slices, however many run.
+//! The queue of running scans. However many there are, they share one series of time slices.
 //!
-//! A chain of 0 ms timers sleeps a millisecond at each link, and a chain of one-shots never lets clients in.
-//! So the two alternate. The work is done in the timer, as a one-shot may fire while a script or a load runs.
+//! Between slices the event loop must serve clients, but not sleep. A 0 ms timer that sets the next timer would sleep a
+//! millisecond each time, and a one-shot callback that adds the next one-shot would never let clients in. So the two
+//! alternate, in what this file calls the chain. The work is done in the timer, because a one-shot may fire in the
+//! middle of a slow script, or while data is loading.
 
 use std::collections::VecDeque;
 use std::ffi::c_void;
@@ -19,18 +21,20 @@ use crate::host::keys::keyspace::Keyspace;
 use crate::host::server::context::Ctx;
 use crate::host::server::reply::Reply;
 
-/// A slice may work for this part of the time since the last one, so scans get a quarter of a busy server.
+/// A slice may last the time since the previous slice, divided by this. So scans get a quarter of a busy server's time.
 const SHARE_OF_WAIT: u32 = 3;
-/// One slow command must not earn a slice that stalls clients all over again.
+/// The upper limit on that share. Without it, one slow command would be followed by a long slice, and clients would
+/// stall twice.
 const LONGEST_SHARE: Duration = Duration::from_millis(25);
 
-/// How long one slice may work, however short the wait for it was.
+/// The time that a slice may always take, however short the wait for it was.
 pub static SCAN_BUDGET: Global<Duration> = Global::new(Duration::ZERO);
-/// Only a slice takes jobs out. So while a link of the chain is pending a client is blocked, and UNLOAD is refused.
+/// The running scans. Only a slice removes a job, so while a timer or a one-shot is pending, some client is blocked.
+/// That makes the server refuse `MODULE UNLOAD`, which would free the pending callback's code.
 // SAFETY: a job's `Scan` is `Send`. Its client and its watches are private to this folder, which uses them only under
 // the lock.
 static QUEUE: Global<VecDeque<Job>> = unsafe { Global::without_send(VecDeque::new()) };
-/// When the chain began or its last slice ended; none while there is no chain.
+/// When the chain began, or its last slice ended. `None` while no scan is running.
 static WAITING_SINCE: Global<Option<Instant>> = Global::new(None);
 
 /// The number of clients that wait for a scan.
@@ -45,7 +49,7 @@ fn slice_length(lock: ServerLock) -> Duration {
 
 impl Keyspace<'_> {
     fn scan_at_once(self, keys: ScannedKeys, mut scan: impl Scan) -> Result<Reply> {
-        // The server looks at its memory only before a command, and a result may be hundreds of megabytes.
+        // The server checks `maxmemory` only before a command, and a store's result may be hundreds of megabytes.
         let require_memory = || {
             keys.destination()
                 .map_or(Ok(()), |destination| self.ctx.require_memory(destination.out_of_memory_advice))
@@ -97,7 +101,7 @@ impl Keyspace<'_> {
 }
 
 impl Ctx {
-    /// Serves the queue in turn until `deadline`.
+    /// Gives the scans turns, in order, until `deadline`.
     fn run_slice(&self, deadline: Instant) {
         let lock = self.lock();
         let is_over = || Instant::now() >= deadline;
@@ -108,7 +112,8 @@ impl Ctx {
                 QUEUE.get(lock).borrow_mut().push_back(job);
                 if is_over() { return } else { continue }
             };
-            // A store's write comes before other clients get their turn, and is stall enough.
+            // A finished store writes its result before clients are served again. That is a long enough stall, so end
+            // the slice.
             let is_store = job.is_storing;
             job.end(outcome);
             if is_store || is_over() {
@@ -127,8 +132,8 @@ unsafe extern "C" fn set_timer(detached: *mut c_void) {
 }
 
 unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void) {
-    // SAFETY: the server runs timers under its lock, with a context that has a client. `detached` goes on to the next
-    // link or is freed, never both.
+    // SAFETY: the server runs timers under its lock, with a context that has a client. `detached` is either passed to
+    // the next one-shot or freed, never both.
     barrier_without_reply(|| unsafe {
         let ctx = Ctx::new(raw);
         let lock = ctx.lock();
@@ -144,7 +149,7 @@ unsafe extern "C" fn slice(raw: *mut raw::RedisModuleCtx, detached: *mut c_void)
     });
 }
 
-/// The client closed, was killed, or its server became a replica.
+/// The disconnect callback: the client closed its connection or was killed, or the server became a replica.
 unsafe extern "C" fn abandon(_: *mut raw::RedisModuleCtx, client: *mut raw::RedisModuleBlockedClient) {
     // SAFETY: the server frees and unblocks clients under its lock.
     let lock = unsafe { ServerLock::assume_held() };

@@ -1,4 +1,4 @@
-//! The keys of a scan. They are read again and again while other clients run, and so may vanish in between.
+//! The keys of a scan. They are reopened for every slice, because other clients may change or delete them in between.
 
 use std::collections::BTreeMap;
 use std::ffi::c_int;
@@ -36,7 +36,7 @@ pub struct Destination {
     /// What to tell the client if the result doesn't fit in memory.
     pub out_of_memory_advice: &'static str,
     existed: bool,
-    /// Once other clients may run: its watch, and the changes that this had counted by then.
+    /// Set once the scan yields: the key's watch, and the watch's count of changes at that moment.
     watch: Option<(Rc<Watch>, u64)>,
 }
 
@@ -54,11 +54,11 @@ impl Destination {
     }
 }
 
-/// The keys that one scan reads, as they were when it began, and any that it will replace.
+/// The keys that one scan reads, and the key that it will replace, if any.
 pub struct ScannedKeys {
     database: c_int,
     sources: Vec<Source>,
-    /// One for each of `sources`, once other clients may run.
+    /// A watch for each of `sources`. This is empty unless the scan yields.
     watches: Vec<Rc<Watch>>,
     /// The index of each of `sources`, by name.
     indexes: BTreeMap<Vec<u8>, usize>,
@@ -66,15 +66,15 @@ pub struct ScannedKeys {
 }
 
 impl ScannedKeys {
-    /// No keys yet, in the call's database.
+    /// An empty set of keys, in the call's database.
     pub fn new(keyspace: &Keyspace) -> Self {
         let (sources, watches, indexes) = Default::default();
         Self { database: keyspace.ctx.database(), sources, watches, indexes, destination: None }
     }
 
-    /// Has the scan read `key`, which must exist, and gives its index among the keys of each slice.
+    /// Adds `key`, which must exist, to the keys that the scan reads. Returns its index in `Slice::keys`.
     pub fn add(&mut self, key: &Key) -> usize {
-        // No key is in the list twice, since a second opening could expire it under the first.
+        // List each key once. Opening it a second time could expire it, and free the value under the first handle.
         *self.indexes.entry(key.name().into()).or_insert_with(|| {
             self.sources.push(Source {
                 name: Text::new(key.name()),
@@ -85,7 +85,8 @@ impl ScannedKeys {
         })
     }
 
-    /// Has the scan replace `key`, which the command must have declared, unless that changes first.
+    /// Makes `key` the key that the scan replaces. The command must declare it. If another client changes it during the
+    /// scan, the scan fails.
     pub fn set_destination(&mut self, key: &Key, out_of_memory_advice: &'static str) {
         self.destination = Some(Destination {
             name: Text::new(key.name()),
@@ -103,7 +104,7 @@ impl ScannedKeys {
         self.destination().expect("only a scan with a destination makes a replacement")
     }
 
-    /// From now on a value that is replaced is noticed, though the new one be as long.
+    /// Starts watching the keys, so that a value that is deleted or overwritten between slices is noticed.
     pub(in crate::host) fn watch(&mut self, ctx: &Ctx) {
         ctx.start_watching();
         let watch = |name: &Text| Watch::on(ctx.lock(), self.database, name.as_ref());
@@ -111,7 +112,8 @@ impl ScannedKeys {
         if let Some(destination) = &mut self.destination {
             let watch = watch(&destination.name);
             destination.watch = Some((Rc::clone(&watch), watch.changes()));
-            // A key that is created meanwhile is found at the end, unless it is lost again.
+            // A destination that is missing needs no such subscription. If it is created meanwhile, the commit finds
+            // that it exists.
             if destination.existed {
                 ctx.watch_changes_in_place();
             }
@@ -128,7 +130,8 @@ impl ScannedKeys {
         unsafe { stop_watching(ctx, lock) }
     }
 
-    /// Shows `body` the keys, unless one has been lost or the destination has changed.
+    /// Opens the keys and passes them to `body`. Fails if one was deleted or overwritten, or if the destination has
+    /// changed.
     pub(in crate::host) fn read<T>(&self, ctx: &Ctx, body: impl FnOnce(&[Key]) -> T) -> Result<T> {
         if let Some(index) = self.watches.iter().position(|watch| watch.is_lost()) {
             return Err(self.sources[index].lost());
@@ -159,7 +162,7 @@ impl ScannedKeys {
         replacement: Replacement,
     ) -> Result<()> {
         let destination = self.required_destination();
-        // Opening the key may expire it, so this is asked afterwards.
+        // This check runs after the key is opened, because opening it may expire it.
         let require_unchanged = |exists| {
             if exists == Some(destination.existed) && !destination.is_touched() {
                 Ok(())

@@ -1,5 +1,8 @@
-//! Hears of values that are lost while a scan yields. A key that is overwritten, or deleted and made again,
-//! between two slices would otherwise look untouched. For the key that a scan will replace, it also hears of changes.
+//! Notices what other clients do to a scan's keys between its slices.
+//!
+//! A value is *lost* when its key is deleted, overwritten, expired, evicted or flushed. Reopening the key can't detect
+//! that, as it may have been created again. For a store's destination, changes in place, such as `SETBIT`, are counted
+//! too.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
@@ -14,12 +17,13 @@ use crate::host::ffi::lock::{Global, ServerLock};
 use crate::host::ffi::text::Arg;
 use crate::host::server::context::{Ctx, subscribe};
 
-/// One value, shared by all the scans that read it, so that a write costs one look-up however many run.
+/// A watch on one key's current value. All the scans that read the key share it, so a write costs one look-up however
+/// many are running.
 pub(in crate::host) struct Watch {
     database: c_int,
     name: Box<[u8]>,
     is_lost: Cell<bool>,
-    /// How often the value was changed in place, while the module subscribed of that.
+    /// How often the value was changed in place. This is counted only after [`Ctx::watch_changes_in_place`].
     changes: Cell<u64>,
 }
 
@@ -48,9 +52,9 @@ impl Watch {
         self.changes.get()
     }
 
-    /// Ends one scan's share of the watch, and with the last share the watch itself.
+    /// Drops one scan's reference to the watch. The last reference also removes it from `WATCHES`.
     pub(in crate::host) fn release(self: Rc<Self>, lock: ServerLock) {
-        // After a loss, the name's entry is that of a later value.
+        // A lost watch has been removed already, and an entry under its name would belong to a newer value.
         if let Some(watch) = Rc::into_inner(self).filter(|watch| !watch.is_lost()) {
             take_watch(lock, watch.database, &watch.name);
         }
@@ -74,29 +78,32 @@ fn lose_databases(lock: ServerLock, is_lost: impl Fn(c_int) -> bool) {
 const DATABASE_EVENTS: [u64; 3] =
     [raw::REDISMODULE_EVENT_FLUSHDB, raw::REDISMODULE_EVENT_SWAPDB, raw::REDISMODULE_EVENT_REPL_ASYNC_LOAD];
 
-/// The scans that have begun to listen, and whose clients are still blocked.
+/// The number of scans that are watching keys.
 static WATCHERS: Global<usize> = Global::new(0);
 /// Whether the module is subscribed to the key event. Ending a subscription twice would crash the server.
 static IS_SUBSCRIBED_TO_KEY_EVENT: Global<bool> = Global::new(false);
-/// The classes of notification that the module is subscribed to. Most servers can't end such a subscription.
+/// The classes of keyspace notification that the module is subscribed to. Only Redis 8.2 and later can unsubscribe from
+/// them.
 static NOTIFICATIONS: Global<c_int> = Global::new(0);
 
-/// The notifications of every change in place to a String or a Hash.
+/// The classes of notification that cover every change in place to a String or a Hash.
 const CHANGES: c_int = raw::REDISMODULE_NOTIFY_STRING | raw::REDISMODULE_NOTIFY_HASH;
-/// Those that stand in for the key event, which Redis 7.0 lacks. They are the last resort: with a subscriber to
-/// them, Valkey 9's COPY and MOVE leave their client in the other database.
+/// The classes of notification that report lost values on Redis 7.0, which has no key event. Newer servers use the key
+/// event: if a module subscribes to these classes, `COPY` and `MOVE` on Valkey 9 leave their client in the target
+/// database.
 const LOSSES: c_int = raw::REDISMODULE_NOTIFY_GENERIC
     | raw::REDISMODULE_NOTIFY_STRING
     | raw::REDISMODULE_NOTIFY_EXPIRED
     | raw::REDISMODULE_NOTIFY_EVICTED;
 
-/// The server drops a module's subscriptions when it unloads it.
+/// Resets the record of subscriptions at a load. The server dropped them when the module was last unloaded.
 pub(in crate::host) fn forget(lock: ServerLock) {
     NOTIFICATIONS.get(lock).take();
 }
 
 impl Ctx {
-    /// Listening slows every overwrite a little, so it lasts only until each start has had its stop.
+    /// Subscribes to the events that report lost values. That slows every overwrite a little, so each call must be
+    /// paired with [`stop_watching`].
     pub(in crate::host) fn start_watching(&self) {
         WATCHERS.get(self.lock()).replace_with(|watchers| *watchers + 1);
         if *IS_SUBSCRIBED_TO_KEY_EVENT.get(self.lock()).borrow() {
@@ -115,7 +122,8 @@ impl Ctx {
         }
     }
 
-    /// After a start, also counts the changes in place. That slows every write to a String or a Hash a little.
+    /// Also subscribes to changes in place, after [`Ctx::start_watching`]. That slows every write to a String or a Hash
+    /// a little.
     pub(in crate::host) fn watch_changes_in_place(&self) {
         self.subscribe_to_notifications(CHANGES);
     }
@@ -131,7 +139,8 @@ impl Ctx {
 }
 
 /// # Safety
-/// `ctx` must be a valid context, which needs no client. Each stop must match one start, and not run inside an event.
+/// `ctx` must be a valid context, with or without a client. Each call must match one call of [`Ctx::start_watching`],
+/// and must not be made from an event's callback.
 pub(in crate::host) unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
     type Unsubscribe =
         unsafe extern "C" fn(*mut raw::RedisModuleCtx, c_int, raw::RedisModuleNotificationFunc) -> c_int;
@@ -156,8 +165,10 @@ pub(in crate::host) unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock:
     }
 }
 
-/// The server loads data, which may overwrite any key. Redis 8.8 and Valkey crash if that fires the key event, as
-/// `DEBUG RELOAD MERGE NOFLUSH` does.
+/// Marks every watched value as lost, because the server is loading data.
+///
+/// It also unsubscribes from the key event. Redis 8.8 and Valkey crash if loading fires that event, as `DEBUG RELOAD
+/// MERGE NOFLUSH` does.
 ///
 /// # Safety
 /// As for [`unsubscribe_from_key_event`].
@@ -168,8 +179,8 @@ pub(in crate::host) unsafe fn lose_everything(ctx: &Ctx) {
 }
 
 /// # Safety
-/// `ctx` must be a valid context. If an event's callback is running, the server's list of subscriptions must have
-/// another between that one and the key event's, as it holds a pointer to the next.
+/// `ctx` must be a valid context. If an event's callback is running, the key event's subscription must not be the next
+/// one in the server's list, because the server already holds a pointer to that entry.
 unsafe fn unsubscribe_from_key_event(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
     if IS_SUBSCRIBED_TO_KEY_EVENT.get(lock).take() {
         // SAFETY: the flag ensures the subscription, and the caller the rest.
@@ -187,7 +198,8 @@ fn lose_key(ctx: &Ctx, name: Option<Arg>) {
     lose(name.and_then(|name| take_watch(ctx.lock(), ctx.database(), name.bytes())));
 }
 
-/// A value is deleted, expires, is evicted or is overwritten. A change in place has no such event.
+/// The callback of the key event: a value is deleted, expired, evicted or overwritten. A change in place doesn't fire
+/// it.
 unsafe extern "C" fn value_removed(
     raw: *mut raw::RedisModuleCtx,
     _: raw::RedisModuleEvent,
@@ -208,7 +220,7 @@ unsafe extern "C" fn notified(
     event: *const c_char,
     name: *mut raw::RedisModuleString,
 ) -> c_int {
-    /// After these a String is still the same value, changed in place. So is a Hash after any event of its class.
+    /// The events that change a String in place, without replacing it. Every event of the Hash class does so too.
     const IN_PLACE: [&CStr; 3] = [c"setbit", c"setrange", c"append"];
     const ONLY_THE_TTL: [&CStr; 2] = [c"expire", c"persist"];
     // SAFETY: the server notifies under its lock. It passes a context whose client is in the key's database, a C

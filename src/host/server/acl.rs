@@ -1,4 +1,4 @@
-//! The ACL of the user that a command runs as, for the checks that the server leaves to the module.
+//! ACL checks that the server leaves to the module.
 
 use std::ffi::c_int;
 
@@ -11,8 +11,8 @@ use crate::host::ffi::api::{OK, api, optional_function};
 use crate::host::ffi::lock::Global;
 use crate::host::ffi::text::{Arg, Text};
 
-/// A command of the module that takes one key and does nothing. No ACL needs to name it, so a user who may run it has
-/// their rights from `+@all`.
+/// The name of a module command that takes one key and does nothing. No ACL has a reason to name it, so a user who may
+/// run it got that permission from `+@all`. See [`Caller::require_write_category`].
 pub const ACL_PROBE: &str = "sign.aclprobe";
 
 type DatabaseAwareCheck = unsafe extern "C" fn(
@@ -23,7 +23,8 @@ type DatabaseAwareCheck = unsafe extern "C" fn(
     *mut c_int,
 ) -> c_int;
 
-/// Valkey's users may be limited to some databases, and the common check refuses those users everything.
+/// Valkey's own ACL check, if the server has it. A Valkey user may be limited to some databases, and the check that
+/// Redis has would refuse such a user everything.
 static DATABASE_AWARE_CHECK: Global<Option<DatabaseAwareCheck>> = Global::new(None);
 
 pub(in crate::host) fn find_database_aware_check(ctx: &Ctx) {
@@ -37,11 +38,12 @@ pub(in crate::host) enum Caller {
     /// A primary, the AOF or another module, to which the server applies no ACL either.
     Unrestricted,
     User(*mut raw::RedisModuleUser),
-    /// A user that another module keeps to itself. Its rights can't be read, so it gets none.
+    /// A user that another module created, and that has no entry in the ACL. Its permissions can't be read, so every
+    /// check fails.
     Hidden,
 }
 
-/// What a user may not use.
+/// What was refused, for `ACL LOG`.
 pub(in crate::host) enum Refused {
     Key,
     Command,
@@ -54,8 +56,9 @@ impl Caller {
         unsafe {
             let id = api!(RedisModule_GetClientId)(ctx.raw);
             let name = Text::from_raw(api!(RedisModule_GetClientUserNameById)(ctx.raw, id)).or_else(|| {
-                // A script's client has no connection. Asking for its user crashes 7.0 if it has none, which
-                // a call "as the user" reveals before it looks for the command.
+                // A script's client has no connection, so it has no name by ID. But `GetCurrentUserName` crashes Redis
+                // 7.0 if the client has no user. To find out, call an empty command as the user: the server fails with
+                // `ENOTSUP` if there is none, and otherwise because the command is unknown.
                 let has_user = ctx.call(c"", CallMode::AsUser, &[]).err() != Some(libc::ENOTSUP);
                 has_user.then(|| Text::from_raw(api!(RedisModule_GetCurrentUserName)(ctx.raw)))?
             });
@@ -67,8 +70,11 @@ impl Caller {
         }
     }
 
-    /// Checking a whole command, not just a key, makes the server find one selector that allows both.
-    /// `args` must reach as far as the command's key specs read, which for the module's own is checked at the load.
+    /// Whether the user may run the command `args`. A whole command is checked, not just a key, so that a single ACL
+    /// selector must allow both.
+    ///
+    /// The server doesn't check the length of `args`, which must cover every position that the command's key specs
+    /// read. For the module's own commands, `register_command` asserts that.
     pub(in crate::host) fn may_run(&self, ctx: &Ctx, args: &[Arg]) -> bool {
         match *self {
             Self::Unrestricted => true,
@@ -85,8 +91,10 @@ impl Caller {
         }
     }
 
-    /// Redis 7.0 puts a module's commands in no category, so `+@all -@write` leaves them all allowed. This refuses such
-    /// a user's `command` on the key `name`. A user who was given the command by name may not run the [`ACL_PROBE`].
+    /// Makes `-@write` apply to the module's writes on Redis 7.0, which puts module commands in no ACL category.
+    ///
+    /// It refuses `command` on the key `name` if the user may run neither `SETBIT` nor `SET` on it, and has `+@all`. A
+    /// user who was granted `command` by name can't run [`ACL_PROBE`], and is allowed.
     pub(in crate::host) fn require_write_category(&self, ctx: &Ctx, command: Arg, name: Arg) -> Result<()> {
         let may_run = |command: &str, argc: usize| {
             self.may_run(ctx, &[Text::new(command.as_bytes()).arg(), name, name, name][..argc])

@@ -1,4 +1,4 @@
-//! The context that the server passes to a callback, and what can be asked of any context.
+//! `RedisModuleCtx`, the context that the server passes to each callback.
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_int};
@@ -11,11 +11,11 @@ use crate::host::ffi::log::log;
 
 /// The context of one callback from the server.
 ///
-/// While a `Ctx` exists, it points to a valid context that has a client, and this thread holds the server's lock.
-/// The entry point that makes it ensures that, and lends it out for no longer than the callback runs.
+/// While a `Ctx` exists, it points to a valid context that has a client, and this thread holds the server's lock. The
+/// callback that creates it ensures both, and drops it before returning.
 pub struct Ctx {
     pub(in crate::host) raw: *mut raw::RedisModuleCtx,
-    /// The number of handles that are open, for a commit to check.
+    /// The number of keys that are open in this context. Writes check it, to be sure that no other key is open.
     pub(in crate::host) open_keys: Cell<usize>,
     /// Whether the command has blocked its client, which then gets its reply when a scan ends.
     pub(in crate::host) has_blocked: Cell<bool>,
@@ -66,14 +66,14 @@ impl Ctx {
         unsafe { api!(RedisModule_GetContextFlags)(self.raw) as u32 & flags != 0 }
     }
 
-    /// Whether the command comes from a primary, the AOF or a slot migration, and so must not be refused.
+    /// Whether the command comes from a primary, the AOF or a slot migration. Such a command must never be refused.
     pub(in crate::host) fn must_obey(&self) -> bool {
         self.has_flag(raw::REDISMODULE_CTX_FLAGS_REPLICATED | raw::REDISMODULE_CTX_FLAGS_LOADING)
             // SAFETY: `Ctx` ensures a valid context and the lock.
             || self.valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
     }
 
-    /// Valkey's own test for a client that must be obeyed, which covers its slot migration. Redis has none.
+    /// Valkey's `MustObeyClient` function, which also recognizes its atomic slot migration. `None` on Redis.
     pub(in crate::host) fn valkey_must_obey(
         &self,
     ) -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -> c_int> {
@@ -103,12 +103,15 @@ impl Ctx {
     }
 }
 
-/// Starts or, with no callback, ends the subscription to a server event. False if the server lacks the event.
+/// Subscribes `callback` to the server event `id`, or unsubscribes if it is `None`. Returns false if the server doesn't
+/// have that event.
 ///
 /// # Safety
-/// `ctx` must be a valid context, which needs no client, and the caller must hold the server's lock. The callback must
-/// expect the data of event `id`. Without one, the subscription must exist if the server has the event, or it
-/// subscribes a null function and crashes. Nor may the event's own callback be running.
+/// `ctx` must be a valid context, with or without a client, and the caller must hold the server's lock. The callback
+/// must expect the data of event `id`.
+///
+/// To unsubscribe, the module must be subscribed. Otherwise the server registers a null callback, and crashes when the
+/// event fires. The event's own callback must not be running either.
 pub(in crate::host) unsafe fn subscribe(
     ctx: *mut raw::RedisModuleCtx,
     id: u64,

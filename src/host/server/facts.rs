@@ -1,4 +1,4 @@
-//! The server as a whole: its clock and its role. Both change under its lock, so reading them takes it.
+//! Facts about the server: its product and version, its role, and its clock.
 
 use std::ffi::CStr;
 
@@ -11,7 +11,8 @@ use crate::host::ffi::lock::{Global, ServerLock};
 static IN_CLUSTER: Global<bool> = Global::new(false);
 static BLOCKING_MAY_HANG: Global<bool> = Global::new(false);
 
-/// With its major, minor and patch version.
+/// The server's product, with its major, minor and patch version. It is for the few differences that the API doesn't
+/// reveal.
 #[derive(Clone, Copy)]
 pub(in crate::host) enum Product {
     Redis([u32; 3]),
@@ -25,7 +26,8 @@ impl Ctx {
             let mut numbers = text.split(['.', '-']).map(|number| number.parse().ok());
             Some([numbers.next()??, numbers.next()??, numbers.next()??])
         };
-        // Valkey gives a Redis version too. An unreadable one counts as the newest, which needs the most care.
+        // Valkey reports a Redis version too, so look for its own first. A version that can't be parsed counts as the
+        // newest, which gets the most cautious handling.
         version(c"valkey_version").map_or_else(
             || Product::Redis(version(c"redis_version").unwrap_or([u32::MAX; 3])),
             Product::Valkey,
@@ -34,7 +36,7 @@ impl Ctx {
 }
 
 pub(in crate::host) fn note_kind_of_server(ctx: &Ctx) {
-    // valkey-io/valkey#4531.
+    // These versions have the bug valkey-io/valkey#4531.
     let may_hang =
         matches!(ctx.product(), Product::Valkey(version) if ([9, 0, 0]..[9, 1, 2]).contains(&version));
     BLOCKING_MAY_HANG.get(ctx.lock()).replace(may_hang);
@@ -47,19 +49,21 @@ impl ServerLock<'_> {
         *IN_CLUSTER.get(self).borrow()
     }
 
-    /// Whether a client that is blocked hangs for good if it has pipelined many commands, as on Valkey 9.0 to 9.1.1.
+    /// Whether blocking a client may hang it forever. On Valkey 9.0 to 9.1.1 it does, if the client has pipelined many
+    /// commands.
     pub fn blocking_may_hang(self) -> bool {
         *BLOCKING_MAY_HANG.get(self).borrow()
     }
 
-    /// Whether the server follows a primary.
+    /// Whether the server is a replica.
     pub fn is_replica(self) -> bool {
         // SAFETY: `self` proves the lock. The function accepts a null context, and then gives the server's flags.
         let flags = unsafe { api!(RedisModule_GetContextFlags)(std::ptr::null_mut()) };
         flags as u32 & raw::REDISMODULE_CTX_FLAGS_SLAVE != 0
     }
 
-    /// Unix time. From 7.2 on it is the server's cached clock, which stands still in a transaction or script.
+    /// The Unix time in milliseconds. From Redis 7.2 this is the server's cached clock, which stands still during a
+    /// transaction or a script.
     pub fn now_millis(self) -> i64 {
         // SAFETY: `self` proves the lock, under which the server updates its cached clock.
         unsafe {
@@ -75,7 +79,8 @@ impl ServerLock<'_> {
         self.now_millis() + ttl_seconds as i64 * 1000
     }
 
-    /// Unix time in seconds. Where the server caches no clock, `time` is much cheaper than reading a fine one.
+    /// The Unix time in seconds. On Redis 7.0, which has no cached clock, this uses `time`, as that is much cheaper
+    /// than a precise clock.
     pub fn now_seconds(self) -> i64 {
         // SAFETY: `self` proves the lock, under which the server updates its cached clock. C lets `time` take null.
         unsafe {

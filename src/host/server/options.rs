@@ -1,4 +1,4 @@
-//! The options that the module declares to the server.
+//! The module's options, as set with `RedisModule_SetModuleOptions`.
 
 use std::ffi::c_int;
 
@@ -11,7 +11,9 @@ use crate::host::ffi::lock::Global;
 static DECLARED: Global<u32> = Global::new(0);
 
 pub(in crate::host) fn declare(ctx: &Ctx) {
-    // Without these last two the server turns off features that only a module with data of its own could hinder.
+    // `CLOSING_IS_SILENT` lets a handler open a key for writing, and then leave it unchanged, without aborting other
+    // clients' `WATCH`. Unless a module declares the other two options, the server turns off asynchronous loading on replicas and
+    // atomic slot migration. Both are safe here, as the module has no data type.
     const VALKEY_ATOMIC_SLOT_MIGRATION: u32 = 1 << 5;
     let options = CLOSING_IS_SILENT
         | raw::REDISMODULE_OPTIONS_HANDLE_REPL_ASYNC_LOAD
@@ -20,7 +22,8 @@ pub(in crate::host) fn declare(ctx: &Ctx) {
     set(ctx, options);
 }
 
-/// Runs `close`, during which closing a key that is open for writing tells `WATCH` and client-side caches of a change.
+/// Runs `close` with `CLOSING_IS_SILENT` turned off. Closing a key that is open for writing then marks it as modified,
+/// for `WATCH` and client-side caching.
 pub(in crate::host) fn while_closing_signals(ctx: &Ctx, close: impl FnOnce()) {
     let declared = *DECLARED.get(ctx.lock()).borrow();
     set(ctx, declared & !CLOSING_IS_SILENT);

@@ -19,7 +19,7 @@ const ZADD: &CStr = c"ZADD";
 pub(in crate::host) const PEXPIREAT: &CStr = c"PEXPIREAT";
 pub(in crate::host) const SET: &CStr = c"SET";
 pub(in crate::host) const UNLINK: &CStr = c"UNLINK";
-/// Every command that replicas and the AOF may get.
+/// Every native command that the module propagates to replicas and the AOF.
 pub(in crate::host) const PROPAGATED: [&CStr; 9] =
     [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, HDEL, ZADD, SET, UNLINK];
 
@@ -102,13 +102,13 @@ impl<'c> Key<'_, 'c> {
     }
 }
 
-/// What is left to announce of a write, once every key is closed.
+/// The keyspace notification for a write that has been applied.
 pub(in crate::host) struct Event<'c> {
-    /// The key that changed.
+    /// The name of the key that changed.
     pub name: Arg<'c>,
-    /// The class of the keyspace event.
+    /// The notification's class, such as `REDISMODULE_NOTIFY_STRING`.
     pub class: c_int,
-    /// The event's name.
+    /// The event, such as `setbit`.
     pub event: &'static CStr,
     /// Whether an `expire` event follows.
     pub sets_expiry: bool,
@@ -123,8 +123,9 @@ impl<'c> Write<'c> {
         let Self { mut key, change, .. } = self;
         let ((command, class, event), sets_expiry) = (change.native(), change.sets_expiry());
         let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
-        // Given as text, a number costs the server one allocation instead of two. Don't keep a string for a
-        // common one: a script holds a reference for each write, and Redis 8.8 aborts at 8 million to one string.
+        // Numbers are propagated as text, which costs the server one allocation in place of two. Don't cache a server
+        // string for a common number: a script holds a reference to it for each write, and Redis 8.8 aborts at 8
+        // million references.
         let mut buffer = itoa::Buffer::new();
         // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
         // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
@@ -175,7 +176,7 @@ impl<'c> Write<'c> {
                     replicate(ctx, command, c"sv".as_ptr(), name, args.as_ptr(), args.len());
                 }
                 Change::HDel(field) => {
-                    // The API takes the address 1, in place of a value, to mean that.
+                    // This is `REDISMODULE_HASH_DELETE`: the address 1 in place of a value deletes the field.
                     let delete = without_provenance::<raw::RedisModuleString>(1);
                     api!(RedisModule_HashSet)(key.raw, 0, field.arg().raw(), delete, null::<()>());
                     replicate(ctx, command, c"ss".as_ptr(), name, field.arg().raw());
@@ -209,7 +210,9 @@ impl Handle<'_> {
         unsafe { api!(RedisModule_HashSet)(self.raw, 0, field.raw(), value.raw(), null::<()>()) };
     }
 
-    /// `ZsetAdd` is only for a new member, because Redis 8.8 counts one more in `INFO keysizes` at each call.
+    /// Sets the score of `member`, whose present score is `old`.
+    ///
+    /// It avoids `ZsetAdd` for an existing member, because Redis 8.8 then miscounts the set's size in `INFO keysizes`.
     ///
     /// # Safety
     /// This must be the only handle on a Sorted Set or a missing key, and open for writing.
@@ -221,7 +224,8 @@ impl Handle<'_> {
                 (Some(old), _) if is_exact_step(old, score) => {
                     api!(RedisModule_ZsetIncrby)(key, score - old, member, null_mut(), &mut 0.0);
                 }
-                // No increment reaches the score exactly. Removing the only member also drops the key's TTL.
+                // No increment gives exactly this score, so remove the member and add it again. If it was the only
+                // member, that deletes the key and its TTL, so restore the TTL.
                 (Some(_), Some(get_expiry)) => {
                     let expire_at = get_expiry(key);
                     api!(RedisModule_ZsetRem)(key, member, null_mut());
@@ -242,7 +246,7 @@ impl Handle<'_> {
         unsafe {
             match raw::RedisModule_SetAbsExpire {
                 Some(set) => set(self.raw, time),
-                // Redis 7.0.0 to 7.0.4 don't export it.
+                // Redis 7.0.0 to 7.0.4 don't export `SetAbsExpire`.
                 None => api!(RedisModule_SetExpire)(self.raw, (time - self.ctx.lock().now_millis()).max(0)),
             };
             api!(RedisModule_Replicate)(
@@ -255,7 +259,8 @@ impl Handle<'_> {
         }
     }
 
-    /// The value, at least `size` bytes long, for writing in place. Unlike setting it anew, that keeps its TTL.
+    /// Grows the String to at least `size` bytes, and returns it for writing in place. Unlike `StringSet`, this keeps
+    /// the TTL.
     ///
     /// # Safety
     /// This must be the only handle on a String or a missing key, and open for writing.

@@ -1,4 +1,4 @@
-//! The path by which a command changes data: check every write, then apply them all, then announce them.
+//! How a command changes data: it checks every planned write, applies them all, and then sends their notifications.
 
 use std::ffi::CStr;
 use std::fmt::Display;
@@ -20,15 +20,16 @@ const MAX_STRING_BYTES: u64 = 512 << 20;
 /// The lowest `proto-max-bulk-len` that a server accepts.
 pub(in crate::host) const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
 
-/// Those of [`PROPAGATED`] that `rename-command` took away. Replicas would never get a write that needs one.
+/// The commands of [`PROPAGATED`] that `rename-command` has disabled. A write that needs one would never reach the
+/// replicas.
 static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
 
 impl<'c> Keyspace<'c> {
     /// Applies all of `writes`, or none.
     ///
     /// # Panics
-    /// Before anything changes, if the command is a read, if a key is not open for writing or doesn't fit its
-    /// change, or if a planned write is left out.
+    /// Panics, before anything has changed, if the command is registered as a read, if a key is not open for writing or
+    /// has the wrong type for its change, or if a planned write is not among `writes`.
     pub fn commit<const N: usize>(self, writes: [Option<Write<'c>>; N]) -> Result<()> {
         self.assert_may_write();
         let count = writes.iter().flatten().count();
@@ -73,7 +74,7 @@ impl<'c> Keyspace<'c> {
     }
 }
 
-/// Refuses one key for two purposes. A commit does so too, but only sees the keys that happen to change.
+/// Refuses a call that names one key for two purposes. `commit` checks this too, but only among the keys that change.
 pub fn require_distinct<const N: usize>(keys: [Option<Arg>; N]) -> Result<()> {
     require_distinct_names(&keys.map(|key| key.map(Arg::bytes)))
 }
@@ -104,7 +105,7 @@ fn assert_fits(change: &Change, kind: Kind, mode: Mode, stored_bytes: impl Fn() 
 }
 
 impl Write<'_> {
-    /// Refuses a write that this server, as it is configured, could not take or pass on.
+    /// Refuses a write that this server's configuration would not let it store or propagate.
     fn check_with_server(&self) -> Result<()> {
         let Self { key, change, .. } = self;
         key.ctx.require_command(change.native().0)?;
@@ -124,8 +125,8 @@ impl Write<'_> {
 }
 
 impl Ctx {
-    /// Refuses a String of `size` bytes, which `cause` asks for. Growth through the module API ignores
-    /// `proto-max-bulk-len`.
+    /// Refuses to grow the String `name` to `size` bytes if that is over the server's limit. The module API itself
+    /// ignores `proto-max-bulk-len`. `cause` names, for the message, what needs that size.
     pub(in crate::host) fn require_string_size(
         &self,
         name: Arg,
@@ -144,7 +145,7 @@ impl Ctx {
         Ok(())
     }
 
-    /// Tells subscribers of a change.
+    /// Sends the keyspace notification for a write. No key may be open.
     pub(in crate::host) fn notify(&self, &Event { name, class, event, sets_expiry }: &Event) {
         // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         unsafe {
@@ -159,8 +160,8 @@ impl Ctx {
     pub(in crate::host) fn require_command(&self, command: &CStr) -> Result<()> {
         if RENAMED.get(self.lock()).borrow().contains(&command) {
             return Err(error!(
-                "this write reaches replicas and the AOF as {command:?}, which rename-command has taken away; \
-                 restore it"
+                "this write is propagated to replicas and the AOF as {command:?}, which rename-command has renamed or \
+                 disabled; restore that command"
             ));
         }
         Ok(())

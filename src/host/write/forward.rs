@@ -1,4 +1,4 @@
-//! Hands a call on to the native write that it stands for.
+//! Runs a native write command with the arguments of the current call.
 
 use redis_module::raw;
 
@@ -11,7 +11,8 @@ use crate::host::server::call::CallMode;
 use crate::host::server::reply::Reply;
 
 impl Keyspace<'_> {
-    /// Runs and propagates `native` with this call's arguments, as if the caller had sent it.
+    /// Runs and propagates the native `command` with this call's arguments, as if the client had sent it. The command
+    /// must take a key as its first argument, and reply with integers or nils.
     pub fn forward(self, command: &str) -> Result<Reply> {
         self.assert_may_write();
         let (ctx, args) = (self.ctx, &self.args[1..]);
@@ -30,7 +31,7 @@ impl Keyspace<'_> {
     }
 }
 
-/// A reply that holds only integers and nils, as those of the native writes do.
+/// Converts a native command's reply that consists of integers, nils and arrays of them.
 ///
 /// # Safety
 /// `reply` must be a call's reply, or an element of one, that has not been freed.

@@ -1,7 +1,8 @@
 //! Gives a key a whole new value, which may be hundreds of megabytes, in one step.
 //!
-//! The value is made of the server's own strings beforehand, so that the step copies it once at most. It is written
-//! through the key API: `DEL` and then `HSET`, as calls, would lose the key in a slot that is migrating.
+//! The value is built from server strings beforehand, so this step copies it at most once. It is written through the
+//! key API. Calling `DEL` and then `HSET` would lose the key if its slot is migrating, as the `HSET` would be
+//! redirected.
 
 use redis_module::raw;
 
@@ -15,26 +16,26 @@ use crate::host::server::context::Ctx;
 
 /// A value that is ready to be stored.
 pub enum NewValue {
-    /// A String.
     String(Buffer),
-    /// A Hash of one or more fields, each with its value.
+    /// One or more fields of a Hash, each with its value.
     Hash(Vec<[Buffer; 2]>),
 }
 
-/// What is to become of a key.
+/// The new state of a key.
 pub struct Replacement {
-    /// Its new value.
     pub value: NewValue,
-    /// Its new TTL; none keeps the one that it has.
+    /// The new TTL. With `None` the key keeps the TTL that it has.
     pub ttl_seconds: Option<u64>,
 }
 
 impl Ctx {
-    /// Replaces or creates the String or Hash `name`. Just before, `check` is told whether the key exists, or none if it
-    /// has another type.
+    /// Replaces or creates the String or Hash `name`.
+    ///
+    /// `check` may stop this just before the write. It gets whether the key exists, or `None` if the key has some other
+    /// type.
     ///
     /// # Safety
-    /// The server must be able to take a write.
+    /// The server must accept writes at this moment: it must be a primary, and writes must not be paused.
     pub(in crate::host) unsafe fn replace(
         &self,
         name: Arg,
@@ -67,7 +68,8 @@ impl Ctx {
                     }
                     let args = fields.as_flattened();
                     replicate(self.raw, HSET.as_ptr(), c"sv".as_ptr(), name.raw(), args.as_ptr(), args.len());
-                    // Each string is freed once it is copied, so that the next copy finds memory that is mapped already.
+                    // Free each string as soon as the Hash has copied it. The next copy then reuses its memory, and
+                    // takes no page faults.
                     fields.into_iter().for_each(|[field, value]| key.set_field(field.0.arg(), value.0.arg()));
                     (raw::REDISMODULE_NOTIFY_HASH, c"hset")
                 }
@@ -91,7 +93,7 @@ impl Ctx {
         Ok(())
     }
 
-    /// Refuses a value that this server, as it is configured, could not take or pass on.
+    /// Refuses a value that this server's configuration would not let it store or propagate.
     fn check_new_value(&self, name: Arg, value: &NewValue) -> Result<()> {
         let (commands, strings) = match value {
             NewValue::String(bytes) => (&[SET, PEXPIREAT][..], std::slice::from_ref(bytes)),

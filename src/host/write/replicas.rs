@@ -1,4 +1,5 @@
-//! Room in the replicas' output buffers. A replica whose buffer passes its hard limit is dropped, and needs a full resync.
+//! Checks that a large write fits in the replicas' output buffers. The server disconnects a replica whose buffer passes
+//! its hard limit, and that replica then needs a full resync.
 
 use sign_core::number::digits;
 
@@ -8,13 +9,12 @@ use crate::host::ffi::text::Arg;
 use crate::host::server::call::{Admin, client_field};
 use crate::host::server::context::Ctx;
 
-/// The replication offset at the last reservation, and the bytes reserved at that offset. The writes of a transaction
-/// or a script reach the buffers, and move the offset, only when it ends.
+/// The replication offset at the last reservation, and the bytes reserved since it last moved. The writes of a
+/// transaction or a script reach the buffers only when it ends, so until then they are added up here.
 static RESERVED: Global<(u64, u64)> = Global::new((0, 0));
 
 impl Ctx {
-    /// Refuses to replicate `size` bytes for the key `name` if some replica has no room for them. Otherwise they count
-    /// as sent from now on.
+    /// Reserves `size` bytes of the replicas' buffers for a write to the key `name`. Fails if some replica has no room.
     pub(in crate::host) fn reserve_room_for_replicas(&self, name: Arg, size: u64) -> Result<()> {
         let Some((unsent, limit)) =
             self.most_unsent().and_then(|unsent| Some((unsent, self.replica_limit()?)))
@@ -45,7 +45,7 @@ impl Ctx {
         Ok(())
     }
 
-    /// What the slowest replica has yet to read. None if there is no replica, or if `CLIENT` was renamed away.
+    /// The bytes that the slowest replica has not read yet. `None` if there is no replica, or if `CLIENT` is disabled.
     fn most_unsent(&self) -> Option<u64> {
         let replicas = self.admin(Admin::ReplicaList);
         let unsent =
@@ -53,7 +53,8 @@ impl Ctx {
         unsent.max().map(|bytes| bytes as u64)
     }
 
-    /// None if there is no limit, or if `CONFIG` was renamed away.
+    /// The bytes by which a replica may lag before it is disconnected. `None` if there is no limit, or if `CONFIG` is
+    /// disabled.
     fn replica_limit(&self) -> Option<u64> {
         let number_after = |setting: &[u8], word: &[u8], skipped: usize| {
             let reply = self.admin(Admin::ConfigGet(setting));
@@ -62,7 +63,8 @@ impl Ctx {
         };
         let hard_limit =
             number_after(b"client-output-buffer-limit", b"slave", 0).filter(|&limit| limit > 0)?;
-        // The server lets a replica lag by the backlog, whatever the limit. A line with the value's length comes first.
+        // The server lets a replica lag by the size of the backlog, even if the limit is lower. In the RESP reply, one
+        // token with the value's length is skipped.
         Some(hard_limit.max(number_after(b"repl-backlog-size", b"repl-backlog-size", 1)?))
     }
 }
