@@ -33,6 +33,7 @@ mod native;
 mod neighbours;
 mod nightly;
 mod offsets;
+mod other_modules;
 mod packed;
 mod pages;
 mod rewards;

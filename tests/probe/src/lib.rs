@@ -2,13 +2,14 @@
 //!
 //! - `PROBE.LATER script` runs a Lua script from a timer. It sets the timer as a scan does, through a one-shot. So if it
 //!   is sent just after a scan's command, in the same turn of the event loop, the script runs just after the first slice.
+//! - `PROBE.ONNEW script` runs a Lua script from inside the next `new` keyspace notification.
 //! - `PROBE.READFREED` reads memory that it has freed, to show that valgrind notices.
 //!
 //! It declares the few functions that it calls, since `redis-module` would take far longer to build than it does.
 #![allow(unsafe_code)]
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 use std::time::Duration;
 
 /// A pointer to one of the server's opaque types.
@@ -16,9 +17,13 @@ type Handle = *mut c_void;
 type GetApi = unsafe extern "C" fn(*const c_char, *mut *mut c_void) -> c_int;
 type Command = unsafe extern "C" fn(Handle, *const Handle, c_int) -> c_int;
 type OneShot = unsafe extern "C" fn(Handle);
+type Notified = unsafe extern "C" fn(Handle, c_int, *const c_char, Handle) -> c_int;
 type Timer = unsafe extern "C" fn(Handle, Handle);
 
+const NOTIFY_NEW: c_int = 1 << 14;
+
 static GET_API: OnceLock<GetApi> = OnceLock::new();
+static SCRIPT_FOR_NEW_KEY: Mutex<Option<CString>> = Mutex::new(None);
 
 /// The server's function `RedisModule_$name`, which must have the given signature in `redismodule.h`.
 macro_rules! api {
@@ -35,15 +40,38 @@ struct Pending {
     script: CString,
 }
 
-unsafe extern "C" fn later(ctx: Handle, argv: *const Handle, argc: c_int) -> c_int {
+/// # Safety
+/// `argv` must hold `argc` of the server's strings, which all end in NUL.
+unsafe fn only_argument(argv: *const Handle, argc: c_int) -> CString {
     assert_eq!(argc, 2);
-    // SAFETY: the server passes a command's context and `argc` strings, each of which ends in NUL.
+    // SAFETY: the caller ensures the string.
     unsafe {
-        let script =
-            api!(StringPtrLen(Handle, *mut usize) -> *const c_char)(*argv.add(1), std::ptr::null_mut());
+        CStr::from_ptr(api!(StringPtrLen(Handle, *mut usize) -> *const c_char)(
+            *argv.add(1),
+            std::ptr::null_mut(),
+        ))
+        .into()
+    }
+}
+
+/// # Safety
+/// `ctx` must be a valid context.
+unsafe fn eval(ctx: Handle, script: &CStr) {
+    // SAFETY: the caller ensures the context. In the format, `!` has the writes propagated and each `c` is a C string.
+    unsafe {
+        let call = api!(Call(Handle, *const c_char, *const c_char, ...) -> Handle);
+        let reply = call(ctx, c"EVAL".as_ptr(), c"!cc".as_ptr(), script.as_ptr(), c"0".as_ptr());
+        assert!(!reply.is_null());
+        api!(FreeCallReply(Handle))(reply);
+    }
+}
+
+unsafe extern "C" fn later(ctx: Handle, argv: *const Handle, argc: c_int) -> c_int {
+    // SAFETY: the server passes a command's context and arguments.
+    unsafe {
         let pending = Box::new(Pending {
             detached_context: api!(GetDetachedThreadSafeContext(Handle) -> Handle)(ctx),
-            script: CStr::from_ptr(script).into(),
+            script: only_argument(argv, argc),
         });
         api!(EventLoopAddOneShot(OneShot, Handle) -> c_int)(set_timer, Box::into_raw(pending).cast());
         api!(ReplyWithLongLong(Handle, i64) -> c_int)(ctx, 0)
@@ -61,16 +89,27 @@ unsafe extern "C" fn set_timer(pending: Handle) {
 }
 
 unsafe extern "C" fn run_script(ctx: Handle, pending: Handle) {
-    // SAFETY: the server passes a timer's context and the box that `later` made, once. In the format, `!` has the
-    // writes propagated and each `c` is a C string.
+    // SAFETY: the server passes a timer's context and the box that `later` made, once.
     unsafe {
         let pending = Box::from_raw(pending.cast::<Pending>());
-        let call = api!(Call(Handle, *const c_char, *const c_char, ...) -> Handle);
-        let reply = call(ctx, c"EVAL".as_ptr(), c"!cc".as_ptr(), pending.script.as_ptr(), c"0".as_ptr());
-        assert!(!reply.is_null());
-        api!(FreeCallReply(Handle))(reply);
+        eval(ctx, &pending.script);
         api!(FreeThreadSafeContext(Handle))(pending.detached_context);
     }
+}
+
+unsafe extern "C" fn on_new(ctx: Handle, argv: *const Handle, argc: c_int) -> c_int {
+    // SAFETY: the server passes a command's context and arguments.
+    unsafe {
+        *SCRIPT_FOR_NEW_KEY.lock().unwrap() = Some(only_argument(argv, argc));
+        api!(ReplyWithLongLong(Handle, i64) -> c_int)(ctx, 0)
+    }
+}
+
+unsafe extern "C" fn key_created(ctx: Handle, _: c_int, _: *const c_char, _: Handle) -> c_int {
+    let script = SCRIPT_FOR_NEW_KEY.lock().unwrap().take();
+    // SAFETY: the server passes the notification's context.
+    script.inspect(|script| unsafe { eval(ctx, script) });
+    0
 }
 
 unsafe extern "C" fn read_freed(ctx: Handle, _: *const Handle, _: c_int) -> c_int {
@@ -91,6 +130,8 @@ unsafe extern "C" fn RedisModule_OnLoad(ctx: Handle, _: Handle, _: c_int) -> c_i
         let create =
             api!(CreateCommand(Handle, *const c_char, Command, *const c_char, c_int, c_int, c_int) -> c_int);
         create(ctx, c"probe.later".as_ptr(), later, c"write".as_ptr(), 0, 0, 0)
+            | create(ctx, c"probe.onnew".as_ptr(), on_new, c"write".as_ptr(), 0, 0, 0)
+            | api!(SubscribeToKeyspaceEvents(Handle, c_int, Notified) -> c_int)(ctx, NOTIFY_NEW, key_created)
             | create(ctx, c"probe.readfreed".as_ptr(), read_freed, c"readonly".as_ptr(), 0, 0, 0)
     }
 }
