@@ -77,7 +77,7 @@ unsafe extern "C" fn tick<F: Filter>(
 }
 
 /// Resets the record of the filter at a load. The server dropped the filter when the module was last unloaded.
-pub(in crate::host) fn forget(lock: ServerLock) {
+pub fn forget(lock: ServerLock) {
     FILTER.get(lock).take();
 }
 

@@ -42,7 +42,7 @@ pub struct EntryPoint<C: 'static> {
     /// The command that the function runs.
     pub command: &'static C,
     pub(in crate::host) access: Access,
-    pub(in crate::host) function: CommandFunction,
+    pub(super) function: CommandFunction,
 }
 
 /// A type that stands for one command.

@@ -17,7 +17,7 @@ use crate::host::server::facts::Product;
 
 static SERVER_MAY_ASK: Global<bool> = Global::new(false);
 
-pub(in crate::host) fn server_may_ask(lock: ServerLock) -> bool {
+pub fn server_may_ask(lock: ServerLock) -> bool {
     *SERVER_MAY_ASK.get(lock).borrow()
 }
 
@@ -40,7 +40,7 @@ impl Ctx {
     }
 
     /// Makes the ACL and cluster checks that the server would have made on `keys`, if it had asked for their positions.
-    pub(in crate::host) fn check_movable_keys(&self, keys: &[(usize, KeyUse)], args: &[Arg]) -> Result<()> {
+    pub(super) fn check_movable_keys(&self, keys: &[(usize, KeyUse)], args: &[Arg]) -> Result<()> {
         let [(first, first_use), ref others @ ..] = *keys else { return Ok(()) };
         // Only written keys need an ACL check here, as the key specs cover those that are read. Each is checked with a
         // probe: a copy of the call, arranged so that the server's key specs find that key.

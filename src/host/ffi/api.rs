@@ -14,14 +14,14 @@ macro_rules! api {
 }
 pub(in crate::host) use api;
 
-pub(in crate::host) const OK: c_int = raw::REDISMODULE_OK as c_int;
-pub(in crate::host) const FAILED: c_int = raw::REDISMODULE_ERR as c_int;
+pub const OK: c_int = raw::REDISMODULE_OK as c_int;
+pub const FAILED: c_int = raw::REDISMODULE_ERR as c_int;
 
 /// Looks up a function that only some servers have, and that `redis-module` doesn't declare.
 ///
 /// # Safety
 /// `F` must be the function pointer type that the server declares for `name`. The caller must hold the server's lock.
-pub(in crate::host) unsafe fn optional_function<F: Copy>(name: &CStr) -> Option<F> {
+pub unsafe fn optional_function<F: Copy>(name: &CStr) -> Option<F> {
     let mut function: Option<F> = None;
     // SAFETY: the server writes one pointer or nothing, and the caller ensures that this is an `F`.
     unsafe { api!(RedisModule_GetApi)(name.as_ptr(), (&raw mut function).cast()) };
@@ -30,23 +30,23 @@ pub(in crate::host) unsafe fn optional_function<F: Copy>(name: &CStr) -> Option<
 
 /// Whether a key can be opened, and a command be dry-run, without counting in the server's statistics. True from Redis
 /// 7.2.
-pub(in crate::host) fn has_quiet_lookups() -> bool {
+pub fn has_quiet_lookups() -> bool {
     // SAFETY: nothing changes the table after `on_load` has filled it.
     unsafe { raw::RedisModule_GetOpenKeyModesAll }.is_some()
 }
 
 /// Whether a module's commands can be put in ACL categories. True from Redis 7.2.
-pub(in crate::host) fn has_acl_categories() -> bool {
+pub fn has_acl_categories() -> bool {
     // SAFETY: nothing changes the table after `on_load` has filled it.
     unsafe { raw::RedisModule_SetCommandACLCategories }.is_some()
 }
 
 /// The `errno` that the last API call set.
-pub(in crate::host) fn errno() -> c_int {
+pub fn errno() -> c_int {
     std::io::Error::last_os_error().raw_os_error().unwrap_or(0)
 }
 
 /// Converts `text` to a C string of one line. NUL, CR and LF become spaces, as they would cut the string or break RESP.
-pub(in crate::host) fn c_line(text: &str) -> CString {
+pub fn c_line(text: &str) -> CString {
     CString::new(text.replace(['\0', '\r', '\n'], " ")).unwrap_or_default()
 }

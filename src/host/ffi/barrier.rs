@@ -12,12 +12,12 @@ pub fn caught_panics() -> u64 {
     CAUGHT_PANICS.load(Relaxed)
 }
 
-pub(in crate::host) fn reset_count() {
+pub fn reset_count() {
     CAUGHT_PANICS.store(0, Relaxed);
 }
 
 /// Runs `body`, and turns a panic in it into an error.
-pub(in crate::host) fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+pub fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|_| {
         CAUGHT_PANICS.fetch_add(1, Relaxed);
         Err(error!("internal error in the sign module; the server log has the details, please report them"))
@@ -26,7 +26,7 @@ pub(in crate::host) fn barrier<T>(body: impl FnOnce() -> Result<T>) -> Result<T>
 
 /// Runs `body` behind the barrier, for a callback that has no client to send an error to. A panic is still counted and
 /// logged.
-pub(in crate::host) fn barrier_without_reply(body: impl FnOnce()) {
+pub fn barrier_without_reply(body: impl FnOnce()) {
     _ = barrier(|| {
         body();
         Ok(())

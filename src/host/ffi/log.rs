@@ -15,7 +15,7 @@ pub fn warn(line: &str) {
 
 /// # Safety
 /// `ctx` must be null or the context of a callback that has not returned.
-pub(in crate::host) unsafe fn log(ctx: *mut raw::RedisModuleCtx, level: &CStr, line: &str) {
+pub unsafe fn log(ctx: *mut raw::RedisModuleCtx, level: &CStr, line: &str) {
     // SAFETY: the caller ensures the context. The format takes the one C string that follows it, so a `%` in the
     // line is only text.
     unsafe { api!(RedisModule_Log)(ctx, level.as_ptr(), c"%s".as_ptr(), c_line(line).as_ptr()) }

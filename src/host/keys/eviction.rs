@@ -10,7 +10,7 @@ use crate::host::server::context::Ctx;
 static POLICY_EVICTS_ANY_KEY: Global<Option<bool>> = Global::new(None);
 
 /// Clears the cached policy. Call this at the load, and whenever the server's configuration changes.
-pub(in crate::host) fn forget_policy(lock: ServerLock) {
+pub fn forget_policy(lock: ServerLock) {
     POLICY_EVICTS_ANY_KEY.get(lock).take();
 }
 

@@ -58,10 +58,10 @@ pub enum Mode {
     Write,
 }
 
-pub(in crate::host) const READ_AND_WRITE: c_int = (raw::REDISMODULE_READ | raw::REDISMODULE_WRITE) as c_int;
+pub const READ_AND_WRITE: c_int = (raw::REDISMODULE_READ | raw::REDISMODULE_WRITE) as c_int;
 
 /// A `RedisModuleKey`, on a key that is missing or of the type `kind`. Dropping it closes the key.
-pub(in crate::host) struct Handle<'c> {
+pub struct Handle<'c> {
     /// The context that opened the key.
     pub ctx: &'c Ctx,
     /// Null for a missing key that was opened for reading.

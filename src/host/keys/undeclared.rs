@@ -13,15 +13,15 @@ use crate::host::ffi::text::{Arg, Text};
 use crate::host::server::acl::Refused;
 
 /// The number of arguments in the probe: the made-up call that is shown to the ACL to ask about an undeclared key.
-pub(in crate::host) const PROBE_ARGS: usize = 6;
+pub const PROBE_ARGS: usize = 6;
 
 /// Whether two names have the same hash tag, which puts them in the same hash slot.
-pub(in crate::host) fn share_a_tag(one: Arg, other: Arg) -> bool {
+pub fn share_a_tag(one: Arg, other: Arg) -> bool {
     hash_tag::hashed_part(one.bytes()) == hash_tag::hashed_part(other.bytes())
 }
 
 /// The error for the key `name`, which may be in another hash slot than the command's first key.
-pub(in crate::host) fn cross_slot(name: Arg, first_key: Arg) -> Error {
+pub fn cross_slot(name: Arg, first_key: Arg) -> Error {
     error!(
         CROSSSLOT,
         "{} must have the same hash tag as {}: put the same text in braces in both names",

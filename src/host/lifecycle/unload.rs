@@ -25,18 +25,18 @@ impl Ctx {
         self.server_info(c"server", c"server_time_usec")?.parse().ok()
     }
 
-    pub(in crate::host) fn note_time_of_load(&self) {
+    pub(super) fn note_time_of_load(&self) {
         LOADED_AT.get(self.lock()).replace(self.server_time());
     }
 
     /// Whether the server is undoing a load that it found wrong afterwards, for example because of an unknown setting.
     /// No client can have used a command yet, and refusing to unload at this point would abort the server.
-    pub(in crate::host) fn is_still_in_load(&self) -> bool {
+    pub(super) fn is_still_in_load(&self) -> bool {
         LOADED_AT.get(self.lock()).borrow().is_some_and(|time| Some(time) == self.server_time())
     }
 
     /// Refuses to unload while an ACL rule names one of the module's commands, which all start with `prefix`.
-    pub(in crate::host) fn refuse_acl_rules(&self, prefix: &[u8]) -> Result<()> {
+    pub(super) fn refuse_acl_rules(&self, prefix: &[u8]) -> Result<()> {
         let rules = self.admin(Admin::AclList);
         if rules.is_empty() && !self.is_still_in_load() {
             return Err(unsafe_because(r#""ACL" is renamed"#));
@@ -70,7 +70,7 @@ impl Ctx {
     /// it has queued in `MULTI`. If the server looks ahead, a connection that is blocked, paused or just unblocked may
     /// also point to the rest of its pipeline. The connection that unloads can't be closed, so the unload is refused if
     /// it has sent anything more.
-    pub(in crate::host) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
+    pub(super) fn close_connections_that_hold_commands(&self, prefix: &[u8]) -> Result<()> {
         let (looks_ahead, list, mut holders) =
             (self.looks_ahead()?, self.admin(Admin::ClientList), Vec::new());
         if list.is_empty() {

@@ -47,7 +47,7 @@ pub trait Scan: Send + 'static {
 }
 
 /// A scan with its blocked client.
-pub(in crate::host) struct Job {
+pub struct Job {
     /// The blocked client. The pointer is valid until [`Job::end`].
     pub client: *mut raw::RedisModuleBlockedClient,
     /// Whether the client has gone.
@@ -121,7 +121,7 @@ impl Job {
 }
 
 /// Opens `keys`, and has `scan` work on them until it should pause.
-pub(in crate::host) fn work(
+pub fn work(
     ctx: &Ctx,
     keys: &ScannedKeys,
     scan: &mut dyn Scan,

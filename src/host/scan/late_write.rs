@@ -19,7 +19,7 @@ const OVERSHOOT_WITH_EVICTION: f32 = 1.1;
 impl Ctx {
     /// Fails with `OOM` if the server is out of memory, counting the result that a store has built so far. `advice`
     /// ends the message.
-    pub(in crate::host) fn require_memory(&self, advice: &str) -> Result<()> {
+    pub(super) fn require_memory(&self, advice: &str) -> Result<()> {
         // SAFETY: `Ctx` ensures the lock.
         let share_used = || unsafe { api!(RedisModule_GetUsedMemoryRatio)() };
         if self.has_flag(raw::REDISMODULE_CTX_FLAGS_OOM)
@@ -35,7 +35,7 @@ impl Ctx {
 
     /// Fails unless the server would let this context's client, which sent `args`, write `destination` now. No key may
     /// be open.
-    pub(in crate::host) fn require_late_write(&self, args: &[Arg], destination: &Destination) -> Result<()> {
+    pub(super) fn require_late_write(&self, args: &[Arg], destination: &Destination) -> Result<()> {
         let name = destination.name.arg();
         // This must come first. The server aborts if anything is propagated while writes are paused.
         // SAFETY: `Ctx` ensures the lock.

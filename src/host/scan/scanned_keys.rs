@@ -122,7 +122,7 @@ impl ScannedKeys {
 
     /// # Safety
     /// `watch` must have been called. `ctx` must be a valid context, which needs no client, and not that of an event.
-    pub(in crate::host) unsafe fn stop_watching(self, ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+    pub(super) unsafe fn stop_watching(self, ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
         let of_destination =
             self.destination.and_then(|destination| destination.watch).map(|(watch, _)| watch);
         self.watches.into_iter().chain(of_destination).for_each(|watch| watch.release(lock));
@@ -156,11 +156,7 @@ impl ScannedKeys {
     ///
     /// # Safety
     /// As for [`Ctx::replace`].
-    pub(in crate::host) unsafe fn replace_destination(
-        &self,
-        ctx: &Ctx,
-        replacement: Replacement,
-    ) -> Result<()> {
+    pub(super) unsafe fn replace_destination(&self, ctx: &Ctx, replacement: Replacement) -> Result<()> {
         let destination = self.required_destination();
         // This check runs after the key is opened, because opening it may expire it.
         let require_unchanged = |exists| {

@@ -19,7 +19,7 @@ use crate::host::server::context::{Ctx, subscribe};
 
 /// A watch on one key's current value. All the scans that read the key share it, so a write costs one look-up however
 /// many are running.
-pub(in crate::host) struct Watch {
+pub struct Watch {
     database: c_int,
     name: Box<[u8]>,
     is_lost: Cell<bool>,
@@ -34,7 +34,7 @@ type WatchesByName = BTreeMap<Box<[u8]>, Weak<Watch>>;
 static WATCHES: Global<BTreeMap<c_int, WatchesByName>> = unsafe { Global::without_send(BTreeMap::new()) };
 
 impl Watch {
-    pub(in crate::host) fn on(lock: ServerLock, database: c_int, name: &[u8]) -> Rc<Self> {
+    pub fn on(lock: ServerLock, database: c_int, name: &[u8]) -> Rc<Self> {
         let mut watches = WATCHES.get(lock).borrow_mut();
         let entry = watches.entry(database).or_default().entry(name.into()).or_default();
         let watch = entry.upgrade().unwrap_or_else(|| {
@@ -44,16 +44,16 @@ impl Watch {
         watch
     }
 
-    pub(in crate::host) fn is_lost(&self) -> bool {
+    pub fn is_lost(&self) -> bool {
         self.is_lost.get()
     }
 
-    pub(in crate::host) fn changes(&self) -> u64 {
+    pub fn changes(&self) -> u64 {
         self.changes.get()
     }
 
     /// Drops one scan's reference to the watch. The last reference also removes it from `WATCHES`.
-    pub(in crate::host) fn release(self: Rc<Self>, lock: ServerLock) {
+    pub fn release(self: Rc<Self>, lock: ServerLock) {
         // A lost watch has been removed already, and an entry under its name would belong to a newer value.
         if let Some(watch) = Rc::into_inner(self).filter(|watch| !watch.is_lost()) {
             take_watch(lock, watch.database, &watch.name);
@@ -97,14 +97,14 @@ const LOSSES: c_int = raw::REDISMODULE_NOTIFY_GENERIC
     | raw::REDISMODULE_NOTIFY_EVICTED;
 
 /// Resets the record of subscriptions at a load. The server dropped them when the module was last unloaded.
-pub(in crate::host) fn forget(lock: ServerLock) {
+pub fn forget(lock: ServerLock) {
     NOTIFICATIONS.get(lock).take();
 }
 
 impl Ctx {
     /// Subscribes to the events that report lost values. That slows every overwrite a little, so each call must be
     /// paired with [`stop_watching`].
-    pub(in crate::host) fn start_watching(&self) {
+    pub(super) fn start_watching(&self) {
         WATCHERS.get(self.lock()).replace_with(|watchers| *watchers + 1);
         if *IS_SUBSCRIBED_TO_KEY_EVENT.get(self.lock()).borrow() {
             return;
@@ -124,7 +124,7 @@ impl Ctx {
 
     /// Also subscribes to changes in place, after [`Ctx::start_watching`]. That slows every write to a String or a Hash
     /// a little.
-    pub(in crate::host) fn watch_changes_in_place(&self) {
+    pub(super) fn watch_changes_in_place(&self) {
         self.subscribe_to_notifications(CHANGES);
     }
 
@@ -141,7 +141,7 @@ impl Ctx {
 /// # Safety
 /// `ctx` must be a valid context, with or without a client. Each call must match one call of [`Ctx::start_watching`],
 /// and must not be made from an event's callback.
-pub(in crate::host) unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
+pub unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
     type Unsubscribe =
         unsafe extern "C" fn(*mut raw::RedisModuleCtx, c_int, raw::RedisModuleNotificationFunc) -> c_int;
     if WATCHERS.get(lock).replace_with(|watchers| *watchers - 1) > 1 {
@@ -172,7 +172,7 @@ pub(in crate::host) unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock:
 ///
 /// # Safety
 /// As for [`unsubscribe_from_key_event`].
-pub(in crate::host) unsafe fn lose_everything(ctx: &Ctx) {
+pub unsafe fn lose_everything(ctx: &Ctx) {
     lose_databases(ctx.lock(), |_| true);
     // SAFETY: the caller ensures the same.
     unsafe { unsubscribe_from_key_event(ctx.raw, ctx.lock()) };

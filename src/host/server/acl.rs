@@ -27,14 +27,14 @@ type DatabaseAwareCheck = unsafe extern "C" fn(
 /// Redis has would refuse such a user everything.
 static DATABASE_AWARE_CHECK: Global<Option<DatabaseAwareCheck>> = Global::new(None);
 
-pub(in crate::host) fn find_database_aware_check(ctx: &Ctx) {
+pub fn find_database_aware_check(ctx: &Ctx) {
     // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
     let check = unsafe { optional_function(c"ValkeyModule_ACLCheckPermissions") };
     DATABASE_AWARE_CHECK.get(ctx.lock()).replace(check);
 }
 
 /// The ACL user that a command runs as. It must not be kept past the command, as the user may then be deleted.
-pub(in crate::host) enum Caller {
+pub enum Caller {
     /// A primary, the AOF or another module, to which the server applies no ACL either.
     Unrestricted,
     User(*mut raw::RedisModuleUser),
@@ -44,13 +44,13 @@ pub(in crate::host) enum Caller {
 }
 
 /// What was refused, for `ACL LOG`.
-pub(in crate::host) enum Refused {
+pub enum Refused {
     Key,
     Command,
 }
 
 impl Caller {
-    pub(in crate::host) fn of(ctx: &Ctx) -> Self {
+    pub fn of(ctx: &Ctx) -> Self {
         // SAFETY: `Ctx` ensures a valid context with a client. The server hands over each name that it returns, as
         // `Text::from_raw` needs. `has_user` guards the one call that needs a user.
         unsafe {
@@ -75,7 +75,7 @@ impl Caller {
     ///
     /// The server doesn't check the length of `args`, which must cover every position that the command's key specs
     /// read. For the module's own commands, `register_command` asserts that.
-    pub(in crate::host) fn may_run(&self, ctx: &Ctx, args: &[Arg]) -> bool {
+    pub fn may_run(&self, ctx: &Ctx, args: &[Arg]) -> bool {
         match *self {
             Self::Unrestricted => true,
             Self::Hidden => false,
@@ -95,7 +95,7 @@ impl Caller {
     ///
     /// It refuses `command` on the key `name` if the user may run neither `SETBIT` nor `SET` on it, and has `+@all`. A
     /// user who was granted `command` by name can't run [`ACL_PROBE`], and is allowed.
-    pub(in crate::host) fn require_write_category(&self, ctx: &Ctx, command: Arg, name: Arg) -> Result<()> {
+    pub fn require_write_category(&self, ctx: &Ctx, command: Arg, name: Arg) -> Result<()> {
         let may_run = |command: &str, argc: usize| {
             self.may_run(ctx, &[Text::new(command.as_bytes()).arg(), name, name, name][..argc])
         };
@@ -112,7 +112,7 @@ impl Caller {
     }
 
     /// Adds the refusal of the key or command `name` to `ACL LOG`.
-    pub(in crate::host) fn log_refusal(&self, ctx: &Ctx, refused: Refused, name: Arg) {
+    pub fn log_refusal(&self, ctx: &Ctx, refused: Refused, name: Arg) {
         if let Self::User(user) = *self {
             let reason = match refused {
                 Refused::Key => raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_KEY,

@@ -74,9 +74,7 @@ impl Ctx {
     }
 
     /// Valkey's `MustObeyClient` function, which also recognizes its atomic slot migration. `None` on Redis.
-    pub(in crate::host) fn valkey_must_obey(
-        &self,
-    ) -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -> c_int> {
+    pub(super) fn valkey_must_obey(&self) -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -> c_int> {
         // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
         unsafe { optional_function(c"RedisModule_MustObeyClient") }
     }
@@ -112,7 +110,7 @@ impl Ctx {
 ///
 /// To unsubscribe, the module must be subscribed. Otherwise the server registers a null callback, and crashes when the
 /// event fires. The event's own callback must not be running either.
-pub(in crate::host) unsafe fn subscribe(
+pub unsafe fn subscribe(
     ctx: *mut raw::RedisModuleCtx,
     id: u64,
     callback: raw::RedisModuleEventCallback,

@@ -14,7 +14,7 @@ static BLOCKING_MAY_HANG: Global<bool> = Global::new(false);
 /// The server's product, with its major, minor and patch version. It is for the few differences that the API doesn't
 /// reveal.
 #[derive(Clone, Copy)]
-pub(in crate::host) enum Product {
+pub enum Product {
     Redis([u32; 3]),
     Valkey([u32; 3]),
 }
@@ -35,7 +35,7 @@ impl Ctx {
     }
 }
 
-pub(in crate::host) fn note_kind_of_server(ctx: &Ctx) {
+pub fn note_kind_of_server(ctx: &Ctx) {
     // These versions have the bug valkey-io/valkey#4531.
     let may_hang =
         matches!(ctx.product(), Product::Valkey(version) if ([9, 0, 0]..[9, 1, 2]).contains(&version));

@@ -10,7 +10,7 @@ use crate::host::ffi::lock::Global;
 
 static DECLARED: Global<u32> = Global::new(0);
 
-pub(in crate::host) fn declare(ctx: &Ctx) {
+pub fn declare(ctx: &Ctx) {
     // `CLOSING_IS_SILENT` lets a handler open a key for writing, and then leave it unchanged, without aborting other
     // clients' `WATCH`. Unless a module declares the other two options, the server turns off asynchronous loading on replicas and
     // atomic slot migration. Both are safe here, as the module has no data type.
@@ -24,7 +24,7 @@ pub(in crate::host) fn declare(ctx: &Ctx) {
 
 /// Runs `close` with `CLOSING_IS_SILENT` turned off. Closing a key that is open for writing then marks it as modified,
 /// for `WATCH` and client-side caching.
-pub(in crate::host) fn while_closing_signals(ctx: &Ctx, close: impl FnOnce()) {
+pub fn while_closing_signals(ctx: &Ctx, close: impl FnOnce()) {
     let declared = *DECLARED.get(ctx.lock()).borrow();
     set(ctx, declared & !CLOSING_IS_SILENT);
     close();

@@ -13,15 +13,14 @@ use crate::host::keys::key::{Handle, Key, Kind, READ_AND_WRITE};
 const SETBIT: &CStr = c"SETBIT";
 const SETRANGE: &CStr = c"SETRANGE";
 const INCR: &CStr = c"INCR";
-pub(in crate::host) const HSET: &CStr = c"HSET";
+pub const HSET: &CStr = c"HSET";
 const HDEL: &CStr = c"HDEL";
 const ZADD: &CStr = c"ZADD";
-pub(in crate::host) const PEXPIREAT: &CStr = c"PEXPIREAT";
-pub(in crate::host) const SET: &CStr = c"SET";
-pub(in crate::host) const UNLINK: &CStr = c"UNLINK";
+pub const PEXPIREAT: &CStr = c"PEXPIREAT";
+pub const SET: &CStr = c"SET";
+pub const UNLINK: &CStr = c"UNLINK";
 /// Every native command that the module propagates to replicas and the AOF.
-pub(in crate::host) const PROPAGATED: [&CStr; 9] =
-    [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, HDEL, ZADD, SET, UNLINK];
+pub const PROPAGATED: [&CStr; 9] = [SETBIT, SETRANGE, PEXPIREAT, INCR, HSET, HDEL, ZADD, SET, UNLINK];
 
 /// A change to one key, named for the native command that it equals.
 pub enum Change<'c> {
@@ -103,7 +102,7 @@ impl<'c> Key<'_, 'c> {
 }
 
 /// The keyspace notification for a write that has been applied.
-pub(in crate::host) struct Event<'c> {
+pub struct Event<'c> {
     /// The name of the key that changed.
     pub name: Arg<'c>,
     /// The notification's class, such as `REDISMODULE_NOTIFY_STRING`.
@@ -119,7 +118,7 @@ impl<'c> Write<'c> {
     ///
     /// # Safety
     /// The key must be open for writing and of the change's type, and no other handle on it may be open.
-    pub(in crate::host) unsafe fn apply(self) -> Event<'c> {
+    pub(super) unsafe fn apply(self) -> Event<'c> {
         let Self { mut key, change, .. } = self;
         let ((command, class, event), sets_expiry) = (change.native(), change.sets_expiry());
         let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
@@ -205,7 +204,7 @@ impl<'c> Write<'c> {
 impl Handle<'_> {
     /// # Safety
     /// This must be the only handle on a Hash or a missing key, and open for writing.
-    pub(in crate::host) unsafe fn set_field(&mut self, field: Arg, value: Arg) {
+    pub unsafe fn set_field(&mut self, field: Arg, value: Arg) {
         // SAFETY: the caller ensures the handle, and `Arg` each string. The list of fields ends in null.
         unsafe { api!(RedisModule_HashSet)(self.raw, 0, field.raw(), value.raw(), null::<()>()) };
     }
@@ -241,7 +240,7 @@ impl Handle<'_> {
     ///
     /// # Safety
     /// This must be the only handle on the key, as newer servers move a value to give it a TTL, and open for writing.
-    pub(in crate::host) unsafe fn expire_at(&mut self, time: i64) {
+    pub unsafe fn expire_at(&mut self, time: i64) {
         // SAFETY: the caller ensures the handle. In the format `s` is a server string, and `l` an i64.
         unsafe {
             match raw::RedisModule_SetAbsExpire {

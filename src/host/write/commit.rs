@@ -18,7 +18,7 @@ use crate::host::server::context::Ctx;
 /// The module API can't grow a String past this, whatever the server's settings.
 const MAX_STRING_BYTES: u64 = 512 << 20;
 /// The lowest `proto-max-bulk-len` that a server accepts.
-pub(in crate::host) const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
+pub const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
 
 /// The commands of [`PROPAGATED`] that `rename-command` has disabled. A write that needs one would never reach the
 /// replicas.
@@ -127,12 +127,7 @@ impl Write<'_> {
 impl Ctx {
     /// Refuses to grow the String `name` to `size` bytes if that is over the server's limit. The module API itself
     /// ignores `proto-max-bulk-len`. `cause` names, for the message, what needs that size.
-    pub(in crate::host) fn require_string_size(
-        &self,
-        name: Arg,
-        size: u64,
-        cause: impl Display,
-    ) -> Result<()> {
+    pub(super) fn require_string_size(&self, name: Arg, size: u64, cause: impl Display) -> Result<()> {
         if size > MAX_STRING_BYTES
             || self.probe_string(name, size).is_none_or(|probe| probe == StringProbe::TooLong)
         {
@@ -146,7 +141,7 @@ impl Ctx {
     }
 
     /// Sends the keyspace notification for a write. No key may be open.
-    pub(in crate::host) fn notify(&self, &Event { name, class, event, sets_expiry }: &Event) {
+    pub(super) fn notify(&self, &Event { name, class, event, sets_expiry }: &Event) {
         // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
         unsafe {
             let notify = api!(RedisModule_NotifyKeyspaceEvent);

@@ -15,7 +15,7 @@ static RESERVED: Global<(u64, u64)> = Global::new((0, 0));
 
 impl Ctx {
     /// Reserves `size` bytes of the replicas' buffers for a write to the key `name`. Fails if some replica has no room.
-    pub(in crate::host) fn reserve_room_for_replicas(&self, name: Arg, size: u64) -> Result<()> {
+    pub(super) fn reserve_room_for_replicas(&self, name: Arg, size: u64) -> Result<()> {
         let Some((unsent, limit)) =
             self.most_unsent().and_then(|unsent| Some((unsent, self.replica_limit()?)))
         else {
