@@ -28,7 +28,7 @@ VALGRIND := valgrind --quiet --error-markers=VALGRIND-ERROR --suppressions=$(abs
 VALGRIND_TESTS := valgrind:: contract:: effects:: checkin::a_replica ids::the_id_map packed::a_change \
   undeclared_keys::an_undeclared_key threads::keys_of_one_slot native::every_native_write native::a_counter \
   native::rules_are_set neighbours::after_a_scan scans::a_loss stores::the_result stores::it_runs store_commit:: \
-  stores_disturbed::a_caller loading::a_failed_load_says unloading::unload_and_load unloading::it_closes_just
+  other_modules:: stores_disturbed::a_caller loading::a_failed_load_says unloading::unload_and_load unloading::it_closes_just
 
 .PHONY: help build demo run test test-all test-examples test-package test-aarch64 test-valgrind soak valgrind \
   fuzz lint bench dist install install-files server example-tools
