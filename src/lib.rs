@@ -1,8 +1,9 @@
 //! A Redis module for daily check-ins and streaks on plain String bitmaps. This file connects the parts.
 //!
 //! A call enters through `host`, which wraps the server's C API. Its handler in `commands` parses it into a typed
-//! `request`, opens keys through the views in `store`, and has the `sign-core` crate compute the answer. docs/design.md
-//! follows one call all the way.
+//! `request`, opens keys through the views in `store`, and has the `sign-core` crate compute the answer.
+//!
+//! docs/design.md defines the terms that comments use, such as timeline and wall, and follows one call all the way.
 
 mod commands;
 mod config;

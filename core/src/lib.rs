@@ -9,6 +9,7 @@
 //! | Module | Subject |
 //! |---|---|
 //! | [`number`] | Parsing and writing whole numbers |
+//! | [`grammar`] | The clauses of the commands, and their parser |
 //! | [`bits`] | Counting set bits, and finding runs of them, in a slice of bytes |
 //! | [`calendar`] | Dates, time zones, periods, and the ways to write a day |
 //! | [`keys`] | Reading the period from a key's name, and building the name for a period |

@@ -1,7 +1,8 @@
 //! The commands: one table that describes them all, and a handler for each.
 //!
 //! A handler reads from top to bottom: parse the request, open the keys, compute in the core, commit, reply. Handlers
-//! are in a folder for each feature, in files named for their commands.
+//! are grouped by feature. In a handler's synopsis, `<range>`, `<calendar>` and `<rules>` stand for groups of optional
+//! clauses, which docs/commands.md lists.
 
 mod cohort;
 mod docs;

@@ -27,11 +27,11 @@ pub enum Asked {
 }
 
 /// Gives `timeline` the frozen days from the request's ledger, if it names one. `timeline` must be that of `key`.
-pub fn apply_freezes(key: &TimelineKey, timeline: &mut Timeline<Keyspace>, asked: Asked) -> Result<()> {
+pub fn add_frozen_days(key: &TimelineKey, timeline: &mut Timeline<Keyspace>, asked: Asked) -> Result<()> {
     if key.request.rules.use_freezes()
         && let Some(ledger) = Ledger::open_undeclared(key)?
     {
-        ledger.apply_freezes(key, timeline, asked)?;
+        ledger.add_frozen_days(key, timeline, asked)?;
     }
     Ok(())
 }
@@ -81,7 +81,7 @@ impl<'k, 'c> Ledger<'k, 'c> {
 
     /// Loads the freezes into `timeline` for a read, and settles as far as `asked` needs. `timeline` must be that of
     /// `key`.
-    pub fn apply_freezes(
+    pub fn add_frozen_days(
         &self,
         key: &TimelineKey,
         timeline: &mut Timeline<Keyspace>,

@@ -80,7 +80,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
     /// Whether the call asks for the best streak of the key's period, counting days in earlier periods too. It does if
     /// it has no range, and the key is named for a year or a month. If so, this also switches the key to being read by
     /// dates.
-    pub fn asks_for_best_streak(&mut self, range: Range) -> Result<bool> {
+    pub fn switch_to_whole_period(&mut self, range: Range) -> Result<bool> {
         if range.unit().is_some() {
             return Ok(false);
         }

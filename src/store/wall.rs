@@ -192,8 +192,8 @@ impl<'k, 'c> PackedWall<'k, 'c> {
         Ok(totals)
     }
 
-    /// Plans to put `user` on the wall, unless they are on it. A high ID costs no extra memory here, so the guard
-    /// applies only if a rule or `WATERMARK` gives a limit.
+    /// Plans to put `user` on the wall, unless they are on it. In a packed wall a high ID takes no more memory than a
+    /// low one, so the guard refuses it only if a rule or `WATERMARK` gives a limit.
     pub fn plan_add(self, keyspace: &Keyspace, user: UserId, guard: Guard) -> Result<Option<Write<'c>>> {
         let value = self.value_for(user)?;
         let container = self.container_for(user, &value)?;

@@ -1,7 +1,7 @@
 //! The formats in which data is stored, one to a file.
 //!
-//! Data that users have stored must be readable by every later release. So each file ends in a test that pins its
-//! format byte for byte. Never edit such a test: a changed format gets a new version number and a new test.
+//! Data that users have stored must be readable by every later release. So each format's file ends in a test that pins
+//! it byte for byte. Never edit such a test: a changed format gets a new version number and a new test.
 //!
 //! A *record* is a text value in a Hash field, with its parts separated by colons and its version first, such as
 //! `1:2026-12-25`. A *page* is a String shared by many users, each of whom has a *row* of fixed size in it.

@@ -60,8 +60,10 @@ impl<'a> KeyDays<'a> {
         continues: false,
     };
 
-    /// The mapping for a `SKIP` key that is read by offsets. It takes the page size from `other`, the timeline's own
-    /// key, so that [`KeyDays::check`] can refuse a history page.
+    /// The mapping for a `SKIP` key that is read by offsets, where offset `n` is simply bit `n`.
+    ///
+    /// A history page given as a `SKIP` key by mistake can be recognized only by its size, which depends on the period.
+    /// So this keeps the page size of `other`, the timeline's own key, for [`KeyDays::check`] to compare with.
     pub(super) fn skip_key_by_offsets(other: &KeyDays) -> Self {
         Self { page_bytes: other.page_bytes, ..Self::OFFSETS }
     }

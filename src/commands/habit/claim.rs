@@ -239,7 +239,7 @@ fn read_freezes(
     let Some(ledger) = ledger else { return Ok(()) };
     // If the ledger were lost, a streak that was paid for would split at its frozen days, and could be paid again.
     require_lasting(&ledger.hash, &key.key, request.settings)?;
-    ledger.apply_freezes(key, timeline, Asked::Day(day))
+    ledger.add_frozen_days(key, timeline, Asked::Day(day))
 }
 
 fn foreign_field(claims: &Key, field: Arg) -> Error {

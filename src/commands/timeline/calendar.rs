@@ -52,7 +52,7 @@ pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     let (mut timeline, mut make_ups) = (history.timeline(), MakeUps::default());
     if let Some(ledger) = Ledger::open_undeclared(&key)? {
-        ledger.apply_freezes(&key, &mut timeline, Asked::Range(span))?;
+        ledger.add_frozen_days(&key, &mut timeline, Asked::Range(span))?;
         make_ups = ledger.make_ups()?;
     }
     Ok(Reply::Bytes(timeline.letters(span, &make_ups)?))

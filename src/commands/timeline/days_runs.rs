@@ -10,7 +10,7 @@ use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Calendar, Call, Range, RuleUse, TimelineRequest, default_unit};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Asked, apply_freezes};
+use crate::store::ledger::{Asked, add_frozen_days};
 use crate::store::timeline::{TimelineKey, show_day};
 
 const DEFAULT_RUNS_LISTED: u64 = 100;
@@ -90,7 +90,7 @@ pub fn runs(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let history = History::open(&key, Reads::Within(span))?;
 
     let mut timeline = history.timeline();
-    apply_freezes(&key, &mut timeline, Asked::Range(span))?;
+    add_frozen_days(&key, &mut timeline, Asked::Range(span))?;
     let runs = timeline.runs(span, wanted)?;
     let row = |run: &Run| {
         Reply::Array(vec![request.show(&key, run.first), request.show(&key, run.last), run.length.into()])

@@ -5,11 +5,11 @@ use sign_core::number;
 use sign_core::timeline::{KeyDays, Scheme};
 
 use crate::error::Result;
-use crate::host::{Keyspace, Kind, Mode, Reply};
+use crate::host::{Key, Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, RangeRequest, RuleUse, TimelineRequest, latest_date, whole_number};
 use crate::store::history::{History, Reads, check_hash_tag};
-use crate::store::ledger::{Asked, apply_freezes};
-use crate::store::timeline::{TimelineKey, check_value};
+use crate::store::ledger::{Asked, add_frozen_days};
+use crate::store::timeline::{TimelineKey, check_bitmap, check_value};
 
 /// What a call asks about the longest run.
 #[derive(Clone, Copy)]
@@ -40,14 +40,16 @@ fn answer(call: &Call, keyspace: Keyspace, question: Question) -> Result<Reply> 
     let request = RangeRequest::parse(call, RuleUse::Applied)?;
 
     let mut key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    if key.asks_for_best_streak(request.range)? {
+    // Without a range, a key that is named for a year or a month is asked about that period.
+    if key.switch_to_whole_period(request.range)? {
         return answer_for_period(&key, question);
     }
+    // Otherwise only the days of the range count, and a run that crosses one of its ends is cut there.
     let span = key.span(request.range)?;
     let history = History::open(&key, Reads::Within(span))?;
 
     let mut timeline = history.timeline();
-    apply_freezes(&key, &mut timeline, Asked::Range(span))?;
+    add_frozen_days(&key, &mut timeline, Asked::Range(span))?;
     Ok(match question {
         Question::Length => timeline.longest_run(span)?.into(),
         Question::IsAtLeast(length) => timeline.has_run(span, length)?.into(),
@@ -60,7 +62,7 @@ fn answer_for_period(key: &TimelineKey, question: Question) -> Result<Reply> {
     let history = History::open(key, Reads::AnyDay)?;
 
     let mut timeline = history.timeline();
-    apply_freezes(key, &mut timeline, Asked::Range(key.days.span()))?;
+    add_frozen_days(key, &mut timeline, Asked::Range(key.days.span()))?;
     Ok(match question {
         Question::Length => timeline.best_streak()?.into(),
         Question::IsAtLeast(length) => timeline.had_streak(length)?.into(),
@@ -72,22 +74,34 @@ fn answer_for_period(key: &TimelineKey, question: Question) -> Result<Reply> {
 /// Unless the first day of the key's period is signed, no streak comes in from an earlier key, and this key's bytes
 /// alone give the answer.
 fn answer_without_clauses(call: &Call, keyspace: Keyspace, question: Question) -> Result<Reply> {
-    let (key, backend) = (keyspace.open(call.key(), Kind::String, Mode::Read)?, call.settings.backend);
-    // Parsing the period in the name is skipped where it can't matter. In a cluster the hash tag is always checked.
-    let period = match call.lock.in_cluster() || Scheme::may_touch_an_end_of_its_period(key.bytes()) {
-        true => Scheme::USUAL.days_of_period(key.name(), key.bytes(), latest_date(call.lock))?,
-        false => None,
-    };
-    check_value(period.as_ref().unwrap_or(&KeyDays::OFFSETS), &key)?;
-    if let Some(days) = period {
-        check_hash_tag(&keyspace, &days)?;
-        if days.is_signed(key.bytes(), days.span().first) {
-            let request = &TimelineRequest::without_clauses(call);
-            return answer_for_period(&TimelineKey { key, days, request, keyspace: &keyspace }, question);
-        }
+    let key = keyspace.open(call.key(), Kind::String, Mode::Read)?;
+    if let Some(days) = check_and_find_period(&keyspace, &key)?
+        && days.is_signed(key.bytes(), days.span().first)
+    {
+        let request = &TimelineRequest::without_clauses(call);
+        return answer_for_period(&TimelineKey { key, days, request, keyspace: &keyspace }, question);
     }
+    let bits = Bits::all(key.bytes());
     Ok(match question {
-        Question::Length => Bits::all(key.bytes()).longest_run(backend).into(),
-        Question::IsAtLeast(length) => Bits::all(key.bytes()).has_run(length, backend).into(),
+        Question::Length => bits.longest_run(call.settings.backend).into(),
+        Question::IsAtLeast(length) => bits.has_run(length, call.settings.backend).into(),
     })
+}
+
+/// Makes the checks that the general path makes as it opens `key`, and returns the days of the key's period.
+///
+/// Parsing the period from the key's name is a large part of so short a call. It is skipped, and the result is `None`,
+/// unless one of three things needs it: the first day may be signed; the bit after the last day may be set, which is
+/// an error; or this is a cluster, where the name's hash tag must be checked.
+fn check_and_find_period<'c>(keyspace: &Keyspace, key: &Key<'_, 'c>) -> Result<Option<KeyDays<'c>>> {
+    let lock = keyspace.lock();
+    if (lock.in_cluster() || Scheme::may_touch_an_end_of_its_period(key.bytes()))
+        && let Some(days) = Scheme::USUAL.days_of_period(key.name(), key.bytes(), latest_date(lock))?
+    {
+        check_value(&days, key)?;
+        check_hash_tag(keyspace, &days)?;
+        return Ok(Some(days));
+    }
+    check_bitmap(key)?;
+    Ok(None)
 }

@@ -42,14 +42,14 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let request = StatsRequest::parse(call)?;
 
     let mut key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
-    let is_best_streak = request.day.date().is_some() && key.asks_for_best_streak(request.range)?;
+    let is_best_streak = request.day.date().is_some() && key.switch_to_whole_period(request.range)?;
     let (day, span) = (key.position(request.day)?, key.span(request.range)?);
     let history = History::open(&key, Reads::AnyDay)?;
     let ledger = Ledger::open_undeclared(&key)?;
 
     let mut timeline = history.timeline();
     if let Some(ledger) = &ledger {
-        ledger.apply_freezes(&key, &mut timeline, Asked::Stock(day))?;
+        ledger.add_frozen_days(&key, &mut timeline, Asked::Stock(day))?;
     }
     let streak = timeline.streak(day)?.days;
     let Summary { all, longest, .. } =

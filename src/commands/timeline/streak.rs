@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::host::{Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, DayRequest, RuleUse};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Asked, apply_freezes};
+use crate::store::ledger::{Asked, add_frozen_days};
 use crate::store::timeline::{TimelineKey, check_bitmap, check_plausible};
 
 /// `SIGN.STREAK key [day] <calendar> <rules>`
@@ -23,7 +23,7 @@ pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let history = History::open(&key, Reads::AnyDay)?;
 
     let mut timeline = history.timeline();
-    apply_freezes(&key, &mut timeline, Asked::Day(day))?;
+    add_frozen_days(&key, &mut timeline, Asked::Day(day))?;
     let streak = timeline.streak(day)?;
     Ok(streak.days.count.into())
 }

@@ -38,14 +38,14 @@ pub struct Filtered(*mut raw::RedisModuleCommandFilterCtx);
 impl Filtered {
     /// The number of arguments, including the command's name.
     pub fn count(&self) -> usize {
-        // SAFETY: `Filtered` ensures a valid filter context.
+        // SAFETY: a `Filtered` exists, so the filter context is valid.
         unsafe { api!(RedisModule_CommandFilterArgsCount)(self.0) as usize }
     }
 
     /// The argument at position `at`, where the command's name is at 0. It is empty if there is no such argument.
     pub fn arg(&self, at: usize) -> &[u8] {
-        // SAFETY: `Filtered` ensures a valid filter context, and the server checks the index. Only `rename` frees an
-        // argument, and its `&mut self` ends this borrow.
+        // SAFETY: a `Filtered` exists, so the filter context is valid, and the server checks the index. Only `rename`
+        // frees an argument, and its `&mut self` ends this borrow.
         unsafe { Arg::from_raw(api!(RedisModule_CommandFilterArgGet)(self.0, at as c_int)) }
             .map_or(&[], Arg::bytes)
     }
@@ -54,7 +54,8 @@ impl Filtered {
     /// a script engine may still be using.
     pub fn rename(&mut self, command: &str) {
         let name = Text::new(command.as_bytes());
-        // SAFETY: `Filtered` ensures a valid filter context. The server frees the string, which `into_raw` gives up.
+        // SAFETY: a `Filtered` exists, so the filter context is valid. The server frees the string, which `into_raw`
+        // gives up.
         unsafe { api!(RedisModule_CommandFilterArgReplace)(self.0, 0, name.into_raw()) };
     }
 }
@@ -94,8 +95,8 @@ impl Ctx {
         if is_wanted == FILTER.get(self.lock()).borrow().is_some() {
             return;
         }
-        // SAFETY: `Ctx` ensures a valid context and the lock. `FILTER` holds only a filter that the server still has,
-        // as this takes it out before unregistering it, and `forget` does after an unload.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. `FILTER` holds only a filter
+        // that the server still has, as this takes it out before unregistering it, and `forget` does after an unload.
         unsafe {
             match FILTER.get(self.lock()).take() {
                 Some(filter) => _ = api!(RedisModule_UnregisterCommandFilter)(self.raw, filter.as_ptr()),
@@ -111,8 +112,8 @@ impl Ctx {
             }
         }
         // The refresh uses the cron event, because a pending timer would make the server refuse to unload the module.
-        // SAFETY: `tick` reads no data, and has no way to call this. The early return ensures that the subscription is
-        // ended only if it was begun.
+        // SAFETY: `tick` ignores the event's data, and never calls this function. Because of the early return above,
+        // this unsubscribes only if there is a subscription.
         unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_CRON_LOOP, is_wanted.then_some(tick::<F>)) };
     }
 }

@@ -37,7 +37,8 @@ unsafe extern "C" fn info<I: Info>(raw: *mut raw::RedisModuleInfoCtx, for_crash_
 
 impl Ctx {
     pub(in crate::host) fn register_info<I: Info>(&self) {
-        // SAFETY: `Ctx` ensures a valid context and the lock. The server forgets the function at an unload.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. The server forgets the
+        // function at an unload.
         unsafe { api!(RedisModule_RegisterInfoFunc)(self.raw, Some(info::<I>)) };
     }
 }

@@ -68,8 +68,8 @@ impl Setting {
     }
 
     fn register<F: Filter>(self, ctx: &Ctx) -> Result<()> {
-        // SAFETY: `Ctx` ensures a valid context and the lock. Each setting is static, and is registered with the
-        // functions that cast its pointer back to its own type.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. Each setting is static, and is
+        // registered with the functions that cast its pointer back to its own type.
         let (name, status) = unsafe {
             match self {
                 Self::Number(setting @ NumberSetting { name, default, range, .. }) => {
@@ -93,7 +93,7 @@ impl Ctx {
     /// Registers the settings, and gives each its configured or default value.
     pub(in crate::host) fn register_settings<F: Filter>(&self, settings: &[Setting]) -> Result<()> {
         settings.iter().try_for_each(|setting| setting.register::<F>(self))?;
-        // SAFETY: `Ctx` ensures a valid context and the lock.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held.
         match unsafe { api!(RedisModule_LoadConfigs)(self.raw) } {
             OK => Ok(()),
             _ => Err(error!("a setting is invalid; the line above says which")),
@@ -109,7 +109,8 @@ fn pointer_to<T>(setting: &'static T) -> *mut c_void {
 /// `error` must be the out-parameter that the server passed to a setting's `set` callback.
 unsafe fn status(outcome: Result<()>, error: *mut *mut raw::RedisModuleString) -> c_int {
     let Err(reason) = outcome else { return OK };
-    // SAFETY: the caller ensures the place. The server frees the string, which `into_raw` gives up.
+    // SAFETY: by this function's contract, `error` is writable. The server frees the string, and `into_raw` keeps us
+    // from freeing it too.
     unsafe { *error = Text::new(reason.message().as_bytes()).into_raw() };
     FAILED
 }

@@ -85,18 +85,20 @@ fn assert_among_arguments(position: usize, args: &[Arg]) {
 /// registered with `access`.
 #[inline(never)]
 unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModuleCtx, args: &[Arg]) {
-    // SAFETY: the caller ensures a valid context. This reads only its own flags, which needs no lock.
+    // SAFETY: by this function's contract, the context is valid. The call reads only that context's flags, which needs
+    // no lock.
     if unsafe { api!(RedisModule_IsKeysPositionRequest)(raw) } != 0 {
         let declare = |position: usize, usage: KeyUse| {
             assert_among_arguments(position, args);
-            // SAFETY: this is a request for keys, whose result belongs to the asking thread. The server takes the
-            // position on trust, and the assertion ensures it.
+            // SAFETY: this is a request for key positions, and its result belongs to the asking thread. The server
+            // doesn't check that the position is in range, so the assertion does.
             unsafe { api!(RedisModule_KeyAtPosWithFlags)(raw, position as c_int, usage.flags() as c_int) }
         };
         // There is no client to reply to. This may be an I/O thread, so no `Ctx` is made.
         return barrier_without_reply(|| command.each_key(args, declare));
     }
-    // SAFETY: the test above ensures that this is a call, and the server runs those under its lock, for a client.
+    // SAFETY: this is not a request for key positions, so it is a call. The server runs calls under its lock, for a
+    // client.
     let ctx = unsafe { Ctx::new(raw) };
     let outcome = barrier(|| {
         if command.finds_own_keys() && !movable_keys::server_may_ask(ctx.lock()) {
@@ -105,7 +107,8 @@ unsafe fn serve(command: &impl Command, access: Access, raw: *mut raw::RedisModu
             keys.iter().for_each(|key| assert_among_arguments(key.0, args));
             ctx.check_movable_keys(&keys, args)?;
         }
-        // SAFETY: this is the context of a call, and its only keyspace. The caller ensures `access`.
+        // SAFETY: this is the context of a call, and its only keyspace. By this function's contract, the command is
+        // registered with `access`.
         command.run(args, unsafe { Keyspace::new(&ctx, args, command.key_specs(), access) })
     });
     if !ctx.has_blocked.get() {

@@ -42,8 +42,9 @@ impl Ctx {
     /// Makes the ACL and cluster checks that the server would have made on `keys`, if it had asked for their positions.
     pub(super) fn check_movable_keys(&self, keys: &[(usize, KeyUse)], args: &[Arg]) -> Result<()> {
         let [(first, first_use), ref others @ ..] = *keys else { return Ok(()) };
-        // Only written keys need an ACL check here, as the key specs cover those that are read. Each is checked with a
-        // probe: a copy of the call, arranged so that the server's key specs find that key.
+        // Only written keys need an ACL check here, as the key specs cover those that are read. The ACL sees only the
+        // keys that the key specs find. So for each written key it is asked about a probe: a copy of the call in which
+        // that key takes the first key's place.
         let mut written =
             others.iter().filter(|key| matches!(key.1, KeyUse::Update)).map(|key| key.0).peekable();
         if written.peek().is_some() {

@@ -139,8 +139,9 @@ impl Ctx {
             sizeof_keyspec: size_of::<raw::RedisModuleCommandKeySpec>(),
             sizeof_arg: size_of::<raw::RedisModuleCommandArg>(),
         };
-        // SAFETY: `Ctx` ensures a valid context and the lock. The server copies what `info` points to, which `arena`
-        // and the other locals keep until then. It reads each list up to the zeroed entry that is pushed onto it.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. The server copies what `info`
+        // points to, which `arena` and the other locals keep until then. It reads each list up to the zeroed entry that
+        // is pushed onto it.
         let registered = unsafe {
             key_specs.push(zeroed());
             let info = raw::RedisModuleCommandInfo {

@@ -22,7 +22,7 @@ fn inner_layout(layout: Layout) -> Option<Layout> {
 unsafe impl<Malloc: GlobalAlloc> GlobalAlloc for Allocator<Malloc> {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         let Some(inner) = inner_layout(layout) else { return std::ptr::null_mut() };
-        // SAFETY: the caller ensures a size above 0.
+        // SAFETY: by `GlobalAlloc`'s contract, the size is not 0.
         let outer = unsafe { self.0.alloc(inner) };
         if layout.align() <= BASE_ALIGNMENT || outer.is_null() {
             return outer;
@@ -37,8 +37,8 @@ unsafe impl<Malloc: GlobalAlloc> GlobalAlloc for Allocator<Malloc> {
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        // SAFETY: the caller ensures a block that `alloc` gave for this layout. So the inner layout exists, and if the
-        // alignment is a strict one, the outer block's address is stored before the block.
+        // SAFETY: by `GlobalAlloc`'s contract, `alloc` returned `block` for this layout. So the inner layout exists,
+        // and if the alignment is a strict one, the outer block's address is stored before the block.
         unsafe {
             let outer =
                 if layout.align() > BASE_ALIGNMENT { block.cast::<*mut u8>().sub(1).read() } else { block };

@@ -16,7 +16,7 @@ pub fn warn(line: &str) {
 /// # Safety
 /// `ctx` must be null or the context of a callback that has not returned.
 pub unsafe fn log(ctx: *mut raw::RedisModuleCtx, level: &CStr, line: &str) {
-    // SAFETY: the caller ensures the context. The format takes the one C string that follows it, so a `%` in the
-    // line is only text.
+    // SAFETY: by this function's contract, the context is null or valid. The line is the argument of `%s`, so a `%` in
+    // it is only text.
     unsafe { api!(RedisModule_Log)(ctx, level.as_ptr(), c"%s".as_ptr(), c_line(line).as_ptr()) }
 }

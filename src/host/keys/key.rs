@@ -77,7 +77,7 @@ pub struct Handle<'c> {
 impl Handle<'_> {
     /// The length of a String, or the number of fields in a Hash. 0 if the key is missing.
     pub fn len(&self) -> usize {
-        // SAFETY: `Handle` ensures an open handle or null, which this function reads as empty.
+        // SAFETY: a `Handle` is open or null, and `ValueLength` returns 0 for null.
         unsafe { api!(RedisModule_ValueLength)(self.raw) }
     }
 
@@ -145,7 +145,7 @@ impl Ctx {
         kind: Kind,
         mode: Mode,
     ) -> Result<Key<'k, 'c>> {
-        // SAFETY: the caller ensures the same.
+        // SAFETY: `open_either` has the same contract as this function.
         unsafe { self.open_either(name, [kind, kind], mode) }
     }
 
@@ -161,7 +161,7 @@ impl Ctx {
         [usual, other]: [Kind; 2],
         mode: Mode,
     ) -> Result<Key<'k, 'c>> {
-        // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
+        // SAFETY: a `Ctx` exists, so the context is valid and has a client. The name is a valid string.
         let raw = unsafe { api!(RedisModule_OpenKey)(self.raw, name.raw(), self.open_flags(mode)) };
         self.open_keys.set(self.open_keys.get().wrapping_add(1));
         // SAFETY: the handle has just been opened, or is null, which this function reads as empty.
@@ -175,9 +175,9 @@ impl Ctx {
         let mut value = &[][..];
         if exists && kind == Kind::String {
             let mut len = 0;
-            // SAFETY: the test above ensures a String. The first `StringDMA` on a short or numeric value replaces it
-            // with a plain one, which would leave an earlier handle on the key dangling. Every handle does this as it
-            // opens, so no earlier handle has the old value. The bytes then stay put until a write or an expiry, and
+            // SAFETY: the key is a String, as tested above. The first `StringDMA` on a short or numeric value replaces
+            // it with a plain one, which would leave an earlier handle on the key dangling. Every handle does this as
+            // it opens, so no earlier handle has the old value. The bytes then stay put until a write or an expiry, and
             // the caller rules out both.
             value = unsafe {
                 let start = api!(RedisModule_StringDMA)(raw, &mut len, raw::REDISMODULE_READ as c_int);
@@ -225,7 +225,7 @@ impl<'c> Key<'_, 'c> {
             return None;
         }
         let if_any = |time: i64| (time >= 0).then_some(time);
-        // SAFETY: the test above ensures a handle with a value. Without one, Redis 8.8 crashes here.
+        // SAFETY: the key exists, as tested above. On a missing key, Redis 8.8 would crash in these functions.
         unsafe {
             match raw::RedisModule_GetAbsExpire {
                 Some(get) => if_any(get(self.handle.raw)),
@@ -244,8 +244,8 @@ impl<'c> Key<'_, 'c> {
     /// A copy of the value of a Hash's field.
     pub fn field(&self, field: Arg) -> Option<Text> {
         let mut value = std::ptr::null_mut::<raw::RedisModuleString>();
-        // SAFETY: `exists` ensures a handle that is not null, and the server checks its type. The list of fields ends
-        // in null. The server hands over the value that it finds, as `Text::from_raw` needs.
+        // SAFETY: the key exists, so the handle is not null, and the server checks its type. The list of fields ends in
+        // null. The server hands over the value that it finds, as `Text::from_raw` needs.
         unsafe {
             if self.exists {
                 let end = std::ptr::null::<()>();
@@ -260,7 +260,7 @@ impl<'c> Key<'_, 'c> {
         let mut found: c_int = 0;
         if self.exists {
             let (flags, end) = (raw::REDISMODULE_HASH_EXISTS as c_int, std::ptr::null::<()>());
-            // SAFETY: `exists` ensures a handle that is not null, and the server checks its type. With that flag it
+            // SAFETY: the key exists, so the handle is not null, and the server checks its type. With that flag it
             // writes an int for each field, and the list ends in null.
             unsafe { api!(RedisModule_HashGet)(self.handle.raw, flags, field.raw(), &raw mut found, end) };
         }
@@ -294,7 +294,7 @@ impl<'c> Key<'_, 'c> {
     /// The score of a Sorted Set's member.
     pub fn score(&self, member: Arg) -> Option<f64> {
         let mut score = 0.0;
-        // SAFETY: `exists` ensures a handle that is not null, and the server checks its type.
+        // SAFETY: the key exists, so the handle is not null, and the server checks its type.
         let found = self.exists
             && unsafe { api!(RedisModule_ZsetScore)(self.handle.raw, member.raw(), &mut score) } == OK;
         found.then_some(score)

@@ -47,8 +47,9 @@ pub trait Module: Filter + Info {
 /// `raw` must be the context that the server gave to that function, which has not returned.
 pub unsafe fn on_load<M: Module>(raw: *mut raw::RedisModuleCtx, arguments: c_int) -> c_int {
     let api_version = raw::REDISMODULE_APIVER_1 as c_int;
-    // SAFETY: the caller ensures the context, and the server loads modules under its lock. Nothing may allocate
-    // before the first call has found the server's allocator, and the log line has no `%`.
+    // SAFETY: by this function's contract the context is valid, and the server loads modules under its lock. Nothing
+    // here allocates, since the server's allocator is known only after `Export_RedisModule_Init`. The log line has no
+    // `%`.
     let ctx = unsafe {
         if raw::Export_RedisModule_Init(raw, M::NAME.as_ptr(), M::VERSION, api_version) != OK {
             if let Some(log) = raw::RedisModule_Log {
@@ -90,8 +91,8 @@ fn load<M: Module>(ctx: &Ctx, arguments: c_int) -> Result<()> {
     // If the load failed, the server would keep any filter or subscription, with its dangling callback. So these come
     // last.
     for id in [raw::REDISMODULE_EVENT_LOADING, raw::REDISMODULE_EVENT_CONFIG] {
-        // SAFETY: `Ctx` ensures the context and the lock. The callback ignores the event's data. Its own `SAFETY`
-        // comment relies on the order of these two subscriptions.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. The callback ignores the
+        // event's data. Its own `SAFETY` comment relies on the order of these two subscriptions.
         unsafe { subscribe(ctx.raw, id, Some(server_changed::<M>)) };
     }
     ctx.update_filter::<M>();
@@ -137,7 +138,7 @@ fn reset<M: Module>(lock: ServerLock) {
 /// # Safety
 /// `raw` must be the context that the server gave to that function, which has not returned.
 pub unsafe fn on_unload<M: Module>(raw: *mut raw::RedisModuleCtx) -> c_int {
-    // SAFETY: the caller ensures the context, and the server unloads modules under its lock.
+    // SAFETY: by this function's contract the context is valid, and the server unloads modules under its lock.
     let ctx = unsafe { Ctx::new(raw) };
     ctx.status("not unloaded", barrier(|| unload::<M>(&ctx)))
 }

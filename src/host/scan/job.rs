@@ -78,7 +78,7 @@ impl Job {
         on_disconnect: raw::RedisModuleDisconnectFunc,
     ) -> Self {
         keys.watch(ctx);
-        // SAFETY: the caller ensures the context and the client.
+        // SAFETY: by this function's contract, the context is a command's, and its client may be blocked.
         let client = unsafe {
             let client =
                 api!(RedisModule_BlockClient)(ctx.raw, Some(send_outcome), None, Some(free_ending), 0);

@@ -20,7 +20,7 @@ impl Ctx {
     /// Fails with `OOM` if the server is out of memory, counting the result that a store has built so far. `advice`
     /// ends the message.
     pub(super) fn require_memory(&self, advice: &str) -> Result<()> {
-        // SAFETY: `Ctx` ensures the lock.
+        // SAFETY: a `Ctx` exists, so the server's lock is held.
         let share_used = || unsafe { api!(RedisModule_GetUsedMemoryRatio)() };
         if self.has_flag(raw::REDISMODULE_CTX_FLAGS_OOM)
             && (!self.has_flag(raw::REDISMODULE_CTX_FLAGS_EVICT) || share_used() > OVERSHOOT_WITH_EVICTION)
@@ -38,7 +38,7 @@ impl Ctx {
     pub(super) fn require_late_write(&self, args: &[Arg], destination: &Destination) -> Result<()> {
         let name = destination.name.arg();
         // This must come first. The server aborts if anything is propagated while writes are paused.
-        // SAFETY: `Ctx` ensures the lock.
+        // SAFETY: a `Ctx` exists, so the server's lock is held.
         if unsafe { api!(RedisModule_AvoidReplicaTraffic)() } != 0 {
             return Err(error!(TRYAGAIN, "writes were paused during the scan, so nothing was stored; retry"));
         }

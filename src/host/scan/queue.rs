@@ -84,13 +84,14 @@ impl Keyspace<'_> {
         if keys.destination().is_some() {
             self.assert_may_write();
         }
-        // SAFETY: `Keyspace` ensures a command's context, and taking it that the client is blocked only once. The
-        // flags above ensure that it may be, and the assertion that it may write.
+        // SAFETY: a `Keyspace` has a command's context, and is consumed here, so the client is blocked only once. The
+        // flags tested above say that it may be blocked, and the assertion that a store is a write command.
         let job = unsafe { Job::block(ctx, keys, Box::new(scan), Some(abandon)) };
         QUEUE.get(lock).borrow_mut().push_back(job);
         if WAITING_SINCE.get(lock).borrow().is_none() {
             WAITING_SINCE.get(lock).replace(Some(Instant::now()));
-            // SAFETY: `Ctx` ensures a valid context. The chain takes over the detached one, as `set_timer` expects.
+            // SAFETY: a `Ctx` exists, so the context is valid. `set_timer` expects a detached context, which the last
+            // slice frees.
             unsafe {
                 let detached = api!(RedisModule_GetDetachedThreadSafeContext)(ctx.raw);
                 api!(RedisModule_EventLoopAddOneShot)(Some(set_timer), detached.cast());

@@ -126,7 +126,8 @@ impl ScannedKeys {
         let of_destination =
             self.destination.and_then(|destination| destination.watch).map(|(watch, _)| watch);
         self.watches.into_iter().chain(of_destination).for_each(|watch| watch.release(lock));
-        // SAFETY: the caller ensures the context and the start, and taking `self` that this is its only stop.
+        // SAFETY: by this function's contract, the context is valid and `watch` was called. This consumes `self`, so
+        // each `start_watching` is matched by one stop.
         unsafe { stop_watching(ctx, lock) }
     }
 
@@ -166,7 +167,7 @@ impl ScannedKeys {
                 Err(destination.changed())
             }
         };
-        // SAFETY: the caller ensures the same.
+        // SAFETY: `Ctx::replace` has the same contract as this function.
         unsafe { ctx.replace(destination.name.arg(), replacement, require_unchanged) }
     }
 }

@@ -110,11 +110,12 @@ impl Ctx {
             return;
         }
         for id in DATABASE_EVENTS {
-            // SAFETY: `Ctx` ensures the context and the lock. `database_changed` tells these events apart before it
-            // reads their data.
+            // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. `database_changed` tells
+            // these events apart before it reads their data.
             unsafe { subscribe(self.raw, id, Some(database_changed)) };
         }
-        // SAFETY: `Ctx` ensures the context and the lock. `value_removed` expects the data of this event.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. `value_removed` expects the
+        // data of this event.
         if unsafe { subscribe(self.raw, raw::REDISMODULE_EVENT_KEY, Some(value_removed)) } {
             IS_SUBSCRIBED_TO_KEY_EVENT.get(self.lock()).replace(true);
         } else {
@@ -132,7 +133,8 @@ impl Ctx {
         let further =
             classes & !NOTIFICATIONS.get(self.lock()).replace_with(|subscribed| *subscribed | classes);
         if further != 0 {
-            // SAFETY: `Ctx` ensures a valid context and the lock. The server forgets the function at an unload.
+            // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. The server forgets the
+            // function at an unload.
             unsafe { api!(RedisModule_SubscribeToKeyspaceEvents)(self.raw, further, Some(notified)) };
         }
     }
@@ -148,8 +150,8 @@ pub unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
         return;
     }
     WATCHES.get(lock).take();
-    // SAFETY: the caller ensures the context, and a start, which subscribed to each of these events that the server
-    // has. `Unsubscribe` is the type in the redismodule.h of Redis 8.2, and `lock` proves the lock.
+    // SAFETY: by this function's contract the context is valid, and `start_watching` has subscribed to each of these
+    // events that the server has. `Unsubscribe` is the signature in the redismodule.h of Redis 8.2.
     unsafe {
         for id in DATABASE_EVENTS {
             subscribe(ctx, id, None);
@@ -174,7 +176,7 @@ pub unsafe fn stop_watching(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
 /// As for [`unsubscribe_from_key_event`].
 pub unsafe fn lose_everything(ctx: &Ctx) {
     lose_databases(ctx.lock(), |_| true);
-    // SAFETY: the caller ensures the same.
+    // SAFETY: `unsubscribe_from_key_event` has the same contract as this function.
     unsafe { unsubscribe_from_key_event(ctx.raw, ctx.lock()) };
 }
 
@@ -183,7 +185,8 @@ pub unsafe fn lose_everything(ctx: &Ctx) {
 /// one in the server's list, because the server already holds a pointer to that entry.
 unsafe fn unsubscribe_from_key_event(ctx: *mut raw::RedisModuleCtx, lock: ServerLock) {
     if IS_SUBSCRIBED_TO_KEY_EVENT.get(lock).take() {
-        // SAFETY: the flag ensures the subscription, and the caller the rest.
+        // SAFETY: the flag was set, so the subscription exists. This function's contract covers the other conditions of
+        // `subscribe`.
         unsafe { subscribe(ctx, raw::REDISMODULE_EVENT_KEY, None) };
     }
 }

@@ -28,7 +28,8 @@ type DatabaseAwareCheck = unsafe extern "C" fn(
 static DATABASE_AWARE_CHECK: Global<Option<DatabaseAwareCheck>> = Global::new(None);
 
 pub fn find_database_aware_check(ctx: &Ctx) {
-    // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
+    // SAFETY: `DatabaseAwareCheck` is this function's signature in valkeymodule.h. A `Ctx` exists, so the server's lock
+    // is held.
     let check = unsafe { optional_function(c"ValkeyModule_ACLCheckPermissions") };
     DATABASE_AWARE_CHECK.get(ctx.lock()).replace(check);
 }
@@ -51,14 +52,15 @@ pub enum Refused {
 
 impl Caller {
     pub fn of(ctx: &Ctx) -> Self {
-        // SAFETY: `Ctx` ensures a valid context with a client. The server hands over each name that it returns, as
-        // `Text::from_raw` needs. `has_user` guards the one call that needs a user.
+        // SAFETY: a `Ctx` exists, so the context is valid and has a client. The server hands over each name that it
+        // returns, as `Text::from_raw` needs. `has_user` guards the one call that needs a user.
         unsafe {
             let id = api!(RedisModule_GetClientId)(ctx.raw);
             let name = Text::from_raw(api!(RedisModule_GetClientUserNameById)(ctx.raw, id)).or_else(|| {
-                // A script's client has no connection, so it has no name by ID. But `GetCurrentUserName` crashes Redis
-                // 7.0 if the client has no user. To find out, call an empty command as the user: the server fails with
-                // `ENOTSUP` if there is none, and otherwise because the command is unknown.
+                // The look-up by client ID finds no user for a command that a script runs, because the script's
+                // internal client has no connection. `GetCurrentUserName` does work there, but crashes Redis 7.0 if
+                // that client has no user. So first run an empty command "as the user", which fails with `ENOTSUP`
+                // exactly if there is none.
                 let has_user = ctx.call(c"", CallMode::AsUser, &[]).err() != Some(libc::ENOTSUP);
                 has_user.then(|| Text::from_raw(api!(RedisModule_GetCurrentUserName)(ctx.raw)))?
             });
@@ -118,7 +120,8 @@ impl Caller {
                 Refused::Key => raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_KEY,
                 Refused::Command => raw::RedisModuleACLLogEntryReason_REDISMODULE_ACL_LOG_CMD,
             };
-            // SAFETY: the user lives while the command that it sent runs. `Ctx` and `Arg` ensure the other pointers.
+            // SAFETY: the user lives while the command that it sent runs. The context and the name are valid while
+            // their `Ctx` and `Arg` exist.
             unsafe { api!(RedisModule_ACLAddLogEntry)(ctx.raw, user, name.raw(), reason) };
         }
     }

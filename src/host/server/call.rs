@@ -50,8 +50,8 @@ impl Ctx {
         args: &[Arg],
     ) -> Result<CallReply<'_>, c_int> {
         let (command, format) = (command.as_ptr(), mode.format().as_ptr());
-        // SAFETY: `Ctx` ensures a valid context with a client. The only argument in each mode's format is `v`, which
-        // takes an `argv` and its length, and a slice of `Arg` is an `argv`.
+        // SAFETY: a `Ctx` exists, so the context is valid and has a client. The only argument in each mode's format is
+        // `v`, which takes an `argv` and its length, and a slice of `Arg` is an `argv`.
         let reply = unsafe { api!(RedisModule_Call)(self.raw, command, format, args.as_ptr(), args.len()) };
         if reply.is_null() { Err(errno()) } else { Ok(CallReply(reply, PhantomData)) }
     }

@@ -31,26 +31,26 @@ impl Ctx {
 
     /// The proof that this callback runs under the server's lock.
     pub fn lock(&self) -> ServerLock<'_> {
-        // SAFETY: `Ctx` ensures the lock while it exists, and the result borrows it.
+        // SAFETY: the server's lock is held while a `Ctx` exists, and the result borrows this one.
         unsafe { ServerLock::assume_held() }
     }
 
     /// Logs something that an operator may want to know.
     pub fn notice(&self, line: &str) {
-        // SAFETY: `Ctx` ensures a valid context.
+        // SAFETY: a `Ctx` exists, so the context is valid.
         unsafe { log(self.raw, c"notice", line) };
     }
 
     /// Logs something that an operator should act on.
     pub fn warn(&self, line: &str) {
-        // SAFETY: `Ctx` ensures a valid context.
+        // SAFETY: a `Ctx` exists, so the context is valid.
         unsafe { log(self.raw, c"warning", line) };
     }
 
     /// One field of the server's `INFO`.
     pub fn server_info(&self, section: &CStr, field: &CStr) -> Option<String> {
-        // SAFETY: `Ctx` ensures a valid context and the lock. `info` owns the field's text, which is copied before
-        // the last call here frees it.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held. `info` owns the field's text,
+        // which is copied before the last call here frees it.
         unsafe {
             let info = api!(RedisModule_GetServerInfo)(self.raw, section.as_ptr());
             let value = api!(RedisModule_ServerInfoGetFieldC)(info, field.as_ptr());
@@ -62,26 +62,27 @@ impl Ctx {
 
     /// Whether any of the `REDISMODULE_CTX_FLAGS_*` in `flags` is set.
     pub(in crate::host) fn has_flag(&self, flags: u32) -> bool {
-        // SAFETY: `Ctx` ensures a valid context and the lock.
+        // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held.
         unsafe { api!(RedisModule_GetContextFlags)(self.raw) as u32 & flags != 0 }
     }
 
     /// Whether the command comes from a primary, the AOF or a slot migration. Such a command must never be refused.
     pub(in crate::host) fn must_obey(&self) -> bool {
         self.has_flag(raw::REDISMODULE_CTX_FLAGS_REPLICATED | raw::REDISMODULE_CTX_FLAGS_LOADING)
-            // SAFETY: `Ctx` ensures a valid context and the lock.
+            // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held.
             || self.valkey_must_obey().is_some_and(|must_obey| unsafe { must_obey(self.raw) } != 0)
     }
 
     /// Valkey's `MustObeyClient` function, which also recognizes its atomic slot migration. `None` on Redis.
     pub(super) fn valkey_must_obey(&self) -> Option<unsafe extern "C" fn(*mut raw::RedisModuleCtx) -> c_int> {
-        // SAFETY: the type is that of valkeymodule.h, and `Ctx` ensures the lock.
+        // SAFETY: the return type is `MustObeyClient`'s signature in valkeymodule.h. A `Ctx` exists, so the server's
+        // lock is held.
         unsafe { optional_function(c"RedisModule_MustObeyClient") }
     }
 
     /// The selected database.
     pub(in crate::host) fn database(&self) -> c_int {
-        // SAFETY: `Ctx` ensures a valid context with a client.
+        // SAFETY: a `Ctx` exists, so the context is valid and has a client.
         unsafe { api!(RedisModule_GetSelectedDb)(self.raw) }
     }
 
@@ -90,12 +91,13 @@ impl Ctx {
         struct Restore<'c>(&'c Ctx, c_int);
         impl Drop for Restore<'_> {
             fn drop(&mut self) {
-                // SAFETY: `Ctx` ensures a valid context with a client.
+                // SAFETY: a `Ctx` exists, so the context is valid and has a client.
                 unsafe { api!(RedisModule_SelectDb)(self.0.raw, self.1) };
             }
         }
         let _restore = Restore(self, self.database());
-        // SAFETY: `Ctx` ensures a valid context with a client. The server refuses a database that it lacks.
+        // SAFETY: a `Ctx` exists, so the context is valid and has a client. The server refuses a database that it
+        // lacks.
         unsafe { api!(RedisModule_SelectDb)(self.raw, database) };
         body()
     }
@@ -115,7 +117,7 @@ pub unsafe fn subscribe(
     id: u64,
     callback: raw::RedisModuleEventCallback,
 ) -> bool {
-    // SAFETY: the caller ensures all that this needs.
+    // SAFETY: this function's contract lists the conditions of `SubscribeToServerEvent`.
     unsafe {
         api!(RedisModule_SubscribeToServerEvent)(ctx, raw::RedisModuleEvent { id, dataver: 1 }, callback)
             == OK

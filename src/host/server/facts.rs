@@ -36,7 +36,7 @@ impl Ctx {
 }
 
 pub fn note_kind_of_server(ctx: &Ctx) {
-    // These versions have the bug valkey-io/valkey#4531.
+    // Valkey 9.0.0 to 9.1.1 can hang a blocked client: valkey-io/valkey#4531.
     let may_hang =
         matches!(ctx.product(), Product::Valkey(version) if ([9, 0, 0]..[9, 1, 2]).contains(&version));
     BLOCKING_MAY_HANG.get(ctx.lock()).replace(may_hang);
@@ -57,7 +57,8 @@ impl ServerLock<'_> {
 
     /// Whether the server is a replica.
     pub fn is_replica(self) -> bool {
-        // SAFETY: `self` proves the lock. The function accepts a null context, and then gives the server's flags.
+        // SAFETY: `self` proves that the server's lock is held. The function accepts a null context, and then gives the
+        // server's flags.
         let flags = unsafe { api!(RedisModule_GetContextFlags)(std::ptr::null_mut()) };
         flags as u32 & raw::REDISMODULE_CTX_FLAGS_SLAVE != 0
     }
@@ -65,7 +66,7 @@ impl ServerLock<'_> {
     /// The Unix time in milliseconds. From Redis 7.2 this is the server's cached clock, which stands still during a
     /// transaction or a script.
     pub fn now_millis(self) -> i64 {
-        // SAFETY: `self` proves the lock, under which the server updates its cached clock.
+        // SAFETY: `self` proves that the server's lock is held, under which the server updates its cached clock.
         unsafe {
             match raw::RedisModule_CachedMicroseconds {
                 Some(cached) => cached() / 1000,
@@ -82,7 +83,8 @@ impl ServerLock<'_> {
     /// The Unix time in seconds. On Redis 7.0, which has no cached clock, this uses `time`, as that is much cheaper
     /// than a precise clock.
     pub fn now_seconds(self) -> i64 {
-        // SAFETY: `self` proves the lock, under which the server updates its cached clock. C lets `time` take null.
+        // SAFETY: `self` proves that the server's lock is held, under which the server updates its cached clock. C lets
+        // `time` take null.
         unsafe {
             raw::RedisModule_CachedMicroseconds
                 .map_or_else(|| libc::time(std::ptr::null_mut()), |cached| cached() / 1_000_000)

@@ -32,6 +32,6 @@ pub fn while_closing_signals(ctx: &Ctx, close: impl FnOnce()) {
 }
 
 fn set(ctx: &Ctx, options: u32) {
-    // SAFETY: `Ctx` ensures a valid context and the lock.
+    // SAFETY: a `Ctx` exists, so the context is valid and the server's lock is held.
     unsafe { api!(RedisModule_SetModuleOptions)(ctx.raw, options as c_int) }
 }

@@ -40,7 +40,7 @@ impl Ctx {
             Ok(reply) => self.send(reply),
             Err(error) => {
                 let line = c_line(&error.to_string());
-                // SAFETY: `Ctx` ensures a valid context. The server copies the C string.
+                // SAFETY: a `Ctx` exists, so the context is valid. The server copies the C string.
                 unsafe { api!(RedisModule_ReplyWithError)(self.raw, line.as_ptr()) };
             }
         }
@@ -48,8 +48,8 @@ impl Ctx {
 
     fn send(&self, reply: &Reply) {
         let ctx = self.raw;
-        // SAFETY: `Ctx` ensures a valid context. Each pointer comes with its slice's length, and the server copies
-        // the bytes. Each array and map is followed by as many items as its header says.
+        // SAFETY: a `Ctx` exists, so the context is valid. Each pointer comes with its slice's length, and the server
+        // copies the bytes. Each array and map is followed by as many items as its header says.
         unsafe {
             let string = |bytes: &[u8]| {
                 api!(RedisModule_ReplyWithStringBuffer)(ctx, bytes.as_ptr().cast(), bytes.len());

@@ -126,9 +126,10 @@ impl<'c> Write<'c> {
         // string for a common number: a script holds a reference to it for each write, and Redis 8.8 aborts at 8
         // million references.
         let mut buffer = itoa::Buffer::new();
-        // SAFETY: the caller ensures what the key's methods need. `Ctx` and `Arg` ensure the other pointers. Each
-        // format names the arguments after it: `s` a server string, `l` an i64, `c` a C string, `b` bytes and a length,
-        // `v` an `argv` and its length, which a slice of `Text` is.
+        // SAFETY: by this function's contract, this is the only handle on the key, open for writing and of the right
+        // type. The context and the strings are valid while their `Ctx` and `Arg` exist. Each letter of a format stands
+        // for arguments: `s` a server string, `l` an i64, `c` a C string, `b` bytes and their length, and `v` an `argv`
+        // and its length. A slice of `Text` is an `argv`.
         unsafe {
             let replicate = api!(RedisModule_Replicate);
             match change {
@@ -205,7 +206,8 @@ impl Handle<'_> {
     /// # Safety
     /// This must be the only handle on a Hash or a missing key, and open for writing.
     pub unsafe fn set_field(&mut self, field: Arg, value: Arg) {
-        // SAFETY: the caller ensures the handle, and `Arg` each string. The list of fields ends in null.
+        // SAFETY: by this function's contract, the key is a writable Hash or missing. Each `Arg` is a valid string, and
+        // the list of fields ends in null.
         unsafe { api!(RedisModule_HashSet)(self.raw, 0, field.raw(), value.raw(), null::<()>()) };
     }
 
@@ -217,7 +219,8 @@ impl Handle<'_> {
     /// This must be the only handle on a Sorted Set or a missing key, and open for writing.
     unsafe fn set_score(&mut self, member: Arg, old: Option<f64>, score: f64) {
         let (key, member) = (self.raw, member.raw());
-        // SAFETY: the caller ensures the handle, and `Arg` the member. The flags may be null.
+        // SAFETY: by this function's contract, the key is a writable Sorted Set or missing. `member` is a valid string,
+        // and the flags may be null.
         unsafe {
             match (old, raw::RedisModule_GetAbsExpire) {
                 (Some(old), _) if is_exact_step(old, score) => {
@@ -241,7 +244,8 @@ impl Handle<'_> {
     /// # Safety
     /// This must be the only handle on the key, as newer servers move a value to give it a TTL, and open for writing.
     pub unsafe fn expire_at(&mut self, time: i64) {
-        // SAFETY: the caller ensures the handle. In the format `s` is a server string, and `l` an i64.
+        // SAFETY: by this function's contract, this is the only handle on the key, and open for writing. In the format,
+        // `s` is a server string and `l` an i64.
         unsafe {
             match raw::RedisModule_SetAbsExpire {
                 Some(set) => set(self.raw, time),
@@ -265,8 +269,8 @@ impl Handle<'_> {
     /// This must be the only handle on a String or a missing key, and open for writing.
     unsafe fn grown_to(&mut self, size: usize) -> &mut [u8] {
         let mut len = 0;
-        // SAFETY: the caller ensures the handle, and that nothing else points to the bytes, which may move. The
-        // result borrows the handle, so they stay put while it is used.
+        // SAFETY: growing the String may move its bytes, but by this function's contract no other handle points to
+        // them. The result borrows this handle, so nothing can move them again while it is used.
         unsafe {
             if self.len() < size {
                 assert_eq!(api!(RedisModule_StringTruncate)(self.raw, size), OK, "the size was checked");

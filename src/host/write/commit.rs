@@ -44,8 +44,8 @@ impl<'c> Keyspace<'c> {
         if count > 1 && writes.iter().flatten().any(|write| write.may_create_key) {
             return self.commit_one_key_at_a_time(writes);
         }
-        // SAFETY: `assert_fits` ensures the mode and the type. The count ensures that only the writes' own keys are
-        // open, and `require_distinct` that each is open once.
+        // SAFETY: `assert_fits` checked that each key is open for writing and has its change's type. No other key is
+        // open, as the count shows, and `require_distinct` checked that none is open twice.
         let events = writes.map(|write| write.map(|write| unsafe { write.apply() }));
         // Another module may change keys from inside a notification, so these are sent only after every key is closed.
         events.iter().flatten().for_each(|event| self.ctx.notify(event));
@@ -142,7 +142,7 @@ impl Ctx {
 
     /// Sends the keyspace notification for a write. No key may be open.
     pub(super) fn notify(&self, &Event { name, class, event, sets_expiry }: &Event) {
-        // SAFETY: `Ctx` ensures a valid context with a client, and `Arg` a valid name.
+        // SAFETY: a `Ctx` exists, so the context is valid and has a client. The name is a valid string.
         unsafe {
             let notify = api!(RedisModule_NotifyKeyspaceEvent);
             notify(self.raw, class, event.as_ptr(), name.raw());
@@ -165,8 +165,8 @@ impl Ctx {
     pub(in crate::host) fn note_renamed_commands(&self) {
         let is_unknown = |command: &&CStr| {
             let name = Text::new(command.to_bytes());
-            // SAFETY: `Ctx` ensures a valid context, and `name` is the one string of `argv`. Each of these commands
-            // needs more, so the call fails and returns nothing to free.
+            // SAFETY: a `Ctx` exists, so the context is valid, and `name` is the one string of `argv`. Each of these
+            // commands needs more, so the call fails and returns nothing to free.
             unsafe { api!(RedisModule_GetCommandKeys)(self.raw, &mut name.arg().raw(), 1, &mut 0) };
             errno() == libc::ENOENT
         };

@@ -36,7 +36,7 @@ impl Keyspace<'_> {
 /// # Safety
 /// `reply` must be a call's reply, or an element of one, that has not been freed.
 unsafe fn integers(reply: *mut raw::RedisModuleCallReply) -> Reply {
-    // SAFETY: the caller ensures the reply. It owns its elements, and each index is below its length.
+    // SAFETY: by this function's contract, `reply` is valid. It owns its elements, and each index is below its length.
     unsafe {
         match api!(RedisModule_CallReplyType)(reply) as isize {
             raw::REDISMODULE_REPLY_INTEGER => Reply::Int(api!(RedisModule_CallReplyInteger)(reply)),

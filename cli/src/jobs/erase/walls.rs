@@ -16,9 +16,11 @@ use crate::server::BATCH;
 
 /// How closely the walls must agree with the user's timelines.
 pub enum Agreement<'a> {
-    /// They must agree on every day, because the user's name is only assumed to be their ID.
+    /// The walls and the user's timeline must agree on every day, because the user's name is only assumed to be their
+    /// ID.
     OnEveryDay(&'a History),
-    /// They must agree on at least one day. The ID comes from the ID map, but the walls may be those of another bucket.
+    /// The walls and the user's timeline must agree on at least one day. The ID comes from the ID map, but the walls
+    /// may be those of another bucket.
     OnSomeDay(&'a History),
     Unchecked,
 }

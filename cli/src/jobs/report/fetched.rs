@@ -130,7 +130,7 @@ impl Wall {
         }
     }
 
-    /// The bitmap of one `range`, from the `value` that [`Wall::call_to_fetch`] fetched.
+    /// Turns `value`, the reply to [`Wall::call_to_fetch`], into the wall's bitmap for one `range` of 65,536 user IDs.
     fn bits_of(&self, range: ContainerNumber, value: Vec<u8>) -> Result<Vec<u8>> {
         if !self.is_packed {
             return Ok(value);
