@@ -4,7 +4,7 @@
 //! that gets a transient error such as `TRYAGAIN` is sent again. An error that every later call would get too, such as
 //! `OOM`, ends the job.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -54,17 +54,22 @@ impl std::error::Error for ErrorReply {}
 pub type Reply<T> = Result<T, ErrorReply>;
 
 /// The connection to the server, or those to the nodes of its cluster.
-pub struct Server(Nodes);
+pub struct Server {
+    nodes: Nodes,
+    /// The commands that a node has been asked about, and was not found to lack.
+    checked_commands: BTreeSet<(Node, Vec<u8>)>,
+}
 
 impl Server {
     /// Connects, and finds out whether the server is part of a cluster.
     pub fn connect(options: &ServerOptions) -> Result<Self> {
-        let mut server = Self(Nodes::connect(Address::of(options)?)?);
-        let mode = server.0.hello(Node::FIRST).mode.clone();
+        let mut server =
+            Self { nodes: Nodes::connect(Address::of(options)?)?, checked_commands: BTreeSet::new() };
+        let mode = server.nodes.hello(Node::FIRST).mode.clone();
         // A server before 6.0 doesn't tell its mode. If it is standalone, it refuses CLUSTER.
         if mode.as_deref() != Some("standalone") {
             match typed::<Vec<Value>>(server.retry(cmd("CLUSTER").arg("SLOTS"), Route::Node(Node::FIRST))?)? {
-                Ok(ranges) => server.0.learn_slots(&ranges)?,
+                Ok(ranges) => server.nodes.learn_slots(&ranges)?,
                 Err(refusal) if mode.is_some() => {
                     return Err(refusal).context("can't ask for the cluster's slots");
                 }
@@ -76,12 +81,12 @@ impl Server {
 
     /// Whether the server is a cluster, where all the keys of one call must share a hash slot.
     pub fn is_cluster(&self) -> bool {
-        self.0.are_a_cluster()
+        self.nodes.are_a_cluster()
     }
 
     /// The nodes that own hash slots, or the standalone server.
     pub(super) fn primaries(&self) -> Vec<Node> {
-        self.0.primaries()
+        self.nodes.primaries()
     }
 
     /// Sends `calls` in batches, and returns a reply for each. The first argument of each call must be its key. No call
@@ -104,18 +109,18 @@ impl Server {
         meanwhile: impl FnOnce(),
     ) -> Result<Vec<Reply<T>>> {
         interrupt::check()?;
-        let owners: Vec<_> = batch.iter().map(|call| self.0.owner_of(key_of(call))).collect();
+        let owners: Vec<_> = batch.iter().map(|call| self.nodes.owner_of(key_of(call))).collect();
         let mut shares = BTreeMap::<Node, (Vec<u8>, usize)>::new();
         for (call, &owner) in batch.iter().zip(&owners) {
             let (packed, count) = shares.entry(owner).or_default();
             call.write_packed_command(packed);
             *count += 1;
         }
-        shares.iter().try_for_each(|(&node, (packed, _))| self.0.send(node, packed))?;
+        shares.iter().try_for_each(|(&node, (packed, _))| self.nodes.send(node, packed))?;
         meanwhile();
         let mut replies = BTreeMap::new();
         for (node, (_, count)) in shares {
-            replies.insert(node, self.0.receive(node, count, Wait::UntilTimeout)?.into_iter());
+            replies.insert(node, self.nodes.receive(node, count, Wait::UntilTimeout)?.into_iter());
         }
         let settle = |(call, owner): (&Cmd, Node)| {
             let value = replies.get_mut(&owner).and_then(Iterator::next).expect("each call has a reply");
@@ -162,13 +167,13 @@ impl Server {
             interrupt::check()?;
             let node = match route {
                 Route::Node(node) => node,
-                Route::Key(key) => self.0.owner_of(key),
+                Route::Key(key) => self.nodes.owner_of(key),
             };
             let mut reply = self.exchange(node, call)?;
             if let Err(ErrorReply { code, message }) = &reply
                 && code == "ASK"
             {
-                let target = self.0.target_of(message)?;
+                let target = self.nodes.target_of(message)?;
                 self.exchange(target, &cmd("ASKING"))??;
                 reply = self.exchange(target, call)?;
             }
@@ -180,8 +185,8 @@ impl Server {
                 return Err(refusal).context("the server has refused the same call for a minute");
             }
             if let ("MOVED", Route::Key(key)) = (refusal.code.as_str(), route) {
-                let owner = self.0.target_of(&refusal.message)?;
-                self.0.move_slot_of(key, owner);
+                let owner = self.nodes.target_of(&refusal.message)?;
+                self.nodes.move_slot_of(key, owner);
             }
             thread::sleep(pause);
             pause = (pause * 2).clamp(SHORTEST_PAUSE, LONGEST_PAUSE);
@@ -192,14 +197,14 @@ impl Server {
     fn exchange(&mut self, node: Node, call: &Cmd) -> Result<Reply<Value>> {
         let may_block = COHORT_COMMANDS.contains(&command_of(call));
         let wait = if may_block { Wait::WhileServerAnswers } else { Wait::UntilTimeout };
-        self.0.send(node, &call.get_packed_command())?;
-        let value = self.0.receive(node, 1, wait)?.remove(0);
+        self.nodes.send(node, &call.get_packed_command())?;
+        let value = self.nodes.receive(node, 1, wait)?.remove(0);
         self.reply_of(node, call, value)
     }
 
     /// Turns the `value` that `node` sent for `call` into a [`Reply`]. Fails on an error that every later call would
     /// get too.
-    fn reply_of(&self, node: Node, call: &Cmd, value: Value) -> Result<Reply<Value>> {
+    fn reply_of(&mut self, node: Node, call: &Cmd, value: Value) -> Result<Reply<Value>> {
         let Value::ServerError(error) = value else { return Ok(Ok(value)) };
         let refusal = ErrorReply {
             code: error.code().to_owned(),
@@ -207,12 +212,25 @@ impl Server {
         };
         match error.code() {
             "NOAUTH" => bail!("the server needs a password; put it in REDISCLI_AUTH, or in --url"),
-            "ERR" if command_of(call).starts_with(b"SIGN.") && self.0.hello(node).lacks_module => {
+            "ERR"
+                if command_of(call).starts_with(b"SIGN.")
+                    && self.lacks_command(node, command_of(call))? =>
+            {
                 Err(no_module())
             }
             code if FATAL_ERRORS.contains(&code) => Err(refusal.into()),
             _ => Ok(Err(refusal)),
         }
+    }
+
+    /// Whether `node` lacks the module's `command`, because it has no module or an older one. `HELLO` may be disabled
+    /// and an ACL may forbid `COMMAND`, so either may tell.
+    fn lacks_command(&mut self, node: Node, command: &[u8]) -> Result<bool> {
+        if self.nodes.hello(node).lacks_module {
+            return Ok(true);
+        }
+        Ok(self.checked_commands.insert((node, command.into()))
+            && matches!(self.exchange(node, cmd("COMMAND").arg("INFO").arg(command))?, Ok(Value::Array(info)) if info == [Value::Nil]))
     }
 }
 

@@ -397,3 +397,14 @@ fn a_stray_quote_or_a_huge_line_costs_one_row() {
             .expect(1, &[cause, "problems: 1,", &format!("imported {others} new rows")]);
     }
 }
+
+#[test]
+fn a_missing_module_ends_the_job_however_little_the_server_tells() {
+    for config in ["rename-command HELLO \"\"", "user default on nopass ~* +@all -command"] {
+        let server = Server::without_module(config);
+        fs::write(server.path("in"), "7,2025-03-01\n8,2025-03-01\n").unwrap();
+        let outcome =
+            tool(&server, &format!("import {YEARS} in")).expect(1, &["doesn't have the sign module"]);
+        assert!(!outcome.err.contains("unknown command"), "{}", outcome.err);
+    }
+}

@@ -145,10 +145,12 @@ impl Signer<'_> {
         let key_of = |row: &CheckIn| timelines.name(&row.user, row.date);
         let suspects = refused.iter().filter(|(_, refusal)| may_be_page(refusal));
         let calls = suspects.map(|(row, _)| cmd("STRLEN").arg(key_of(row)).take());
-        let mut sizes = self.server.pipeline::<usize>(calls)?.into_iter();
+        // Even if this fails, as it does after Ctrl-C, the rows are logged before the job ends.
+        let sizes = self.server.pipeline::<usize>(calls);
+        let mut each_size = sizes.iter().flatten();
         for (row, refusal) in &refused {
             if may_be_page(refusal)
-                && sizes.next().is_some_and(|size| size.is_ok_and(history_page::is_page_size))
+                && matches!(each_size.next(), Some(&Ok(size)) if history_page::is_page_size(size))
             {
                 let key = Quoted(&key_of(row)).to_string();
                 self.refuse(row, format_args!("the key {key} has the size of a history page; give --pages"));
@@ -156,7 +158,7 @@ impl Signer<'_> {
                 self.refuse(row, refusal);
             }
         }
-        Ok(())
+        sizes.map(drop)
     }
 
     fn sign_walls(&mut self, batch: &[CheckIn]) -> Result<()> {
