@@ -26,9 +26,10 @@
 //! | [`Keyspace`] | A command is running, and has not written anything yet |
 //! | [`Key`] | The keyspace is borrowed, so no write can move or free the key's value |
 //!
-//! Two things can't be enforced by types. Another module must not write keys from inside the `keymiss` or `expired`
-//! notification that opening a key may send; the server's own commands assume that too. And a handler must pass only
-//! declared keys to [`Keyspace::open`], which the contract test checks for each command.
+//! Two things can't be enforced by types. A handler must pass only declared keys to [`Keyspace::open`], which the
+//! contract test checks for each command. And another module must not write keys from inside a `keymiss` or `expired`
+//! notification, nor write the key that a `new` notification names. The server sends those in the middle of a look-up
+//! or a write, and its own commands make the same assumption.
 #![allow(unsafe_code)]
 
 mod callbacks;

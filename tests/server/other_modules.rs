@@ -30,6 +30,12 @@ fn a_commit_adds_to_later_keys_that_are_created_or_changed_meanwhile() {
 }
 
 #[test]
+fn a_score_that_is_raised_meanwhile_is_not_lowered() {
+    let calls = format!("{CHECKIN} => ~added: 1\nZSCORE board ann => 9");
+    check_with_writes_on_new(OLD_KEYS, &["ZADD board 9 ann"], &calls);
+}
+
+#[test]
 fn a_later_key_that_changes_its_type_is_left_alone_and_named_in_the_error() {
     let calls = format!("{CHECKIN} => !WRONGTYPE 'wall'\nLRANGE wall 0 -1 => [x]\nZSCORE board ann => 1");
     check_with_writes_on_new(OLD_KEYS, &["DEL wall", "RPUSH wall x"], &calls);

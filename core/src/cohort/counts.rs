@@ -66,7 +66,8 @@ pub fn histogram(
     }
 }
 
-/// Converts the running counts into the number of users whose measure is exactly 1, exactly 2, and so on.
+/// Turns the totals that a pass has kept into a histogram: the number of users with exactly 1 day (or a streak of
+/// exactly 1), exactly 2, and so on.
 pub fn finish_histogram(measure: Measure, counts: &mut [u64]) {
     let most = counts.len();
     if measure != Measure::Days {

@@ -127,8 +127,8 @@ impl Ctx {
 unsafe extern "C" fn set_timer(detached: *mut c_void) {
     // SAFETY: the event loop runs this under the lock. `detached` is the chain's context, which only its last
     // slice frees.
-    barrier_without_reply(|| {
-        _ = unsafe { api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached) }
+    barrier_without_reply(|| unsafe {
+        api!(RedisModule_CreateTimer)(detached.cast(), 0, Some(slice), detached);
     });
 }
 

@@ -42,7 +42,7 @@ pub enum Change<'c> {
     HSet(Vec<[Text; 2]>),
     /// Deletes one field of a Hash that has other fields too.
     HDel(Text),
-    /// Sets the score of a Sorted Set's member. `old` is the member's present score, if it has one.
+    /// Raises the score of a Sorted Set's member, like `ZADD GT`. `old` is its present, lower score, if it has one.
     ZAdd { member: Arg<'c>, score: u64, old: Option<f64> },
 }
 

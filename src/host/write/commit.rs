@@ -25,7 +25,8 @@ pub const ALWAYS_ALLOWED_BYTES: u64 = 1 << 20;
 static RENAMED: Global<Vec<&CStr>> = Global::new(Vec::new());
 
 impl<'c> Keyspace<'c> {
-    /// Applies all of `writes`, or none.
+    /// Applies all of `writes`, or none. Only another module can cause a part to fail; see
+    /// [`Self::commit_one_key_at_a_time`].
     ///
     /// # Panics
     /// Panics, before anything has changed, if the command is registered as a read, if a key is not open for writing or
@@ -62,14 +63,17 @@ impl<'c> Keyspace<'c> {
         let apply = |(name, mut change): (_, Change<'c>)| {
             // SAFETY: the key is not read after `plan`, and nothing looks it up before `apply` closes it.
             let key = unsafe { self.ctx.open(name, change.kind(), Mode::Write) }?;
-            if let Change::ZAdd { member, old, .. } = &mut change {
+            if let Change::ZAdd { member, score, old } = &mut change {
                 *old = key.score(*member);
+                if old.is_some_and(|old| old >= *score as f64) {
+                    return Ok(None);
+                }
             }
             // SAFETY: the key has just been opened for writing, with the change's type, and no other key is open.
-            Ok(unsafe { key.plan(change).apply() })
+            Ok(Some(unsafe { key.plan(change).apply() }))
         };
-        let events: Vec<Result<Event>> = changes.into_iter().flatten().map(apply).collect();
-        events.iter().flatten().for_each(|event| self.ctx.notify(event));
+        let events: Vec<Result<Option<Event>>> = changes.into_iter().flatten().map(apply).collect();
+        events.iter().flatten().flatten().for_each(|event| self.ctx.notify(event));
         events.into_iter().try_for_each(|event| event.map(drop))
     }
 }

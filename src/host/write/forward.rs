@@ -10,11 +10,15 @@ use crate::host::server::acl::Refused;
 use crate::host::server::call::CallMode;
 use crate::host::server::reply::Reply;
 
+/// The commands that can be forwarded. Each has one key, as its first argument, and replies with integers or nils.
+const STRING_WRITES: [&str; 3] = ["SETBIT", "BITFIELD", "SETRANGE"];
+
 impl Keyspace<'_> {
-    /// Runs and propagates the native `command` with this call's arguments, as if the client had sent it. The command
-    /// must take a key as its first argument, and reply with integers or nils.
+    /// Runs and propagates `command`, one of [`STRING_WRITES`], with this call's arguments, as if the client had sent
+    /// it.
     pub fn forward(self, command: &str) -> Result<Reply> {
         self.assert_may_write();
+        assert!(STRING_WRITES.contains(&command), "the ACL check relies on the position of the key");
         let (ctx, args) = (self.ctx, &self.args[1..]);
         assert_eq!(ctx.open_keys.get(), 0, "a write that was not committed still holds its key");
         assert!(!args.is_empty(), "the server's ACL check aborts on a native write without a key");
