@@ -1,7 +1,9 @@
 //! Fuzzes the parsers of days, time zones, day starts, weekdays and lists of dates.
 #![no_main]
 
-use sign_core::calendar::{DateList, TimeOfDay, Weekdays, WrittenDay, Zones, date_from_digits, timestamp_date};
+use sign_core::calendar::{
+    DateList, TimeOfDay, Weekdays, WrittenDay, Zones, date_from_digits, timestamp_date,
+};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [day, zone, other] = redis_sign_fuzz::words(input)[..] else { return };
