@@ -70,6 +70,7 @@ impl MarkReader {
     }
 
     /// A reader that starts on the last day of `span`, which must not be empty, and goes back in time.
+    #[inline(always)]
     pub fn going_back(rules: RunRules, span: Span) -> Self {
         let after = Span { first: span.last + 1, last: rules.interval_around(span.last).last };
         Self { goal: rules.goal, gap: Gap::new(rules.gap, 0), span, partial_interval: DayWord::blank(after) }

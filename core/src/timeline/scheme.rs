@@ -69,6 +69,7 @@ impl<'a> Scheme<'a> {
     /// The mapping by dates for the key `name`, for a command that may give no date. Returns `None` unless the scheme
     /// or the name shows that the key is one period of a longer timeline. A `value` longer than the period is taken for
     /// some other bitmap, and gives `None` too.
+    #[inline(always)]
     pub fn days_of_period(
         &self,
         name: &'a [u8],

@@ -58,6 +58,10 @@ impl<K: OtherKeys> Timeline<'_, K> {
             Mark::Missed if before.missed_since >= gap => return Ok(0),
             Mark::Missed => (earlier, before.missed_since + 1),
         };
+        // Most check-ins are for today, so the next day is unsigned and the run ends here.
+        if self.is_plain() && self.signed.days.span().contains(day + 1) && !self.signed.own_key_has(day + 1) {
+            return Ok(length);
+        }
         let mut later = self.signed.stored_part(Span { first: interval.last + 1, last: Position::MAX });
         // If the excused dates go on far into the future, stop at a horizon, or the walk would read every period up to
         // their end.

@@ -192,6 +192,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     }
 
     /// The longest stretch around `position` in which the signed days come from one key, and so do the `SKIP` days.
+    #[inline(always)]
     fn period_around(&mut self, position: Position) -> Result<PeriodDays<'_>, K::Error> {
         let signed = self.signed.bits_around(position, self.other_keys)?;
         let excused = self.excuses.bits_around(position, self.other_keys)?;
