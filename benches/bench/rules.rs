@@ -144,7 +144,7 @@ pub fn limits() {
         (
             "STATS PER WEEK, 1,200 months and a SKIP key for each",
             format!(
-                "SIGN.STATS m:206912 2069-12-31 FROM 1970-01-01 PER WEEK EXPIRY SKIP skip:206912 {excuse}"
+                "SIGN.STATS m:206912 2069-12-31 FROM 1970-01-01 BASE 0 PER WEEK EXPIRY SKIP skip:206912 {excuse}"
             ),
         ),
         ("CALENDAR of 100,000 days", format!("SIGN.CALENDAR random TO 99999 {all_dates} {excuse}")),
