@@ -7,7 +7,7 @@ use super::inputs::{Input, Inputs, Size, Walls};
 use super::tile::Damage;
 use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES, Shape};
 
-/// The cost of listing one container, as the number of String bytes that take as long to read.
+/// The cost of finding one container of a packed wall, as the number of String bytes that take as long to read.
 const BYTES_FOR_A_CONTAINER: usize = 1024;
 /// The most containers to list for a page of members other than the first. Every page has to list them again.
 const LISTED_FOR_A_PAGE: usize = 2048;
@@ -46,7 +46,8 @@ impl Occupancy {
         Self { unlisted, listed: Vec::new(), occupied: BTreeSet::new(), others_end }
     }
 
-    /// The cost of the listing that remains, as the number of String bytes that would take as long to read.
+    /// The cost of reading the container numbers of the packed walls that are still unlisted, as the number of String
+    /// bytes that would take as long to read.
     pub fn bytes_left(&self) -> usize {
         self.unlisted.values().map(|shape| shape.containers * BYTES_FOR_A_CONTAINER).sum()
     }

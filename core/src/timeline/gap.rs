@@ -35,14 +35,16 @@ impl Gap {
         self.missed_before_signed.unwrap_or(0)
     }
 
-    /// Excuses the forgiven days of `word`, which is the next word of a walk back in time.
+    /// Turns the missed days of `word` that `GAP` allows into excused days. `word` is the next word of a walk back in
+    /// time.
     #[inline(always)]
     pub fn forgive_going_back(&mut self, word: DayWord) -> DayWord {
         let breaks = self.breaks(word.signed, word.missed());
         DayWord { kept: !breaks & first_bits(word.len), ..word }
     }
 
-    /// Excuses the forgiven days of `word`, which is the next word of a walk forward in time.
+    /// Turns the missed days of `word` that `GAP` allows into excused days. `word` is the next word of a walk forward
+    /// in time.
     #[inline(always)]
     pub fn forgive_going_forward(&mut self, word: DayWord) -> DayWord {
         let breaks = self.breaks(word.signed.reverse_bits(), word.missed().reverse_bits()).reverse_bits();
@@ -68,8 +70,9 @@ impl Gap {
         self.missed_before_signed.get_or_insert(self.missed);
         self.missed = (missed & first_bits(signed.leading_zeros())).count_ones();
 
-        // Each round moves every bit of `inner` to the next day that is not excused, and drops it unless that day is
-        // missed too. After `allowed` rounds, only days with that many missed days before them are left.
+        // `inner` holds the missed days after the word's first signed day. Of each gap, the first `allowed` are
+        // forgiven and must be dropped. Each round moves every bit one step further along the walk, skipping excused
+        // days, and keeps it only if it lands on a missed day. That drops the first remaining day of every gap.
         let excused = !(signed | missed);
         for _ in 0..self.allowed {
             inner = (inner << 1).wrapping_add(excused) & missed;

@@ -53,7 +53,7 @@ pub enum KeySpec {
     ///
     /// Where the server can't ask the module (see `movable_keys`), it gets the inner specs instead. If the first key is
     /// written, they may leave out other written keys, which the module then checks itself. They should leave out a key
-    /// whose keyword could also be a value, such as a member named WALL.
+    /// if some value before it could equal its keyword.
     Movable(&'static [KeySpec]),
     /// As many keys as the argument at this position says, all of which are read.
     Counted(c_int),
