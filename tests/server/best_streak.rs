@@ -1,6 +1,6 @@
 //! `SIGN.MAXRUN`, `SIGN.HAS30` and `SIGN.STATS` without a range: the user's best streak in the key's period.
 
-use crate::support::model::{MONTHS, Shape, YEARS, civil, day, days, today};
+use crate::support::model::{MONTHS, Shape, YEARS, civil, day, days, unix_seconds};
 use crate::support::{Client, Cluster, Server};
 
 fn setbits(client: &mut Client, shape: Shape, user: &str, spans: &str) {
@@ -47,7 +47,8 @@ fn a_range_alone_since_or_an_offset_keeps_to_the_key() {
 fn a_name_or_a_value_that_may_be_something_else_stands_alone() {
     let server = Server::start("");
     let mut client = server.client();
-    let next_year = civil(today()).0 + 1;
+    // The module goes by the latest date on Earth, that of UTC+14, where the year turns 14 hours before UTC's.
+    let next_year = civil((unix_seconds() + 14 * 3600) / 86_400).0 + 1;
     let mut maxrun_after_a_full_year = |prefix: &str, year: i64, clauses: &str| {
         let last_day = day(&format!("{year}-01-01")) - day(&format!("{}-01-01", year - 1)) - 1;
         client.check(&format!(
