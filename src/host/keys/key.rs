@@ -75,7 +75,7 @@ pub struct Handle<'c> {
 }
 
 impl Handle<'_> {
-    /// The length of a String, or the number of fields in a Hash. 0 if the key is missing.
+    /// The length of a String, or the number of entries in a Hash or a Sorted Set. 0 if the key is missing.
     pub fn len(&self) -> usize {
         // SAFETY: a `Handle` is open or null, and `ValueLength` returns 0 for null.
         unsafe { api!(RedisModule_ValueLength)(self.raw) }

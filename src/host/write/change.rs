@@ -87,17 +87,13 @@ fn is_exact_step(old: f64, new: f64) -> bool {
 pub struct Write<'c> {
     pub(super) key: Handle<'c>,
     pub(super) change: Change<'c>,
-    pub(super) may_create_key: bool,
 }
 
 impl<'c> Key<'_, 'c> {
     /// Plans a change to this key, which can't be read afterwards. The key must be open for writing, and of the type
     /// that the change is for.
     pub fn plan(self, change: Change<'c>) -> Write<'c> {
-        // Removing a Sorted Set's only member deletes the key, and adding the member back creates it.
-        let removes_member =
-            matches!(change, Change::ZAdd { score, old: Some(old), .. } if !is_exact_step(old, score as f64));
-        Write { may_create_key: !self.exists() || removes_member, key: self.handle, change }
+        Write { key: self.handle, change }
     }
 }
 
@@ -114,12 +110,21 @@ pub struct Event<'c> {
 }
 
 impl<'c> Write<'c> {
+    /// Whether applying the change may create the key, for which the server sends the `new` notification.
+    pub(super) fn may_create_key(&self) -> bool {
+        match self.change {
+            // The member is then removed and added again. If it is the only one, that deletes and creates the key.
+            Change::ZAdd { score, old: Some(old), .. } => !is_exact_step(old, score as f64),
+            _ => self.key.len() == 0,
+        }
+    }
+
     /// Makes the change, propagates it and closes the key.
     ///
     /// # Safety
     /// The key must be open for writing and of the change's type, and no other handle on it may be open.
     pub(super) unsafe fn apply(self) -> Event<'c> {
-        let Self { mut key, change, .. } = self;
+        let Self { mut key, change } = self;
         let ((command, class, event), sets_expiry) = (change.native(), change.sets_expiry());
         let (ctx, name, command) = (key.ctx.raw, key.name.raw(), command.as_ptr());
         // Numbers are propagated as text, which costs the server one allocation in place of two. Don't cache a server

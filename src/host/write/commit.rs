@@ -42,7 +42,7 @@ impl<'c> Keyspace<'c> {
             assert_fits(&write.change, write.key.kind, write.key.mode, || write.key.len());
             write.check_with_server()?;
         }
-        if count > 1 && writes.iter().flatten().any(|write| write.may_create_key) {
+        if count > 1 && writes.iter().flatten().any(Write::may_create_key) {
             return self.commit_one_key_at_a_time(writes);
         }
         // SAFETY: `assert_fits` checked that each key is open for writing and has its change's type. No other key is
@@ -59,7 +59,7 @@ impl<'c> Keyspace<'c> {
     /// inside it, and a handle that was open on that key would then point to freed memory. If that module gives one of
     /// the keys another type, that key's write is skipped and the command fails with `WRONGTYPE`.
     fn commit_one_key_at_a_time<const N: usize>(self, writes: [Option<Write<'c>>; N]) -> Result<()> {
-        let changes = writes.map(|write| write.map(|Write { key, change, .. }| (key.name, change)));
+        let changes = writes.map(|write| write.map(|Write { key, change }| (key.name, change)));
         let apply = |(name, mut change): (_, Change<'c>)| {
             // SAFETY: the key is not read after `plan`, and nothing looks it up before `apply` closes it.
             let key = unsafe { self.ctx.open(name, change.kind(), Mode::Write) }?;
@@ -111,7 +111,7 @@ fn assert_fits(change: &Change, kind: Kind, mode: Mode, stored_bytes: impl Fn() 
 impl Write<'_> {
     /// Refuses a write that this server's configuration would not let it store or propagate.
     fn check_with_server(&self) -> Result<()> {
-        let Self { key, change, .. } = self;
+        let Self { key, change } = self;
         key.ctx.require_command(change.native().0)?;
         if change.sets_expiry() {
             key.ctx.require_command(PEXPIREAT)?;
