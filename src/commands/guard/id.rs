@@ -52,8 +52,8 @@ pub fn id(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     let hset = |field: &[u8], value: &[u8]| Change::HSet(vec![[Text::new(field), Text::new(value)]]);
     let writes = [
-        Some(counter).filter(|_| known.is_none()).map(|counter| counter.plan(Change::Incr { to: id.0 })),
-        Some(map).filter(|_| known.is_none()).map(|map| map.plan(hset(name.bytes(), id_text.as_bytes()))),
+        known.is_none().then(|| counter.plan(Change::Incr { to: id.0 })),
+        known.is_none().then(|| map.plan(hset(name.bytes(), id_text.as_bytes()))),
         reverse
             .filter(|_| owner.is_none())
             .map(|reverse| reverse.plan(hset(id_text.as_bytes(), name.bytes()))),
