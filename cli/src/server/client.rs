@@ -27,8 +27,8 @@ const RETRY_FOR: Duration = Duration::from_secs(60);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
-/// The commands that block their client while the server goes on serving others. They may take longer than `--timeout`.
-const COHORT_COMMANDS: [&[u8]; 4] = [b"SIGN.COHORT", b"SIGN.HISTOGRAM", b"SIGN.MEMBERS", b"SIGN.RETENTION"];
+/// The tool's commands that block their client while the server goes on serving others. They may take longer than `--timeout`.
+const COHORT_COMMANDS: [&[u8]; 3] = [b"SIGN.HISTOGRAM", b"SIGN.MEMBERS", b"SIGN.RETENTION"];
 
 /// The codes of the errors after which the same call may succeed, on another node or a little later.
 const TRANSIENT_ERRORS: [&str; 6] = ["TRYAGAIN", "MOVED", "ASK", "CLUSTERDOWN", "LOADING", "BUSY"];
