@@ -4,7 +4,7 @@
 //! sleeps. Clients get in between only by chance, through I/O threads or TLS. So the writes here come from the timer of
 //! a second module, `tests/probe`.
 
-use crate::support::{Server, load_probe, pack, render, wait_until};
+use crate::support::{Server, load_probe, pack, render, script_of, wait_until};
 
 /// With this budget the first slice of a scan is also its last.
 const ONE_SLICE: &str = "sign.scan-yield always\nsign.scan-budget-us 1000000";
@@ -28,8 +28,7 @@ impl Pair {
 
     /// Sends `store`, has the lines of `writes` run between its last slice and its commit, and returns its reply.
     fn store_with_late_writes(&self, store: &str, writes: &str) -> String {
-        let call = |line: &str| format!("redis.call('{}') ", line.replace(' ', "', '"));
-        let calls: String = writes.lines().map(call).collect();
+        let calls = script_of(writes);
         let script = format!(
             "local info = redis.call('INFO', 'clients', 'sign') {calls} redis.call('SET', 'info', info)"
         );

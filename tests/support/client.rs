@@ -36,6 +36,11 @@ pub fn render(value: &Value) -> String {
     }
 }
 
+/// A Lua script that runs the commands in `lines`, one to a line. No argument may contain a space or a quote.
+pub fn script_of(lines: &str) -> String {
+    lines.lines().map(|line| format!("redis.call('{}') ", line.replace(' ', "', '"))).collect()
+}
+
 /// Encodes a command line, which is quoted as in a shell, in the wire format.
 pub fn pack(line: &str) -> Vec<u8> {
     // `#` starts a BITFIELD offset, not a comment.

@@ -13,7 +13,7 @@ mod web;
 
 use std::time::{Duration, Instant};
 
-pub use client::{Client, pack, render};
+pub use client::{Client, pack, render, script_of};
 pub use cluster::{CLUSTER, Cluster, node_id, start_atomic_migration};
 pub use replication::ReplicationStream;
 pub use router::Router;
