@@ -15,7 +15,8 @@
 //! | [`keys`] | Reading the period from a key's name, and building the name for a period |
 //! | [`formats`] | The stored formats, byte for byte |
 //! | [`timeline`] | Streaks, runs and counts in one user's days |
-//! | [`habit`] | Streak freezes, the date on which a streak expires, and rewards |
+//! | [`habit`] | Stored rules, streak freezes, the date on which a streak expires, and rewards |
+//! | [`ledger`] | The stored format of a habit and its freezes |
 //! | [`cohort`] | Queries over the users of many days |
 //! | [`guard`] | How far a write may grow a value |
 //!
@@ -30,6 +31,7 @@ pub mod grammar;
 pub mod guard;
 pub mod habit;
 pub mod keys;
+pub mod ledger;
 pub mod number;
 mod offset;
 mod quoted;

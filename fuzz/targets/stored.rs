@@ -5,8 +5,9 @@ use sign_core::bits::Backend;
 use sign_core::calendar::Date;
 use sign_core::formats::claim::{Grant, RangeGrant, RecurringGrant};
 use sign_core::formats::id_map;
-use sign_core::formats::ledger::{Freezes, Gift, MakeUps};
 use sign_core::formats::lite_page::{LitePage, ROWS, Row};
+use sign_core::habit::{Copies, Tokens};
+use sign_core::ledger::{MainRecord, MakeUps};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some(grant) = Grant::parse(input) {
@@ -18,17 +19,21 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some(grant) = RangeGrant::parse(input) {
         assert_eq!(RangeGrant::parse(&grant.record()), Some(grant));
     }
-    if let Some(gift) = Gift::parse(input) {
-        assert_eq!(Gift::parse(&gift.record()), Some(gift));
-    }
     if let Some(id) = id_map::parse_id(input) {
         assert_eq!(id_map::format_id(id).as_bytes(), input);
     }
-    // With its fixed parts around it, the input is the list of days.
-    let [freezes, make_ups] = [[b"1:2:", input, b":2026-05-20"].concat(), [b"1:", input, b":3"].concat()];
-    for record in [input.to_vec(), freezes, make_ups] {
-        if let Some(freezes) = Freezes::parse(&record) {
-            assert_eq!(Freezes::parse(&freezes.record()), Some(freezes));
+    // With fixed parts around it, the input is a list of days, the facts, the habit, the tokens or the copies.
+    let around = [("", ""), ("1:2:", ":2026-05-20"), ("1:", ":3"), ("2::395mA", ":Aabcdef$"), ("2::AA:", "$"), ("2:", "$")];
+    for record in around.map(|(before, after)| [before.as_bytes(), input, after.as_bytes()].concat()) {
+        if let Some(MainRecord { frozen, freezes, habit: Some(habit), written }) = MainRecord::parse(&record) {
+            let again = MainRecord::parse(&written.record(&record, &frozen, &freezes, &habit)).unwrap();
+            assert_eq!((again.frozen, again.freezes, again.habit), (frozen, freezes, Some(habit)));
+        }
+        if let Some(tokens) = Tokens::parse(&record) {
+            assert_eq!(Tokens::parse(&tokens.record()), Some(tokens));
+        }
+        if let Some(copies) = Copies::parse(&record) {
+            assert_eq!(Copies::parse(&copies.record()), Some(copies));
         }
         if let Some(make_ups) = MakeUps::parse(&record) {
             assert_eq!(MakeUps::parse(&make_ups.record()), Some(make_ups));

@@ -20,7 +20,7 @@ struct LiteRequest<'a> {
 impl<'a> LiteRequest<'a> {
     fn parse(call: &Call<'a>) -> Result<Self> {
         let row = parse_row(call)?;
-        let clock = CallClock::parse(call)?;
+        let clock = CallClock::parse(call, None)?;
         let Some(day) = clock.day(call.parts.day)?.date() else {
             return Err(error!("a lite page has no offsets; give a date such as 2026-12-25, or TODAY"));
         };

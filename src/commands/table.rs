@@ -221,7 +221,7 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     Command {
         name: "sign.freeze",
         summary: "Gives a user streak freezes, or takes them back.",
-        complexity: "O(N) in the days that are not settled yet, 64 at a time",
+        complexity: "O(N) in the days since the latest check-in, 64 at a time",
         access: Access::Write,
         fast: false,
         keys: &[KeySpec::Movable(&[
@@ -356,12 +356,12 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     },
     Command {
         name: "sign.inspect",
-        summary: "Gives a bitmap's size and the guard's limit for it.",
+        summary: "Gives a bitmap's size and the guard's limit for it, or the habit that a ledger has stored.",
         complexity: "O(N) in the bytes of the value",
         access: Access::Read,
         fast: false,
         keys: READS_KEY,
-        grammar: Grammar::new(&[KEY], Middle::Nothing, Clauses::of(&[Watermark])),
+        grammar: Grammar::new(&[KEY], Middle::Nothing, Clauses::of(&[Watermark, Row])),
         handler: inspect::inspect,
     },
     Command {

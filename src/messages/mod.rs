@@ -1,9 +1,11 @@
 //! The error messages for the core's typed errors. The `From` impls here let `?` turn such an error into a reply.
 //!
-//! `days` has the messages about days and time zones. `advice` guesses what the caller meant, and suggests a fix.
+//! `days` has the messages about days and time zones, and `habit` those about a ledger's habit. `advice` guesses what the
+//! caller meant, and suggests a fix.
 
 pub mod advice;
 mod days;
+pub mod habit;
 
 use sign_core::UserId;
 use sign_core::formats::{lite_page, packed_wall};

@@ -4,11 +4,13 @@ use sign_core::Offset;
 use sign_core::calendar::{Date, WrittenDay};
 use sign_core::formats::history_page::Row;
 use sign_core::grammar::{Clause, Clauses};
-use sign_core::keys::Layout;
+use sign_core::habit::KeyClauses;
+use sign_core::keys::{Layout, PeriodName};
 use sign_core::timeline::{Scheme, Storage};
 
 use super::call::Call;
-use super::clock::CallClock;
+use super::clock::{CallClock, latest_date};
+use super::recalled::Recalled;
 use crate::error::{Quoted, Result, error};
 use crate::messages;
 
@@ -21,38 +23,72 @@ pub struct Calendar<'a> {
     pub clock: CallClock<'a>,
     /// How the application stores its timelines.
     pub scheme: Scheme<'a>,
+    /// The clauses that `scheme` follows from, for a ledger to store.
+    pub keys: KeyClauses<'a>,
+    /// What the call's ledger remembers.
+    pub recalled: &'a Recalled,
 }
 
 impl<'a> Calendar<'a> {
-    /// Parses the clauses.
+    /// Parses the clauses. Those that the call leaves out are taken from the habit in `recalled`.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>) -> Result<Self> {
-        let clock = CallClock::parse(call)?;
-        let storage = if call.has_any(STORAGE) { parse_storage(call)? } else { Scheme::USUAL.storage };
-        Ok(Self { clock, scheme: Scheme { storage, alone: call.has(Clause::Alone) } })
+    pub fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let clock = CallClock::parse(call, recalled.habit())?;
+        let (keys, storage) = match call.has_any(STORAGE) || recalled.memory.is_some() {
+            true => parse_storage(call, recalled, &clock)?,
+            false => (KeyClauses::default(), Scheme::USUAL.storage),
+        };
+        Ok(Self { clock, scheme: Scheme { storage, alone: call.has(Clause::Alone) }, keys, recalled })
     }
 }
 
-fn parse_storage<'a>(call: &Call<'a>) -> Result<Storage<'a>> {
-    let layout = call.value(Clause::Layout).map(Layout::parse).transpose()?;
-    let base = call.number(Clause::Base, 0..=1)?.map(Offset);
-    let since = call.value(Clause::Since).map(parse_since).transpose()?;
-    if since.is_some() && layout.is_some() {
+/// Parses `ROW`.
+pub fn parse_row(call: &Call) -> Result<Option<Row>> {
+    call.value(Clause::Row).map(Row::parse).transpose().map_err(|error| messages::bad_number("ROW", &error))
+}
+
+fn parse_storage<'a>(
+    call: &Call<'a>,
+    recalled: &'a Recalled,
+    clock: &CallClock,
+) -> Result<(KeyClauses<'a>, Storage<'a>)> {
+    let given = KeyClauses {
+        layout: call.value(Clause::Layout).map(Layout::parse).transpose()?,
+        base: call.number(Clause::Base, 0..=1)?.map(Offset),
+        since: call.value(Clause::Since).map(parse_since).transpose()?,
+    };
+    if given.since.is_some() && given.layout.is_some() {
         return Err(error!("SINCE is for a key without a period, and LAYOUT for one with; keep one"));
     }
-    let row = call
-        .value(Clause::Row)
-        .map(Row::parse)
-        .transpose()
-        .map_err(|error| messages::bad_number("ROW", &error))?;
-    match (row, since) {
-        (None, None) => Ok(Storage::KeyPerPeriod { layout, base }),
-        (None, Some(since)) => Ok(Storage::KeyForLife { since, base: base.unwrap_or(Offset(0)) }),
-        (Some(row), None) if base != Some(Offset(1)) => Ok(Storage::Page { layout, row }),
-        (Some(_), _) => {
-            Err(error!("a page has a period and starts at offset 0; with ROW, drop SINCE and BASE 1"))
+    let keys @ KeyClauses { since, base, layout } = match recalled.habit() {
+        Some(habit) if call.has(Clause::Rebind) => {
+            habit.binding.rebind(call.key().bytes(), given, ends_in_period(call))?
         }
-    }
+        Some(habit) => habit.binding.complete(call.key().bytes(), given)?,
+        None => given,
+    };
+    let storage = match (parse_row(call)?, since) {
+        // The key is missing, so any first day will do.
+        _ if recalled.memory.as_ref().is_some_and(|memory| memory.is_blank) => {
+            Storage::KeyForLife { since: clock.today()?, base: Offset(0) }
+        }
+        (None, None) => Storage::KeyPerPeriod { layout, base },
+        (None, Some(since)) => Storage::KeyForLife { since, base: base.unwrap_or(Offset(0)) },
+        (Some(row), None) if base != Some(Offset(1)) => Storage::Page { layout, row },
+        (Some(_), _) => {
+            return Err(error!(
+                "a page has a period and starts at offset 0; with ROW, drop SINCE and BASE 1"
+            ));
+        }
+    };
+    Ok((keys, storage))
+}
+
+/// Whether the call's key ends in a period. A number that is in the ledger's name too is taken for the user's ID.
+fn ends_in_period(call: &Call) -> bool {
+    let (name, ledger) =
+        (PeriodName::from_suffix(call.key().bytes()), call.value(Clause::Ledger).unwrap_or_default());
+    name.is_some_and(|name| name.is_in_use_by(latest_date(call.lock)) && !name.is_number_in(ledger))
 }
 
 /// Parses `SINCE`. It must be a plain date: with `TODAY` or a timestamp, the stored bits would change their meaning

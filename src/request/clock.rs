@@ -1,7 +1,8 @@
-//! The clock of one call: the server's time, with `TZ` and `DAYSTART` or their defaults from the settings.
+//! The clock of one call: the server's time, with `TZ` and `DAYSTART` from the call, its ledger or the settings.
 
 use sign_core::calendar::{self, AskedDay, Clock, Date, Day, TimeOfDay, WrittenDay};
 use sign_core::grammar::{Clause, Clauses};
+use sign_core::habit::{Habit, Moment};
 
 use super::call::Call;
 use crate::error::{Quoted, Result, error};
@@ -20,25 +21,32 @@ pub struct CallClock<'a> {
     is_users_zone: bool,
     /// Whether `TZ` or `sign.timezone` names the zone. Otherwise it is UTC.
     is_zone_chosen: bool,
+    /// Whether `DAYSTART` sets the start of the day, and not the server's default.
+    is_users_day_start: bool,
     lock: ServerLock<'a>,
 }
 
 impl<'a> CallClock<'a> {
-    /// Reads the [`CLOCK`] clauses.
+    /// Reads the [`CLOCK`] clauses. Those that the call leaves out are taken from `habit`.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>) -> Result<Self> {
-        let zone = match call.value(Clause::Tz) {
+    pub fn parse(call: &Call<'a>, habit: Option<&Habit>) -> Result<Self> {
+        let users_zone = call.value(Clause::Tz).or_else(|| habit?.zone.as_deref());
+        let zone = match users_zone {
             Some(name) => Some(call.settings.zones.get(name)?),
             None => call.settings.zone.clone(),
         };
         let day_start = match call.value(Clause::DayStart) {
-            Some(time) => TimeOfDay::parse_day_start(time)?,
-            None => call.settings.day_start,
+            Some(time) => Some(TimeOfDay::parse_day_start(time)?),
+            None => habit.and_then(|habit| habit.day_start),
         };
         Ok(Self {
-            is_users_zone: call.has(Clause::Tz),
+            is_users_zone: users_zone.is_some(),
             is_zone_chosen: zone.is_some(),
-            clock: Clock { zone: zone.unwrap_or_default(), day_start },
+            is_users_day_start: day_start.is_some(),
+            clock: Clock {
+                zone: zone.unwrap_or_default(),
+                day_start: day_start.unwrap_or(call.settings.day_start),
+            },
             lock: call.lock,
         })
     }
@@ -66,6 +74,28 @@ impl<'a> CallClock<'a> {
         date.ok_or_else(|| {
             error!("{what} needs a date, since offsets repeat in every period; give one such as 2026-12-25")
         })
+    }
+
+    /// The date and the instant of a day argument. A plain date has the server's instant if it is today, and otherwise
+    /// none.
+    pub fn moment(&self, text: Option<&[u8]>) -> Result<Moment> {
+        let day = self.date(text, "LEDGER")?;
+        let instant = match text.map(WrittenDay::parse).transpose()? {
+            Some(WrittenDay::Instant { seconds, .. }) => Some(seconds),
+            Some(WrittenDay::Local(date, time)) => Some(self.clock.zone.start_of(date, time)),
+            _ => (day == self.today()?).then(|| self.lock.now_seconds()),
+        };
+        Ok(Moment { day, instant })
+    }
+
+    /// The time at which a day begins.
+    pub fn day_start(&self) -> TimeOfDay {
+        self.clock.day_start
+    }
+
+    /// The value of `DAYSTART`, if the call or its ledger has one.
+    pub fn chosen_day_start(&self) -> Option<TimeOfDay> {
+        self.is_users_day_start.then_some(self.clock.day_start)
     }
 
     /// Today's date by this clock.

@@ -3,11 +3,13 @@
 use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
 use sign_core::grammar::Clause::{self, *};
 use sign_core::grammar::Clauses;
+use sign_core::habit::{GivenRules, Habit, Rules};
 use sign_core::number;
-use sign_core::timeline::{Goal, MAX_GAP, Per, RunRules, Unit};
+use sign_core::timeline::{MAX_GAP, Per, Unit};
 
+use super::calendar::Calendar;
 use super::call::Call;
-use super::clock::CallClock;
+use super::habit::{self, LedgerUse};
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, require_distinct};
 
@@ -15,108 +17,107 @@ use crate::host::{Arg, require_distinct};
 pub const RULES: Clauses = FURTHER_RULES.with(&[Grace, Rest, Skip]);
 /// The rules other than `GRACE`, `REST` and `SKIP`. Most calls have none of them, and one test then skips all their
 /// parsers.
-const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger]);
+const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger, Rebind]);
 /// The rules that need to know each day's date, and so can't be used with offsets.
 pub const RULES_WITH_DATES: Clauses = Clauses::of(&[Rest, Excuse, Clause::Per, Ledger]);
 
-/// Whether `<rules>` affect a command. Every timeline command accepts them, so that an application can append one list
-/// of clauses to all its calls.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum RuleUse {
-    /// The rules affect the answer, as in `SIGN.STREAK`.
-    Applied,
-    /// The rules are checked for mistakes and then ignored, as in `SIGN.ADD`.
-    Ignored,
-}
-
-/// `LEDGER`.
-#[derive(Clone, Copy)]
-pub struct LedgerClause<'a> {
-    /// The name of the ledger's Hash.
-    pub key: Arg<'a>,
-    /// Today's date by the call's clock. Only earlier days are over, so only they can use up freezes.
-    pub today: Date,
-}
-
 /// The `<rules>` of one call.
 pub struct StreakRules<'a> {
-    /// `GRACE`.
-    pub grace: bool,
-    /// `REST`.
-    pub rest: Weekdays,
+    /// The call's rules, together with those that it takes from its ledger.
+    pub rules: Rules,
     /// The key after `SKIP`.
     pub skip: Option<Arg<'a>>,
-    /// `EXCUSE`.
-    pub excused_dates: DateList,
-    /// `GAP`, and `PER` with its `ATLEAST` and `WEEKSTART`.
-    pub runs: RunRules,
-    /// `LEDGER`.
-    pub ledger: Option<LedgerClause<'a>>,
+    /// How the call uses its ledger, if it has one and applies rules.
+    pub ledger: Option<LedgerUse>,
 }
 
 impl<'a> StreakRules<'a> {
-    pub(super) const NONE: Self = Self {
-        grace: false,
-        rest: Weekdays::NONE,
-        skip: None,
-        excused_dates: DateList::EMPTY,
-        runs: RunRules::PLAIN,
-        ledger: None,
-    };
+    pub(super) const NONE: Self = Self { rules: Rules::NONE, skip: None, ledger: None };
 
     /// Parses the clauses, for a timeline whose days are given in `unit`. If the command ignores rules, the result is
     /// empty.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, clock: &CallClock, rule_use: RuleUse, unit: Unit) -> Result<Self> {
-        if rule_use == RuleUse::Ignored {
-            return if call.has_any(RULES) { check(call).map(|()| Self::NONE) } else { Ok(Self::NONE) };
+    pub fn parse(call: &Call<'a>, calendar: &Calendar, unit: Unit) -> Result<Self> {
+        let recalled = calendar.recalled;
+        if !call.has_any(RULES) && recalled.memory.is_none() {
+            return Ok(Self::NONE);
         }
-        let (grace, rest, skip) = (call.has(Grace), parse_rest(call)?, call.arg(Skip));
+        let (given, skip) =
+            (parse_given(call, recalled.habit().and_then(|habit| habit.rules.per()))?, call.arg(Skip));
         skip.map_or(Ok(()), check_skip_name)?;
+        if !recalled.role.applies_rules() {
+            return Ok(Self::NONE);
+        }
         if unit == Unit::Offsets {
             refuse_offsets(call)?;
         }
-        if !call.has_any(FURTHER_RULES) {
-            return Ok(Self { grace, rest, skip, ..Self::NONE });
-        }
-        let (excused_dates, runs) = parse_further_rules(call)?;
-        let ledger = call.arg(Ledger).map(|key| parse_ledger(call, clock, key)).transpose()?;
-        Ok(Self { grace, rest, skip, excused_dates, runs, ledger })
+        let Some(memory) = &recalled.memory else {
+            let mut rules = Rules::NONE;
+            rules.apply(given, Date::MIN);
+            return Ok(Self { rules, skip, ledger: None });
+        };
+        check_ledger_clause(call)?;
+        let (rules, ledger) = habit::merge(call, calendar, memory, given)?;
+        Ok(Self { rules, skip, ledger: Some(ledger) })
     }
 
-    /// Whether days can be frozen. With `PER` a ledger keeps only make-ups.
-    pub fn use_freezes(&self) -> bool {
-        self.ledger.is_some() && self.runs.goal.is_none()
+    /// The first day that is not over, if days can be frozen. They can if there is a ledger whose habit counts days, and
+    /// the call asks by days too.
+    pub fn freezes_until(&self) -> Option<Date> {
+        let ledger = self.ledger.as_ref().filter(|ledger| ledger.is_own_unit && self.rules.goal.is_none());
+        ledger.map(|ledger| ledger.today)
+    }
+
+    /// The habit that the ledger is to have, and the first day that is not over. The command must store the habit.
+    pub fn habit_to_store(&self) -> (Habit, Date) {
+        let ledger = self.ledger.as_ref().expect("the call has a ledger");
+        (Habit::clone(ledger.habit.as_ref().expect("the command stores the habit")), ledger.today)
     }
 }
 
-fn parse_ledger<'a>(call: &Call<'a>, clock: &CallClock, key: Arg<'a>) -> Result<LedgerClause<'a>> {
+fn check_ledger_clause(call: &Call) -> Result<()> {
     if call.has(Alone) {
         return Err(error!(
             "LEDGER is not supported with ALONE, as a freeze depends on the streak in earlier periods; drop ALONE"
         ));
     }
-    if call.has(Skip) {
-        require_distinct([Some(key), call.arg(Skip)])?;
+    if call.has(Skip) { require_distinct([call.arg(Ledger), call.arg(Skip)]) } else { Ok(()) }
+}
+
+/// Parses the rules that the call itself gives. `stored_per` is the interval of its ledger's goal, if there is one.
+#[inline(always)]
+fn parse_given(call: &Call, stored_per: Option<Per>) -> Result<GivenRules> {
+    let rest = call.value(Rest).map(Weekdays::parse).transpose()?;
+    let (grace, has_skip) = (call.has(Grace), call.has(Skip));
+    let given = GivenRules { grace, rest, has_skip, gap: None, per: None, at_least: None, excused: None };
+    if call.has_any(FURTHER_RULES) || stored_per.is_some() {
+        parse_further(call, stored_per, given)
+    } else {
+        Ok(given)
     }
-    Ok(LedgerClause { key, today: clock.today()? })
 }
 
-fn check(call: &Call) -> Result<()> {
-    parse_rest(call)?;
-    call.arg(Skip).map_or(Ok(()), check_skip_name)?;
-    parse_further_rules(call).map(|_| ())
-}
-
-fn parse_rest(call: &Call) -> Result<Weekdays> {
-    Ok(call.value(Rest).map_or(Ok(Weekdays::NONE), Weekdays::parse)?)
+fn parse_further(call: &Call, stored_per: Option<Per>, mut given: GivenRules) -> Result<GivenRules> {
+    if call.has(Rebind) && !call.has(Ledger) {
+        return Err(error!("syntax error: REBIND has no effect without LEDGER; add that, or leave it out"));
+    }
+    given.excused = call.value(Excuse).map(DateList::parse).transpose()?;
+    given.gap = call.number(Gap, 0..=MAX_GAP.into())?.map(|gap| gap as u16);
+    given.per = parse_per(call, stored_per)?;
+    given.at_least = call.value(AtLeast).map(|text| parse_at_least(text, given.per)).transpose()?;
+    if given.per.is_some() && given.rest.take().is_some_and(|rest| rest != Weekdays::NONE) {
+        return Err(error!(
+            "REST is not supported with PER; drop REST, and give ATLEAST the days that are needed"
+        ));
+    }
+    Ok(given)
 }
 
 /// Refuses `SKIP SAT,SUN` or `SKIP 2026-03-01`. These would name a missing key, which excuses nothing, so the mistake
 /// would go unnoticed.
 fn check_skip_name(key: Arg) -> Result<()> {
     let (name, starts_with_digit) = (key.bytes(), key.bytes().first().is_some_and(u8::is_ascii_digit));
-    let instead = if Weekdays::parse(name).is_ok() {
+    let instead = if Weekdays::parse(name).is_ok_and(|days| days != Weekdays::NONE) {
         "weekdays to REST"
     } else if (starts_with_digit && DateList::parse(name).is_ok())
         || [&b"TODAY"[..], b"YESTERDAY"].iter().any(|day| name.eq_ignore_ascii_case(day))
@@ -131,12 +132,6 @@ fn check_skip_name(key: Arg) -> Result<()> {
     ))
 }
 
-fn parse_further_rules(call: &Call) -> Result<(DateList, RunRules)> {
-    let excused_dates = call.value(Excuse).map_or(Ok(DateList::EMPTY), DateList::parse)?;
-    let gap = call.number(Gap, 0..=MAX_GAP.into())?.unwrap_or(0) as u16;
-    Ok((excused_dates, RunRules { goal: parse_goal(call)?, gap }))
-}
-
 fn refuse_offsets(call: &Call) -> Result<()> {
     match call.parts.clauses.among(RULES_WITH_DATES).iter().next() {
         Some(clause) => {
@@ -146,28 +141,34 @@ fn refuse_offsets(call: &Call) -> Result<()> {
     }
 }
 
-fn parse_goal(call: &Call) -> Result<Option<Goal>> {
-    let per = call.value(Clause::Per).map(|word| parse_per(word, call.value(WeekStart))).transpose()?;
-    if call.has(WeekStart) && !matches!(per, Some(Per::Week(_))) {
-        return Err(error!(
-            "syntax error: WEEKSTART has no effect without PER WEEK; add that, or leave it out"
-        ));
-    }
-    let Some(per) = per else {
-        return match call.has(AtLeast) {
-            true => Err(error!(
-                "syntax error: ATLEAST counts the days of a week or month; add PER WEEK or PER MONTH"
-            )),
-            false => Ok(None),
-        };
+/// Parses `PER` and `WEEKSTART`. What the call leaves out is taken from `stored`. The result is `None` for days.
+fn parse_per(call: &Call, stored: Option<Per>) -> Result<Option<Per>> {
+    let per = match call.value(Clause::Per) {
+        None => stored,
+        Some(word) if word.eq_ignore_ascii_case(b"DAY") => None,
+        Some(word) if word.eq_ignore_ascii_case(b"MONTH") => Some(Per::Month),
+        Some(word) if word.eq_ignore_ascii_case(b"WEEK") => {
+            stored.filter(|&per| per != Per::Month).or(Some(Per::Week(Weekday::MONDAY)))
+        }
+        Some(word) => return Err(error!("PER takes DAY, WEEK or MONTH, not {}", Quoted(word))),
     };
-    if call.has(Rest) {
-        return Err(error!(
-            "REST is not supported with PER; drop REST, and give ATLEAST the days that are needed"
-        ));
+    match (per, call.value(WeekStart)) {
+        (_, None) => Ok(per),
+        (Some(Per::Week(_)), Some(name)) => match Weekday::parse(name) {
+            Some(first_day) => Ok(Some(Per::Week(first_day))),
+            None => Err(error!("WEEKSTART takes one weekday, as in MON or SUN, not {}", Quoted(name))),
+        },
+        _ => Err(error!("syntax error: WEEKSTART has no effect without PER WEEK; add that, or leave it out")),
     }
-    let days = call.value(AtLeast).map_or(Ok(1), |text| number::within(text, per.possible_days()));
-    let days = days.map_err(|number::OutOfRange { text, range }| {
+}
+
+fn parse_at_least(text: &[u8], per: Option<Per>) -> Result<u8> {
+    let Some(per) = per else {
+        return Err(error!(
+            "syntax error: ATLEAST counts the days of a week or month; add PER WEEK or PER MONTH"
+        ));
+    };
+    let days = number::within(text, per.possible_days()).map_err(|number::OutOfRange { text, range }| {
         let interval = if per == Per::Month { "MONTH" } else { "WEEK" };
         error!(
             "with PER {interval}, ATLEAST must be a number of days from 1 to {}, not {}",
@@ -175,20 +176,5 @@ fn parse_goal(call: &Call) -> Result<Option<Goal>> {
             Quoted(text)
         )
     })?;
-    Ok(Some(Goal::new(per, days)))
-}
-
-fn parse_per(word: &[u8], week_start: Option<&[u8]>) -> Result<Per> {
-    if word.eq_ignore_ascii_case(b"MONTH") {
-        return Ok(Per::Month);
-    }
-    if !word.eq_ignore_ascii_case(b"WEEK") {
-        return Err(error!(
-            "PER takes WEEK or MONTH, not {}; for a streak of days leave it out",
-            Quoted(word)
-        ));
-    }
-    let Some(name) = week_start else { return Ok(Per::Week(Weekday::MONDAY)) };
-    let weekday = Weekday::parse(name).map(Per::Week);
-    weekday.ok_or_else(|| error!("WEEKSTART takes one weekday, as in MON or SUN, not {}", Quoted(name)))
+    Ok(days as u8)
 }

@@ -8,7 +8,6 @@ use super::calendar::Calendar;
 use super::call::Call;
 use super::clock::given_day;
 use super::guard::Guard;
-use super::rules::RuleUse;
 use super::timeline::TimelineRequest;
 use crate::error::{Error, Result, error};
 
@@ -31,20 +30,15 @@ impl<'a> SigningRequest<'a> {
     /// Parses `[WATERMARK w] [EX seconds] [FUTURE]`, for a call whose calendar and day are already parsed. A future day
     /// is refused unless `FUTURE` is given.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay, rule_use: RuleUse) -> Result<Self> {
+    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Self> {
         let future_offset = if call.has(Clause::Future) { None } else { check_future(call, calendar, day)? };
-        Ok(Self { future_offset, ..Self::parse_for_any_day(call, calendar, day, rule_use)? })
+        Ok(Self { future_offset, ..Self::parse_for_any_day(call, calendar, day)? })
     }
 
     /// Parses like [`Self::parse`], but accepts a future day. `SIGN.MAKEUP` answers one with a status, not an error.
     #[inline(always)]
-    pub fn parse_for_any_day(
-        call: &Call<'a>,
-        calendar: &Calendar<'a>,
-        day: AskedDay,
-        rule_use: RuleUse,
-    ) -> Result<Self> {
-        let timeline = TimelineRequest::parse(call, calendar, Unit::of(day), rule_use)?;
+    pub fn parse_for_any_day(call: &Call<'a>, calendar: &Calendar<'a>, day: AskedDay) -> Result<Self> {
+        let timeline = TimelineRequest::parse(call, calendar, Unit::of(day))?;
         let day = given_day(day)?;
         if call.has(Clause::Row) && call.has(Clause::Watermark) && !call.has(Clause::Wall) {
             return Err(error!(

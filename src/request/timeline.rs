@@ -9,7 +9,8 @@ use super::calendar::Calendar;
 use super::call::Call;
 use super::clock::latest_date;
 use super::range::Range;
-use super::rules::{RULES_WITH_DATES, RuleUse, StreakRules};
+use super::recalled::{Memory, Recalled};
+use super::rules::{RULES_WITH_DATES, StreakRules};
 use crate::error::{Quoted, Result, error};
 use crate::host::Arg;
 
@@ -23,6 +24,8 @@ pub struct TimelineRequest<'a> {
     pub unit: Unit,
     /// Which days are excused, and what runs are made of.
     pub rules: StreakRules<'a>,
+    /// What the call's ledger remembers, if it has one.
+    pub memory: Option<&'a Memory>,
     /// The instruction set to compute with.
     pub backend: Backend,
 }
@@ -31,17 +34,25 @@ impl<'a> TimelineRequest<'a> {
     /// The request for a call that has no clauses, with the key read by dates.
     pub fn without_clauses(call: &Call<'a>) -> Self {
         let (scheme, rules) = (Scheme::USUAL, StreakRules::NONE);
-        Self { key: call.key(), scheme, unit: Unit::Dates, rules, backend: call.settings.backend }
+        Self {
+            key: call.key(),
+            scheme,
+            unit: Unit::Dates,
+            rules,
+            memory: None,
+            backend: call.settings.backend,
+        }
     }
 
     /// Parses `key <rules>`, for a call whose calendar is already parsed.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit, rule_use: RuleUse) -> Result<Self> {
-        let rules = StreakRules::parse(call, &calendar.clock, rule_use, unit)?;
+    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit) -> Result<Self> {
+        let rules = StreakRules::parse(call, calendar, unit)?;
         if let Some(skip) = rules.skip {
             refuse_stray_period(call, &calendar.scheme, skip.bytes())?;
         }
-        Ok(Self { key: call.key(), scheme: calendar.scheme, unit, rules, backend: call.settings.backend })
+        let (memory, backend) = (calendar.recalled.memory.as_deref(), call.settings.backend);
+        Ok(Self { key: call.key(), scheme: calendar.scheme, unit, rules, memory, backend })
     }
 }
 
@@ -69,10 +80,10 @@ pub struct DayRequest<'a> {
 impl<'a> DayRequest<'a> {
     /// Reads `key [day] <calendar> <rules>`.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
+    pub fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let calendar = Calendar::parse(call, recalled)?;
         let day = calendar.clock.day(call.parts.day)?;
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::of(day), rule_use)?, day })
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::of(day))?, day })
     }
 }
 
@@ -86,21 +97,21 @@ pub struct RangeRequest<'a> {
 
 impl<'a> RangeRequest<'a> {
     /// Reads `key <range> <calendar> <rules>`.
-    pub fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
+    pub fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let calendar = Calendar::parse(call, recalled)?;
         let range = Range::parse(call, &calendar.clock)?;
-        let unit = range.unit().unwrap_or_else(|| default_unit(call, &calendar.scheme, rule_use));
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit, rule_use)?, range })
+        let unit = range.unit().unwrap_or_else(|| default_unit(call, &calendar));
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit)?, range })
     }
 }
 
 /// The unit for a call that has no range. It is offsets, which work on a key of any name, unless `ROW` or a rule that
 /// applies needs dates.
-pub fn default_unit(call: &Call, scheme: &Scheme, rule_use: RuleUse) -> Unit {
-    let is_misaligned = |skip| scheme.periods_differ(skip, call.key().bytes());
+pub fn default_unit(call: &Call, calendar: &Calendar) -> Unit {
+    let is_misaligned = |skip| calendar.scheme.periods_differ(skip, call.key().bytes());
     let rules_need_dates =
         || call.has_any(RULES_WITH_DATES) || call.value(Clause::Skip).is_some_and(is_misaligned);
-    if call.has(Clause::Row) || (rule_use == RuleUse::Applied && rules_need_dates()) {
+    if call.has(Clause::Row) || (calendar.recalled.role.applies_rules() && rules_need_dates()) {
         Unit::Dates
     } else {
         Unit::Offsets

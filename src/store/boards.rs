@@ -1,9 +1,9 @@
 //! The wall and the leaderboard that a check-in or a make-up writes besides the timeline.
 
 use sign_core::formats::bitmap;
-use sign_core::timeline::Timeline;
 
 use super::guard::check_growth;
+use super::history::Timeline;
 use super::signing::Signing;
 use super::wall::Wall;
 use crate::error::{Quoted, Result, error};
@@ -12,12 +12,7 @@ use crate::messages::advice::Given;
 use crate::request::{Boards, Guard, RankClause, WallClause};
 
 /// The user's score on the leaderboard after this check-in: `streak`, or with `BYCOUNT` the signed days in the range.
-pub fn score(
-    boards: &Boards,
-    signing: &Signing,
-    timeline: &mut Timeline<Keyspace>,
-    streak: u64,
-) -> Result<u64> {
+pub fn score(boards: &Boards, signing: &Signing, timeline: &mut Timeline, streak: u64) -> Result<u64> {
     let Some(range) = boards.counted else { return Ok(streak) };
     let span = signing.timeline.span(range)?;
     Ok(timeline.count(span)? + u64::from(signing.is_new() && span.contains(signing.day)))

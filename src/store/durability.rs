@@ -22,6 +22,18 @@ pub fn refuse_evictable(hash: &Key, settings: &Settings) -> Result<()> {
     Ok(())
 }
 
+/// Refuses a key of a timeline that has a TTL. Once it expired, a streak would shrink, and could be paid again or never.
+pub fn refuse_expiring_days(key: &Key) -> Result<()> {
+    if key.expiry().is_some() {
+        return Err(error!(
+            "{} has a TTL, so a reward could be paid twice or never; give the check-ins and this claim the same LEDGER \
+             and PER, or PERSIST the key",
+            Quoted(key.name())
+        ));
+    }
+    Ok(())
+}
+
 /// Refuses a Hash that may be evicted, or that expires before `timeline` does. If the timeline is missing, it has no
 /// days to be paid for twice, so any expiry is accepted.
 pub fn require_lasting(hash: &Key, timeline: &Key, settings: &Settings) -> Result<()> {

@@ -1,18 +1,30 @@
 //! The keys that a question about runs reads: the timeline's own key, its `SKIP` key, and the other periods of both.
 
-use sign_core::formats::ledger::Freezes;
-use sign_core::timeline::{self, Excuses, KeyDays, OtherKeys, Span, StoredDays, Timeline};
+use sign_core::timeline::{self, KeyDays, OtherKeys, Span};
 
+use super::copied::Copied;
 use super::timeline::{TimelineKey, check_value};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Key, Keyspace, Kind, Text};
+use crate::request::Memory;
 
-impl OtherKeys for Keyspace<'_> {
+/// The core's timeline, over the keys of a server.
+pub type Timeline<'a> = timeline::Timeline<'a, OtherPeriods<'a>>;
+
+/// Opens the keys of a timeline's other periods.
+pub struct OtherPeriods<'a> {
+    keyspace: &'a Keyspace<'a>,
+    /// A further check for each of them.
+    check: Option<fn(&Key) -> Result<()>>,
+}
+
+impl OtherKeys for OtherPeriods<'_> {
     type Error = Error;
 
     fn read(&self, name: &[u8], visit: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
         let name = Text::new(name);
-        let key = self.open_undeclared(name.arg(), Kind::String)?;
+        let key = self.keyspace.open_undeclared(name.arg(), Kind::String)?;
+        self.check.map_or(Ok(()), |check| check(&key))?;
         key.value().map_or(Ok(()), visit)
     }
 
@@ -33,7 +45,14 @@ pub enum Reads {
 /// A timeline's open key, together with its `SKIP` key.
 pub struct History<'a> {
     own: &'a TimelineKey<'a, 'a>,
-    skip: Option<(Key<'a, 'a>, KeyDays<'a>)>,
+    skip: Option<SkipKey<'a>>,
+    other_periods: OtherPeriods<'a>,
+}
+
+struct SkipKey<'a> {
+    key: Key<'a, 'a>,
+    days: KeyDays<'a>,
+    copy: Option<Box<Copied<'a>>>,
 }
 
 impl<'a> History<'a> {
@@ -50,42 +69,49 @@ impl<'a> History<'a> {
             check_hash_tag(own.keyspace, &own.days)?;
         }
         let skip = own.request.rules.skip.map(|name| open_skip_key(own, name, may_leave)).transpose()?;
-        Ok(Self { own, skip })
+        Ok(Self { own, skip, other_periods: OtherPeriods { keyspace: own.keyspace, check: None } })
+    }
+
+    /// Runs `check` on the open keys, and later on each key of another period that is read.
+    pub fn check_each_key(&mut self, check: fn(&Key) -> Result<()>) -> Result<()> {
+        self.other_periods.check = Some(check);
+        self.keys().try_for_each(check)
+    }
+
+    /// Whether the timeline's key or the `SKIP` key has a TTL.
+    pub fn has_ttl(&self) -> bool {
+        self.keys().any(|key| key.expiry().is_some())
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &Key<'a, 'a>> {
+        std::iter::once(&self.own.key).chain(self.skip.as_ref().map(|skip| &skip.key))
     }
 
     /// The core's [`Timeline`] for these keys, which answers the questions. It opens other periods as it needs them. It
-    /// has no freezes until a `Ledger` gives it some.
-    pub fn timeline(&self) -> Timeline<'_, Keyspace<'a>> {
-        let TimelineKey { key, days, request, keyspace } = self.own;
-        let skip = self.skip.as_ref().map(|(key, days)| StoredDays::new(days, key.value()));
+    /// has no frozen days until a `Ledger` gives it some.
+    pub fn timeline(&self) -> Timeline<'_> {
+        let TimelineKey { key, days, copy, request, .. } = self.own;
+        let skip = self.skip.as_ref().map(|SkipKey { key, days, copy }| Copied::stored_days(copy, key, days));
         Timeline {
-            signed: StoredDays::new(days, key.value()),
-            excuses: Excuses {
-                grace: request.rules.grace,
-                rest: request.rules.rest,
-                dates: &request.rules.excused_dates,
-                skip,
-                freezes: Freezes::NONE,
-            },
-            rules: request.rules.runs,
-            other_keys: keyspace,
+            signed: Copied::stored_days(copy, key, days),
+            excuses: request.rules.rules.excuses(skip),
+            rules: request.rules.rules.for_runs(),
+            other_keys: &self.other_periods,
             backend: request.backend,
         }
     }
 }
 
-fn open_skip_key<'a>(
-    own: &TimelineKey<'a, 'a>,
-    name: Arg<'a>,
-    may_leave: bool,
-) -> Result<(Key<'a, 'a>, KeyDays<'a>)> {
+fn open_skip_key<'a>(own: &TimelineKey<'a, 'a>, name: Arg<'a>, may_leave: bool) -> Result<SkipKey<'a>> {
     let days = own.request.scheme.skip_key_days(name.bytes(), own.key.name(), &own.days)?;
     if may_leave || days.needs_other_periods(own.days.span()) {
         check_hash_tag(own.keyspace, &days)?;
     }
     let key = own.keyspace.open_undeclared(name, Kind::String)?;
     check_value(&days, &key)?;
-    Ok((key, days))
+    let copied = own.request.memory.and_then(Memory::copied_days);
+    let copy = copied.and_then(|[_, skipped]| Copied::of(skipped, &key, &days));
+    Ok(SkipKey { key, days, copy })
 }
 
 /// In a cluster, refuses a name whose other periods would be in other hash slots. This is checked on every call, so

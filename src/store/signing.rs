@@ -1,7 +1,7 @@
 //! The steps of signing a day, which `SIGN.ADD`, `SIGN.CHECKIN` and `SIGN.MAKEUP` share.
 
 use sign_core::Offset;
-use sign_core::calendar::Day;
+use sign_core::calendar::{Date, Day};
 use sign_core::formats::bitmap;
 use sign_core::timeline::{self, KeyDays, Position};
 
@@ -58,7 +58,12 @@ impl<'k, 'c> Signing<'k, 'c> {
 
     /// Whether the day is not signed yet.
     pub fn is_new(&self) -> bool {
-        !bitmap::get(self.timeline.key.bytes(), self.bit)
+        !bitmap::get(self.timeline.value().unwrap_or_default(), self.bit)
+    }
+
+    /// The date that is to be signed. The timeline must be read by dates.
+    pub fn date(&self) -> Date {
+        self.timeline.date(self.day)
     }
 
     /// The expiry that `EX` gives the key, in Unix milliseconds. `None` unless this call creates the key or renews its

@@ -1,14 +1,15 @@
 //! The open key of a timeline, and the conversion of a request's days into positions in it.
 
 use sign_core::Offset;
-use sign_core::calendar::{AskedDay, Day, date_from_digits};
-use sign_core::timeline::{KeyDays, Position, Span};
+use sign_core::calendar::{AskedDay, Date, Day, date_from_digits};
+use sign_core::timeline::{KeyDays, OtherKeys, Position, Span, Timeline};
 
+use super::copied::Copied;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
 use crate::messages;
 use crate::messages::advice::{self, SUSPECT_OFFSET};
-use crate::request::{Range, TimelineRequest, given_day, latest_date};
+use crate::request::{Memory, Range, TimelineRequest, given_day, latest_date};
 
 /// Refuses a String that is known not to be a bitmap, which today means a lite page.
 pub fn check_bitmap(key: &Key) -> Result<()> {
@@ -51,6 +52,8 @@ pub struct TimelineKey<'k, 'c> {
     pub key: Key<'k, 'c>,
     /// The days that the key holds, and the bit of each.
     pub days: KeyDays<'c>,
+    /// The ledger's copy of the timeline's recent days, if it has one.
+    pub copy: Option<Box<Copied<'c>>>,
     /// The request that names the key.
     pub request: &'c TimelineRequest<'c>,
     /// For opening the timeline's other periods and its `SKIP` key.
@@ -74,7 +77,43 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
     ) -> Result<Self> {
         let key = keyspace.open(request.key, Kind::String, mode)?;
         check_value(&days, &key)?;
-        Ok(Self { key, days, request, keyspace })
+        let mut timeline = Self::new(key, days, request, keyspace);
+        if let Some([signed, _]) = request.memory.and_then(Memory::copied_days) {
+            timeline.copy = Copied::of(signed, &timeline.key, &days);
+        }
+        Ok(timeline)
+    }
+
+    /// Takes an open key whose value has been checked, and from which no day needs to be restored.
+    pub fn new(
+        key: Key<'k, 'c>,
+        days: KeyDays<'c>,
+        request: &'c TimelineRequest<'c>,
+        keyspace: &'k Keyspace<'c>,
+    ) -> Self {
+        Self { key, days, copy: None, request, keyspace }
+    }
+
+    /// The key's value, with any restored days. `None` if the key is missing and there are none.
+    pub fn value(&self) -> Option<&[u8]> {
+        Copied::value(&self.copy, &self.key)
+    }
+
+    /// Whether `day` may have been signed in a key that has expired, and is too old for the ledger's copy. `timeline`
+    /// must be this key's.
+    pub fn may_have_lost(
+        &self,
+        timeline: &mut Timeline<impl OtherKeys<Error = Error>>,
+        day: Date,
+    ) -> Result<bool> {
+        let copies = self.request.memory.and_then(|memory| memory.copies.as_ref());
+        copies.map_or(Ok(false), |copies| copies.may_have_lost(timeline, day))
+    }
+
+    /// The date at `position`. The timeline must be read by dates.
+    pub fn date(&self, position: Position) -> Date {
+        let Day::Date(date) = self.days.day(position) else { panic!("the timeline is read by offsets") };
+        date
     }
 
     /// Whether the call asks for the best streak of the key's period, counting days in earlier periods too. It does if
@@ -145,7 +184,7 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
 
     /// Whether the day at `position` is signed in this key.
     pub fn is_signed(&self, position: Position) -> bool {
-        self.days.is_signed(self.key.bytes(), position)
+        self.days.is_signed(self.value().unwrap_or_default(), position)
     }
 
     /// Plans a change to the key, which can't be read afterwards.

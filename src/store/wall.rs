@@ -74,10 +74,15 @@ impl<'k, 'c> BitmapKey<'k, 'c> {
             return TimelineKey::open_as(keyspace, request, days, mode).map(Self::Timeline);
         };
         Ok(match Wall::open(keyspace, request.key, mode)? {
-            Wall::Bitmap(key) => Self::Timeline(TimelineKey { key, days, request, keyspace }),
+            Wall::Bitmap(key) => Self::Timeline(TimelineKey::new(key, days, request, keyspace)),
             Wall::Packed(wall) => Self::Packed(wall, UserId(offset.0)),
         })
     }
+}
+
+/// Whether the Hash has the field that marks a packed wall, whatever its value.
+pub fn has_marker(hash: &Key) -> bool {
+    stored_marker(hash).is_some()
 }
 
 /// Refuses a packed wall that was given as a ledger, a claims Hash or an ID map. Its containers would be read as

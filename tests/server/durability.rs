@@ -13,7 +13,8 @@ const CALLS: [&str; 4] = [
 #[track_caller]
 fn assert_calls(client: &mut Client, setup: &str, refusal: Option<&str>) {
     for call in CALLS {
-        client.check(&format!("FLUSHALL\nSIGN.ADD s:7:2026 2026-03-02\nHSET h cards 1\n{setup}"));
+        client
+            .check(&format!("FLUSHALL\nSIGN.CHECKIN s:7:2026 2026-03-02 LEDGER h\nHSET h cards 1\n{setup}"));
         let digest = client.run("DEBUG DIGEST");
         client.check(&refusal.map_or(call.into(), |text| format!("{call} => !ERR {text}")));
         assert_eq!(client.run("DEBUG DIGEST") == digest, refusal.is_some(), "{call} after {setup}");
@@ -47,6 +48,6 @@ fn a_hash_that_expires_before_its_timeline_is_refused() {
     assert_calls(&mut client, "EXPIRE s:7:2026 500", None);
     let makeup = "SIGN.MAKEUP new:2026 2026-03-01 WITHIN 7 ON 2026-03-02 LEDGER h";
     client.check(&format!(
-        "EXPIRE h 500\n{makeup} => !ERR PERSIST\n{makeup} EX 600 => !ERR PERSIST\n{makeup} EX 400 => ~added"
+        "HDEL h freezes days\nEXPIRE h 500\n{makeup} => !ERR PERSIST\n{makeup} EX 600 => !ERR PERSIST\n{makeup} EX 400 => ~added"
     ));
 }

@@ -25,7 +25,6 @@ fn too_few_freezes_are_spent_all_the_same() {
         "LEDGER l",
         "SIGN.FREEZE KEY(2026-05-04) 1 2026-05-04 => {added: 1, freezes: 1}
          SIGN.CHECKIN ON(2026-05-07) => {added: 1, day: 2026-05-07, streak: 1}
-         HGET l FIELD(freezes) => 1:0:395m:2026-05-07
          SIGN.STATS ON(2026-05-07) => ~freezes: 0, cards: 0}
          SIGN.CALENDAR KEY(2026-05-07) FROM 2026-05-04 TO 2026-05-07 => SF.S",
     );
@@ -86,12 +85,16 @@ fn cards_and_freezes_are_conserved_in_any_order_of_calls_and_expiries() {
             // The clients disagree about what day it is.
             let now = start + step / 3 + rng.i64(0..4);
             let (past, here) = (now - rng.i64(1..20), format!("{} {}", key(now), iso(now)));
+            let gift = |count: i64, step: i64| {
+                format!("SIGN.FREEZE {} {count} {} MAX 4 TOKEN {index}-{step} LEDGER l", key(now), iso(now))
+            };
             match rng.u8(..40) {
                 0..2 => client.check(&format!("SIGN.CHECKIN {here} LEDGER l")),
-                2..4 => {
-                    let gift =
-                        format!("SIGN.FREEZE {} {} {} MAX 4 LEDGER l", key(now), rng.i64(-1..3), iso(now));
-                    freezes += number(&client.run(&gift), "added");
+                2 => freezes += number(&client.run(&gift(rng.i64(0..3), step)), "added"),
+                // A purchase and its refund cancel out, whichever comes first.
+                3 => {
+                    let count = [1, -1][rng.usize(..2)];
+                    client.run_all(["MULTI".into(), gift(count, step), gift(-count, step), "EXEC".into()]);
                 }
                 4 => {
                     client.check("HINCRBY l cards 1");
@@ -114,10 +117,12 @@ fn cards_and_freezes_are_conserved_in_any_order_of_calls_and_expiries() {
         (freezes, cards, months)
     });
     let (mut client, end) = (server.client(), iso(start + 600));
+    client.check(&format!("SIGN.CHECKIN {} {end} LEDGER l", key(start + 600)));
     let stock = number(&client.run(&format!("SIGN.FREEZE {} 0 {end} LEDGER l", key(start + 600))), "freezes");
-    // Read the ledger with an empty timeline, so that no signed day hides a frozen one.
+    // Read the ledger with an empty timeline, so that no signed day hides a frozen one. The late check-in has made all
+    // of them final.
     let frozen = client
-        .run(&format!("SIGN.CALENDAR none:2025 FROM 2024-01-01 TO {end} LEDGER l"))
+        .run(&format!("SIGN.CALENDAR none:2025 FROM 2024-01-01 TO {end} LEDGER l REBIND"))
         .matches('F')
         .count();
     assert!(
@@ -137,36 +142,34 @@ fn a_gift_is_capped_refunded_and_retried() {
     let server = Server::start("");
     let freeze = |args: &str| format!("SIGN.FREEZE s:2026 {args} LEDGER l");
     for (args, reply) in [
-        ("-1 2026-05-04", "{added: 0, freezes: 0}\nDBSIZE => 0"),
+        ("-1 2026-05-04", "{added: 0, freezes: 0}"),
         ("-1 2026-05-04 TOKEN early", "{added: 0, freezes: 0}"),
         ("3 2026-05-04 MAX 2", "{added: 2, freezes: 2}"),
         ("-1 2026-05-04 TOKEN early", "{added: 0, freezes: 2}"),
         ("1 2026-05-04 MAX 1", "{added: 0, freezes: 2}"),
         ("+5000 2026-05-04 TOKEN a", "{added: 998, freezes: 1000}"),
         ("-1 2026-05-04", "{added: -1, freezes: 999}\nSIGN.ADD s:2026 2026-05-04"),
-        ("5 2026-05-07 TOKEN a", "{added: 998, freezes: 997}"),
+        ("5000 2026-05-07 TOKEN a", "{added: 998, freezes: 997}"),
         ("-9223372036854775808 2026-05-07 TOKEN b", "{added: -997, freezes: 0}"),
-        ("-9 2026-05-08 TOKEN b", "{added: -997, freezes: 0}"),
+        ("-9223372036854775807 2026-05-08 TOKEN b", "{added: -997, freezes: 0}"),
     ] {
         server.client().check(&format!("{} => {reply}", freeze(args)));
     }
 }
 
 #[test]
-fn a_settled_day_is_never_settled_again() {
+fn a_final_night_is_never_replayed() {
     on_every_kind_of_key(
         &mut Server::start("").client(),
-        "2025-12-29",
+        "2025-12-29 2026-01-02..2026-02-02",
         "LEDGER l",
         "SIGN.FREEZE KEY(2025-12-29) 9 2025-12-29 => ~freezes: 9
-         SIGN.CALENDAR KEY(2026-01-01) FROM 2025-12-29 TO 2026-01-02 => SFFFF
          SIGN.ADD ON(2025-12-30) => 1
-         SIGN.CHECKIN ON(2026-01-02) EXCUSE 2025-12-31 => ~streak: 3
-         SIGN.FREEZE KEY(2026-01-02) 0 2026-01-02 => ~freezes: 8
-         SIGN.MAKEUP ON(2026-01-01) WITHIN 1 ON 2026-01-02 EXCUSE 2025-12-31 => ~streak: 4
+         SIGN.CHECKIN ON(2026-02-02) EXCUSE 2025-12-31 => ~streak: 34
          SIGN.DEL ON(2025-12-30) => 1
-         SIGN.FREEZE KEY(2025-12-29) 0 2025-12-29 => ~freezes: 8
-         SIGN.CALENDAR KEY(2026-01-01) FROM 2025-12-29 TO 2026-01-02 => S..MS
+         SIGN.ADD ON(2026-01-01) => 1
+         SIGN.FREEZE KEY(2026-02-02) 0 2026-02-02 EXCUSE '' => ~freezes: 8
+         SIGN.CALENDAR KEY(2026-01-01) FROM 2025-12-29 TO 2026-01-02 => S..SS
          SIGN.DEL ON(2026-01-01) => 1
          SIGN.CALENDAR KEY(2026-01-01) FROM 2026-01-01 TO 2026-01-01 EXCUSE 2026-01-01 => F
          SIGN.CALENDAR KEY(2026-01-01) FROM 2026-01-01 TO 2026-01-01 PER WEEK => .",
@@ -174,8 +177,8 @@ fn a_settled_day_is_never_settled_again() {
 }
 
 #[test]
-fn a_future_check_in_settles_nothing_after_yesterday() {
-    let [yesterday, now, later] = [-1, 0, 3].map(|days| iso(today() + days));
+fn a_future_check_in_spends_no_freeze_after_yesterday() {
+    let [yesterday, later, far] = [-1, 3, 60].map(|days| iso(today() + days));
     let (before, habit) = (iso(today() - 2), "SINCE 2020-01-01 LEDGER l");
     Server::start("").client().check(&format!(
         "SIGN.ADD s {before} {habit}\nSIGN.FREEZE s 9 {before} {habit}
@@ -183,7 +186,7 @@ fn a_future_check_in_settles_nothing_after_yesterday() {
          SIGN.FREEZE s 1 {later} {habit} => !ERR in the future
          SIGN.MAKEUP s {yesterday} WITHIN 7 ON {later} {habit} => !ERR ON is the user's today
          SIGN.CHECKIN s {later} FUTURE {habit} => ~streak: 2
-         HGET l freezes => ~:{now}
+         SIGN.CHECKIN s {far} FUTURE {habit}
          SIGN.CALENDAR s FROM {before} TO {later} {habit} => SF...S
          SIGN.STATS s {habit} => ~freezes: 8
          SIGN.STATS s {later} {habit} => ~freezes: 5
@@ -202,7 +205,7 @@ fn a_make_up_completes_the_wall_and_the_board_and_is_charged_once() {
          {call} EX 500 => {{status: added, day: 2026-01-31, streak: 1, quota_left: 0, cards: 1}}
          TTL l => -1\nPERSIST s:2026 => 1\nSIGN.ADD s:2026 2026-02-01
          {call} {boards} => {{status: signed, day: 2026-01-31, streak: 2, quota_left: 0, cards: 1}}
-         GETBIT w 7 => 1\nZSCORE b ann => 1\nHGETALL l => {{cards: 1, makeups: 1:393w+B:1}}
+         GETBIT w 7 => 1\nZSCORE b ann => 1\nHMGET l cards makeups => [1, 1:393w+B:1]
          SIGN.MAKEUP s:2026 2026-01-30 WITHIN 3 ON 2026-01-31 QUOTA 1 LEDGER l => ~status: added
          SIGN.MAKEUP s:2026 2026-01-29 WITHIN 3 ON 2026-02-01 QUOTA 1 LEDGER l => ~status: quota
          SIGN.DEL s:2026 2026-01-31\n{call} => ~status: quota"
@@ -210,12 +213,12 @@ fn a_make_up_completes_the_wall_and_the_board_and_is_charged_once() {
 }
 
 #[test]
-fn a_user_without_freezes_gets_no_ledger_and_a_repeat_writes_nothing() {
+fn a_repeat_writes_nothing() {
     let server = Server::start("");
     let mut client = server.client();
     client.check(
         "SIGN.CHECKIN s:2026 2026-05-01 LEDGER l\nSIGN.CHECKIN s:2026 2026-05-03 LEDGER l
-         SIGN.STATS s:2026 2026-05-03 LEDGER l => ~freezes: 0, cards: 0}\nEXISTS l => 0
+         SIGN.STATS s:2026 2026-05-03 LEDGER l => ~freezes: 0, cards: 0}
          SIGN.FREEZE s:2026 2 2026-05-03 TOKEN a LEDGER l\nWATCH l s:2026",
     );
     let changes = client.stat("rdb_changes_since_last_save");
@@ -245,11 +248,12 @@ fn a_foreign_or_damaged_field_is_an_error_and_never_a_zero() {
     for (field, values, calls) in [
         (
             "freezes",
-            ["3", "2:1::2026-05-03", "1:1:395m:2026-05-0"],
+            ["2::AA:Aabcdef", "3::AA:Aabcdef$", "1:1:395m:2026-05-0"],
             [&[make_up, freeze, stats, calendar][..], &others].concat(),
         ),
         ("makeups", ["''", "2:395m:1", "1:395m"], vec![make_up, calendar]),
-        ("gift", ["yes", "2:1:a", "1:1"], vec![freeze]),
+        ("days", ["30", "2:AA:A:A", "3:AA:A:A$"], vec![others[1]]),
+        ("gift", ["yes", "3:abcdef$", "2:abcdef"], vec![freeze]),
         ("cards", ["1.5", "''", "99999999999999999999"], vec![make_up, stats]),
     ] {
         for (value, call) in values.iter().flat_map(|value| calls.iter().map(move |call| (value, call))) {

@@ -7,6 +7,7 @@
 mod support;
 
 mod advice;
+mod any_order;
 mod best_streak;
 mod checkin;
 mod claim;
@@ -18,11 +19,14 @@ mod dates;
 mod docs;
 mod durability;
 mod effects;
+mod expiring_keys;
 mod expiry;
 mod faults;
 mod fuzz;
 mod guard;
+mod habit;
 mod ids;
+mod late_facts;
 mod ledger;
 mod ledger_keys;
 mod lists;

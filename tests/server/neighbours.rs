@@ -123,7 +123,7 @@ fn grow_keys(compare: fn(&Server, &Server)) {
     for day in 1..=12 {
         let date = format!("2025-{day:02}-{day:02}");
         client.check(&format!(
-            "SIGN.CHECKIN s:2025 {date} WALL wall {} WATERMARK 9999 RANK board {day} EX 1000
+            "SIGN.CHECKIN s:2025 {date} WALL wall {} WATERMARK 9999 RANK board {day} EX 1000 LEDGER claims
              SIGN.ADD page:2025 {date} ROW {day}\nSIGN.LITEADD lite {day} {date}\nSIGN.ID next ids {day} REVERSE names
              SIGN.CLAIM s:2025 claims 1 {date} => 1\nSIGN.CLAIM page:2025 rows 1 {date} ROW {day} => 1",
             1 << day

@@ -34,7 +34,8 @@ struct Life<'a> {
     /// The simulated today. It advances up to `end`, which is the real today.
     now: Day,
     end: Day,
-    last_gift: Option<(u8, i64)>,
+    /// What each token's gift or refund has changed.
+    gifts: BTreeMap<String, i64>,
     /// For each reward's last grant: its recorded day, its token, and the first day of its range.
     grants: BTreeMap<String, (Day, u8, Day)>,
 }
@@ -85,12 +86,10 @@ impl Life<'_> {
     fn give(&mut self) {
         let (freezes, most) =
             ([1, 1, 2, 3, 40, 0, -1, -2][self.rng.usize(..8)], [2, 5, 1000][self.rng.usize(..3)]);
-        let token = self.rng.bool().then(|| self.rng.u8(..3));
-        let added = match self.last_gift {
-            Some((last, added)) if token == Some(last) => added,
-            _ => self.account.give(freezes, most),
-        };
-        self.last_gift = token.map(|token| (token, added)).or(self.last_gift);
+        let token = self.rng.bool().then(|| format!("{freezes}/{}", self.rng.u8(..3)));
+        let repeated = token.as_ref().and_then(|token| self.gifts.get(token)).copied();
+        let added = repeated.unwrap_or_else(|| self.account.give(freezes, most));
+        self.gifts.extend(token.clone().map(|token| (token, added)));
         self.saw(format!("gift {}", added.signum()));
         let token = token.map_or(String::new(), |token| format!("TOKEN {token}"));
         let args = format!("{freezes} {} MAX {most} {token}", self.now_written());
@@ -125,10 +124,12 @@ impl Life<'_> {
         self.write("MAKEUP", day, &args, &reply);
     }
 
-    /// Whether the key of `day` has any of the user's days.
-    fn has_key_for(&self, day: Day) -> bool {
+    /// Whether it is certain that no key of `day` has expired: the key has days, or the ledger has copied an earlier one.
+    fn is_known(&self, day: Day) -> bool {
         let (first, last) = self.shape.period(day);
-        self.account.history.signed.range(first..=last).next().is_some()
+        let Account { history, make_ups, .. } = &self.account;
+        let has_checked_in = history.signed.len() > make_ups.len();
+        history.signed.range(if has_checked_in { 0 } else { first }..=last).next().is_some()
     }
 
     fn claim(&mut self) {
@@ -145,7 +146,7 @@ impl Life<'_> {
             "" => (streak.len(), streak.last().copied().filter(|_| paid < Some(broken))),
             _ => {
                 let counted: Vec<_> =
-                    streak.iter().filter(|&&day| self.has_key_for(broken) || Some(day) > paid).collect();
+                    streak.iter().filter(|&&day| self.is_known(broken) || Some(day) > paid).collect();
                 let multiple = counted.chunks_exact(n).last().map(|days| *days[n - 1]);
                 (streak.len(), multiple.filter(|_| multiple > paid))
             }
@@ -293,7 +294,7 @@ fn every_reply_is_that_of_an_app_with_a_nightly_job() {
             account: Account::default(),
             now: end - DAYS,
             end,
-            last_gift: None,
+            gifts: BTreeMap::new(),
             grants: BTreeMap::new(),
         };
         life.live();

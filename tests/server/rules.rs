@@ -245,7 +245,7 @@ fn a_bad_rule_says_what_to_write_and_changes_nothing() {
         ("PER MONTH ATLEAST 29", "from 1 to 28"),
         ("PER WEEK ATLEAST 0", "from 1 to 7"),
         ("ATLEAST 3", "add PER WEEK or PER MONTH"),
-        ("PER DAY", "PER takes WEEK or MONTH"),
+        ("PER YEAR", "PER takes DAY, WEEK or MONTH"),
         ("WEEKSTART SUN", "without PER WEEK"),
         ("PER MONTH WEEKSTART SUN", "without PER WEEK"),
         ("PER WEEK WEEKSTART 0", "as in MON or SUN"),

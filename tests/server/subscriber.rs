@@ -13,11 +13,20 @@ pub struct Subscriber {
     /// The day of the last grant.
     paid: Day,
     has_cards: bool,
+    /// The arguments of the first gift, and what it added.
+    first_gift: Option<(Day, String, i64)>,
 }
 
 impl Subscriber {
     pub fn new(tag: &'static str) -> Self {
-        Self { tag, account: Account::default(), today: day(FIRST_DAY), paid: 0, has_cards: false }
+        Self {
+            tag,
+            account: Account::default(),
+            today: day(FIRST_DAY),
+            paid: 0,
+            has_cards: false,
+            first_gift: None,
+        }
     }
 
     fn key(&self, day: Day) -> String {
@@ -33,6 +42,7 @@ impl Subscriber {
             0..3 => self.check_in_and_claim(router, rng.u64(..)),
             3 => self.give(router, rng.i64(-1..3), rng.u64(..)),
             4 => self.make_up(router, self.today - rng.i64(1..4)),
+            5 if rng.bool() => self.retry_old_gift(router),
             _ => {
                 self.account.end_day(self.today);
                 self.today += 1;
@@ -54,9 +64,19 @@ impl Subscriber {
     }
 
     fn give(&mut self, router: &mut Router, freezes: i64, token: u64) {
-        let reply = format!("{{added: {}, freezes: {}}}", self.account.give(freezes, 3), self.account.stock);
+        let added = self.account.give(freezes, 3);
+        let reply = format!("{{added: {added}, freezes: {}}}", self.account.stock);
         let args = format!("{freezes} {} MAX 3 TOKEN {token}", iso(self.today));
         router.write(&self.line("FREEZE", self.today, &args), &reply, &reply, |_| ());
+        self.first_gift.get_or_insert((self.today, args, added));
+    }
+
+    /// Sends the first gift again, as a webhook may after any number of faults.
+    fn retry_old_gift(&mut self, router: &mut Router) {
+        if let Some((day, args, added)) = &self.first_gift {
+            let reply = router.insist(&self.line("FREEZE", *day, args));
+            assert!(reply.starts_with(&format!("{{added: {added},")), "{reply}");
+        }
     }
 
     fn make_up(&mut self, router: &mut Router, day: Day) {

@@ -134,7 +134,7 @@ impl Trial {
             _ => Per::Day,
         };
         let gap = [0, 0, 0, 1, 2, 70][rng.usize(..6)];
-        let mut history = History { signed: read(&self.signed), excused: BTreeSet::new(), per, gap };
+        let mut history = History { signed: read(&self.signed), per, gap, ..History::default() };
         let mut rules = per.clauses();
         if gap > 0 {
             rules += &format!(" GAP {gap}");

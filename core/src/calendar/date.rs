@@ -55,6 +55,11 @@ impl Date {
         Self::from_number(self.0 - 1)
     }
 
+    /// The date `days` later, or earlier if that is negative. It stops at the ends of the years 1970 to 9999.
+    pub fn plus(self, days: i64) -> Self {
+        Self((self.0 + days).clamp(Self::MIN.0, Self::MAX.0))
+    }
+
     /// The number of days from `earlier` to this date. It is negative if `earlier` is the later date.
     pub fn days_since(self, earlier: Self) -> i64 {
         self.0 - earlier.0

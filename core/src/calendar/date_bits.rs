@@ -5,7 +5,7 @@ use crate::bits::first_bits;
 
 /// A set of dates as a bitmap. Dates must be added in ascending order.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct DateBits {
+pub struct DateBits {
     /// The number of the earliest date, which has the highest bit of the first word.
     first: i64,
     /// The bitmap, which ends with the word that holds the latest date.
@@ -19,6 +19,12 @@ impl DateBits {
     /// Whether the set is empty.
     pub fn is_empty(&self) -> bool {
         self.words.is_empty()
+    }
+
+    /// The number of the earliest and of the latest date, or `None` if the set is empty.
+    pub(crate) fn ends(&self) -> Option<(i64, i64)> {
+        let after_last = i64::from(self.words.last()?.trailing_zeros());
+        Some((self.first, self.first + self.words.len() as i64 * 64 - 1 - after_last))
     }
 
     /// Adds `date`, which must not be earlier than any date in the set.
@@ -46,6 +52,19 @@ impl DateBits {
         }
     }
 
+    /// Adds the dates of `mask`, whose highest bit is the date `date_number`. They must be later than every date in the
+    /// set.
+    pub(crate) fn push_word(&mut self, date_number: i64, mut mask: u64) {
+        while mask != 0 {
+            let start = mask.leading_zeros();
+            let end = start + (mask << start).leading_ones();
+            let date =
+                |index| Date::from_number(date_number + i64::from(index)).expect("a mask has only dates");
+            self.push_span(date(start), date(end - 1));
+            mask &= !first_bits(end);
+        }
+    }
+
     /// A mask of the dates in the set among the 64 from `date_number` on, with the earliest in the highest bit.
     pub fn word_at(&self, date_number: i64) -> u64 {
         let offset = date_number - self.first;
@@ -58,7 +77,12 @@ impl DateBits {
 
     /// The first and last date of each stretch of consecutive dates, in ascending order.
     pub fn spans(&self) -> impl Iterator<Item = (Date, Date)> {
-        let (mut at, end) = (self.first, self.first + self.words.len() as i64 * 64);
+        self.spans_from(self.first)
+    }
+
+    /// The stretches that [`DateBits::spans`] gives, without the dates before `date_number`.
+    pub(crate) fn spans_from(&self, date_number: i64) -> impl Iterator<Item = (Date, Date)> {
+        let (mut at, end) = (date_number.max(self.first), self.first + self.words.len() as i64 * 64);
         let date = |number| Date::from_number(number).expect("only dates were added");
         std::iter::from_fn(move || {
             while self.word_at(at) == 0 {

@@ -1,5 +1,7 @@
 //! A list of dates and spans of dates, such as outages and holidays.
 
+use std::fmt::{self, Display};
+
 use super::{Date, Error, WrittenDay};
 use crate::bits::first_bits;
 
@@ -38,6 +40,11 @@ impl DateList {
             }
             spans.push((first, last));
         }
+        Ok(Self::of(spans))
+    }
+
+    /// The list of these spans, each a first and a last date. They may overlap and come in any order.
+    pub fn of(mut spans: Vec<(Date, Date)>) -> Self {
         spans.sort_unstable();
         spans.dedup_by(|later, earlier| {
             let touches = later.0.days_since(earlier.1) <= 1;
@@ -46,7 +53,12 @@ impl DateList {
             }
             touches
         });
-        Ok(Self { spans })
+        Self { spans }
+    }
+
+    /// The first and last date of each span, in ascending order.
+    pub fn spans(&self) -> &[(Date, Date)] {
+        &self.spans
     }
 
     /// Whether the list is empty.
@@ -65,6 +77,17 @@ impl DateList {
         let inside = self.spans[earlier..].iter().take_while(|(first, _)| first.number() < date_number + 64);
         let before = |number: i64| first_bits((number - date_number).clamp(0, 64) as u32);
         inside.fold(0, |word, (first, last)| word | before(last.number() + 1) & !before(first.number()))
+    }
+}
+
+impl Display for DateList {
+    /// Writes the list as [`DateList::parse`] reads it.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let item = |&(first, last): &(Date, Date)| match first == last {
+            true => first.to_string(),
+            false => format!("{first}..{last}"),
+        };
+        f.write_str(&self.spans.iter().map(item).collect::<Vec<_>>().join(","))
     }
 }
 

@@ -15,7 +15,8 @@
 //! assert_eq!(clock.date_at(1_798_225_200).unwrap().to_string(), "2026-12-25");
 //! ```
 //!
-//! A [`Period`] is the year or month that one key holds. [`Weekdays`] and [`DateList`] are sets of excused days.
+//! A [`Period`] is the year or month that one key holds. [`Weekdays`] and [`DateList`] are sets of excused days. A
+//! [`Schedule`] is a rule that changes over time.
 
 mod abbreviations;
 mod clock;
@@ -26,6 +27,7 @@ mod date_list;
 mod day;
 mod error;
 mod period;
+mod schedule;
 mod standard;
 mod utc_offset;
 mod week;
@@ -35,11 +37,12 @@ mod zone;
 pub use abbreviations::zones_abbreviated_as;
 pub use clock::Clock;
 pub use date::Date;
-pub(crate) use date_bits::DateBits;
+pub use date_bits::DateBits;
 pub use date_list::DateList;
 pub use day::{AskedDay, Day};
 pub use error::Error;
 pub use period::Period;
+pub use schedule::Schedule;
 pub use week::{Weekday, Weekdays};
 pub use written::{
     TimeOfDay, WrittenDay, date_from_digits, dates_with_year_last, looks_like_period_or_short_date,

@@ -1,5 +1,7 @@
 //! Parses every form in which a command may give a day.
 
+use std::fmt::{self, Display};
+
 use super::cursor::Cursor;
 use super::date::SECONDS_PER_DAY;
 use super::{Date, Error, Period, standard, utc_offset};
@@ -46,6 +48,23 @@ impl TimeOfDay {
         let mut cursor = Cursor(text);
         let time = cursor.hours_and_minutes().filter(|_| cursor.0.is_empty());
         time.map(Self).ok_or(Error::BadDayStart(text))
+    }
+
+    /// The time this many minutes after midnight, or `None` if that is not within the day.
+    pub(crate) fn from_minutes(minutes: i64) -> Option<Self> {
+        (0..24 * 60).contains(&minutes).then_some(Self(minutes * 60))
+    }
+
+    /// The whole minutes since midnight.
+    pub(crate) fn minutes(self) -> i64 {
+        self.0 / 60
+    }
+}
+
+impl Display for TimeOfDay {
+    /// Writes `hh:mm`.
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:02}:{:02}", self.minutes() / 60, self.minutes() % 60)
     }
 }
 

@@ -10,14 +10,18 @@
 //!
 //! A value's first number is its version. A `count` field is written in version 2, which has both ends of the range:
 //! `2:2026-12-01:2026-12-31:token`. Version 1, which has only the last day, is still read.
+//!
+//! The other fields are written in version 2 if a rule judged the grant. A letter for each such rule then follows the
+//! version: `2:LR:2026-12-25:token`. See [`Judges`].
 
 use super::history_page::Row;
 use super::split_first_part;
 use crate::calendar::{Date, WrittenDay};
+use crate::grammar::{Clause, Clauses};
 use crate::number;
 
 const VERSION: &[u8] = b"1:";
-const RANGE_VERSION: &[u8] = b"2:";
+const VERSION_2: &[u8] = b"2:";
 
 /// The unit that a milestone counts. Each unit has separate fields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -69,9 +73,66 @@ impl Kind {
     }
 }
 
+/// The rules that judged a grant's streak. Without one of them the same streak would look broken, and be paid again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Judges(pub Clauses);
+
+impl Judges {
+    /// The clauses that can judge a streak. Each is stored as the first letter of its keyword, in this order.
+    pub const CLAUSES: [Clause; 5] =
+        [Clause::Ledger, Clause::Rest, Clause::Gap, Clause::Skip, Clause::Excuse];
+
+    /// Splits the version and the judges off `record`.
+    fn parse(record: &[u8]) -> Option<(Self, &[u8])> {
+        let Some(parts) = record.strip_prefix(VERSION_2) else {
+            return Some((Self::default(), record.strip_prefix(VERSION)?));
+        };
+        let ((mut letters, rest), mut judges) = (split_first_part(parts)?, Clauses::NONE);
+        for clause in Self::CLAUSES {
+            if let Some(later) = letters.strip_prefix(&clause.keyword().as_bytes()[..1]) {
+                judges.insert(clause);
+                letters = later;
+            }
+        }
+        (letters.is_empty() && judges != Clauses::NONE).then_some((Self(judges), rest))
+    }
+
+    /// The start of a record, with its version.
+    fn head(self) -> Vec<u8> {
+        let mut record = Vec::with_capacity(64);
+        if self.0 == Clauses::NONE {
+            record.extend(VERSION);
+            return record;
+        }
+        record.extend(VERSION_2);
+        let judges = Self::CLAUSES.into_iter().filter(|&clause| self.0.contains(clause));
+        record.extend(judges.map(|clause| clause.keyword().as_bytes()[0]));
+        record.push(b':');
+        record
+    }
+}
+
+/// Parses the end of a record: a date, and perhaps a token.
+fn parse_date_and_token(text: &[u8]) -> Option<(Date, Option<&[u8]>)> {
+    let mut parts = text.splitn(2, |&byte| byte == b':');
+    let Ok(WrittenDay::Date(date)) = WrittenDay::parse(parts.next()?) else { return None };
+    Some((date, parts.next()))
+}
+
+fn with_date_and_token(mut record: Vec<u8>, date: Date, token: Option<&[u8]>) -> Vec<u8> {
+    record.extend(date.iso());
+    if let Some(token) = token {
+        record.push(b':');
+        record.extend(token);
+    }
+    record
+}
+
 /// The last grant of one reward.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Grant<'a> {
+    /// The rules that judged the streak.
+    pub judges: Judges,
     /// The last signed day of the streak when it was granted, or the first day of its last signed week or month.
     pub date: Date,
     /// The token of the command that was granted the reward. A command with the same token is recognized as a retry.
@@ -81,29 +142,13 @@ pub struct Grant<'a> {
 impl<'a> Grant<'a> {
     /// Parses a field's value. Returns `None` if it is malformed.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
-        Self::parse_date_and_token(record.strip_prefix(VERSION)?)
-    }
-
-    fn parse_date_and_token(text: &'a [u8]) -> Option<Self> {
-        let mut parts = text.splitn(2, |&byte| byte == b':');
-        let Ok(WrittenDay::Date(date)) = WrittenDay::parse(parts.next()?) else { return None };
-        Some(Self { date, token: parts.next() })
+        let (judges, rest) = Judges::parse(record)?;
+        parse_date_and_token(rest).map(|(date, token)| Self { judges, date, token })
     }
 
     /// The value to store.
     pub fn record(&self) -> Vec<u8> {
-        self.record_after(&[VERSION])
-    }
-
-    fn record_after(&self, head: &[&[u8]]) -> Vec<u8> {
-        let mut record = Vec::with_capacity(64);
-        head.iter().for_each(|part| record.extend(*part));
-        record.extend(self.date.iso());
-        if let Some(token) = self.token {
-            record.push(b':');
-            record.extend(token);
-        }
-        record
+        with_date_and_token(self.judges.head(), self.date, self.token)
     }
 }
 
@@ -120,6 +165,8 @@ pub struct Multiple {
 /// The last grant of a reward that recurs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct RecurringGrant<'a> {
+    /// The rules that judged the streak.
+    pub judges: Judges,
     /// The multiple that was granted.
     pub multiple: Multiple,
     /// The token of the command that was granted the reward, by which a retry is recognized.
@@ -129,16 +176,19 @@ pub struct RecurringGrant<'a> {
 impl<'a> RecurringGrant<'a> {
     /// Parses the value of an `every` field. Returns `None` if it is malformed.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
-        let (length, rest) = split_first_part(record.strip_prefix(VERSION)?)?;
+        let (judges, rest) = Judges::parse(record)?;
+        let (length, rest) = split_first_part(rest)?;
         let length = number::within(length, 1..=u32::MAX.into()).ok()?;
-        let Grant { date, token } = Grant::parse_date_and_token(rest)?;
-        Some(Self { multiple: Multiple { date, length }, token })
+        let (date, token) = parse_date_and_token(rest)?;
+        Some(Self { judges, multiple: Multiple { date, length }, token })
     }
 
     /// The value to store.
     pub fn record(&self) -> Vec<u8> {
-        let grant = Grant { date: self.multiple.date, token: self.token };
-        grant.record_after(&[VERSION, itoa::Buffer::new().format(self.multiple.length).as_bytes(), b":"])
+        let mut record = self.judges.head();
+        number::append(self.multiple.length, &mut record);
+        record.push(b':');
+        with_date_and_token(record, self.multiple.date, self.token)
     }
 }
 
@@ -156,21 +206,20 @@ pub struct RangeGrant<'a> {
 impl<'a> RangeGrant<'a> {
     /// Parses the value of a `count` field, in either version. Returns `None` if it is malformed.
     pub fn parse(record: &'a [u8]) -> Option<Self> {
-        let (from, Grant { date: to, token }) = match record.strip_prefix(RANGE_VERSION) {
+        let (from, (to, token)) = match record.strip_prefix(VERSION_2) {
             Some(range) => {
                 let (from, rest) = split_first_part(range)?;
-                (Some(Date::from_iso(from)?), Grant::parse_date_and_token(rest)?)
+                (Some(Date::from_iso(from)?), parse_date_and_token(rest)?)
             }
-            None => (None, Grant::parse(record)?),
+            None => (None, parse_date_and_token(record.strip_prefix(VERSION)?)?),
         };
         Some(Self { from, to, token })
     }
 
     /// The value to store.
     pub fn record(&self) -> Vec<u8> {
-        let grant = Grant { date: self.to, token: self.token };
-        self.from
-            .map_or_else(|| grant.record(), |from| grant.record_after(&[RANGE_VERSION, &from.iso(), b":"]))
+        let head = self.from.map_or(VERSION.to_vec(), |from| [VERSION_2, &from.iso(), b":"].concat());
+        with_date_and_token(head, self.to, self.token)
     }
 
     /// Whether the grant is for exactly the range `from` to `to`. A record of version 1 is compared by its last day
@@ -195,8 +244,8 @@ mod tests {
         let date = Date::from_parts(2026, 1, 5).unwrap();
         for (stored, token) in [(&b"1:2026-01-05"[..], None), (b"1:2026-01-05:a:\xff", Some(&b"a:\xff"[..]))]
         {
-            assert_eq!(Grant { date, token }.record(), stored);
-            assert_eq!(Grant::parse(stored), Some(Grant { date, token }));
+            assert_eq!(Grant { judges: Judges::default(), date, token }.record(), stored);
+            assert_eq!(Grant::parse(stored), Some(Grant { judges: Judges::default(), date, token }));
         }
     }
 
@@ -214,8 +263,29 @@ mod tests {
         }
         let multiple = Multiple { date: Date::from_parts(2026, 1, 5).unwrap(), length: 14 };
         for (stored, token) in [("1:14:2026-01-05", None), ("1:14:2026-01-05:a:b", Some(&b"a:b"[..]))] {
-            assert_eq!(RecurringGrant { multiple, token }.record(), stored.as_bytes());
-            assert_eq!(RecurringGrant::parse(stored.as_bytes()), Some(RecurringGrant { multiple, token }));
+            assert_eq!(
+                RecurringGrant { judges: Judges::default(), multiple, token }.record(),
+                stored.as_bytes()
+            );
+            assert_eq!(
+                RecurringGrant::parse(stored.as_bytes()),
+                Some(RecurringGrant { judges: Judges::default(), multiple, token })
+            );
+        }
+    }
+
+    #[test]
+    fn the_format_of_a_grant_that_rules_judged_is_pinned() {
+        let (date, token) = (Date::from_parts(2026, 1, 5).unwrap(), Some(&b"a:b"[..]));
+        let grant = Grant { judges: Judges(Clauses::of(&Judges::CLAUSES)), date, token };
+        assert_eq!(grant.record(), b"2:LRGSE:2026-01-05:a:b");
+        assert_eq!(Grant::parse(b"2:LRGSE:2026-01-05:a:b"), Some(grant));
+        let (judges, multiple) = (Judges(Clauses::of(&[Clause::Gap])), Multiple { date, length: 14 });
+        let recurring = RecurringGrant { judges, multiple, token: None };
+        assert_eq!(recurring.record(), b"2:G:14:2026-01-05");
+        assert_eq!(RecurringGrant::parse(b"2:G:14:2026-01-05"), Some(recurring));
+        for value in ["2::2026-01-05", "2:RL:2026-01-05", "2:LX:2026-01-05", "3:L:2026-01-05"] {
+            assert_eq!(Grant::parse(value.as_bytes()), None, "{value}");
         }
     }
 

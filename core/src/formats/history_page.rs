@@ -32,6 +32,11 @@ impl Row {
         (user.0 / ROWS as u64, Self((user.0 % ROWS as u64) as u16))
     }
 
+    /// The row's number in its page.
+    pub fn number(self) -> u16 {
+        self.0
+    }
+
     /// The bit of the row's first day, in a page of `period`.
     pub fn first_bit(self, period: Period) -> Offset {
         Offset(u64::from(self.0) * row_bytes(period) as u64 * 8)

@@ -13,20 +13,19 @@
 //! | [`history_page`] | String | One period's timelines of 3,500 users |
 //! | [`lite_page`] | String | The streaks of 16,000 users |
 //! | [`claim`] | Hash | The last grant of each reward |
-//! | [`ledger`] | Hash | Streak freezes, make-ups and make-up cards |
 //! | [`id_map`] | String and Hashes | The dense ID of each name |
+//!
+//! A ledger stores the types of [`habit`](crate::habit), so its format is in [`ledger`](crate::ledger), after that module.
 
 pub mod bitmap;
 pub mod claim;
-mod day_list;
 pub mod history_page;
 pub mod id_map;
-pub mod ledger;
 pub mod lite_page;
 pub mod packed_wall;
 
 /// Splits a record at its first colon.
-fn split_first_part(record: &[u8]) -> Option<(&[u8], &[u8])> {
+pub(crate) fn split_first_part(record: &[u8]) -> Option<(&[u8], &[u8])> {
     let colon = record.iter().position(|&byte| byte == b':')?;
     Some((&record[..colon], &record[colon + 1..]))
 }

@@ -110,11 +110,13 @@ clauses! {
     /// How many missed days a run survives.
     Gap "GAP" [integer("n")],
     /// Makes runs count weeks or months in place of days.
-    Per "PER" [text("WEEK|MONTH")],
+    Per "PER" [text("DAY|WEEK|MONTH")],
     /// The weekday on which the weeks of `PER WEEK` begin.
     WeekStart "WEEKSTART" [text("weekday")],
-    /// The Hash with the user's freezes and make-ups.
+    /// The Hash with the user's habit, freezes and make-ups.
     Ledger "LEDGER" [key("ledger")],
+    /// Lets a ledger follow its timeline to a new name or layout.
+    Rebind "REBIND" [],
     /// Maps IDs back to names too.
     Reverse "REVERSE" [key("key")],
     /// The users who are on every wall.
@@ -199,7 +201,7 @@ impl Clause {
 }
 
 /// A set of clauses, stored as one bit for each.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Clauses([u64; Self::WORDS]);
 
 impl Clauses {

@@ -1,7 +1,7 @@
 //! Decides whether a streak has earned a reward again, given the record of its last grant.
 //!
-//! When in doubt, these functions don't pay. A missing key may have expired, so its days may have been signed, and it
-//! is no proof that a streak was broken.
+//! When in doubt, these functions don't pay. A missing key may have expired, so unless a ledger's copy covers its
+//! days, it is no proof that a streak was broken.
 
 use crate::bits::first_bits;
 use crate::calendar::{Date, Day};
@@ -11,8 +11,8 @@ use crate::timeline::{OtherKeys, Position, Streak, Timeline};
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Whether `streak` is provably a different streak from the one on `date`, because a break lies between them.
     ///
-    /// What looks like a break may be signed days whose key has expired. So a key must exist for some day from `date`
-    /// to the break. A key from before `date` is no proof, since it may simply have outlived the later keys.
+    /// What looks like a break may be signed days whose key has expired. So the timeline must [know](Self::knows) some
+    /// day from `date` to the break. A key from before `date` is no proof, since it may simply have outlived the later keys.
     pub fn began_after(&mut self, streak: Streak, date: Date) -> Result<bool, K::Error> {
         let (first, mut at) = (self.signed.days.position_anywhere(Day::Date(date)), streak.broken_at);
         if at <= first {
@@ -21,20 +21,12 @@ impl<K: OtherKeys> Timeline<'_, K> {
         let mut periods = 0;
         while at >= first {
             Self::count_period(&mut periods)?;
-            if self.has_key_for(at)? {
+            if self.knows(at)? {
                 return Ok(true);
             }
             at = self.signed.bits_around(at, self.other_keys)?.span.first - 1;
         }
         Ok(false)
-    }
-
-    /// Whether the key that holds `day` is known not to have expired. A history page counts only if the user's row has
-    /// a signed day, because another user's check-in may have recreated an expired page.
-    fn has_key_for(&mut self, day: Position) -> Result<bool, K::Error> {
-        let is_row = self.signed.days.row().is_some();
-        let period = self.signed.bits_around(day, self.other_keys)?;
-        Ok(period.exists() && (!is_row || period.bits(period.span).count(self.backend) > 0))
     }
 
     /// The latest multiple of `step` that `streak` has reached after the multiple that was last `paid`, if there is
@@ -57,7 +49,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
             Some(paid) if Position::of(paid.date) >= last => return Ok(None),
             Some(paid) if Position::of(paid.date) >= first => {
                 let starts_timeline = streak.broken_at < self.signed.days.whole_timeline().first;
-                let shows_break = starts_timeline || self.has_key_for(streak.broken_at)?;
+                let shows_break = starts_timeline || self.knows(streak.broken_at)?;
                 unpaid = self.count_signed_after(Position::of(paid.date), end)?;
                 if !shows_break || length - unpaid < paid.length {
                     length = paid.length + unpaid;

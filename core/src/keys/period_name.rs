@@ -91,10 +91,20 @@ impl<'a> PeriodName<'a> {
     }
 
     /// Whether the number that starts the period, such as 2026 or 202603, is also one of the numbers in `other_name`.
-    pub(crate) fn is_number_in(&self, other_name: &[u8]) -> bool {
+    pub fn is_number_in(&self, other_name: &[u8]) -> bool {
         let is_no_digit = |byte: &u8| !byte.is_ascii_digit();
         let number = self.name[self.year_at..].split(is_no_digit).next();
         other_name.split(is_no_digit).any(|other| Some(other) == number)
+    }
+
+    /// The name without the digits of its period, followed by `Y` for a year or `M` for a month. It is the same for all
+    /// the periods of one timeline.
+    pub(crate) fn without_period(self) -> impl Iterator<Item = u8> {
+        let (year, month) =
+            (self.year_at..self.year_at + 4, self.month.map_or(0..0, |month| month.at..month.at + month.len));
+        let kept =
+            self.name.iter().enumerate().filter(move |(at, _)| !year.contains(at) && !month.contains(at));
+        kept.map(|(_, &byte)| byte).chain([if self.month.is_some() { b'M' } else { b'Y' }])
     }
 
     /// Whether the keys of all periods lie in one hash slot, which is so if the name has a hash tag that excludes the

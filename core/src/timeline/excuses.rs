@@ -5,38 +5,36 @@
 use super::position::{Position, Span};
 use super::stored_days::{OtherKeys, PeriodBits, StoredDays};
 use crate::bits::block::Block;
-use crate::calendar::{DateBits, DateList, Weekdays};
-use crate::formats::ledger::Freezes;
+use crate::calendar::{DateBits, DateList, Schedule, Weekdays};
 
 /// The sources of excused days. An excused day neither breaks a run nor adds to its length, unless it is also signed.
 pub struct Excuses<'a> {
     /// `GRACE`: whether the day or interval on which a streak is queried is excused, so that the user has until its end
     /// to check in.
     pub grace: bool,
-    /// `REST`: weekdays that are always excused. Only for a timeline that is read by dates.
-    pub rest: Weekdays,
+    /// `REST`: weekdays that are excused in every week. Only for a timeline that is read by dates.
+    pub rest: &'a Schedule<Weekdays>,
     /// `EXCUSE`: a list of excused dates. Only for a timeline that is read by dates.
     pub dates: &'a DateList,
     /// `SKIP`: a second timeline, whose set bits are excused days.
     pub skip: Option<StoredDays<'a>>,
-    /// `LEDGER`: the frozen days, and the stock of freezes that may freeze more. Only for a timeline that is read by
-    /// dates.
-    pub freezes: Freezes,
+    /// `LEDGER`: the days that took a freeze. Only for a timeline that is read by dates.
+    pub frozen: DateBits,
 }
 
 impl Default for Excuses<'_> {
     /// Nothing is excused.
     fn default() -> Self {
-        let dates = const { &DateList::EMPTY };
-        Self { grace: false, rest: Weekdays::NONE, dates, skip: None, freezes: Freezes::NONE }
+        let (rest, dates) = const { (&Schedule::always(Weekdays::NONE), &DateList::EMPTY) };
+        Self { grace: false, rest, dates, skip: None, frozen: DateBits::EMPTY }
     }
 }
 
 impl Excuses<'_> {
     /// Whether no day is excused. `grace` is ignored, because it only moves the end of a streak.
     pub(super) fn are_none(&self) -> bool {
-        let Self { grace: _, rest, dates, skip, freezes } = self;
-        *rest == Weekdays::NONE && dates.is_empty() && skip.is_none() && freezes.frozen.is_empty()
+        let Self { grace: _, rest, dates, skip, frozen } = self;
+        rest.constant() == Some(Weekdays::NONE) && dates.is_empty() && skip.is_none() && frozen.is_empty()
     }
 
     /// The excused days around `position`. This reads the `SKIP` key of that period, if there is a `SKIP` timeline.
@@ -45,11 +43,11 @@ impl Excuses<'_> {
         position: Position,
         keys: &K,
     ) -> Result<ExcusedBits<'_>, K::Error> {
-        let Self { grace: _, rest, dates, skip, freezes } = self;
+        let Self { grace: _, rest, dates, skip, frozen } = self;
         Ok(ExcusedBits {
-            rest: *rest,
+            rest,
             dates: Some(*dates).filter(|dates| !dates.is_empty()),
-            frozen: Some(&freezes.frozen).filter(|frozen| !frozen.is_empty()),
+            frozen: Some(&*frozen).filter(|frozen| !frozen.is_empty()),
             skip: skip.as_mut().map(|skip| skip.bits_around(position, keys)).transpose()?,
         })
     }
@@ -58,10 +56,10 @@ impl Excuses<'_> {
 /// The excused days from all sources, readable as bit masks. With `SKIP`, they are valid only within one `SKIP` key's
 /// days.
 pub(crate) struct ExcusedBits<'a> {
-    rest: Weekdays,
+    rest: &'a Schedule<Weekdays>,
     dates: Option<&'a DateList>,
     frozen: Option<&'a DateBits>,
-    skip: Option<PeriodBits<'a>>,
+    pub(super) skip: Option<PeriodBits<'a>>,
 }
 
 impl ExcusedBits<'_> {
@@ -75,7 +73,7 @@ impl ExcusedBits<'_> {
     #[inline(always)]
     pub fn word_at(&self, first: Position) -> u64 {
         let Self { rest, dates, frozen, skip } = self;
-        rest.word_at(first.0)
+        rest.word_at(first.0, |rest| rest.word_at(first.0))
             | dates.map_or(0, |dates| dates.word_at(first.0))
             | frozen.map_or(0, |frozen| frozen.word_at(first.0))
             | skip.map_or(0, |skip| skip.word_at(first))
@@ -95,8 +93,8 @@ impl ExcusedBits<'_> {
         if let Some(dates) = dates {
             add_words(block, first, |at| dates.word_at(at));
         }
-        if *rest != Weekdays::NONE {
-            add_words(block, first, |at| rest.word_at(at));
+        if rest.constant() != Some(Weekdays::NONE) {
+            add_words(block, first, |at| rest.word_at(at, |rest| rest.word_at(at)));
         }
     }
 }

@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 use super::position::{Position, Span};
 use super::words::DayWord;
 use crate::bits::first_bits;
-use crate::calendar::{Period, Weekday};
+use crate::calendar::{Period, Schedule, Weekday};
 
 /// The kind of *interval* in which a goal is to be met: a week or a month.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,33 +33,22 @@ impl Per {
 /// A number of days to sign in each week or month.
 ///
 /// An interval with that many signed days counts as signed. Otherwise it counts as excused if its signed and excused
-/// days together reach the number, and as missed if they don't.
+/// days together reach the number, and as missed if they don't. If the number changes, an interval goes by the number
+/// of its last day.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Goal {
-    per: Per,
-    days: u8,
+pub struct Goal<'a> {
+    /// The kind of interval.
+    pub per: Per,
+    /// The number of days, which must be among [`Per::possible_days`].
+    pub days: &'a Schedule<u8>,
 }
 
 const WEEKS_IN_A_WORD: i64 = 9;
 
-impl Goal {
-    /// The goal of `days` in each interval.
-    ///
-    /// # Panics
-    /// If `days` is outside [`Per::possible_days`].
-    pub fn new(per: Per, days: u64) -> Self {
-        assert!(per.possible_days().contains(&days), "no interval could meet this goal");
-        Self { per, days: days as u8 }
-    }
-
-    /// The kind of interval.
-    pub fn per(self) -> Per {
-        self.per
-    }
-
-    /// The number of signed days that an interval needs.
-    pub(super) fn days(self) -> u64 {
-        self.days.into()
+impl Goal<'_> {
+    /// The number of signed days that the interval around `day` needs.
+    pub(super) fn days_needed(self, day: Position) -> u64 {
+        self.days.constant().unwrap_or_else(|| self.days.on(self.interval_around(day).last.0)).into()
     }
 
     /// The interval that holds `day`.
@@ -84,29 +73,32 @@ impl Goal {
     /// Turns `days` into marks: each interval's first day stands for the interval, and its other days are excused.
     /// `days` must start on an interval's first day, and be no longer than [`Goal::days_in_a_word`].
     pub(super) fn mark(self, days: DayWord) -> DayWord {
-        let (first_days, signed, kept) = match self.per {
-            Per::Week(_) => (WEEK_STARTS, self.weeks_met(days.signed), self.weeks_met(days.kept)),
-            Per::Month => (first_bits(1), self.month_met(days.signed), self.month_met(days.kept)),
+        let (first_days, [signed, kept]) = match self.per {
+            Per::Week(_) => {
+                // Reading the schedule six days ahead gives each week's first day the number of its last day.
+                let met = |mask| self.days.word_at(days.first.0 + 6, |needed| weeks_met(mask, needed));
+                (WEEK_STARTS, [met(days.signed), met(days.kept)])
+            }
+            Per::Month => {
+                let needed = self.days_needed(days.first);
+                let met = |mask: u64| u64::from(u64::from(mask.count_ones()) >= needed) << 63;
+                (first_bits(1), [met(days.signed), met(days.kept)])
+            }
         };
         DayWord { signed, kept: (kept | !first_days) & first_bits(days.len), ..days }
     }
+}
 
-    /// A mask with the highest bit set if the month in `days` has enough set bits for the goal, and otherwise 0.
-    fn month_met(self, days: u64) -> u64 {
-        u64::from(days.count_ones() >= self.days.into()) << 63
-    }
-
-    /// A mask of the first day of each week that has enough set bits in `days`. This is a parallel population count:
-    /// each of the nine weeks is summed within its own seven bits, first in pairs of days, then in fours, then whole.
-    fn weeks_met(self, days: u64) -> u64 {
-        let days = days >> 1;
-        let twos = (days & in_each_week(0b101_0101)).wrapping_add(days >> 1 & in_each_week(0b001_0101));
-        let fours = (twos & in_each_week(0b011_0011)).wrapping_add(twos >> 2 & in_each_week(0b001_0011));
-        let counts = fours.wrapping_add(fours >> 4) & in_each_week(0b000_0111);
-        // Adding `8 - days` sets the bit worth 8 exactly if the count meets the goal. The shift moves that bit to the
-        // week's first day.
-        counts.wrapping_add(in_each_week(8 - self.days)) << 4 & WEEK_STARTS
-    }
+/// A mask of the first day of each week that has `needed` set bits in `days`. This is a parallel population count:
+/// each of the nine weeks is summed within its own seven bits, first in pairs of days, then in fours, then whole.
+fn weeks_met(days: u64, needed: u8) -> u64 {
+    let days = days >> 1;
+    let twos = (days & in_each_week(0b101_0101)).wrapping_add(days >> 1 & in_each_week(0b001_0101));
+    let fours = (twos & in_each_week(0b011_0011)).wrapping_add(twos >> 2 & in_each_week(0b001_0011));
+    let counts = fours.wrapping_add(fours >> 4) & in_each_week(0b000_0111);
+    // Adding `8 - needed` sets the bit worth 8 exactly if the count meets the goal. The shift moves that bit to the
+    // week's first day.
+    counts.wrapping_add(in_each_week(8 - needed)) << 4 & WEEK_STARTS
 }
 
 /// A mask of the first day of each of the nine weeks in a word.

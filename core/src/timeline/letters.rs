@@ -2,7 +2,7 @@
 
 use super::position::{Position, Span};
 use super::words::DayWord;
-use crate::formats::ledger::{Freezes, MakeUps};
+use crate::calendar::{Date, DateBits};
 
 const MADE_UP: u8 = b'M';
 const SIGNED: u8 = b'S';
@@ -23,7 +23,12 @@ pub(super) fn append(word: DayWord, text: &mut Vec<u8>) {
 }
 
 /// Changes `S` to `M` for made-up days, and `E` to `F` for frozen days, in `text`, which holds the letters of `span`.
-pub(super) fn show_ledger_days(text: &mut [u8], span: Span, make_ups: &MakeUps, freezes: &Freezes) {
+pub(super) fn show_ledger_days(
+    text: &mut [u8],
+    span: Span,
+    made_up: impl Iterator<Item = Date>,
+    frozen: &DateBits,
+) {
     let mut replace = |first, last, old, new| {
         let days = Span { first: Position::of(first), last: Position::of(last) }.within(span);
         if !days.is_empty() {
@@ -31,8 +36,8 @@ pub(super) fn show_ledger_days(text: &mut [u8], span: Span, make_ups: &MakeUps, 
             letters.iter_mut().filter(|letter| **letter == old).for_each(|letter| *letter = new);
         }
     };
-    make_ups.days().for_each(|day| replace(day, day, SIGNED, MADE_UP));
-    freezes.frozen.spans().for_each(|(first, last)| replace(first, last, EXCUSED, FROZEN));
+    made_up.for_each(|day| replace(day, day, SIGNED, MADE_UP));
+    frozen.spans().for_each(|(first, last)| replace(first, last, EXCUSED, FROZEN));
 }
 
 /// Spreads eight bits over eight bytes, each 0 or 1. The highest bit goes to the lowest byte.

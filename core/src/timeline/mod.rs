@@ -50,7 +50,7 @@
 //! let scheme = Scheme { storage: Storage::KeyPerPeriod { layout: None, base: None }, alone: false };
 //! let january = scheme.key_days(b"sign:7:202601", Unit::Dates).unwrap();
 //! let day = january.position(Day::Date(Date::from_parts(2026, 1, 3).unwrap())).unwrap();
-//! let signed = StoredDays::new(&january, Some(&[0b1110_0000]));
+//! let signed = StoredDays::new(&january, Some(&[0b1110_0000]), None);
 //! let (excuses, rules) = (Excuses::default(), RunRules::PLAIN);
 //! let mut timeline = Timeline { signed, excuses, rules, other_keys: &Keys, backend: Backend::best() };
 //! assert_eq!(timeline.streak(day).unwrap().days.count, 5);
@@ -65,6 +65,7 @@
 //! | `scheme` | [`Scheme`]: how an application divides its timelines into keys |
 //! | `key_days` | [`KeyDays`]: which days one key holds, and at which bits. Converts between days and positions |
 //! | `stored_days` | [`StoredDays`]: reads the bits of the own key, and of other periods' keys on demand |
+//! | `copied_days` | [`CopiedDays`]: stands in for the keys that have expired |
 //! | `excuses` | [`Excuses`]: collects the excused days from all their sources |
 //! | `period_days`, `words` | Combine one period's signed and excused days into words and blocks |
 //! | `run_rules`, `goal`, `gap` | [`RunRules`]: turn words into marks |
@@ -76,6 +77,7 @@
 
 mod best_streak;
 mod clearing;
+mod copied_days;
 mod error;
 mod excuses;
 mod gap;
@@ -96,18 +98,20 @@ mod walks;
 mod words;
 
 pub use clearing::Clearing;
+pub use copied_days::CopiedDays;
 pub use error::{Error, WrongValue};
 pub use excuses::Excuses;
 pub use gap::MAX_GAP;
 pub use goal::{Goal, Per};
 pub use key_days::{KeyDays, Unit};
+pub(crate) use period_days::PeriodDays;
 pub use position::{Position, Span};
 pub use run_list::{Run, RunOrder, RunsWanted};
-pub(crate) use run_rules::MarkReader;
 pub use run_rules::RunRules;
 pub use scheme::{Scheme, Storage};
 pub use stored_days::{OtherKeys, StoredDays};
 pub use streaks::MAX_DAYS_AHEAD;
 pub use summary::Summary;
 pub use walks::{MAX_DAYS, MAX_PERIODS, Streak, Timeline};
+pub(crate) use words::DayWord;
 pub use words::SignedDays;

@@ -27,6 +27,11 @@ impl PeriodDays<'_> {
         DayWord { first, len, signed, kept: signed | self.excused.word_at(first) & first_bits(len) }
     }
 
+    /// A mask of the days of `word` that are set in the `SKIP` key.
+    pub fn skipped_in(&self, word: DayWord) -> u64 {
+        self.excused.skip.map_or(0, |skip| skip.word_at(word.first) & first_bits(word.len))
+    }
+
     /// All the days of the stretch as words, oldest first.
     pub fn words(&self) -> impl Iterator<Item = DayWord> {
         let Span { first, last } = self.span;

@@ -10,7 +10,7 @@ use super::summary::Summary;
 use super::walks::Timeline;
 use super::words::SignedDays;
 use crate::bits::Bits;
-use crate::formats::ledger::MakeUps;
+use crate::calendar::Date;
 
 impl<K: OtherKeys> Timeline<'_, K> {
     /// The length of the longest run in `span`.
@@ -64,15 +64,15 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(Some(signed).filter(|signed| signed.len() <= most))
     }
 
-    /// One letter for each day of `span`: `M` if signed by one of `make_ups`, `S` if otherwise signed, `F` if frozen,
+    /// One letter for each day of `span`: `M` if signed and among `made_up`, `S` if otherwise signed, `F` if frozen,
     /// `E` if otherwise excused, and `.` if missed. The caller must limit the length of `span`.
-    pub fn letters(&mut self, span: Span, make_ups: &MakeUps) -> Result<Vec<u8>, K::Error> {
+    pub fn letters(&mut self, span: Span, made_up: impl Iterator<Item = Date>) -> Result<Vec<u8>, K::Error> {
         let mut text = Vec::with_capacity(span.days() as usize);
         self.each_period_until(span, |period| {
             period.words().for_each(|word| letters::append(word, &mut text));
             false
         })?;
-        letters::show_ledger_days(&mut text, span, make_ups, &self.excuses.freezes);
+        letters::show_ledger_days(&mut text, span, made_up, &self.excuses.frozen);
         Ok(text)
     }
 

@@ -9,29 +9,40 @@ use super::goal::Goal;
 use super::period_days::PeriodDays;
 use super::position::{Position, Span};
 use super::words::DayWord;
+use crate::calendar::Schedule;
 
 /// The rules that decide whether runs count days, weeks or months, and how many of those a run may miss.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct RunRules {
+#[derive(Clone, Copy, Debug)]
+pub struct RunRules<'a> {
     /// If set, runs count the intervals that meet this goal, in place of days. The timeline must be read by dates. It
     /// must have no rest weekdays, because they could excuse every interval, and then no run would end.
-    pub goal: Option<Goal>,
+    pub goal: Option<Goal<'a>>,
     /// How many missed days or intervals a run survives after each signed one, up to [`MAX_GAP`](super::MAX_GAP).
-    pub gap: u16,
+    pub gap: &'a Schedule<u16>,
 }
 
-impl RunRules {
+impl RunRules<'_> {
     /// No goal and no gap: runs count days, and every missed day is a break.
-    pub const PLAIN: Self = Self { goal: None, gap: 0 };
+    pub const PLAIN: Self = Self { goal: None, gap: &Schedule::always(0) };
+
+    /// Whether there is neither a goal nor a gap.
+    pub(super) fn are_plain(self) -> bool {
+        self.goal.is_none() && self.gap.constant() == Some(0)
+    }
 
     /// The goal's week or month that contains `day`. Without a goal, just `day`.
     pub(crate) fn interval_around(self, day: Position) -> Span {
         self.goal.map_or(Span { first: day, last: day }, |goal| goal.interval_around(day))
     }
 
-    /// The number of signed days that an interval needs. Without a goal, 1.
-    pub(crate) fn days_needed(self) -> u64 {
-        self.goal.map_or(1, Goal::days)
+    /// The number of signed days that the interval around `day` needs. Without a goal, 1.
+    pub(crate) fn days_needed(self, day: Position) -> u64 {
+        self.goal.map_or(1, |goal| goal.days_needed(day))
+    }
+
+    /// The gap that applies to `day`, or to its interval.
+    pub(crate) fn gap_on(self, day: Position) -> u32 {
+        self.gap.constant().unwrap_or_else(|| self.gap.on(self.interval_around(day).last.0)).into()
     }
 }
 
@@ -46,20 +57,20 @@ pub(crate) struct Step {
 
 /// Reads a timeline word by word in one direction, and turns the days into marks. If an interval extends beyond the
 /// span that is read, its days outside the span count as missed.
-pub(crate) struct MarkReader {
-    goal: Option<Goal>,
+pub(crate) struct MarkReader<'a> {
+    goal: Option<Goal<'a>>,
     /// Counts the missed days from word to word, to decide which are forgiven.
-    pub gap: Gap,
+    pub gap: Gap<'a>,
     /// The days that the walk may read.
     span: Span,
     /// The days already read of an interval that continues in the next key. They are marked once the rest is read.
     partial_interval: DayWord,
 }
 
-impl MarkReader {
+impl<'a> MarkReader<'a> {
     /// A reader that starts on the first day of `span`, which must not be empty. `missed` is the number of days or
     /// intervals missed just before `span`.
-    pub fn going_forward(rules: RunRules, span: Span, missed: u32) -> Self {
+    pub fn going_forward(rules: RunRules<'a>, span: Span, missed: u32) -> Self {
         let before = Span { first: rules.interval_around(span.first).first, last: span.first - 1 };
         Self {
             goal: rules.goal,
@@ -71,7 +82,7 @@ impl MarkReader {
 
     /// A reader that starts on the last day of `span`, which must not be empty, and goes back in time.
     #[inline(always)]
-    pub fn going_back(rules: RunRules, span: Span) -> Self {
+    pub fn going_back(rules: RunRules<'a>, span: Span) -> Self {
         let after = Span { first: span.last + 1, last: rules.interval_around(span.last).last };
         Self { goal: rules.goal, gap: Gap::new(rules.gap, 0), span, partial_interval: DayWord::blank(after) }
     }
@@ -123,7 +134,11 @@ impl MarkReader {
         };
         match marks {
             Some(marks) if self.gap.forgives() => {
-                Step { days, marks: Some(self.gap.forgive_going_forward(marks)) }
+                let goal = self.goal;
+                Step {
+                    days,
+                    marks: Some(self.gap.forgive_going_forward(marks, || end_of_first(goal, marks))),
+                }
             }
             _ => Step { days, marks },
         }
@@ -162,9 +177,15 @@ impl MarkReader {
         };
         match marks {
             Some(marks) if self.gap.forgives() => {
-                Step { days, marks: Some(self.gap.forgive_going_back(marks)) }
+                let goal = self.goal;
+                Step { days, marks: Some(self.gap.forgive_going_back(marks, || end_of_first(goal, marks))) }
             }
             _ => Step { days, marks },
         }
     }
+}
+
+/// The last day of the first interval in `marks`. An interval goes by the rules of its last day.
+fn end_of_first(goal: Option<Goal>, marks: DayWord) -> Position {
+    goal.map_or(marks.first, |goal| goal.interval_around(marks.first).last)
 }

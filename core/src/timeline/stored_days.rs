@@ -1,5 +1,8 @@
 //! Reads a timeline's bits from the key that the command named (its *own key*), and from the keys of other periods.
 
+use std::collections::VecDeque;
+
+use super::copied_days::CopiedDays;
 use super::error::Error;
 use super::key_days::KeyDays;
 use super::position::{Position, Span};
@@ -37,6 +40,12 @@ pub(crate) struct PeriodBits<'a> {
 }
 
 impl<'a> PeriodBits<'a> {
+    /// The bits of the key that holds `days`, whose `value` is `None` if the key is missing.
+    pub(super) fn of_key(days: &KeyDays, value: Option<&'a [u8]>) -> Self {
+        let (exists, value) = (value.is_some(), value.unwrap_or_default());
+        Self { span: days.span(), first_bit: days.first_bit(), value, exists }
+    }
+
     /// Whether the key exists.
     pub fn exists(&self) -> bool {
         self.exists
@@ -77,20 +86,37 @@ struct OtherPeriod {
     exists: bool,
 }
 
+impl OtherPeriod {
+    fn bits(&self) -> PeriodBits<'_> {
+        PeriodBits { span: self.span, first_bit: 0, value: self.words.as_flattened(), exists: self.exists }
+    }
+
+    /// Sets the days that `word_at` gives for each 64 days, counted from the period's first day.
+    fn add(&mut self, word_at: impl Fn(i64) -> u64) {
+        for (word, day) in self.words.iter_mut().zip((0..self.span.days()).step_by(64)) {
+            *word = (u64::from_be_bytes(*word) | word_at(day)).to_be_bytes();
+        }
+    }
+}
+
 /// A set of days that is stored in keys: either a user's signed days, or the excused days of a `SKIP` key.
 pub struct StoredDays<'a> {
     pub(crate) days: &'a KeyDays<'a>,
     value: Option<&'a [u8]>,
-    /// A cache of the other period that was read last.
-    other_period: Option<OtherPeriod>,
+    pub(crate) copy: Option<CopiedDays<'a>>,
+    /// The other periods that have been read, oldest first. One call may walk over them several times.
+    other_periods: VecDeque<OtherPeriod>,
     name_buffer: Vec<u8>,
 }
 
 impl<'a> StoredDays<'a> {
     /// Wraps the own key's `value`, which is `None` if the key is missing. The value must have passed
     /// [`KeyDays::check`].
-    pub fn new(days: &'a KeyDays<'a>, value: Option<&'a [u8]>) -> Self {
-        Self { days, value, other_period: None, name_buffer: Vec::new() }
+    ///
+    /// `copy` stands in for other periods' keys that have expired. For the own key, pass the result of
+    /// [`CopiedDays::restore`] as `value`.
+    pub fn new(days: &'a KeyDays<'a>, value: Option<&'a [u8]>, copy: Option<CopiedDays<'a>>) -> Self {
+        Self { days, value, copy, other_periods: VecDeque::new(), name_buffer: Vec::new() }
     }
 
     /// The value of the timeline's own key, or an empty slice if the key is missing.
@@ -113,8 +139,7 @@ impl<'a> StoredDays<'a> {
     }
 
     pub(super) fn own_bits(&self) -> PeriodBits<'a> {
-        let (value, exists) = (self.own_value(), self.value.is_some());
-        PeriodBits { span: self.days.span(), first_bit: self.days.first_bit(), value, exists }
+        PeriodBits::of_key(self.days, self.value)
     }
 
     /// The bits of the key that holds `position`.
@@ -145,12 +170,12 @@ impl<'a> StoredDays<'a> {
             };
             return Ok(PeriodBits { span, first_bit: 0, value: &[], exists: false });
         };
-        let other = match self.other_period.take().filter(|other| other.span.contains(position)) {
-            Some(other) => other,
-            None => self.read_other_period(name, position, keys)?,
-        };
-        let OtherPeriod { span, words, exists } = self.other_period.insert(other);
-        Ok(PeriodBits { span: *span, first_bit: 0, value: words.as_flattened(), exists: *exists })
+        let index = self.other_periods.partition_point(|other| other.span.last < position);
+        if !self.other_periods.get(index).is_some_and(|other| other.span.contains(position)) {
+            let other = self.read_other_period(name, position, keys)?;
+            self.other_periods.insert(index, other);
+        }
+        Ok(self.other_periods[index].bits())
     }
 
     /// Reads, checks and copies the key of the period that contains `position`.
@@ -168,13 +193,14 @@ impl<'a> StoredDays<'a> {
                 days.check_period(other.span, value)
                     .map_err(|wrong| K::error(Error::WrongValue(name, wrong)))?;
                 other.exists = true;
-                for (word, day) in other.words.iter_mut().zip((0..period.days() as u64).step_by(64)) {
-                    *word = (u64::from_be_bytes(*word) | bits::word_at(value, days.first_bit() + day))
-                        .to_be_bytes();
-                }
+                other.add(|day| bits::word_at(value, days.first_bit() + day as u64));
                 Ok(())
             })
         })?;
+        if let Some(copy) = &mut self.copy {
+            let (first, lost) = (other.span.first, copy.lost_by(other.bits(), days));
+            other.add(|day| copy.word_within(lost, first + day));
+        }
         Ok(other)
     }
 }

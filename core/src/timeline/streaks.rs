@@ -1,5 +1,6 @@
 //! Queries about the run that contains a given day.
 
+use super::gap::MAX_GAP;
 use super::position::{Position, Span};
 use super::stored_days::OtherKeys;
 use super::walks::{Streak, Timeline};
@@ -31,7 +32,11 @@ impl<K: OtherKeys> Timeline<'_, K> {
         let Some(goal) = self.rules.goal else {
             return Ok(if self.signed.own_key_has(day) { day } else { day - 1 });
         };
-        Ok(if self.progress(day)? >= goal.days() { day } else { goal.interval_around(day).first - 1 })
+        Ok(if self.progress(day)? >= goal.days_needed(day) {
+            day
+        } else {
+            goal.interval_around(day).first - 1
+        })
     }
 
     /// The number of signed days from the start of the goal's interval that contains `day`, up to and including `day`.
@@ -47,12 +52,12 @@ impl<K: OtherKeys> Timeline<'_, K> {
     pub fn run_through(&mut self, day: Position, today: impl Fn() -> Date) -> Result<u64, K::Error> {
         let interval = self.rules.interval_around(day);
         let before = self.run_ending_on(interval.first - 1)?;
-        let (earlier, gap) = (before.days.count, u32::from(self.rules.gap));
+        let (earlier, gap) = (before.days.count, self.rules.gap_on(day));
         // The run's length up to the end of `interval`, and how many days or intervals of the gap are used up by then.
         let (length, missed) = match self.mark_once_signed(day, interval)? {
             Mark::Signed => (earlier + 1, 0),
             // A gap forgives nothing before a run's first signed interval, so treat it as used up.
-            Mark::Excused if earlier == 0 => (0, gap),
+            Mark::Excused if earlier == 0 => (0, MAX_GAP.into()),
             Mark::Excused => (earlier, before.missed_since),
             Mark::Missed if earlier == 0 || !self.has_day_after(interval, today())? => return Ok(earlier),
             Mark::Missed if before.missed_since >= gap => return Ok(0),
@@ -85,7 +90,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
             }
             false
         })?;
-        Ok(match (signed >= goal.days(), kept >= goal.days()) {
+        let needed = goal.days_needed(day);
+        Ok(match (signed >= needed, kept >= needed) {
             (true, _) => Mark::Signed,
             (_, true) => Mark::Excused,
             _ => Mark::Missed,

@@ -25,7 +25,7 @@ pub struct Timeline<'a, K> {
     /// Reads the keys of other periods, both for the signed days and for the `SKIP` days.
     pub other_keys: &'a K,
     /// The goal and the gap that apply to runs.
-    pub rules: RunRules,
+    pub rules: RunRules<'a>,
     /// The instruction set to compute with.
     pub backend: Backend,
 }
@@ -74,7 +74,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
 
     /// Whether no goal, gap or excuse applies, so that a run is simply consecutive signed days.
     pub(super) fn is_plain(&self) -> bool {
-        self.rules == RunRules::PLAIN && self.excuses.are_none()
+        self.rules.are_plain() && self.excuses.are_none()
     }
 
     /// Calls [`Self::walk_back`], compiled for the timeline's instruction set.
@@ -175,7 +175,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         if span.is_empty() {
             return Ok(());
         }
-        let mut reader = MarkReader::going_back(RunRules { gap: 0, ..self.rules }, span);
+        let mut reader = MarkReader::going_back(RunRules { goal: self.rules.goal, ..RunRules::PLAIN }, span);
         let (mut at, mut periods) = (end, 0);
         while at >= span.first {
             Self::count_period(&mut periods)?;
@@ -191,9 +191,21 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(())
     }
 
+    /// Whether it is certain that no expired key hides whether `day` was signed: its key exists, or a ledger's copy
+    /// covers it. A history page counts only if the user's row has a signed day, because another user's check-in may have
+    /// created an expired page again.
+    pub(crate) fn knows(&mut self, day: Position) -> Result<bool, K::Error> {
+        if self.signed.copy.is_some_and(|copy| Position::of(copy.first) <= day) {
+            return Ok(true);
+        }
+        let is_row = self.signed.days.row().is_some();
+        let period = self.signed.bits_around(day, self.other_keys)?;
+        Ok(period.exists() && (!is_row || period.bits(period.span).count(self.backend) > 0))
+    }
+
     /// The longest stretch around `position` in which the signed days come from one key, and so do the `SKIP` days.
     #[inline(always)]
-    fn period_around(&mut self, position: Position) -> Result<PeriodDays<'_>, K::Error> {
+    pub(crate) fn period_around(&mut self, position: Position) -> Result<PeriodDays<'_>, K::Error> {
         let signed = self.signed.bits_around(position, self.other_keys)?;
         let excused = self.excuses.bits_around(position, self.other_keys)?;
         Ok(PeriodDays { span: excused.part_of(signed.span), signed, excused })

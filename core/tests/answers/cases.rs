@@ -1,13 +1,18 @@
 //! Random users, rules and questions. A failure shrinks to few and short runs.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use proptest::collection::vec;
 use proptest::option;
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
-use sign_core::timeline::{RunOrder, RunsWanted};
-use sign_model::{Per, WEEKDAYS};
+use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
+use sign_core::habit::{GivenRules, Rules};
+use sign_core::timeline::{self, RunOrder, RunsWanted};
+use sign_model::{History, Per, WEEKDAYS, iso, weekday};
+
+use crate::store::SINCE;
 
 /// A history as pairs of numbers: a count of unsigned days, then a count of signed days.
 pub type Runs = Vec<(i64, i64)>;
@@ -71,6 +76,82 @@ pub struct DatedRules {
     /// They may overlap, and are unsorted.
     pub excused: Vec<(i64, i64)>,
     pub per: Per,
+    /// The changes of rules, each with its day, counted from the start of the history. They are in ascending order.
+    pub changes: Vec<(i64, Change)>,
+}
+
+/// A rule's new value.
+#[derive(Clone, Debug)]
+pub enum Change {
+    Rest(Vec<&'static str>),
+    Gap(u16),
+    AtLeast(u8),
+}
+
+impl DatedRules {
+    fn excused_spans(&self) -> impl Iterator<Item = RangeInclusive<i64>> {
+        self.excused.iter().map(|(first, more)| SINCE + first..=SINCE + first + more)
+    }
+
+    /// The rules as the core has them, after a call for each change.
+    pub fn in_core(&self, case: &Case) -> Rules {
+        let (per, at_least) = match self.per {
+            Per::Day => (None, None),
+            Per::Week(first, days) => {
+                (Weekday::parse(first.as_bytes()).map(timeline::Per::Week), Some(days as u8))
+            }
+            Per::Month(days) => (Some(timeline::Per::Month), Some(days as u8)),
+        };
+        let weekdays =
+            |names: &[&str]| Some(Weekdays::parse(names.join(",").as_bytes()).unwrap_or(Weekdays::NONE));
+        let list: Vec<_> = self
+            .excused_spans()
+            .map(|span| format!("{}..{}", iso(*span.start()), iso(*span.end())))
+            .collect();
+        let excused = Some(DateList::parse(list.join(",").as_bytes()).unwrap());
+        let none = || GivenRules {
+            grace: case.grace,
+            rest: None,
+            gap: None,
+            per,
+            at_least: None,
+            excused: None,
+            has_skip: false,
+        };
+        let mut rules = Rules::NONE;
+        rules.apply(
+            GivenRules { rest: weekdays(&self.rest), gap: Some(case.gap), at_least, excused, ..none() },
+            Date::MIN,
+        );
+        for (day, change) in &self.changes {
+            let given = match change {
+                Change::Rest(names) => GivenRules { rest: weekdays(names), ..none() },
+                Change::Gap(gap) => GivenRules { gap: Some(*gap), ..none() },
+                Change::AtLeast(days) => GivenRules { at_least: Some(*days), ..none() },
+            };
+            rules.apply(given, Date::from_number(SINCE + day).unwrap());
+        }
+        rules
+    }
+
+    /// The model of a history under these rules, which is right up to the day `end`.
+    pub fn in_model(&self, case: &Case, signed: BTreeSet<i64>, skipped: BTreeSet<i64>, end: i64) -> History {
+        let mut model =
+            History { signed, excused: skipped, per: self.per, gap: case.gap.into(), ..History::default() };
+        model.excused.extend(self.excused_spans().flatten());
+        let mut rest = &self.rest;
+        for day in SINCE - 31..end {
+            for (_, change) in self.changes.iter().filter(|change| SINCE + change.0 == day) {
+                match change {
+                    Change::Rest(names) => rest = names,
+                    Change::Gap(gap) => model.later_gaps.push((day, (*gap).into())),
+                    Change::AtLeast(days) => model.later_goals.push((day, (*days).into())),
+                }
+            }
+            model.excused.extend(rest.contains(&weekday(day)).then_some(day));
+        }
+        model
+    }
 }
 
 pub fn dated_rules(days: i64) -> impl Strategy<Value = DatedRules> {
@@ -82,9 +163,19 @@ pub fn dated_rules(days: i64) -> impl Strategy<Value = DatedRules> {
         2 => (select(&WEEKDAYS[..]), 1..=7usize).prop_map(|(first, days)| Per::Week(first, days)),
         1 => (1..=28usize).prop_map(Per::Month),
     ];
-    (rest, excused, per).prop_map(|(rest, excused, per)| DatedRules {
-        rest: if per == Per::Day { rest } else { Vec::new() },
-        excused,
-        per,
+    let change = prop_oneof![
+        subsequence(&WEEKDAYS[..], 0..=6).prop_map(Change::Rest),
+        select(vec![0, 0, 1, 2, 3, 9, 70]).prop_map(Change::Gap),
+        (1..=7u8).prop_map(Change::AtLeast),
+    ];
+    let changes = prop_oneof![2 => Just(Vec::new()), 1 => vec((0..days, change.clone()), 1..8), 1 => vec((0..days, change), 60)];
+    (rest, excused, per, changes).prop_map(|(rest, excused, per, mut changes)| {
+        changes.retain(|(_, change)| match change {
+            Change::Rest(_) => per == Per::Day,
+            Change::Gap(_) => true,
+            Change::AtLeast(_) => per != Per::Day,
+        });
+        changes.sort_by_key(|change| change.0);
+        DatedRules { rest: if per == Per::Day { rest } else { Vec::new() }, excused, per, changes }
     })
 }

@@ -122,7 +122,7 @@ impl Store {
     }
 
     pub fn days<'a>(&'a self, name: &str, days: &'a KeyDays<'a>) -> StoredDays<'a> {
-        StoredDays::new(days, self.values.get(name).map(Vec::as_slice))
+        StoredDays::new(days, self.values.get(name).map(Vec::as_slice), None)
     }
 
     /// The timeline of the key `name`, under no rule.

@@ -2,6 +2,7 @@
 
 use sign_core::Offset;
 use sign_core::bits::Backend;
+use sign_core::calendar::Schedule;
 use sign_core::calendar::{Date, Day, Weekday};
 use sign_core::timeline::{
     Error, Goal, KeyDays, MAX_PERIODS, Per, RunOrder, RunRules, RunsWanted, Scheme, Timeline, Unit,
@@ -50,7 +51,8 @@ fn another_period_is_read_once_and_only_if_the_streak_reaches_it() {
 #[test]
 fn a_week_in_two_periods_makes_neither_be_read_twice() {
     let (store, days) = (stored(Months, "2025-10-20..2026-01-02"), by_dates(Months, "sign:{7}:202601"));
-    let rules = RunRules { goal: Some(Goal::new(Per::Week(Weekday::MONDAY), 5)), gap: 0 };
+    let goal = Goal { per: Per::Week(Weekday::MONDAY), days: &Schedule::always(5) };
+    let rules = RunRules { goal: Some(goal), ..RunRules::PLAIN };
     let mut timeline = Timeline { rules, ..store.timeline("sign:{7}:202601", &days, Backend::PORTABLE) };
     timeline.excuses.grace = true;
     assert_eq!(timeline.streak(days.position(date(day("2026-01-02"))).unwrap()).unwrap().days.count, 11);

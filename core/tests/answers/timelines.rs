@@ -7,13 +7,12 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use sign_core::Offset;
 use sign_core::bits::Backend;
-use sign_core::calendar::{Date, DateList, Day, Weekday, Weekdays};
-use sign_core::formats::ledger::MakeUps;
+use sign_core::calendar::{Date, Day, Schedule};
+use sign_core::habit::Freezes;
 use sign_core::timeline::{
-    self, Clearing, Excuses, Goal, KeyDays, Position, RunOrder, RunRules, Scheme, SignedDays, Span, Timeline,
-    Unit,
+    Clearing, Excuses, KeyDays, Position, RunOrder, RunRules, Scheme, SignedDays, Span, Timeline, Unit,
 };
-use sign_model::{History, Per, iso, weekday};
+use sign_model::{History, iso};
 
 use crate::cases::{Case, DatedRules, cases, dated_rules, days_of};
 use crate::seeded;
@@ -88,7 +87,7 @@ fn check_range(
     prop_assert_eq!(listed.collect::<Vec<_>>(), runs);
 
     prop_assert_eq!(
-        String::from_utf8(timeline.letters(span, &MakeUps::default()).unwrap()).unwrap(),
+        String::from_utf8(timeline.letters(span, [].into_iter()).unwrap()).unwrap(),
         model.letters(first, last)
     );
     if let Some(too_few) = signed.len().checked_sub(1) {
@@ -97,15 +96,6 @@ fn check_range(
     let listed = timeline.signed_days(span, signed.len()).unwrap().unwrap();
     prop_assert_eq!(listed.into_iter().map(|day| number(days, day)).collect::<Vec<_>>(), signed);
     Ok(())
-}
-
-fn goal(per: Per) -> Option<Goal> {
-    let (per, days) = match per {
-        Per::Day => return None,
-        Per::Week(first, days) => (timeline::Per::Week(Weekday::parse(first.as_bytes()).unwrap()), days),
-        Per::Month(days) => (timeline::Per::Month, days),
-    };
-    Some(Goal::new(per, days as u64))
 }
 
 /// Checks a history of `length` days from [`SINCE`] on.
@@ -127,10 +117,7 @@ fn check_by_dates(
     [&mut signed, &mut skipped]
         .into_iter()
         .for_each(|days| days.retain(|day| (first_day..=last_day).contains(day)));
-    let resting = (SINCE - 31..end + 1200).filter(|&day| rules.rest.contains(&weekday(day)));
-    let spans = rules.excused.iter().map(|(first, more)| SINCE + first..=SINCE + first + more);
-    let excused = resting.chain(skipped).chain(spans.clone().flatten()).collect();
-    let model = History { signed, excused, per: rules.per, gap: case.gap.into() };
+    let model = rules.in_model(case, signed, skipped, end + 1200);
 
     let scheme = Scheme { alone, ..kind.scheme() };
     let [name, skip_name] = ["7", "skip"].map(|user| kind.shape().key(user, day));
@@ -138,20 +125,18 @@ fn check_by_dates(
     let skip_days = scheme.skip_key_days(skip_name.as_bytes(), name.as_bytes(), days).unwrap();
     let position = days.position(date(day)).unwrap();
     let span = days.range(Some(date(range.0)), Some(date(range.1))).unwrap();
-    let rest = Weekdays::parse(rules.rest.join(",").as_bytes()).unwrap_or(Weekdays::NONE);
-    let list: Vec<_> = spans.map(|span| format!("{}..{}", iso(*span.start()), iso(*span.end()))).collect();
-    let dates = &DateList::parse(list.join(",").as_bytes()).unwrap();
+    let rules = rules.in_core(case);
     let expiry = model.expiry(day, last_day);
     for backend in Backend::available() {
         let skip = case.skipped.as_ref().map(|_| store.days(&skip_name, &skip_days));
         let timeline = &mut Timeline {
-            excuses: Excuses { grace: case.grace, rest, dates, skip, ..Excuses::default() },
-            rules: RunRules { goal: goal(rules.per), gap: case.gap },
+            excuses: rules.excuses(skip),
+            rules: rules.for_runs(),
             ..store.timeline(&name, days, backend)
         };
         check_day(timeline, days, &model, (day, position))?;
         check_range(timeline, days, &model, (range, span), case)?;
-        prop_assert_eq!(timeline.expiry(position).unwrap().map(Date::number), expiry);
+        prop_assert_eq!(timeline.expiry(position, Freezes::NONE).unwrap().map(Date::number), expiry);
         check_new_streaks(timeline, &model, (day, position))?;
     }
     Ok(())
@@ -202,7 +187,7 @@ proptest! {
     #[test]
     fn by_offsets_in_long_values(case in cases(LONG)) {
         let excused = case.skipped.as_ref().map_or(BTreeSet::new(), |runs| days_of(runs, 0, LONG));
-        let model = History { signed: days_of(&case.signed, 0, LONG), excused, per: Per::Day, gap: case.gap.into() };
+        let model = History { signed: days_of(&case.signed, 0, LONG), excused, gap: case.gap.into(), ..History::default() };
         let mut store = Store::default();
         for (name, days) in [("signed", &model.signed), ("skip", &model.excused)] {
             days.iter().for_each(|&day| set_bit(store.values.entry(name.into()).or_default(), day as usize));
@@ -213,7 +198,7 @@ proptest! {
             let skip = case.skipped.as_ref().map(|_| store.days("skip", days));
             let timeline = &mut Timeline {
                 excuses: Excuses { grace: case.grace, skip, ..Excuses::default() },
-                rules: RunRules { goal: None, gap: case.gap },
+                rules: RunRules { goal: None, gap: &Schedule::always(case.gap) },
                 ..store.timeline("signed", days, backend)
             };
             check_day(timeline, days, &model, (case.day, days.position(offset(case.day)).unwrap()))?;

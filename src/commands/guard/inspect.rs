@@ -1,26 +1,35 @@
-//! `SIGN.INSPECT`: a bitmap's size, the guard's limit for it, and whether it is already past that limit.
+//! `SIGN.INSPECT`: a bitmap's size, the guard's limit for it, and whether it is already past that limit. For a
+//! ledger, it gives the habit.
 
 use sign_core::bits::Bits;
 use sign_core::formats::history_page;
 use sign_core::formats::lite_page::LitePage;
 use sign_core::formats::packed_wall::MAX_ID;
+use sign_core::grammar::Clause;
 use sign_core::guard::Limit;
 use sign_core::keys::PeriodName;
 
+use crate::commands::habit::inspect::inspect_ledger;
 use crate::config::Settings;
 use crate::error::Result;
 use crate::host::{Key, Keyspace, Kind, Mode, Reply};
 use crate::request::{Call, Guard};
 use crate::store::guard::{check_counter_slot, declared_limit};
-use crate::store::wall::{PackedWall, Totals};
+use crate::store::wall::{PackedWall, Totals, has_marker};
 
-/// `SIGN.INSPECT key [WATERMARK w]`
+/// `SIGN.INSPECT key [WATERMARK w] [ROW n]`
 pub fn inspect(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let guard = Guard::parse(call)?;
     let settings = guard.settings;
 
     check_counter_slot(&keyspace, guard)?;
-    let key = keyspace.open_string_or_hash(call.key(), Mode::Read)?;
+    let key = match call.has(Clause::Row) {
+        true => return inspect_ledger(call, keyspace.open(call.key(), Kind::Hash, Mode::Read)?),
+        false => keyspace.open_string_or_hash(call.key(), Mode::Read)?,
+    };
+    if key.kind() == Kind::Hash && !has_marker(&key) {
+        return inspect_ledger(call, key);
+    }
     let (name, is_packed) = (key.name(), key.kind() == Kind::Hash);
     let report = if is_packed {
         of_packed(&PackedWall::of(key)?, declared_limit(&keyspace, guard, name)?, settings)?

@@ -1,16 +1,15 @@
 //! `SIGN.CHECKIN`: signs a day, and updates the day's wall, a leaderboard and the ledger. It writes all of them or
 //! none.
 
-use sign_core::formats::ledger::Field;
 use sign_core::grammar::Clause;
-use sign_core::timeline::{Timeline, Unit};
+use sign_core::timeline::Unit;
 
 use crate::error::Result;
 use crate::host::{Keyspace, Reply};
-use crate::request::{Boards, Calendar, Call, RuleUse, SigningRequest, latest_date};
+use crate::request::{Boards, Calendar, Call, Recalled, Role, SigningRequest, latest_date};
 use crate::store::boards;
 use crate::store::history::{History, Reads};
-use crate::store::ledger::Ledger;
+use crate::store::ledger::{self, Ledger};
 use crate::store::signing::Signing;
 use crate::store::timeline::show_day;
 
@@ -21,11 +20,11 @@ struct CheckinRequest<'a> {
 }
 
 impl<'a> CheckinRequest<'a> {
-    fn parse(call: &Call<'a>) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
+    fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let calendar = Calendar::parse(call, recalled)?;
         let day = calendar.clock.day(call.parts.day)?;
         let boards = Boards::parse(call, &calendar.clock, Unit::of(day))?;
-        let signing = SigningRequest::parse(call, &calendar, day, RuleUse::Applied)?;
+        let signing = SigningRequest::parse(call, &calendar, day)?;
         // Allow a wall for the next day, since walls may be named by a time zone that is ahead of the user's.
         boards.check_wall_date(&signing, 1)?;
         Ok(Self { signing, boards, may_be_future: call.has(Clause::Future) })
@@ -35,10 +34,10 @@ impl<'a> CheckinRequest<'a> {
 /// `SIGN.CHECKIN key [day] [WALL key id] [RANK key member [BYCOUNT <range>]] [WATERMARK w] [EX seconds] [FUTURE]
 /// <calendar> <rules>`
 pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let CheckinRequest { signing: request, boards, may_be_future } = CheckinRequest::parse(call)?;
+    let (mut ledger, recalled) = ledger::open(call, &keyspace, Role::ChecksIn)?;
+    let CheckinRequest { signing: request, boards, may_be_future } = CheckinRequest::parse(call, &recalled)?;
 
     let signing = Signing::open(&keyspace, &request)?;
-    let mut ledger = Ledger::open(&signing.timeline)?;
 
     // Reading other periods can fail, for example on an ACL. So the answer is computed before anything is written.
     let (added, day) = (signing.is_new(), show_day(signing.timeline.days.day(signing.day)));
@@ -46,7 +45,7 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
         if let Some(ledger) = &mut ledger {
-            settle(ledger, &signing, &mut timeline, may_be_future)?;
+            ledger.check_in(&signing, &history, &mut timeline, may_be_future)?;
         }
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
         (streak, boards::score(&boards, &signing, &mut timeline, streak)?)
@@ -57,21 +56,4 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 
     Ok(Reply::Map(vec![("added", added.into()), ("day", day), ("streak", streak.into())]))
-}
-
-/// Spends freezes on the missed days before the day that is being signed.
-///
-/// With `FUTURE`, some of those days may not be over yet, and the user may still sign them. Freezes for such days count
-/// towards the streak in the reply, but are not recorded as spent.
-fn settle(
-    ledger: &mut Ledger,
-    signing: &Signing,
-    timeline: &mut Timeline<Keyspace>,
-    may_be_future: bool,
-) -> Result<()> {
-    let today = if may_be_future { signing.day.min(ledger.today(&signing.timeline)) } else { signing.day };
-    if let Some(record) = ledger.settle(timeline, today)? {
-        ledger.set(Field::Freezes, &record);
-    }
-    timeline.settle_before(signing.day)
 }

@@ -1,18 +1,18 @@
 //! `SIGN.CLAIM`: grants a reward, and records the grant in a Hash so that it is never paid twice.
 
 use sign_core::calendar::{Date, Day};
-use sign_core::formats::claim::{self, Counted, Grant, RangeGrant, RecurringGrant};
+use sign_core::formats::claim::{self, Counted, Grant, Judges, RangeGrant, RecurringGrant};
 use sign_core::grammar::Clause;
 use sign_core::number;
-use sign_core::timeline::{Goal, Per, Position, Streak, Timeline, Unit};
+use sign_core::timeline::{Per, Position, Streak, Unit};
 
 use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Text, require_distinct};
-use crate::request::{Calendar, Call, Range, RuleUse, TimelineRequest, whole_number};
-use crate::store::durability::require_lasting;
-use crate::store::history::{History, Reads};
-use crate::store::ledger::{Asked, Ledger};
+use crate::request::{Calendar, Call, ClaimRules, Range, Recalled, Role, TimelineRequest, whole_number};
+use crate::store::durability::{refuse_expiring_days, require_lasting};
+use crate::store::history::{History, Reads, Timeline};
+use crate::store::ledger::{self, Asked, Ledger, add_frozen_days};
 use crate::store::timeline::{TimelineKey, key_days};
 use crate::store::wall::refuse_packed_wall;
 
@@ -35,7 +35,7 @@ enum Recurrence {
 
 struct ClaimRequest<'a> {
     timeline: TimelineRequest<'a>,
-    claims: Arg<'a>,
+    rules: ClaimRules,
     /// The length of the streak, or the number of days, that earns the reward.
     milestone: u64,
     day: Date,
@@ -46,24 +46,22 @@ struct ClaimRequest<'a> {
 }
 
 impl<'a> ClaimRequest<'a> {
-    fn parse(call: &Call<'a>) -> Result<Self> {
-        let (claims, milestone) = (call.args[2], whole_number("n", call.args[3], 1..=number::MAX)?);
+    fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let milestone = whole_number("n", call.args[3], 1..=number::MAX)?;
         let (token, name) = (call.token()?, call.value(Clause::As));
         if name.is_some_and(|name| !(1..=MAX_NAME_BYTES).contains(&name.len())) {
             return Err(error!("the name after AS must have 1 to {MAX_NAME_BYTES} bytes, as in AS weekly"));
         }
-        require_distinct([Some(call.key()), Some(claims)])?;
-        let calendar = Calendar::parse(call)?;
+        let calendar = Calendar::parse(call, recalled)?;
         let (day, recurrence) =
             (calendar.clock.date(call.parts.day, "a claim")?, parse_recurrence(call, &calendar)?);
-        // `BYCOUNT` counts signed days, which no rule affects.
-        let rule_use = if call.has(Clause::ByCount) { RuleUse::Ignored } else { RuleUse::Applied };
-        let timeline = TimelineRequest::parse(call, &calendar, Unit::Dates, rule_use)?;
-        Ok(Self { timeline, claims, milestone, day, token, recurrence, name, settings: call.settings })
+        let timeline = TimelineRequest::parse(call, &calendar, Unit::Dates)?;
+        let rules = ClaimRules::of(call, &timeline);
+        Ok(Self { timeline, rules, milestone, day, token, recurrence, name, settings: call.settings })
     }
 
     fn counted(&self) -> Counted {
-        match self.timeline.rules.runs.goal.map(Goal::per) {
+        match self.timeline.rules.rules.per() {
             None => Counted::Days,
             Some(Per::Week(_)) => Counted::Weeks,
             Some(Per::Month) => Counted::Months,
@@ -76,6 +74,13 @@ impl<'a> ClaimRequest<'a> {
             Recurrence::EachMultiple => claim::Kind::Every,
             Recurrence::EachRange(..) => claim::Kind::ByCount,
         }
+    }
+
+    /// Whether the call has a ledger that check-ins keep, which copies the days that the claim depends on.
+    fn has_copies(&self) -> bool {
+        let habit = self.timeline.memory.and_then(|memory| memory.habit.as_ref());
+        habit.is_some_and(|habit| habit.latest_check_in.is_some())
+            && self.timeline.rules.ledger.as_ref().is_none_or(|ledger| ledger.is_own_unit)
     }
 
     fn is_retry_of(&self, last_token: Option<&[u8]>) -> bool {
@@ -108,17 +113,21 @@ enum Verdict {
 
 /// `SIGN.CLAIM key claims n [day] [ONCE | EVERY | BYCOUNT <range>] [AS name] [TOKEN token] <calendar> <rules>`
 pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = ClaimRequest::parse(call)?;
+    require_distinct([Some(call.key()), Some(call.args[2])])?;
+    // `BYCOUNT` counts signed days, which no rule affects.
+    let role = if call.has(Clause::ByCount) { Role::Counts } else { Role::Asks };
+    let (ledger, recalled) = ledger::open_for_claim(call, &keyspace, role, call.args[2])?;
+    let request = ClaimRequest::parse(call, &recalled)?;
 
     let days = key_days(&keyspace, &request.timeline)?;
     let milestone_field = claim::field(days.row(), request.counted(), request.milestone);
     let field = Text::new(&request.kind().field(milestone_field, request.name));
     let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
-    let claims = keyspace.open(request.claims, Kind::Hash, Mode::Write)?;
+    let claims = keyspace.open(call.args[2], Kind::Hash, Mode::Write)?;
     refuse_packed_wall(&claims)?;
     require_lasting(&claims, &timeline.key, call.settings)?;
 
-    let record = match decide(timeline, &request, &claims, field.arg())? {
+    let record = match decide(timeline, ledger, &request, &claims, field.arg())? {
         Verdict::Retried => return Ok(RETRIED),
         Verdict::TooShort => return Ok(TOO_SHORT),
         Verdict::PaidBefore => return Ok(PAID_BEFORE),
@@ -130,32 +139,39 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(GRANTED)
 }
 
-/// Decides the claim. It takes the timeline's key by value, because that key must be closed before the commit.
-fn decide(key: TimelineKey, request: &ClaimRequest, claims: &Key, field: Arg) -> Result<Verdict> {
+/// Decides the claim. It takes the timeline's key and the ledger by value, because they must be closed before the commit.
+fn decide(
+    key: TimelineKey,
+    mut ledger: Option<Ledger>,
+    request: &ClaimRequest,
+    claims: &Key,
+    field: Arg,
+) -> Result<Verdict> {
     let stored = claims.field(field);
     let (record, foreign) = (stored.as_ref().map(Text::as_ref), || foreign_field(claims, field));
+    let (judges, token, ledger) = (request.rules.judges, request.token, ledger.as_mut());
     match request.recurrence {
         Recurrence::EachStreak | Recurrence::Once => {
             let last = record.map(|record| Grant::parse(record).ok_or_else(foreign)).transpose()?;
-            decide_by_streak(&key, request, last.and_then(|last| last.token), |timeline, _, streak| {
+            let last_call = last.map(|last| (last.judges, last.token));
+            decide_by_streak(&key, ledger, request, last_call, |timeline, _, streak| {
                 let Some(Day::Date(date)) = streak.days.last().map(|day| key.days.day(day)) else {
                     return Ok(Verdict::TooShort);
                 };
                 Ok(match last {
                     Some(_) if request.recurrence == Recurrence::Once => Verdict::PaidBefore,
                     Some(last) if !timeline.began_after(streak, last.date)? => Verdict::PaidBefore,
-                    _ => Verdict::Earned(Grant { date, token: request.token }.record()),
+                    _ => Verdict::Earned(Grant { judges, date, token }.record()),
                 })
             })
         }
         Recurrence::EachMultiple => {
             let last = record.map(|record| RecurringGrant::parse(record).ok_or_else(foreign)).transpose()?;
-            decide_by_streak(&key, request, last.and_then(|last| last.token), |timeline, day, streak| {
+            let last_call = last.map(|last| (last.judges, last.token));
+            decide_by_streak(&key, ledger, request, last_call, |timeline, day, streak| {
                 let paid = last.map(|last| last.multiple);
                 Ok(match timeline.unpaid_multiple(day, streak, request.milestone, paid)? {
-                    Some(multiple) => {
-                        Verdict::Earned(RecurringGrant { multiple, token: request.token }.record())
-                    }
+                    Some(multiple) => Verdict::Earned(RecurringGrant { judges, multiple, token }.record()),
                     None => Verdict::PaidBefore,
                 })
             })
@@ -168,20 +184,27 @@ fn decide(key: TimelineKey, request: &ClaimRequest, claims: &Key, field: Arg) ->
 }
 
 /// Decides a reward for a streak. If the call is no retry and the streak is long enough, `if_long_enough` decides
-/// whether it was paid before.
+/// whether it was paid before. `last_call` has the rules and the token of the last grant.
 fn decide_by_streak(
     key: &TimelineKey,
+    ledger: Option<&mut Ledger>,
     request: &ClaimRequest,
-    last_token: Option<&[u8]>,
-    if_long_enough: impl FnOnce(&mut Timeline<Keyspace>, Position, Streak) -> Result<Verdict>,
+    last_call: Option<(Judges, Option<&[u8]>)>,
+    if_long_enough: impl FnOnce(&mut Timeline, Position, Streak) -> Result<Verdict>,
 ) -> Result<Verdict> {
+    let (last_judges, last_token) = last_call.unwrap_or_default();
     if request.is_retry_of(last_token) {
         return Ok(Verdict::Retried);
     }
+    request.rules.require(last_judges)?;
+    // If the ledger were lost, a streak that was paid for would split at its frozen days, and could be paid again.
+    if let Some(ledger) = ledger.as_ref().filter(|_| key.request.rules.freezes_until().is_some()) {
+        require_lasting(ledger.hash(), &key.key, request.settings)?;
+    }
     let day = key.days.position(Day::Date(request.day))?;
-    let history = History::open(key, Reads::AnyDay)?;
+    let history = open_history(key, request, Reads::AnyDay)?;
     let mut timeline = history.timeline();
-    read_freezes(key, request, &mut timeline, day)?;
+    add_frozen_days(ledger, key, &mut timeline, Asked::Day(day))?;
     let streak = timeline.streak(day)?;
     if streak.days.count < request.milestone {
         return Ok(Verdict::TooShort);
@@ -199,8 +222,16 @@ fn decide_by_count(
         return Ok(Verdict::Retried);
     }
     let span = key.days.range(Some(Day::Date(from)), Some(Day::Date(to)))?;
-    let history = History::open(key, Reads::Within(span))?;
-    if history.timeline().count(span)? < request.milestone {
+    let history = open_history(key, request, Reads::Within(span))?;
+    let mut timeline = history.timeline();
+    if timeline.count(span)? < request.milestone {
+        let habit = request.timeline.memory.and_then(|memory| memory.habit.as_ref());
+        if habit.is_some_and(|habit| habit.keys_expire) && key.may_have_lost(&mut timeline, from)? {
+            return Err(error!(
+                "the key for {from} may have expired, and the ledger's copy doesn't go back so far; claim a range before \
+                 its keys expire, or give them a longer TTL"
+            ));
+        }
         return Ok(Verdict::TooShort);
     }
     match last {
@@ -221,25 +252,17 @@ fn not_after(last: RangeGrant) -> Error {
     )
 }
 
-/// Gives `timeline` the frozen days from the request's ledger, if it has one.
-///
-/// The ledger is usually an undeclared key. If it is the claims Hash itself, it is declared, and is opened as such.
-fn read_freezes(
-    key: &TimelineKey,
+/// Opens the keys that the claim reads. Unless a ledger copies their days, none of them may have a TTL.
+fn open_history<'a>(
+    key: &'a TimelineKey<'a, 'a>,
     request: &ClaimRequest,
-    timeline: &mut Timeline<Keyspace>,
-    day: Position,
-) -> Result<()> {
-    let rules = &request.timeline.rules;
-    let ledger = match rules.ledger {
-        Some(ledger) if ledger.key.bytes() == request.claims.bytes() => Ledger::open(key)?,
-        _ if rules.use_freezes() => Ledger::open_undeclared(key)?,
-        _ => None,
-    };
-    let Some(ledger) = ledger else { return Ok(()) };
-    // If the ledger were lost, a streak that was paid for would split at its frozen days, and could be paid again.
-    require_lasting(&ledger.hash, &key.key, request.settings)?;
-    ledger.add_frozen_days(key, timeline, Asked::Day(day))
+    reads: Reads,
+) -> Result<History<'a>> {
+    let mut history = History::open(key, reads)?;
+    if !request.has_copies() {
+        history.check_each_key(refuse_expiring_days)?;
+    }
+    Ok(history)
 }
 
 fn foreign_field(claims: &Key, field: Arg) -> Error {

@@ -1,18 +1,18 @@
 //! `SIGN.MAKEUP`: a check-in for a past day, paid for from a monthly quota or with a card.
 
 use sign_core::calendar::{AskedDay, Date, Day};
-use sign_core::formats::ledger::{Field, MakeUps};
 use sign_core::grammar::Clause;
+use sign_core::ledger::MakeUps;
 use sign_core::number;
 use sign_core::timeline::{Span, Unit};
 
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Boards, Calendar, Call, RuleUse, SigningRequest, latest_date};
+use crate::request::{Boards, Calendar, Call, Recalled, Role, SigningRequest, latest_date};
 use crate::store::boards;
 use crate::store::durability::{refuse_evictable, require_lasting_until};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::Ledger;
+use crate::store::ledger::{self, Ledger};
 use crate::store::signing::Signing;
 use crate::store::timeline::TimelineKey;
 
@@ -33,8 +33,8 @@ struct MakeupRequest<'a> {
 }
 
 impl<'a> MakeupRequest<'a> {
-    fn parse(call: &Call<'a>) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
+    fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let calendar = Calendar::parse(call, recalled)?;
         let day = calendar.clock.date(call.parts.day, "a make-up")?;
         let today = calendar.clock.date(call.value(Clause::On), "ON")?;
         calendar.clock.refuse_future(today, "ON is the user's today")?;
@@ -47,7 +47,7 @@ impl<'a> MakeupRequest<'a> {
         };
         let day = AskedDay::Given(Day::Date(day));
         let boards = Boards::parse(call, &calendar.clock, Unit::Dates)?;
-        let signing = SigningRequest::parse_for_any_day(call, &calendar, day, RuleUse::Applied)?;
+        let signing = SigningRequest::parse_for_any_day(call, &calendar, day)?;
         boards.check_wall_date(&signing, 0)?;
         Ok(Self { signing, boards, terms })
     }
@@ -97,37 +97,36 @@ impl Terms {
 /// `SIGN.MAKEUP key day WITHIN days [ON today] [QUOTA n] [CARD] [WALL key id] [RANK key member [BYCOUNT <range>]]
 /// [WATERMARK w] [EX seconds] <calendar> <rules>`
 pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let MakeupRequest { signing: request, boards, terms } = MakeupRequest::parse(call)?;
+    let (mut ledger, recalled) = ledger::open_required(call, &keyspace, Role::ChecksIn)?;
+    let MakeupRequest { signing: request, boards, terms } = MakeupRequest::parse(call, &recalled)?;
+    let make_ups = ledger.make_ups()?;
+    let before = terms.balance(&make_ups, ledger.cards()?);
     if !terms.is_in_window() {
-        return outside_window(&keyspace, &request, &terms);
+        let streak = streak_outside_window(&keyspace, &mut ledger, &request, &terms)?;
+        return Ok(terms.reply("window", streak, before));
     }
 
     let signing = Signing::open(&keyspace, &request)?;
-    let mut ledger = Ledger::open_required(&signing.timeline)?;
     let timeline_key = &signing.timeline.key;
-    refuse_evictable(&ledger.hash, call.settings)?;
-    require_lasting_until(&ledger.hash, timeline_key.name(), || {
+    refuse_evictable(ledger.hash(), call.settings)?;
+    require_lasting_until(ledger.hash(), timeline_key.name(), || {
         signing.new_expiry().or(timeline_key.expiry())
     })?;
-    let make_ups = ledger.make_ups()?;
-    let before = terms.balance(&make_ups, ledger.cards()?);
-    let (status, after) = match terms.charge(before) {
-        _ if !signing.is_new() => ("signed", before),
-        Ok(after) => ("added", after),
-        Err(status) => return Ok(terms.reply(status, None, before)),
-    };
-
-    let (streak, score) = {
+    let (status, after, streak, score) = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
-        // Spend freezes before the day is signed. If the missed day needed one, a nightly job would have spent it by
-        // now.
-        let today = signing.timeline.days.position_anywhere(Day::Date(terms.today));
-        if let Some(record) = ledger.settle(&mut timeline, today)?.filter(|_| signing.is_new()) {
-            ledger.set(Field::Freezes, &record);
-        }
+        let (status, after) = match terms.charge(before) {
+            _ if !signing.is_new() => ("signed", before),
+            // The day may have been signed in a key that has expired, so it must not be charged for.
+            _ if signing.timeline.may_have_lost(&mut timeline, terms.day)? => {
+                return Ok(terms.reply("window", None, before));
+            }
+            Ok(after) => ("added", after),
+            Err(status) => return Ok(terms.reply(status, None, before)),
+        };
+        ledger.make_up(&signing, &history, &mut timeline, terms.today)?;
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
-        (streak, boards::score(&boards, &signing, &mut timeline, streak)?)
+        (status, after, streak, boards::score(&boards, &signing, &mut timeline, streak)?)
     };
     if signing.is_new() {
         let make_ups = make_ups.with(terms.day, terms.today).ok_or_else(|| {
@@ -136,10 +135,10 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
                 MakeUps::MAX
             )
         })?;
-        ledger.set(Field::MakeUps, &make_ups.record());
+        ledger.set_make_ups(&make_ups);
     }
     if after.cards != before.cards {
-        ledger.set(Field::Cards, after.cards.to_string().as_bytes());
+        ledger.set_cards(after.cards);
     }
 
     let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score)?;
@@ -148,20 +147,21 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(terms.reply(status, Some(streak), after))
 }
 
-/// Answers for a day outside the `WITHIN` window, and writes nothing. If that day is signed already, the reply still
-/// has its streak. The day may be in another period's key.
-fn outside_window(keyspace: &Keyspace, request: &SigningRequest, terms: &Terms) -> Result<Reply> {
+/// The streak for a day outside the `WITHIN` window, if that day is signed already. It may be in another period's key.
+fn streak_outside_window(
+    keyspace: &Keyspace,
+    ledger: &mut Ledger,
+    request: &SigningRequest,
+    terms: &Terms,
+) -> Result<Option<u64>> {
     let key = TimelineKey::open(keyspace, &request.timeline, Mode::Write)?;
-    let ledger = Ledger::open_required(&key)?;
-    let balance = terms.balance(&ledger.make_ups()?, ledger.cards()?);
-
     let history = History::open(&key, Reads::AnyDay)?;
-    let mut timeline = history.timeline();
-    let [day, today] = [terms.day, terms.today].map(|date| key.days.position_anywhere(Day::Date(date)));
+    let (mut timeline, day) = (history.timeline(), key.days.position_anywhere(Day::Date(terms.day)));
     if timeline.count(Span { first: day, last: day })? == 0 {
-        return Ok(terms.reply("window", None, balance));
+        return Ok(None);
     }
-    ledger.settle(&mut timeline, today)?;
-    let streak = timeline.run_through(day, || latest_date(keyspace.lock()))?;
-    Ok(terms.reply("window", Some(streak), balance))
+    if timeline.rules.goal.is_none() {
+        ledger.replay_before(&mut timeline, terms.today)?;
+    }
+    timeline.run_through(day, || latest_date(keyspace.lock())).map(Some)
 }

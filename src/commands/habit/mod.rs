@@ -1,6 +1,7 @@
-//! Commands that write more than the timeline: check-ins, make-ups, freezes and rewards.
+//! Commands that use more than the timeline: check-ins, make-ups, freezes, rewards and the stored habit.
 
 pub mod checkin;
 pub mod claim;
 pub mod freeze;
+pub mod inspect;
 pub mod makeup;

@@ -3,12 +3,11 @@
 use super::MAX_LISTED;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, Range, RuleUse, TimelineRequest};
+use crate::request::{Calendar, Call, Range, Recalled, Role, TimelineRequest};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Asked, Ledger};
+use crate::store::ledger::{self, Asked, Ledger, add_frozen_days};
 use crate::store::timeline::TimelineKey;
 use sign_core::calendar::{AskedDay, Day};
-use sign_core::formats::ledger::MakeUps;
 use sign_core::timeline::{Storage, Unit};
 
 struct CalendarRequest<'a> {
@@ -17,8 +16,8 @@ struct CalendarRequest<'a> {
 }
 
 impl<'a> CalendarRequest<'a> {
-    fn parse(call: &Call<'a>) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
+    fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let calendar = Calendar::parse(call, recalled)?;
         let mut range = Range::parse(call, &calendar.clock)?;
         // A key for life has no period, and so no last day. Its calendar ends today.
         if range.to.is_none() && matches!(calendar.scheme.storage, Storage::KeyForLife { .. }) {
@@ -32,13 +31,14 @@ impl<'a> CalendarRequest<'a> {
             }
             range.to = Some(today);
         }
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::Dates, RuleUse::Applied)?, range })
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, Unit::Dates)?, range })
     }
 }
 
 /// `SIGN.CALENDAR key <range> <calendar> <rules>`
 pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = CalendarRequest::parse(call)?;
+    let (mut ledger, recalled) = ledger::open(call, &keyspace, Role::Asks)?;
+    let request = CalendarRequest::parse(call, &recalled)?;
 
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let span = key.span(request.range)?;
@@ -50,10 +50,8 @@ pub fn calendar(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     }
     let history = History::open(&key, Reads::Within(span))?;
 
-    let (mut timeline, mut make_ups) = (history.timeline(), MakeUps::default());
-    if let Some(ledger) = Ledger::open_undeclared(&key)? {
-        ledger.add_frozen_days(&key, &mut timeline, Asked::Range(span))?;
-        make_ups = ledger.make_ups()?;
-    }
-    Ok(Reply::Bytes(timeline.letters(span, &make_ups)?))
+    let mut timeline = history.timeline();
+    add_frozen_days(ledger.as_mut(), &key, &mut timeline, Asked::Range(span))?;
+    let make_ups = ledger.as_ref().map(Ledger::make_ups).transpose()?.unwrap_or_default();
+    Ok(Reply::Bytes(timeline.letters(span, make_ups.days())?))
 }

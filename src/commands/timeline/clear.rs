@@ -8,19 +8,21 @@ use sign_core::timeline::{self, Clearing, Unit, WrongValue};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Change, Keyspace, Mode, Reply};
 use crate::messages;
-use crate::request::{Call, Range, RangeRequest, RuleUse};
+use crate::request::{Call, Range, RangeRequest, Recalled, Role};
+use crate::store::ledger;
 use crate::store::timeline::TimelineKey;
 
-fn parse_clear<'a>(call: &Call<'a>) -> Result<RangeRequest<'a>> {
+fn parse_clear<'a>(call: &Call<'a>, recalled: &'a Recalled) -> Result<RangeRequest<'a>> {
     if !call.has(Clause::From) && !call.has(Clause::To) {
         return Err(error!("syntax error: SIGN.CLEAR needs FROM or TO, as in FROM 2026-03-01 TO 2026-03-31"));
     }
-    RangeRequest::parse(call, RuleUse::Ignored)
+    RangeRequest::parse(call, recalled)
 }
 
 /// `SIGN.CLEAR key <range> <calendar>`
 pub fn clear(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = parse_clear(call)?;
+    let recalled = ledger::recall(call, &keyspace, Role::Clears)?;
+    let request = parse_clear(call, &recalled)?;
 
     let timeline = TimelineKey::open(&keyspace, &request.timeline, Mode::Write)?;
     let (from, to) = timeline.ends(request.range)?;

@@ -2,8 +2,9 @@
 
 use crate::error::Result;
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Call, RangeRequest, RuleUse};
+use crate::request::{Call, RangeRequest, Role};
 use crate::store::history::{History, Reads};
+use crate::store::ledger;
 use crate::store::timeline::TimelineKey;
 use crate::store::wall::Wall;
 use sign_core::bits::Bits;
@@ -18,7 +19,8 @@ pub fn count(call: &Call, keyspace: Keyspace) -> Result<Reply> {
             Wall::Packed(wall) => wall.totals(backend)?.users.into(),
         });
     }
-    let request = RangeRequest::parse(call, RuleUse::Ignored)?;
+    let recalled = ledger::recall(call, &keyspace, Role::Counts)?;
+    let request = RangeRequest::parse(call, &recalled)?;
 
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let span = key.span(request.range)?;

@@ -8,9 +8,9 @@ use sign_core::timeline::{Position, Run, RunOrder, RunsWanted, Span, Unit};
 use super::MAX_LISTED;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, Range, RuleUse, TimelineRequest, default_unit};
+use crate::request::{Calendar, Call, Range, Recalled, Role, TimelineRequest, default_unit};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Asked, add_frozen_days};
+use crate::store::ledger::{self, Asked, add_frozen_days};
 use crate::store::timeline::{TimelineKey, show_day};
 
 const DEFAULT_RUNS_LISTED: u64 = 100;
@@ -23,15 +23,15 @@ struct ListRequest<'a> {
 }
 
 impl<'a> ListRequest<'a> {
-    fn parse(call: &Call<'a>, rule_use: RuleUse) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
+    fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let calendar = Calendar::parse(call, recalled)?;
         let (range, as_offsets) = (Range::parse(call, &calendar.clock)?, call.has(Clause::Offsets));
         let unit = match range.unit() {
             _ if !as_offsets => Unit::Dates,
             Some(unit) => unit,
-            None => default_unit(call, &calendar.scheme, rule_use),
+            None => default_unit(call, &calendar),
         };
-        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit, rule_use)?, range, as_offsets })
+        Ok(Self { timeline: TimelineRequest::parse(call, &calendar, unit)?, range, as_offsets })
     }
 
     fn span(&self, key: &TimelineKey) -> Result<Span> {
@@ -51,7 +51,8 @@ impl<'a> ListRequest<'a> {
 
 /// `SIGN.DAYS key <range> [OFFSETS] <calendar>`
 pub fn days(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = ListRequest::parse(call, RuleUse::Ignored)?;
+    let recalled = ledger::recall(call, &keyspace, Role::Counts)?;
+    let request = ListRequest::parse(call, &recalled)?;
 
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let span = request.span(&key)?;
@@ -63,8 +64,8 @@ pub fn days(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     Ok(Reply::Array(days.into_iter().map(|day| request.show(&key, day)).collect()))
 }
 
-fn parse_runs_wanted(call: &Call) -> Result<RunsWanted> {
-    if call.has(Clause::Per) && call.has(Clause::Offsets) {
+fn parse_runs_wanted(call: &Call, request: &ListRequest) -> Result<RunsWanted> {
+    if request.as_offsets && request.timeline.rules.rules.goal.is_some() {
         return Err(error!(
             "OFFSETS is not supported with PER, as a week may begin in another key; drop OFFSETS"
         ));
@@ -82,15 +83,16 @@ fn parse_runs_wanted(call: &Call) -> Result<RunsWanted> {
 
 /// `SIGN.RUNS key <range> [MIN n] [REV|LONGEST] [COUNT n] [OFFSETS] <calendar> <rules>`
 pub fn runs(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let wanted = parse_runs_wanted(call)?;
-    let request = ListRequest::parse(call, RuleUse::Applied)?;
+    let (mut ledger, recalled) = ledger::open(call, &keyspace, Role::Asks)?;
+    let request = ListRequest::parse(call, &recalled)?;
+    let wanted = parse_runs_wanted(call, &request)?;
 
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let span = request.span(&key)?;
     let history = History::open(&key, Reads::Within(span))?;
 
     let mut timeline = history.timeline();
-    add_frozen_days(&key, &mut timeline, Asked::Range(span))?;
+    add_frozen_days(ledger.as_mut(), &key, &mut timeline, Asked::Range(span))?;
     let runs = timeline.runs(span, wanted)?;
     let row = |run: &Run| {
         Reply::Array(vec![request.show(&key, run.first), request.show(&key, run.last), run.length.into()])

@@ -4,13 +4,15 @@ use sign_core::Offset;
 
 use crate::error::Result;
 use crate::host::{Change, Keyspace, Mode, Reply};
-use crate::request::{Call, DayRequest, RuleUse};
+use crate::request::{Call, DayRequest, Role};
+use crate::store::ledger;
 use crate::store::timeline::key_days;
 use crate::store::wall::BitmapKey;
 
 /// `SIGN.DEL key day <calendar>`
 pub fn del(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = DayRequest::parse(call, RuleUse::Ignored)?;
+    let recalled = ledger::recall(call, &keyspace, Role::Clears)?;
+    let request = DayRequest::parse(call, &recalled)?;
 
     let days = key_days(&keyspace, &request.timeline)?;
     let write = match BitmapKey::open(&keyspace, &request.timeline, days, request.day, Mode::Write)? {

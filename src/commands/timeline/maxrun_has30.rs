@@ -6,9 +6,9 @@ use sign_core::timeline::{KeyDays, Scheme};
 
 use crate::error::Result;
 use crate::host::{Key, Keyspace, Kind, Mode, Reply};
-use crate::request::{Call, RangeRequest, RuleUse, TimelineRequest, latest_date, whole_number};
+use crate::request::{Call, RangeRequest, Role, TimelineRequest, latest_date, whole_number};
 use crate::store::history::{History, Reads, check_hash_tag};
-use crate::store::ledger::{Asked, add_frozen_days};
+use crate::store::ledger::{self, Asked, Ledger, add_frozen_days};
 use crate::store::timeline::{TimelineKey, check_bitmap, check_value};
 
 /// What a call asks about the longest run.
@@ -37,19 +37,20 @@ fn answer(call: &Call, keyspace: Keyspace, question: Question) -> Result<Reply> 
     if !call.has_clauses() {
         return answer_without_clauses(call, keyspace, question);
     }
-    let request = RangeRequest::parse(call, RuleUse::Applied)?;
+    let (mut ledger, recalled) = ledger::open(call, &keyspace, Role::Asks)?;
+    let request = RangeRequest::parse(call, &recalled)?;
 
     let mut key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     // Without a range, a key that is named for a year or a month is asked about that period.
     if key.switch_to_whole_period(request.range)? {
-        return answer_for_period(&key, question);
+        return answer_for_period(ledger.as_mut(), &key, question);
     }
     // Otherwise only the days of the range count, and a run that crosses one of its ends is cut there.
     let span = key.span(request.range)?;
     let history = History::open(&key, Reads::Within(span))?;
 
     let mut timeline = history.timeline();
-    add_frozen_days(&key, &mut timeline, Asked::Range(span))?;
+    add_frozen_days(ledger.as_mut(), &key, &mut timeline, Asked::Range(span))?;
     Ok(match question {
         Question::Length => timeline.longest_run(span)?.into(),
         Question::IsAtLeast(length) => timeline.has_run(span, length)?.into(),
@@ -58,11 +59,11 @@ fn answer(call: &Call, keyspace: Keyspace, question: Question) -> Result<Reply> 
 
 /// Answers for a call that has no range, on a key for one year or month. A streak that began in an earlier period
 /// counts in full, so that a user who signs from December 20 to January 20 has 30 days in the new year's key.
-fn answer_for_period(key: &TimelineKey, question: Question) -> Result<Reply> {
+fn answer_for_period(ledger: Option<&mut Ledger>, key: &TimelineKey, question: Question) -> Result<Reply> {
     let history = History::open(key, Reads::AnyDay)?;
 
     let mut timeline = history.timeline();
-    add_frozen_days(key, &mut timeline, Asked::Range(key.days.span()))?;
+    add_frozen_days(ledger, key, &mut timeline, Asked::Range(key.days.span()))?;
     Ok(match question {
         Question::Length => timeline.best_streak()?.into(),
         Question::IsAtLeast(length) => timeline.had_streak(length)?.into(),
@@ -79,7 +80,7 @@ fn answer_without_clauses(call: &Call, keyspace: Keyspace, question: Question) -
         && days.is_signed(key.bytes(), days.span().first)
     {
         let request = &TimelineRequest::without_clauses(call);
-        return answer_for_period(&TimelineKey { key, days, request, keyspace: &keyspace }, question);
+        return answer_for_period(None, &TimelineKey::new(key, days, request, &keyspace), question);
     }
     let bits = Bits::all(key.bytes());
     Ok(match question {

@@ -6,9 +6,9 @@ use sign_core::timeline::{Summary, Unit};
 
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, CallClock, Range, RuleUse, TimelineRequest};
+use crate::request::{Calendar, Call, CallClock, Range, Recalled, Role, TimelineRequest};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Asked, Ledger};
+use crate::store::ledger::{self, Asked, add_frozen_days};
 use crate::store::timeline::TimelineKey;
 
 struct StatsRequest<'a> {
@@ -20,8 +20,8 @@ struct StatsRequest<'a> {
 }
 
 impl<'a> StatsRequest<'a> {
-    fn parse(call: &Call<'a>) -> Result<Self> {
-        let calendar = Calendar::parse(call)?;
+    fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
+        let calendar = Calendar::parse(call, recalled)?;
         let (day, range) = (calendar.clock.day(call.parts.day)?, Range::parse(call, &calendar.clock)?);
         if range.unit().is_some_and(|unit| unit != Unit::of(day)) {
             return Err(error!(
@@ -32,25 +32,23 @@ impl<'a> StatsRequest<'a> {
         if wants_expiry && day.date().is_none() {
             return Err(error!("EXPIRY needs dates; give a date, or TODAY, in place of the offset"));
         }
-        let timeline = TimelineRequest::parse(call, &calendar, Unit::of(day), RuleUse::Applied)?;
+        let timeline = TimelineRequest::parse(call, &calendar, Unit::of(day))?;
         Ok(Self { timeline, day, range, expiry_clock: wants_expiry.then_some(calendar.clock) })
     }
 }
 
 /// `SIGN.STATS key [day] <range> [EXPIRY] <calendar> <rules>`
 pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
-    let request = StatsRequest::parse(call)?;
+    let (mut ledger, recalled) = ledger::open(call, &keyspace, Role::Asks)?;
+    let request = StatsRequest::parse(call, &recalled)?;
 
     let mut key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let is_best_streak = request.day.date().is_some() && key.switch_to_whole_period(request.range)?;
     let (day, span) = (key.position(request.day)?, key.span(request.range)?);
     let history = History::open(&key, Reads::AnyDay)?;
-    let ledger = Ledger::open_undeclared(&key)?;
 
     let mut timeline = history.timeline();
-    if let Some(ledger) = &ledger {
-        ledger.add_frozen_days(&key, &mut timeline, Asked::Stock(day))?;
-    }
+    let freezes = add_frozen_days(ledger.as_mut(), &key, &mut timeline, Asked::Stock(day))?;
     let streak = timeline.streak(day)?.days;
     let Summary { all, longest, .. } =
         if is_best_streak { timeline.summary_with_best_streak(streak)? } else { timeline.summary(span)? };
@@ -70,11 +68,11 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         fields.push(("progress", timeline.progress(day)?.into()));
     }
     if let Some(ledger) = &ledger {
-        fields.push(("freezes", Reply::Int(timeline.excuses.freezes.stock().into())));
+        fields.push(("freezes", Reply::Int(freezes.stock().into())));
         fields.push(("cards", Reply::Int(ledger.cards()?)));
     }
     if let Some(clock) = &request.expiry_clock {
-        let time = timeline.expiry(day)?.map(|date| clock.start_of(date));
+        let time = timeline.expiry(day, freezes)?.map(|date| clock.start_of(date));
         fields.push(("expires_at", time.map_or(Reply::Nil, Reply::Int)));
     }
     Ok(Reply::Map(fields))

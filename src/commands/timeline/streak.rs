@@ -4,9 +4,9 @@ use sign_core::{Offset, bits, number};
 
 use crate::error::Result;
 use crate::host::{Keyspace, Kind, Mode, Reply};
-use crate::request::{Call, DayRequest, RuleUse};
+use crate::request::{Call, DayRequest, Role};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{Asked, add_frozen_days};
+use crate::store::ledger::{self, Asked, add_frozen_days};
 use crate::store::timeline::{TimelineKey, check_bitmap, check_plausible};
 
 /// `SIGN.STREAK key [day] <calendar> <rules>`
@@ -16,14 +16,15 @@ pub fn streak(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     {
         return streak_at_offset(call, keyspace, Offset(offset as u64));
     }
-    let request = DayRequest::parse(call, RuleUse::Applied)?;
+    let (mut ledger, recalled) = ledger::open(call, &keyspace, Role::Asks)?;
+    let request = DayRequest::parse(call, &recalled)?;
 
     let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Read)?;
     let day = key.position(request.day)?;
     let history = History::open(&key, Reads::AnyDay)?;
 
     let mut timeline = history.timeline();
-    add_frozen_days(&key, &mut timeline, Asked::Day(day))?;
+    add_frozen_days(ledger.as_mut(), &key, &mut timeline, Asked::Day(day))?;
     let streak = timeline.streak(day)?;
     Ok(streak.days.count.into())
 }

@@ -34,15 +34,30 @@ impl<'c> Keyspace<'c> {
     /// In a cluster, refuses a name whose hash tag differs from that of the command's first key. The server would not
     /// refuse an undeclared key of another slot, but look it up in the wrong place.
     pub fn check_slot(&self, name: Arg) -> Result<()> {
-        if self.lock().in_cluster() && !share_a_tag(name, self.first_key()) {
-            return Err(cross_slot(name, self.first_key()));
-        }
-        Ok(())
+        if self.is_in_slot(name) { Ok(()) } else { Err(cross_slot(name, self.first_key())) }
+    }
+
+    fn is_in_slot(&self, name: Arg) -> bool {
+        !self.lock().in_cluster() || share_a_tag(name, self.first_key())
     }
 
     /// Opens an undeclared key for reading, after the checks that the server would make for a declared one.
     pub fn open_undeclared<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Key<'k, 'c>> {
         self.check_and_open(name, [kind, kind])
+    }
+
+    /// Opens an undeclared key like [`Keyspace::open_undeclared`], but returns `None` if it is in another hash slot or
+    /// has another type.
+    pub fn open_undeclared_if_fits<'k>(&'k self, name: Arg<'c>, kind: Kind) -> Result<Option<Key<'k, 'c>>> {
+        if !self.is_in_slot(name) {
+            return Ok(None);
+        }
+        self.check_acl(name)?;
+        // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
+        // clock that keys expire by.
+        let key = unsafe { self.ctx.open(name, kind, Mode::Peek) };
+        // Opening fails only for a key of another type.
+        key.ok().map(|key| self.refuse_migrated(key, name)).transpose()
     }
 
     /// Opens an undeclared key that is missing, a String or a Hash.
@@ -56,6 +71,10 @@ impl<'c> Keyspace<'c> {
         // SAFETY: every write takes this keyspace, which the result borrows. During a command the server stops the
         // clock that keys expire by.
         let key = unsafe { self.ctx.open_either(name, kinds, Mode::Peek) }?;
+        self.refuse_migrated(key, name)
+    }
+
+    fn refuse_migrated<'k>(&self, key: Key<'k, 'c>, name: Arg) -> Result<Key<'k, 'c>> {
         if !key.exists() && self.lock().in_cluster() && !self.ctx.serves_all(&[self.first_key(), name]) {
             return Err(error!(
                 TRYAGAIN,

@@ -63,16 +63,38 @@ pub struct History {
     pub per: Per,
     /// The number of missed units that a run survives after each signed one.
     pub gap: usize,
+    /// Later gaps, each with the day from which it holds, oldest first.
+    pub later_gaps: Vec<(Day, usize)>,
+    /// Later numbers of days that a week or month needs, each with the day from which it holds, oldest first.
+    pub later_goals: Vec<(Day, usize)>,
 }
 
 impl History {
+    /// The value of a rule for the unit of `day`, which is the value on the unit's last day.
+    fn rule_for(&self, day: Day, first: usize, later: &[(Day, usize)]) -> usize {
+        later.iter().rfind(|change| change.0 <= self.per.unit(day).1).map_or(first, |change| change.1)
+    }
+
+    fn gap_for(&self, day: Day) -> usize {
+        self.rule_for(day, self.gap, &self.later_gaps)
+    }
+
+    /// Whether a run survives these missed units in a row, which are given newest first.
+    fn survives(&self, missed: &[Day]) -> bool {
+        if self.later_gaps.is_empty() {
+            return missed.len() <= self.gap;
+        }
+        missed.iter().rev().zip(1..).all(|(&unit, nth)| nth <= self.gap_for(unit))
+    }
+
     /// Whether a unit is signed, excused or missed, counting only its days from `first` to `last`.
     fn mark(&self, first: Day, last: Day) -> Mark {
         let signed = (first..=last).filter(|day| self.signed.contains(day)).count();
         let excused = (first..=last).filter(|day| !self.signed.contains(day) && self.excused.contains(day));
-        if signed >= self.per.needed() {
+        let needed = self.rule_for(first, self.per.needed(), &self.later_goals);
+        if signed >= needed {
             Mark::Signed
-        } else if signed + excused.count() >= self.per.needed() {
+        } else if signed + excused.count() >= needed {
             Mark::Excused
         } else {
             Mark::Missed
@@ -98,18 +120,18 @@ impl History {
     /// The run that ends on `day`, and the first day of the missed unit that broke the run before it. With `grace`, the
     /// unit of `day` doesn't count as missed.
     pub fn streak_and_break(&self, day: Day, grace: bool) -> (Vec<Day>, Day) {
-        let (mut run, mut missed, mut last) = (Vec::new(), 0, day);
+        let (mut run, mut missed, mut last) = (Vec::new(), Vec::new(), day);
         while last >= 0 {
             let first = self.per.unit(last).0;
             match self.mark(first, last) {
                 Mark::Signed => {
                     run.push(first);
-                    missed = 0;
+                    missed.clear();
                 }
-                Mark::Missed if !(grace && last == day) => missed += 1,
+                Mark::Missed if !(grace && last == day) => missed.push(first),
                 _ => {}
             }
-            if missed > self.gap {
+            if !self.survives(&missed) {
                 last = first;
                 break;
             }
@@ -135,16 +157,19 @@ impl History {
 
     /// Splits `marks` at each missed unit that no gap covers, and drops that unit.
     fn parts(&self, marks: &[(Day, Mark)]) -> Vec<Vec<(Day, Mark)>> {
-        let (mut parts, mut spare) = (vec![Vec::new()], 0);
+        // `missed` counts the units since the run's last signed one. It is `None` where there is no run.
+        let (mut parts, mut missed) = (vec![Vec::new()], None);
         for &(day, mark) in marks {
             match mark {
-                Mark::Missed if spare == 0 => {
-                    parts.push(Vec::new());
-                    continue;
+                Mark::Missed => {
+                    missed = missed.map(|count| count + 1).filter(|&count| count <= self.gap_for(day))
                 }
-                Mark::Missed => spare -= 1,
-                Mark::Signed => spare = self.gap,
+                Mark::Signed => missed = Some(0),
                 Mark::Excused => {}
+            }
+            if mark == Mark::Missed && missed.is_none() {
+                parts.push(Vec::new());
+                continue;
             }
             parts.last_mut().unwrap().push((day, mark));
         }
@@ -180,9 +205,13 @@ impl History {
         let whole = self.marks(earliest, self.per.unit(day + 1100).1);
         let is_alive = |today: Day| {
             let first = self.per.unit(today).0;
-            let past = whole[..whole.partition_point(|mark| mark.0 < first)].iter().rev().map(|mark| mark.1);
-            let mut recent = past.filter(|&mark| mark != Mark::Excused).take(self.gap + 1);
-            self.mark(first, today) == Mark::Signed || recent.any(|mark| mark == Mark::Signed)
+            let past = &whole[..whole.partition_point(|mark| mark.0 < first)];
+            let since_signed = past.iter().rposition(|mark| mark.1 == Mark::Signed).map(|at| &past[at..]);
+            let missed = |marks: &[(Day, Mark)]| -> Vec<Day> {
+                marks.iter().rev().filter(|mark| mark.1 == Mark::Missed).map(|mark| mark.0).collect()
+            };
+            self.mark(first, today) == Mark::Signed
+                || since_signed.is_some_and(|marks| self.survives(&missed(marks)))
         };
         (day..=day + 1100).find(|&today| today > last_day || !is_alive(today)).filter(|&lapse| lapse > day)
     }

@@ -1,0 +1,137 @@
+//! A user's stock of freezes, and the facts that may still change it.
+
+use std::collections::VecDeque;
+
+use super::fingerprint::Fingerprint;
+use crate::calendar::Date;
+use crate::timeline::{OtherKeys, Position, Span, Timeline};
+
+/// How many days before the latest check-in are still open.
+pub const OPEN_DAYS: i64 = 30;
+
+/// The most facts that stay open. It bounds the work of a call for a user who gets gifts, but never checks in.
+const MAX_FACTS: usize = 256;
+
+/// Something that happened on an open day, and that the timeline doesn't show.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fact {
+    /// This many freezes were added.
+    Gift(u32),
+    /// Up to this many freezes were taken back. The token is kept while the refund's own gift may still arrive.
+    Refund(u32, Option<Fingerprint>),
+    /// This earlier day was made up. The nights before the make-up saw it unsigned.
+    MakeUp(Date),
+}
+
+impl Fact {
+    fn change(self, stock: u32) -> u32 {
+        match self {
+            Self::Gift(count) => stock + count,
+            Self::Refund(count, _) => stock.saturating_sub(count),
+            Self::MakeUp(_) => stock,
+        }
+    }
+}
+
+/// The state of a user's freezes at the start of one day, and the facts from that day on.
+///
+/// A ledger stores it for the first open day. A call [replays](Freezes::replay_before) it from there, which moves the
+/// day forward and adds the frozen days to the timeline.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Freezes {
+    /// The first day whose night is not replayed yet.
+    pub(crate) day: Date,
+    /// The stock before any of `facts`.
+    pub(crate) stock: u32,
+    /// The facts with their days, oldest first. Those of one day are in the order in which they count.
+    pub(crate) facts: VecDeque<(Date, Fact)>,
+    /// The day that the current call signs. Its bit is not set until the call commits.
+    pub(crate) signing: Option<Date>,
+}
+
+impl Freezes {
+    /// The state of a user who has never had a freeze or a check-in.
+    pub const NONE: Self = Self { day: Date::MIN, stock: 0, facts: VecDeque::new(), signing: None };
+
+    /// The first day whose night is not replayed yet. In a stored state, it is the first open day.
+    pub fn day(&self) -> Date {
+        self.day
+    }
+
+    /// The day of the latest fact, or [`Freezes::day`] if there is none.
+    pub fn last_fact_day(&self) -> Date {
+        self.facts.back().map_or(self.day, |fact| fact.0)
+    }
+
+    /// The stock after every fact, without replaying further nights.
+    pub fn stock(&self) -> u32 {
+        self.stock_after(self.facts.len())
+    }
+
+    pub(super) fn stock_after(&self, facts: usize) -> u32 {
+        self.facts.iter().take(facts).fold(self.stock, |stock, (_, fact)| fact.change(stock))
+    }
+
+    /// The number of facts on or before `day`, which is where a further fact of that day belongs.
+    pub(super) fn facts_by(&self, day: Date) -> usize {
+        self.facts.partition_point(|fact| fact.0 <= day)
+    }
+
+    /// Notes that the current call checks in for `day`. If that open day was made up, the check-in shows that it was not
+    /// missed after all.
+    pub fn check_in(&mut self, day: Date) {
+        self.signing = Some(day);
+        if day >= self.day {
+            self.facts.retain(|fact| fact.1 != Fact::MakeUp(day));
+        }
+    }
+
+    /// Notes that the current call makes up `day`, on the later day `on`.
+    pub fn make_up<K: OtherKeys>(
+        &mut self,
+        timeline: &mut Timeline<K>,
+        day: Date,
+        on: Date,
+    ) -> Result<(), K::Error> {
+        self.signing = Some(day);
+        if on > self.day {
+            self.facts.insert(self.facts_by(on), (on, Fact::MakeUp(day)));
+        }
+        self.limit_facts(timeline)
+    }
+
+    /// Makes the oldest facts final, until no more than [`MAX_FACTS`] are open.
+    pub(super) fn limit_facts<K: OtherKeys>(&mut self, timeline: &mut Timeline<K>) -> Result<(), K::Error> {
+        while self.facts.len() > MAX_FACTS {
+            self.replay_before(timeline, self.facts[0].0)?;
+            self.apply_first_fact();
+        }
+        Ok(())
+    }
+
+    fn apply_first_fact(&mut self) {
+        self.stock = self.stock_after(1);
+        self.facts.pop_front();
+    }
+
+    /// Replays the facts and the nights of the days before `end`, and adds the frozen days to `timeline`.
+    ///
+    /// The timeline must be read by dates, and have no goal.
+    pub fn replay_before<K: OtherKeys>(
+        &mut self,
+        timeline: &mut Timeline<K>,
+        end: Date,
+    ) -> Result<(), K::Error> {
+        while self.day < end {
+            while self.facts.front().is_some_and(|fact| fact.0 == self.day) {
+                self.apply_first_fact();
+            }
+            let next = self.facts.front().map_or(end, |fact| fact.0.min(end));
+            if self.stock > 0 {
+                self.spend(timeline, Span { first: Position::of(self.day), last: Position::of(next) - 1 })?;
+            }
+            self.day = next;
+        }
+        Ok(())
+    }
+}

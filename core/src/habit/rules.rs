@@ -1,0 +1,129 @@
+//! The rules of a habit, and how the clauses of a call change them.
+
+use crate::calendar::{Date, DateBits, DateList, Schedule, Weekdays};
+use crate::timeline::{Excuses, Goal, Per, RunRules, StoredDays};
+
+/// The `<rules>` that one call gives. `None` is a clause that it leaves out.
+pub struct GivenRules {
+    /// `GRACE`.
+    pub grace: bool,
+    /// `REST`.
+    pub rest: Option<Weekdays>,
+    /// `GAP`.
+    pub gap: Option<u16>,
+    /// The interval that runs count, or `None` for days. Unlike the other fields, it includes what the call inherits.
+    pub per: Option<Per>,
+    /// `ATLEAST`, which must be among the [possible days](Per::possible_days) of `per`.
+    pub at_least: Option<u8>,
+    /// `EXCUSE`.
+    pub excused: Option<DateList>,
+    /// Whether there is a `SKIP` key.
+    pub has_skip: bool,
+}
+
+/// The rules that judge a timeline, with the values that they had on earlier days.
+///
+/// ```
+/// use sign_core::calendar::{Date, Weekdays};
+/// use sign_core::habit::{GivenRules, Rules};
+///
+/// let resting = |days: &[u8]| GivenRules {
+///     rest: Weekdays::parse(days).ok(),
+///     grace: false, gap: None, per: None, at_least: None, excused: None, has_skip: false,
+/// };
+/// let (mut rules, june) = (Rules::NONE, Date::from_parts(2026, 6, 1).unwrap());
+/// rules.apply(resting(b"SAT,SUN"), june);
+/// rules.apply(resting(b"NONE"), june);
+/// let rest = rules.rest.unwrap();
+/// assert_eq!([-1, 0].map(|days| rest.on(june.number() + days).to_string()), ["SAT,SUN", "NONE"]);
+/// ```
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Rules {
+    /// `GRACE`.
+    pub grace: bool,
+    /// `REST`, unless no call has given it.
+    pub rest: Option<Schedule<Weekdays>>,
+    /// `GAP`, unless no call has given it.
+    pub gap: Option<Schedule<u16>>,
+    /// `PER` and `WEEKSTART`, with `ATLEAST`. `None` if runs count days.
+    pub goal: Option<(Per, Schedule<u8>)>,
+    /// Whether it is too late for a habit that counts days to get a goal.
+    pub is_unit_fixed: bool,
+    /// `EXCUSE`.
+    pub excused: DateList,
+    /// The dates that the user skipped by [moving](super::Move) to other time zones.
+    pub travelled: DateList,
+    /// Whether a call has given `SKIP`.
+    pub has_skip: bool,
+}
+
+impl Rules {
+    /// No rules: runs count days, and every unsigned day is a break.
+    pub const NONE: Self = Self {
+        grace: false,
+        rest: None,
+        gap: None,
+        goal: None,
+        is_unit_fixed: false,
+        excused: DateList::EMPTY,
+        travelled: DateList::EMPTY,
+        has_skip: false,
+    };
+
+    /// The interval that runs count, or `None` for days.
+    pub fn per(&self) -> Option<Per> {
+        self.goal.as_ref().map(|goal| goal.0)
+    }
+
+    /// Takes over the rules that a call gives. A rule that is new applies to all history. One that has another value
+    /// changes from the day `from`. If there is a goal already, `given` must have its interval.
+    #[inline(always)]
+    pub fn apply(&mut self, given: GivenRules, from: Date) {
+        self.grace |= given.grace;
+        self.has_skip |= given.has_skip;
+        set(&mut self.rest, given.rest, from);
+        set(&mut self.gap, given.gap, from);
+        match (&mut self.goal, given.at_least) {
+            (Some((_, needed)), Some(days)) => needed.change(from, days),
+            (Some(_), None) => {}
+            (None, days) => self.goal = given.per.map(|per| (per, Schedule::always(days.unwrap_or(1)))),
+        }
+        if let Some(excused) = given.excused {
+            self.excused = excused;
+        }
+    }
+
+    /// Moves the `travelled` dates into `excused`. A timeline treats both alike. They are stored apart only because a new
+    /// `EXCUSE` must not drop the former.
+    pub fn excuse_travel(&mut self) {
+        if !self.travelled.is_empty() {
+            self.excused = DateList::of([self.excused.spans(), self.travelled.spans()].concat());
+            self.travelled = DateList::EMPTY;
+        }
+    }
+
+    /// The goal and the gap, for a timeline.
+    #[inline(always)]
+    pub fn for_runs(&self) -> RunRules<'_> {
+        RunRules {
+            goal: self.goal.as_ref().map(|(per, days)| Goal { per: *per, days }),
+            gap: self.gap.as_ref().unwrap_or(RunRules::PLAIN.gap),
+        }
+    }
+
+    /// The excused days, for a timeline. It has no frozen days yet.
+    #[inline(always)]
+    pub fn excuses<'a>(&'a self, skip: Option<StoredDays<'a>>) -> Excuses<'a> {
+        let rest = self.rest.as_ref().unwrap_or(const { &Schedule::always(Weekdays::NONE) });
+        Excuses { grace: self.grace, rest, dates: &self.excused, skip, frozen: DateBits::EMPTY }
+    }
+}
+
+#[inline(always)]
+fn set<T: Copy + PartialEq>(rule: &mut Option<Schedule<T>>, value: Option<T>, from: Date) {
+    match (&mut *rule, value) {
+        (Some(schedule), Some(value)) => schedule.change(from, value),
+        (None, Some(value)) => *rule = Some(Schedule::always(value)),
+        (_, None) => {}
+    }
+}

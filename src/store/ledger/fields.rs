@@ -1,0 +1,112 @@
+//! Reads and writes the fields of a ledger. A long record is spread over several.
+
+use sign_core::formats::history_page::Row;
+use sign_core::ledger::{Field, pieces};
+
+use crate::error::{Error, Quoted, Result, error};
+use crate::host::{Change, Key, Text, Write};
+
+/// The stored bytes of one record.
+pub struct Record {
+    first_piece: Text,
+    /// All the pieces together. It is empty if there is only one.
+    joined: Vec<u8>,
+}
+
+impl Record {
+    pub fn bytes(&self) -> &[u8] {
+        if self.joined.is_empty() { self.first_piece.as_ref() } else { &self.joined }
+    }
+
+    /// The value of the field with the piece `index`, if the record has such a piece.
+    fn piece(&self, index: usize) -> Option<&[u8]> {
+        if index == 0 { Some(self.first_piece.as_ref()) } else { pieces::of(&self.joined).nth(index) }
+    }
+}
+
+/// One user's fields of an open ledger.
+pub struct Fields<'k, 'c> {
+    pub hash: Key<'k, 'c>,
+    /// The user's row, if the users of a history page share the Hash.
+    pub row: Option<Row>,
+    /// The fields that the commit is to set, each with its value.
+    changes: Vec<[Text; 2]>,
+}
+
+impl<'k, 'c> Fields<'k, 'c> {
+    pub fn new(hash: Key<'k, 'c>, row: Option<Row>) -> Self {
+        Self { hash, row, changes: Vec::new() }
+    }
+
+    pub fn has(&self, field: Field) -> bool {
+        self.hash.has_field(self.name_of(field, 0).arg())
+    }
+
+    /// Reads and parses the record in `field`. Returns `None` if the field is missing.
+    #[inline(always)]
+    pub fn read<T>(
+        &self,
+        field: Field,
+        parse: impl FnOnce(&[u8]) -> Option<T>,
+    ) -> Result<Option<(Record, T)>> {
+        let Some(record) = self.record(field) else { return Ok(None) };
+        match parse(record.bytes()) {
+            Some(parsed) => Ok(Some((record, parsed))),
+            None => Err(self.foreign(field, record.bytes())),
+        }
+    }
+
+    fn record(&self, field: Field) -> Option<Record> {
+        let piece = |index| self.hash.field(self.name_of(field, index).arg());
+        let (first_piece, mut joined) = (self.hash.exists().then(|| piece(0))??, Vec::new());
+        if first_piece.as_ref().len() == pieces::BYTES {
+            joined.extend_from_slice(first_piece.as_ref());
+            for index in 1..pieces::MOST {
+                joined.extend_from_slice(piece(index).as_ref().map_or(&[], Text::as_ref));
+                if joined.len() != (index + 1) * pieces::BYTES {
+                    break;
+                }
+            }
+        }
+        Some(Record { first_piece, joined })
+    }
+
+    /// Replaces the record `old` in `field` with `new`. Only the pieces that differ are written, and only if the result of
+    /// [`Fields::plan`] is committed. A piece that is no longer needed is left empty.
+    pub fn set(&mut self, field: Field, old: Option<&Record>, new: &[u8]) {
+        let mut new_pieces = pieces::of(new);
+        for index in 0..pieces::MOST {
+            let (old, new) = (old.and_then(|old| old.piece(index)), new_pieces.next());
+            if let Some(new) = new.or(old.map(|_| &[][..])).filter(|&new| Some(new) != old) {
+                self.changes.push([self.name_of(field, index), Text::new(new)]);
+            }
+        }
+    }
+
+    /// Plans the write of the fields that were set, if there are any.
+    pub fn plan(self) -> Option<Write<'c>> {
+        (!self.changes.is_empty()).then(|| self.hash.plan(Change::HSet(self.changes)))
+    }
+
+    fn name_of(&self, field: Field, piece: usize) -> Text {
+        match (self.row, piece) {
+            (None, 0) => Text::new(field.name().as_bytes()),
+            _ => Text::new(&field.name_of_piece(self.row, piece)),
+        }
+    }
+
+    fn foreign(&self, field: Field, value: &[u8]) -> Error {
+        let way_out = match field {
+            Field::Cards => "which is not an integer; change it only with HINCRBY",
+            Field::Freezes | Field::Gift => {
+                "which is not a record that this version can read; restore it, and give freezes only with SIGN.FREEZE"
+            }
+            Field::MakeUps | Field::Days => {
+                "which is not a record that this version can read; restore it, or give the ledger its own Hash"
+            }
+        };
+        let name = self.name_of(field, 0);
+        let (name, hash, value) = (Quoted(name.as_ref()), Quoted(self.hash.name()), Quoted(value));
+        error!("field {name} of the ledger {hash} holds {value}, {way_out}")
+    }
+}
