@@ -71,7 +71,8 @@ pub enum Job {
     /// Show one user's streak and totals, and a heat map of the year
     #[command(after_help = "Examples:
   sign-cli show --layout 'sign:{*}:%Y' 1001
-  sign-cli show --layout 'sign:{*}:%Y' --to 2025-12-31 1001 -- GRACE REST SAT,SUN LEDGER 'ledger:{1001}'")]
+  sign-cli show --layout 'sign:{*}:%Y' --to 2025-12-31 1001 -- GRACE REST SAT,SUN
+  sign-cli show --layout 'sign:{*}' 1001 -- LEDGER 'ledger:{1001}'")]
     Show(ShowOptions),
 
     /// Report actives, retention, days active, streaks and who is at risk, from the walls
@@ -159,7 +160,7 @@ pub struct ServerOptions {
     pub timeout: u64,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Keys")]
 pub struct KeyOptions {
     /// The timelines' names, with * for the user, and %Y and %m or %-m for the period: 'sign:{*}:%Y'
@@ -355,7 +356,7 @@ pub struct ExportOptions {
 pub struct ShowOptions {
     /// The user's name or number
     pub user: OsString,
-    /// The application's clauses for the module, such as GRACE or LEDGER key
+    /// LEDGER and the user's ledger, which has the habit; or the application's clauses, such as GRACE
     #[arg(last = true, value_name = "CLAUSE")]
     pub clauses: Vec<String>,
     #[command(flatten)]

@@ -66,11 +66,13 @@ fn server_with(rows: &str, options: &str) -> Server {
 fn claims_and_ledgers_go_whole_or_by_the_row() {
     let server = Server::start("");
     let mut client = server.client();
+    // With so many dates, the habit goes on in further fields.
+    let holidays = (2030..2060).map(|year| format!("{year}-01-01")).collect::<Vec<_>>().join(",");
     for (key, records, row) in
         [("s:7:2025", "own:7", ""), ("p:0:2025", "page:0", "ROW 7"), ("p:0:2025", "page:0", "ROW 70")]
     {
         client.check(&format!(
-            "SIGN.CHECKIN {key} 2025-03-01 {row}
+            "SIGN.CHECKIN {key} 2025-03-01 LEDGER {records} EXCUSE {holidays} {row}
              SIGN.FREEZE {key} 1 2025-03-01 LEDGER {records} TOKEN gift {row}
              SIGN.CLAIM {key} {records} 1 2025-03-01 {row} => 1
              SIGN.CLAIM {key} {records} 1 BYCOUNT FROM 2025-03-01 TO 2025-03-31 {row} => 1
@@ -101,7 +103,7 @@ fn claims_and_ledgers_go_whole_or_by_the_row() {
     client
         .check("EXISTS own:7 s:7:2025 => 0\nSIGN.COUNT p:0:2025 ROW 7 => 0\nSIGN.COUNT p:0:2025 ROW 70 => 1");
     let fields = client.fields("page:0");
-    assert!(fields.len() == 5 && fields.keys().all(|field| field.starts_with("70:")), "{fields:?}");
+    assert!(fields.len() == 7 && fields.keys().all(|field| field.starts_with("70:")), "{fields:?}");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::{LAYOUTS, import, json, random_check_ins, tool};
 use crate::support::Server;
-use crate::support::model::{day, iso, weekday};
+use crate::support::model::{day, iso, unix_seconds, weekday};
 
 /// The symbol for `date` in `picture`, a heat map that begins on the first day of that date's year.
 fn shape_of(picture: &str, date: &str) -> char {
@@ -87,4 +87,23 @@ fn today_is_that_of_the_zone_in_force() {
     assert!(with_clause.contains(&today_in("-12:00")));
     tool(&server, "show --layout 's:*:%Y' 7 -- REST never").expect(1, &["REST takes weekdays"]);
     tool(&server, "show --layout 's:*:%Y' --pages --ids uid ann").expect(1, &["no user 'ann'"]);
+}
+
+#[test]
+fn a_ledger_supplies_every_other_clause() {
+    let server = Server::start("");
+    for (key, clauses, options) in [
+        ("s:7", "SINCE 2020-01-01 BASE 1", "--layout 's:*'"),
+        ("YEAR:7", "LAYOUT %Y:7 BASE 1", "--layout '%Y:*' --tz +14:00"),
+        ("p:0:YEAR", "ROW 7", "--layout 'p:*:%Y' --pages"),
+    ] {
+        let today = iso((unix_seconds() - 12 * 3600) / 86_400);
+        let key = key.replace("YEAR", &today[..4]);
+        server
+            .client()
+            .check(&format!("FLUSHALL\nSIGN.CHECKIN {key} {today} LEDGER l {clauses} TZ -12:00 PER MONTH"));
+        let card = tool(&server, &format!("show {options} 7 -- LEDGER l")).expect(0, &[]).out;
+        assert!(card.contains(&format!("{today}   signed")) && card.contains("1 month, since"), "{card}");
+    }
+    tool(&server, "show --layout 's:*' 7 -- LEDGER none").expect(2, &["give --since"]);
 }

@@ -15,8 +15,7 @@ use crate::keys::Timelines;
 use crate::server::Scan;
 
 /// A pattern for the field names of a ledger or of claims, without the `row:` prefix that they have for a page.
-const RECORD_NAME: &str =
-    r"(?s-u)^(?:cards|freezes|makeups|gift|(?:week:|month:)?[0-9]+(?::every|:count)?(?::as:.*)?)$";
+const RECORD_NAME: &str = r"(?s-u)^(?:cards|(?:freezes|makeups|gift|days)\+{0,3}|(?:week:|month:)?[0-9]+(?::every|:count)?(?::as:.*)?)$";
 
 impl Plan<'_> {
     /// Plans the write for each of `keys` according to its type. Fails for a key that may hold other users' data.
@@ -156,9 +155,9 @@ impl Plan<'_> {
     fn add_own_records(&mut self, key: &[u8]) -> Result<()> {
         let (record_name, mut fields) = (Regex::new(RECORD_NAME)?, 0);
         self.for_each_entry("HSCAN", key, b"*", |field, value| {
-            if !record_name.is_match(&field)
-                || !(field == b"cards" || matches!(value[..], [b'1' | b'2', b':', ..]))
-            {
+            // A record starts with its version. A field that ends in `+` only continues one.
+            let is_record = field == b"cards" || field.ends_with(b"+") || matches!(value[..], [b'1' | b'2', b':', ..]);
+            if !record_name.is_match(&field) || !is_record {
                 bail!(
                     "its field {} is not part of one user's claims or ledger; if the key belongs to a page, give --pages",
                     Quoted(&field)
