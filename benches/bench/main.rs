@@ -39,6 +39,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("checkin-load", || cores::on_second_core(load::latency)),
     ("checkin-rate", || cores::on_second_core(load::highest_rate)),
     ("ledger", ledger::calls),
+    ("ledger-history", ledger::histories),
     ("ledger-return", ledger::returns),
     ("ledger-memory", ledger::memory),
     ("cohorts", || cores::on_second_core(cohorts::hundred_million)),
