@@ -15,6 +15,8 @@ mod timeline;
 
 pub use table::COMMANDS;
 
+use std::cell::OnceCell;
+
 use sign_core::grammar::{Clause, Grammar};
 
 use crate::config;
@@ -62,7 +64,7 @@ impl host::Command for Command {
         let parts = parsed.as_ref().map_err(|fault| syntax::explain(fault, &self.grammar, arg))?;
         let lock = keyspace.lock();
         let (supported, settings) = (self.grammar.clauses, &config::current(lock));
-        (self.handler)(&Call { args, parts, supported, settings, lock }, keyspace)
+        (self.handler)(&Call { args, parts, supported, settings, lock, rules: &OnceCell::new() }, keyspace)
     }
 
     fn key_specs(&self) -> &'static [KeySpec] {

@@ -23,8 +23,6 @@ pub struct Calendar<'a> {
     pub clock: CallClock<'a>,
     /// How the application stores its timelines.
     pub scheme: Scheme<'a>,
-    /// The clauses that `scheme` follows from, for a ledger to store.
-    pub keys: KeyClauses<'a>,
     /// What the call's ledger remembers.
     pub recalled: &'a Recalled,
 }
@@ -34,11 +32,25 @@ impl<'a> Calendar<'a> {
     #[inline(always)]
     pub fn parse(call: &Call<'a>, recalled: &'a Recalled) -> Result<Self> {
         let clock = CallClock::parse(call, recalled.habit())?;
-        let (keys, storage) = match call.has_any(STORAGE) || recalled.memory.is_some() {
+        let storage = match call.has_any(STORAGE) || recalled.memory.is_some() {
             true => parse_storage(call, recalled, &clock)?,
-            false => (KeyClauses::default(), Scheme::USUAL.storage),
+            false => Scheme::USUAL.storage,
         };
-        Ok(Self { clock, scheme: Scheme { storage, alone: call.has(Clause::Alone) }, keys, recalled })
+        Ok(Self { clock, scheme: Scheme { storage, alone: call.has(Clause::Alone) }, recalled })
+    }
+
+    /// The clauses that describe the keys, for a ledger to store.
+    pub fn key_clauses(&self) -> KeyClauses<'a> {
+        match self.scheme.storage {
+            _ if self.recalled.is_blank() => KeyClauses::default(),
+            Storage::KeyPerPeriod { layout, base } => KeyClauses { since: None, base, layout },
+            Storage::KeyForLife { since, base } => KeyClauses {
+                since: Some(since),
+                base: Some(base).filter(|&base| base != Offset(0)),
+                layout: None,
+            },
+            Storage::Page { layout, .. } => KeyClauses { layout, ..KeyClauses::default() },
+        }
     }
 }
 
@@ -47,11 +59,7 @@ pub fn parse_row(call: &Call) -> Result<Option<Row>> {
     call.value(Clause::Row).map(Row::parse).transpose().map_err(|error| messages::bad_number("ROW", &error))
 }
 
-fn parse_storage<'a>(
-    call: &Call<'a>,
-    recalled: &'a Recalled,
-    clock: &CallClock,
-) -> Result<(KeyClauses<'a>, Storage<'a>)> {
+fn parse_storage<'a>(call: &Call<'a>, recalled: &'a Recalled, clock: &CallClock) -> Result<Storage<'a>> {
     let given = KeyClauses {
         layout: call.value(Clause::Layout).map(Layout::parse).transpose()?,
         base: call.number(Clause::Base, 0..=1)?.map(Offset),
@@ -60,7 +68,7 @@ fn parse_storage<'a>(
     if given.since.is_some() && given.layout.is_some() {
         return Err(error!("SINCE is for a key without a period, and LAYOUT for one with; keep one"));
     }
-    let keys @ KeyClauses { since, base, layout } = match recalled.habit() {
+    let KeyClauses { since, base, layout } = match recalled.habit() {
         Some(habit) if call.has(Clause::Rebind) => {
             habit.binding.rebind(call.key().bytes(), given, ends_in_period(call))?
         }
@@ -69,9 +77,7 @@ fn parse_storage<'a>(
     };
     let storage = match (parse_row(call)?, since) {
         // The key is missing, so any first day will do.
-        _ if recalled.memory.as_ref().is_some_and(|memory| memory.is_blank) => {
-            Storage::KeyForLife { since: clock.today()?, base: Offset(0) }
-        }
+        _ if recalled.is_blank() => Storage::KeyForLife { since: clock.today()?, base: Offset(0) },
         (None, None) => Storage::KeyPerPeriod { layout, base },
         (None, Some(since)) => Storage::KeyForLife { since, base: base.unwrap_or(Offset(0)) },
         (Some(row), None) if base != Some(Offset(1)) => Storage::Page { layout, row },
@@ -81,7 +87,7 @@ fn parse_storage<'a>(
             ));
         }
     };
-    Ok((keys, storage))
+    Ok(storage)
 }
 
 /// Whether the call's key ends in a period. A number that is in the ledger's name too is taken for the user's ID.

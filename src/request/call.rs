@@ -1,8 +1,10 @@
 //! A call whose arguments fit its command's grammar. Typed requests are parsed from it.
 
+use std::cell::OnceCell;
 use std::ops::RangeInclusive;
 
 use sign_core::grammar::{Clause, Clauses, Parts};
+use sign_core::habit::Rules;
 use sign_core::number;
 
 use crate::config::Settings;
@@ -22,12 +24,20 @@ pub struct Call<'a> {
     pub settings: &'a Settings,
     /// Needed to read the server's clock.
     pub lock: ServerLock<'a>,
+    /// Room for the call's rules. They are large, and a request that only borrows them saves a tenth of a short call's
+    /// instructions.
+    pub rules: &'a OnceCell<Rules>,
 }
 
 impl<'a> Call<'a> {
     /// The first argument, which in most commands is the key.
     pub fn key(&self) -> Arg<'a> {
         self.args[1]
+    }
+
+    /// Keeps `rules` for as long as the call lasts. A call has only one set.
+    pub(super) fn keep(&self, rules: Rules) -> &'a Rules {
+        self.rules.get_or_init(|| rules)
     }
 
     /// Whether the call has any clause at all.

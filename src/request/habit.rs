@@ -1,7 +1,9 @@
 //! Merges a call's rules and time zone with the habit that its ledger has stored.
 
+use std::borrow::Cow;
+
 use sign_core::calendar::{Clock, Date, DateList, Weekdays};
-use sign_core::grammar::{Clause, Clauses};
+use sign_core::grammar::Clause;
 use sign_core::habit::{Binding, GivenRules, Habit, Moment, Move, Rules};
 
 use super::calendar::Calendar;
@@ -11,10 +13,8 @@ use super::recalled::Memory;
 use crate::error::{Error, Result, error};
 use crate::messages;
 
-/// The rules whose earlier values a habit keeps.
-const SCHEDULED: Clauses = Clauses::of(&[Clause::Rest, Clause::Gap, Clause::AtLeast]);
-
 /// How a call that applies rules uses its ledger.
+#[derive(Clone, Copy)]
 pub struct LedgerUse {
     /// The first day that is not over: today by the call's clock, or the day of the latest check-in if that is later.
     /// Only earlier days can use up freezes.
@@ -22,31 +22,66 @@ pub struct LedgerUse {
     /// Whether the call asks in the habit's own unit. If not, it is another question about the same days, and only its
     /// own rules apply.
     pub is_own_unit: bool,
-    /// The habit to store, if the command writes its ledger.
-    pub habit: Option<Box<Habit>>,
 }
 
-/// The rules for a call with a ledger: the stored ones, as `given` changes them.
-pub fn merge(
+/// The rules for a call with a ledger: the stored ones, as `given` changes them. For a command that stores the habit, this
+/// also leaves the new one in `memory`.
+pub fn merge<'a>(
+    call: &Call<'a>,
+    calendar: &Calendar<'a>,
+    memory: &'a Memory,
+    given: GivenRules,
+) -> Result<(&'a Rules, LedgerUse)> {
+    let (stored, stores_habit) = (memory.habit.as_deref(), calendar.recalled.role.stores_habit());
+    let (latest_check_in, today) = (stored.and_then(|habit| habit.latest_check_in), calendar.clock.today()?);
+    let today = today.max(latest_check_in.unwrap_or(today));
+    if !stores_habit && given.per != stored.and_then(|habit| habit.rules.per()) {
+        return Ok((call.keep(Rules::of(given)), LedgerUse { today, is_own_unit: false }));
+    }
+    if stored.is_some_and(|habit| habit.rules.has_skip) && !given.has_skip {
+        return Err(missing_skip());
+    }
+
+    let (zone, skipped) = follow_move(call, calendar)?;
+    let rules = match stored {
+        Some(habit) if skipped.is_none() && habit.rules.already_have(&given) => Cow::Borrowed(&habit.rules),
+        _ => Cow::Owned(changed_rules(call, calendar, memory, given, skipped)?),
+    };
+    if stores_habit {
+        memory.habit_to_store.set(Some(Box::new(Habit {
+            binding: binding(call, calendar),
+            zone: zone.map(Box::from),
+            day_start: calendar.clock.chosen_day_start(),
+            rules: Rules::clone(&rules),
+            latest_check_in,
+            keys_expire: stored.is_some_and(|habit| habit.keys_expire),
+        })));
+    }
+    let rules = match rules {
+        _ if !rules.travelled.is_empty() => call.keep(rules.with_travel_excused()),
+        Cow::Borrowed(rules) => rules,
+        Cow::Owned(rules) => call.keep(rules),
+    };
+    Ok((rules, LedgerUse { today, is_own_unit: true }))
+}
+
+/// The stored rules, with those that are `given` and the dates that a move has `skipped`.
+fn changed_rules(
     call: &Call,
     calendar: &Calendar,
     memory: &Memory,
     given: GivenRules,
-) -> Result<(Rules, LedgerUse)> {
-    let (stored, stores_habit) = (memory.habit.as_ref(), calendar.recalled.role.stores_habit());
-    let (latest_check_in, today) = (stored.and_then(|habit| habit.latest_check_in), calendar.clock.today()?);
-    let today = today.max(latest_check_in.unwrap_or(today));
-    let mut rules = match stored {
-        Some(habit) => habit.rules.clone(),
-        None => Rules { is_unit_fixed: memory.has_old_freezes, ..Rules::NONE },
-    };
-
-    if given.per != rules.per() {
-        if !stores_habit {
-            let mut own_rules = Rules::NONE;
-            own_rules.apply(given, Date::MIN);
-            return Ok((own_rules, LedgerUse { today, is_own_unit: false, habit: None }));
+    skipped: Option<(Date, Date)>,
+) -> Result<Rules> {
+    let (mut rules, from) = match &memory.habit {
+        Some(habit) => {
+            // A rule changes on the call's day, but never in the future, and never before the latest check-in.
+            let day = moment(call, calendar)?.day.min(latest_date(call.lock));
+            (habit.rules.clone(), day.max(habit.latest_check_in.unwrap_or(day)))
         }
+        None => (Rules { is_unit_fixed: memory.has_old_freezes, ..Rules::NONE }, Date::MIN),
+    };
+    if given.per != rules.per() {
         if rules.is_unit_fixed || rules.goal.is_some() {
             return Err(messages::habit::other_unit(rules.per()));
         }
@@ -56,33 +91,18 @@ pub fn merge(
             ));
         }
     }
-    if rules.has_skip && !given.has_skip {
-        return Err(missing_skip());
-    }
-    // A rule changes on the call's day, but never in the future, and never for a day before the latest check-in.
-    let from = match stored {
-        Some(_) if call.has_any(SCHEDULED) => moment(call, calendar)?.day.min(latest_date(call.lock)),
-        _ => Date::MIN,
-    };
-    rules.apply(given, from.max(latest_check_in.unwrap_or(from)));
-    let zone = follow_move(call, calendar, &mut rules)?;
+    rules.apply(given, from);
+    rules.travelled = DateList::of([rules.travelled.spans(), skipped.as_slice()].concat());
+    Ok(rules)
+}
 
-    let habit = stores_habit.then(|| {
-        Box::new(Habit {
-            binding: Binding::new(
-                call.key().bytes(),
-                calendar.keys,
-                stored.is_some_and(|habit| habit.binding.is_fixed),
-            ),
-            zone: zone.map(Box::from),
-            day_start: calendar.clock.chosen_day_start(),
-            rules: rules.clone(),
-            latest_check_in,
-            keys_expire: stored.is_some_and(|habit| habit.keys_expire),
-        })
-    });
-    rules.excuse_travel();
-    Ok((rules, LedgerUse { today, is_own_unit: true, habit }))
+/// The timeline that the ledger belongs to after this call.
+fn binding(call: &Call, calendar: &Calendar) -> Binding {
+    let (stored, keys) = (calendar.recalled.habit().map(|habit| &habit.binding), calendar.key_clauses());
+    match stored {
+        Some(stored) if stored.clauses() == keys && !call.has(Clause::Rebind) => stored.clone(),
+        _ => Binding::new(call.key().bytes(), keys, stored.is_some_and(|stored| stored.is_fixed)),
+    }
 }
 
 fn missing_skip() -> Error {
@@ -94,20 +114,23 @@ fn moment(call: &Call, calendar: &Calendar) -> Result<Moment> {
     calendar.clock.moment(if call.has(Clause::Within) { call.value(Clause::On) } else { call.parts.day })
 }
 
-/// Returns the user's time zone after this call. If the user has moved, also excuses the dates that the move skipped.
-fn follow_move<'a>(call: &Call<'a>, calendar: &Calendar<'a>, rules: &mut Rules) -> Result<Option<&'a [u8]>> {
+/// The user's time zone after this call, and the first and last date that they skipped by moving there.
+type Whereabouts<'a> = (Option<&'a [u8]>, Option<(Date, Date)>);
+
+fn follow_move<'a>(call: &Call<'a>, calendar: &Calendar<'a>) -> Result<Whereabouts<'a>> {
     let stored = calendar.recalled.habit();
     let (old, new) = match (stored.and_then(|habit| habit.zone.as_deref()), call.value(Clause::Tz)) {
         (Some(old), Some(new)) if old != new => (old, new),
-        (old, new) => return Ok(new.or(old)),
+        (old, new) => return Ok((new.or(old), None)),
     };
     // A name that a later zone database has dropped must not keep the user from moving on.
-    let Ok(zone) = call.settings.zones.get(old) else { return Ok(Some(new)) };
+    let Ok(zone) = call.settings.zones.get(old) else { return Ok((Some(new), None)) };
     let old_clock = Clock { zone, day_start: calendar.clock.day_start() };
-    let latest_check_in = stored.and_then(|habit| habit.latest_check_in);
-    let Some(Move { skipped }) = Move::from(&old_clock, moment(call, calendar)?, latest_check_in) else {
-        return Ok(Some(old));
-    };
-    rules.travelled = DateList::of([rules.travelled.spans(), skipped.as_slice()].concat());
-    Ok(Some(new))
+    Ok(
+        match Move::from(&old_clock, moment(call, calendar)?, stored.and_then(|habit| habit.latest_check_in))
+        {
+            Some(Move { skipped }) => (Some(new), skipped),
+            None => (Some(old), None),
+        },
+    )
 }

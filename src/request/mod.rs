@@ -34,7 +34,7 @@ pub use clock::{CLOCK, CallClock, given_day, latest_date};
 pub use guard::Guard;
 pub use judges::ClaimRules;
 pub use range::Range;
-pub use recalled::{Memory, Recalled, Role};
+pub use recalled::{Copied, Memory, Recalled, Role};
 pub use rules::RULES;
 pub use signing::SigningRequest;
 pub use timeline::{DayRequest, RangeRequest, TimelineRequest, default_unit};

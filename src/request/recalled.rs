@@ -2,8 +2,9 @@
 //!
 //! `store::ledger` reads it before the request is parsed.
 
+use std::cell::{Cell, OnceCell};
+
 use sign_core::habit::{Copies, Habit};
-use sign_core::timeline::CopiedDays;
 
 /// What a command does with a timeline, which decides what it does with `<rules>` and a ledger.
 ///
@@ -45,31 +46,38 @@ impl Role {
 pub struct Recalled {
     pub role: Role,
     /// `None` if the call has no ledger, or ignores it.
-    pub memory: Option<Box<Memory>>,
+    pub memory: Option<Memory>,
 }
 
 /// The part of a ledger that a request depends on.
 pub struct Memory {
     /// The stored habit, unless the ledger is new or of version 1.
-    pub habit: Option<Habit>,
+    pub habit: Option<Box<Habit>>,
     /// Whether the ledger has freezes of version 1. Those have no habit, but show that it counts days.
     pub has_old_freezes: bool,
     /// The copies of recent days, if the habit keeps them and the command may use them.
-    pub copies: Option<Copies>,
+    pub copied: Option<Box<Copied>>,
     /// Whether the user has no key yet, and nothing says which days it will hold. The timeline then reads as empty.
     pub is_blank: bool,
+    /// The habit that the ledger is to have, once the request of a command that stores it is parsed.
+    pub habit_to_store: Cell<Option<Box<Habit>>>,
+}
+
+/// A ledger's copies of recent days.
+pub struct Copied {
+    pub copies: Copies,
+    /// Room for the values that the timeline's key and its `SKIP` key would have, if they have lost days to a TTL.
+    pub restored: [OnceCell<Vec<u8>>; 2],
 }
 
 impl Recalled {
+    /// Whether the timeline reads as empty; see [`Memory::is_blank`].
+    pub fn is_blank(&self) -> bool {
+        self.memory.as_ref().is_some_and(|memory| memory.is_blank)
+    }
+
     /// The stored habit.
     pub fn habit(&self) -> Option<&Habit> {
-        self.memory.as_ref()?.habit.as_ref()
-    }
-}
-
-impl Memory {
-    /// The copied days of the timeline, and those of its `SKIP` timeline.
-    pub fn copied_days(&self) -> Option<[CopiedDays<'_>; 2]> {
-        Some(self.copies.as_ref()?.days(self.habit.as_ref()?.keys_expire))
+        self.memory.as_ref()?.habit.as_deref()
     }
 }

@@ -3,7 +3,7 @@
 use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
 use sign_core::grammar::Clause::{self, *};
 use sign_core::grammar::Clauses;
-use sign_core::habit::{GivenRules, Habit, Rules};
+use sign_core::habit::{GivenRules, Rules};
 use sign_core::number;
 use sign_core::timeline::{MAX_GAP, Per, Unit};
 
@@ -14,36 +14,42 @@ use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, require_distinct};
 
 /// Every clause of `<rules>`.
-pub const RULES: Clauses = FURTHER_RULES.with(&[Grace, Rest, Skip]);
-/// The rules other than `GRACE`, `REST` and `SKIP`. Most calls have none of them, and one test then skips all their
-/// parsers.
-const FURTHER_RULES: Clauses = Clauses::of(&[Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger, Rebind]);
+pub const RULES: Clauses = RULES_BUT_GRACE.with(&[Grace]);
+/// The rules other than `GRACE`. Most calls have none of them, and one test then skips all their parsers.
+const RULES_BUT_GRACE: Clauses =
+    Clauses::of(&[Rest, Skip, Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger, Rebind]);
 /// The rules that need to know each day's date, and so can't be used with offsets.
 pub const RULES_WITH_DATES: Clauses = Clauses::of(&[Rest, Excuse, Clause::Per, Ledger]);
 
 /// The `<rules>` of one call.
 pub struct StreakRules<'a> {
     /// The call's rules, together with those that it takes from its ledger.
-    pub rules: Rules,
+    pub rules: &'a Rules,
     /// The key after `SKIP`.
     pub skip: Option<Arg<'a>>,
     /// How the call uses its ledger, if it has one and applies rules.
     pub ledger: Option<LedgerUse>,
 }
 
+static NO_RULES: Rules = Rules::NONE;
+static ONLY_GRACE: Rules = Rules::none_but_grace(true);
+
 impl<'a> StreakRules<'a> {
-    pub(super) const NONE: Self = Self { rules: Rules::NONE, skip: None, ledger: None };
+    pub(super) const NONE: Self = Self { rules: &NO_RULES, skip: None, ledger: None };
 
     /// Parses the clauses, for a timeline whose days are given in `unit`. If the command ignores rules, the result is
     /// empty.
     #[inline(always)]
-    pub fn parse(call: &Call<'a>, calendar: &Calendar, unit: Unit) -> Result<Self> {
-        let recalled = calendar.recalled;
-        if !call.has_any(RULES) && recalled.memory.is_none() {
-            return Ok(Self::NONE);
+    pub fn parse(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit) -> Result<Self> {
+        if call.has_any(RULES_BUT_GRACE) || calendar.recalled.memory.is_some() {
+            return Self::parse_all(call, calendar, unit);
         }
-        let (given, skip) =
-            (parse_given(call, recalled.habit().and_then(|habit| habit.rules.per()))?, call.arg(Skip));
+        Ok(Self { rules: if call.has(Grace) { &ONLY_GRACE } else { &NO_RULES }, ..Self::NONE })
+    }
+
+    fn parse_all(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit) -> Result<Self> {
+        let (recalled, skip) = (calendar.recalled, call.arg(Skip));
+        let given = parse_given(call, recalled.habit().and_then(|habit| habit.rules.per()))?;
         skip.map_or(Ok(()), check_skip_name)?;
         if !recalled.role.applies_rules() {
             return Ok(Self::NONE);
@@ -52,9 +58,7 @@ impl<'a> StreakRules<'a> {
             refuse_offsets(call)?;
         }
         let Some(memory) = &recalled.memory else {
-            let mut rules = Rules::NONE;
-            rules.apply(given, Date::MIN);
-            return Ok(Self { rules, skip, ledger: None });
+            return Ok(Self { rules: call.keep(Rules::of(given)), skip, ledger: None });
         };
         check_ledger_clause(call)?;
         let (rules, ledger) = habit::merge(call, calendar, memory, given)?;
@@ -66,12 +70,6 @@ impl<'a> StreakRules<'a> {
     pub fn freezes_until(&self) -> Option<Date> {
         let ledger = self.ledger.as_ref().filter(|ledger| ledger.is_own_unit && self.rules.goal.is_none());
         ledger.map(|ledger| ledger.today)
-    }
-
-    /// The habit that the ledger is to have, and the first day that is not over. The command must store the habit.
-    pub fn habit_to_store(&self) -> (Habit, Date) {
-        let ledger = self.ledger.as_ref().expect("the call has a ledger");
-        (Habit::clone(ledger.habit.as_ref().expect("the command stores the habit")), ledger.today)
     }
 }
 
@@ -85,32 +83,21 @@ fn check_ledger_clause(call: &Call) -> Result<()> {
 }
 
 /// Parses the rules that the call itself gives. `stored_per` is the interval of its ledger's goal, if there is one.
-#[inline(always)]
 fn parse_given(call: &Call, stored_per: Option<Per>) -> Result<GivenRules> {
-    let rest = call.value(Rest).map(Weekdays::parse).transpose()?;
-    let (grace, has_skip) = (call.has(Grace), call.has(Skip));
-    let given = GivenRules { grace, rest, has_skip, gap: None, per: None, at_least: None, excused: None };
-    if call.has_any(FURTHER_RULES) || stored_per.is_some() {
-        parse_further(call, stored_per, given)
-    } else {
-        Ok(given)
-    }
-}
-
-fn parse_further(call: &Call, stored_per: Option<Per>, mut given: GivenRules) -> Result<GivenRules> {
     if call.has(Rebind) && !call.has(Ledger) {
         return Err(error!("syntax error: REBIND has no effect without LEDGER; add that, or leave it out"));
     }
-    given.excused = call.value(Excuse).map(DateList::parse).transpose()?;
-    given.gap = call.number(Gap, 0..=MAX_GAP.into())?.map(|gap| gap as u16);
-    given.per = parse_per(call, stored_per)?;
-    given.at_least = call.value(AtLeast).map(|text| parse_at_least(text, given.per)).transpose()?;
-    if given.per.is_some() && given.rest.take().is_some_and(|rest| rest != Weekdays::NONE) {
+    let mut rest = call.value(Rest).map(Weekdays::parse).transpose()?;
+    let excused = call.value(Excuse).map(DateList::parse).transpose()?;
+    let gap = call.number(Gap, 0..=MAX_GAP.into())?.map(|gap| gap as u16);
+    let per = parse_per(call, stored_per)?;
+    let at_least = call.value(AtLeast).map(|text| parse_at_least(text, per)).transpose()?;
+    if per.is_some() && rest.take().is_some_and(|rest| rest != Weekdays::NONE) {
         return Err(error!(
             "REST is not supported with PER; drop REST, and give ATLEAST the days that are needed"
         ));
     }
-    Ok(given)
+    Ok(GivenRules { grace: call.has(Grace), rest, gap, per, at_least, excused, has_skip: call.has(Skip) })
 }
 
 /// Refuses `SKIP SAT,SUN` or `SKIP 2026-03-01`. These would name a missing key, which excuses nothing, so the mistake

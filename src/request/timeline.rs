@@ -51,7 +51,7 @@ impl<'a> TimelineRequest<'a> {
         if let Some(skip) = rules.skip {
             refuse_stray_period(call, &calendar.scheme, skip.bytes())?;
         }
-        let (memory, backend) = (calendar.recalled.memory.as_deref(), call.settings.backend);
+        let (memory, backend) = (calendar.recalled.memory.as_ref(), call.settings.backend);
         Ok(Self { key: call.key(), scheme: calendar.scheme, unit, rules, memory, backend })
     }
 }

@@ -2,11 +2,10 @@
 
 use sign_core::timeline::{self, KeyDays, OtherKeys, Span};
 
-use super::copied::Copied;
+use super::backup::{Backup, Holds};
 use super::timeline::{TimelineKey, check_value};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Key, Keyspace, Kind, Text};
-use crate::request::Memory;
 
 /// The core's timeline, over the keys of a server.
 pub type Timeline<'a> = timeline::Timeline<'a, OtherPeriods<'a>>;
@@ -52,7 +51,7 @@ pub struct History<'a> {
 struct SkipKey<'a> {
     key: Key<'a, 'a>,
     days: KeyDays<'a>,
-    copy: Option<Box<Copied<'a>>>,
+    backup: Backup<'a>,
 }
 
 impl<'a> History<'a> {
@@ -89,11 +88,12 @@ impl<'a> History<'a> {
 
     /// The core's [`Timeline`] for these keys, which answers the questions. It opens other periods as it needs them. It
     /// has no frozen days until a `Ledger` gives it some.
+    #[inline(always)]
     pub fn timeline(&self) -> Timeline<'_> {
-        let TimelineKey { key, days, copy, request, .. } = self.own;
-        let skip = self.skip.as_ref().map(|SkipKey { key, days, copy }| Copied::stored_days(copy, key, days));
+        let TimelineKey { key, days, backup, request, .. } = self.own;
+        let skip = self.skip.as_ref().map(|SkipKey { key, days, backup }| backup.stored_days(key, days));
         Timeline {
-            signed: Copied::stored_days(copy, key, days),
+            signed: backup.stored_days(key, days),
             excuses: request.rules.rules.excuses(skip),
             rules: request.rules.rules.for_runs(),
             other_keys: &self.other_periods,
@@ -109,9 +109,8 @@ fn open_skip_key<'a>(own: &TimelineKey<'a, 'a>, name: Arg<'a>, may_leave: bool) 
     }
     let key = own.keyspace.open_undeclared(name, Kind::String)?;
     check_value(&days, &key)?;
-    let copied = own.request.memory.and_then(Memory::copied_days);
-    let copy = copied.and_then(|[_, skipped]| Copied::of(skipped, &key, &days));
-    Ok(SkipKey { key, days, copy })
+    let backup = Backup::of(own.request.memory, Holds::SkippedDays, &key, &days);
+    Ok(SkipKey { key, days, backup })
 }
 
 /// In a cluster, refuses a name whose other periods would be in other hash slots. This is checked on every call, so

@@ -9,15 +9,15 @@
 //! | `history` | That key with the user's other periods and excused days, for questions about runs |
 //! | `signing` | That key, opened to sign a day |
 //! | `ledger` | The Hash with a user's habit, freezes and make-ups |
-//! | `copied` | A timeline's key, with the ledger's copy in place of the days that have expired |
+//! | `backup` | A timeline's key, with the ledger's copy in place of the days that have expired |
 //! | `wall`, `cohort_walls` | One wall, which may be packed; all the walls of a cohort command |
 //! | `boards` | The wall and the leaderboard that a check-in also writes |
 //! | `guard` | The limit on how far a write may grow a key |
 //! | `durability` | The check that a Hash of records can't be evicted, or expire too early |
 
+mod backup;
 pub mod boards;
 pub mod cohort_walls;
-mod copied;
 pub mod durability;
 pub mod guard;
 pub mod history;

@@ -4,12 +4,12 @@ use sign_core::Offset;
 use sign_core::calendar::{AskedDay, Date, Day, date_from_digits};
 use sign_core::timeline::{KeyDays, OtherKeys, Position, Span, Timeline};
 
-use super::copied::Copied;
+use super::backup::{Backup, Holds};
 use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
 use crate::messages;
 use crate::messages::advice::{self, SUSPECT_OFFSET};
-use crate::request::{Memory, Range, TimelineRequest, given_day, latest_date};
+use crate::request::{Range, TimelineRequest, given_day, latest_date};
 
 /// Refuses a String that is known not to be a bitmap, which today means a lite page.
 pub fn check_bitmap(key: &Key) -> Result<()> {
@@ -53,7 +53,7 @@ pub struct TimelineKey<'k, 'c> {
     /// The days that the key holds, and the bit of each.
     pub days: KeyDays<'c>,
     /// The ledger's copy of the timeline's recent days, if it has one.
-    pub copy: Option<Box<Copied<'c>>>,
+    pub backup: Backup<'c>,
     /// The request that names the key.
     pub request: &'c TimelineRequest<'c>,
     /// For opening the timeline's other periods and its `SKIP` key.
@@ -77,11 +77,8 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
     ) -> Result<Self> {
         let key = keyspace.open(request.key, Kind::String, mode)?;
         check_value(&days, &key)?;
-        let mut timeline = Self::new(key, days, request, keyspace);
-        if let Some([signed, _]) = request.memory.and_then(Memory::copied_days) {
-            timeline.copy = Copied::of(signed, &timeline.key, &days);
-        }
-        Ok(timeline)
+        let backup = Backup::of(request.memory, Holds::SignedDays, &key, &days);
+        Ok(Self { key, days, backup, request, keyspace })
     }
 
     /// Takes an open key whose value has been checked, and from which no day needs to be restored.
@@ -91,12 +88,12 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         request: &'c TimelineRequest<'c>,
         keyspace: &'k Keyspace<'c>,
     ) -> Self {
-        Self { key, days, copy: None, request, keyspace }
+        Self { key, days, backup: Backup::default(), request, keyspace }
     }
 
     /// The key's value, with any restored days. `None` if the key is missing and there are none.
     pub fn value(&self) -> Option<&[u8]> {
-        Copied::value(&self.copy, &self.key)
+        self.backup.value(&self.key)
     }
 
     /// Whether `day` may have been signed in a key that has expired, and is too old for the ledger's copy. `timeline`
@@ -106,8 +103,8 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         timeline: &mut Timeline<impl OtherKeys<Error = Error>>,
         day: Date,
     ) -> Result<bool> {
-        let copies = self.request.memory.and_then(|memory| memory.copies.as_ref());
-        copies.map_or(Ok(false), |copies| copies.may_have_lost(timeline, day))
+        let copied = self.request.memory.and_then(|memory| memory.copied.as_ref());
+        copied.map_or(Ok(false), |copied| copied.copies.may_have_lost(timeline, day))
     }
 
     /// The date at `position`. The timeline must be read by dates.

@@ -1,5 +1,7 @@
 //! A set of dates stored as a bitmap, which is quicker to read than a list once it has more than a few dates.
 
+use std::mem::replace;
+
 use super::Date;
 use crate::bits::first_bits;
 
@@ -28,41 +30,50 @@ impl DateBits {
     }
 
     /// Adds `date`, which must not be earlier than any date in the set.
+    #[inline(always)]
     pub fn push(&mut self, date: Date) {
-        if self.is_empty() {
-            // Room for nearly three years, so that most sets are allocated once.
-            *self = Self { first: date.number(), words: Vec::with_capacity(16) };
-        }
-        let offset = date.number().wrapping_sub(self.first) as usize;
-        while self.words.len() <= offset / 64 {
-            self.words.push(0);
-        }
+        let offset = self.make_room(date.number(), date.number());
         self.words[offset / 64] |= first_bits(1) >> (offset % 64);
     }
 
     /// Adds the dates from `first` to `last` inclusive, which must be later than every date in the set.
     #[inline(never)]
     pub fn push_span(&mut self, first: Date, last: Date) {
-        self.push(first);
-        self.push(last);
-        let [first, last] = [first, last].map(|date| (date.number() - self.first) as usize);
-        for (word, start) in self.words[first / 64..].iter_mut().zip((first / 64 * 64..).step_by(64)) {
-            *word |=
-                first_bits((last - start).min(64) as u32) & !first_bits(first.saturating_sub(start) as u32);
+        let start = self.make_room(first.number(), last.number());
+        let end = start + last.days_since(first) as usize;
+        let mut from_start = u64::MAX >> (start % 64);
+        for word in &mut self.words[start / 64..end / 64] {
+            *word |= replace(&mut from_start, u64::MAX);
         }
+        self.words[end / 64] |= from_start & u64::MAX << (63 - end % 64);
     }
 
     /// Adds the dates of `mask`, whose highest bit is the date `date_number`. They must be later than every date in the
     /// set.
-    pub(crate) fn push_word(&mut self, date_number: i64, mut mask: u64) {
-        while mask != 0 {
-            let start = mask.leading_zeros();
-            let end = start + (mask << start).leading_ones();
-            let date =
-                |index| Date::from_number(date_number + i64::from(index)).expect("a mask has only dates");
-            self.push_span(date(start), date(end - 1));
-            mask &= !first_bits(end);
+    pub(crate) fn push_word(&mut self, date_number: i64, mask: u64) {
+        if mask == 0 {
+            return;
         }
+        let (before, after) = (mask.leading_zeros(), mask.trailing_zeros());
+        let offset = self.make_room(date_number + i64::from(before), date_number + i64::from(63 - after));
+        let (mask, shift) = (mask << before, offset as u32 % 64);
+        self.words[offset / 64] |= mask >> shift;
+        if let Some(next) = self.words.get_mut(offset / 64 + 1) {
+            *next |= mask.unbounded_shl(64 - shift);
+        }
+    }
+
+    /// Grows the bitmap to hold the dates with the numbers `first` to `last`. Returns the offset of the bit for `first`.
+    #[inline(always)]
+    fn make_room(&mut self, first: i64, last: i64) -> usize {
+        if self.is_empty() {
+            // Room for nearly three years, so that most sets are allocated once.
+            *self = Self { first, words: Vec::with_capacity(16) };
+        }
+        while self.words.len() <= last.wrapping_sub(self.first) as usize / 64 {
+            self.words.push(0);
+        }
+        first.wrapping_sub(self.first) as usize
     }
 
     /// A mask of the dates in the set among the 64 from `date_number` on, with the earliest in the highest bit.
@@ -82,18 +93,25 @@ impl DateBits {
 
     /// The stretches that [`DateBits::spans`] gives, without the dates before `date_number`.
     pub(crate) fn spans_from(&self, date_number: i64) -> impl Iterator<Item = (Date, Date)> {
-        let (mut at, end) = (date_number.max(self.first), self.first + self.words.len() as i64 * 64);
-        let date = |number| Date::from_number(number).expect("only dates were added");
+        let mut at = (date_number - self.first).max(0) as usize;
+        let date =
+            |offset: usize| Date::from_number(self.first + offset as i64).expect("only dates were added");
         std::iter::from_fn(move || {
-            while self.word_at(at) == 0 {
-                at = Some(at + 64).filter(|&next| next < end)?;
-            }
-            let first = at + i64::from(self.word_at(at).leading_zeros());
-            at = first;
-            while let days @ 1.. = self.word_at(at).leading_ones() {
-                at += i64::from(days);
-            }
+            let first = self.next_bit(at, true)?;
+            at = self.next_bit(first, false).unwrap_or(self.words.len() * 64);
             Some((date(first), date(at - 1)))
         })
+    }
+
+    /// The first offset from `offset` on whose bit `is_set` or is not, if the bitmap has one.
+    #[inline(always)]
+    fn next_bit(&self, offset: usize, is_set: bool) -> Option<usize> {
+        let (flip, mut index) = (if is_set { 0 } else { u64::MAX }, offset / 64);
+        let mut word = (self.words.get(index)? ^ flip) & u64::MAX >> (offset % 64);
+        while word == 0 {
+            index += 1;
+            word = self.words.get(index)? ^ flip;
+        }
+        Some(index * 64 + word.leading_zeros() as usize)
     }
 }

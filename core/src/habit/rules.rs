@@ -59,16 +59,36 @@ pub struct Rules {
 
 impl Rules {
     /// No rules: runs count days, and every unsigned day is a break.
-    pub const NONE: Self = Self {
-        grace: false,
-        rest: None,
-        gap: None,
-        goal: None,
-        is_unit_fixed: false,
-        excused: DateList::EMPTY,
-        travelled: DateList::EMPTY,
-        has_skip: false,
-    };
+    pub const NONE: Self = Self::none_but_grace(false);
+
+    /// No rules, except perhaps `GRACE`.
+    pub const fn none_but_grace(grace: bool) -> Self {
+        Self {
+            grace,
+            rest: None,
+            gap: None,
+            goal: None,
+            is_unit_fixed: false,
+            excused: DateList::EMPTY,
+            travelled: DateList::EMPTY,
+            has_skip: false,
+        }
+    }
+
+    /// The rules of a call that takes none from a ledger.
+    #[inline(always)]
+    pub fn of(given: GivenRules) -> Self {
+        Self {
+            grace: given.grace,
+            rest: given.rest.map(Schedule::always),
+            gap: given.gap.map(Schedule::always),
+            goal: given.per.map(|per| (per, Schedule::always(given.at_least.unwrap_or(1)))),
+            is_unit_fixed: false,
+            excused: given.excused.unwrap_or_default(),
+            travelled: DateList::EMPTY,
+            has_skip: given.has_skip,
+        }
+    }
 
     /// The interval that runs count, or `None` for days.
     pub fn per(&self) -> Option<Per> {
@@ -77,7 +97,6 @@ impl Rules {
 
     /// Takes over the rules that a call gives. A rule that is new applies to all history. One that has another value
     /// changes from the day `from`. If there is a goal already, `given` must have its interval.
-    #[inline(always)]
     pub fn apply(&mut self, given: GivenRules, from: Date) {
         self.grace |= given.grace;
         self.has_skip |= given.has_skip;
@@ -93,12 +112,23 @@ impl Rules {
         }
     }
 
-    /// Moves the `travelled` dates into `excused`. A timeline treats both alike. They are stored apart only because a new
-    /// `EXCUSE` must not drop the former.
-    pub fn excuse_travel(&mut self) {
-        if !self.travelled.is_empty() {
-            self.excused = DateList::of([self.excused.spans(), self.travelled.spans()].concat());
-            self.travelled = DateList::EMPTY;
+    /// Whether [`Rules::apply`] would change nothing, on any day.
+    pub fn already_have(&self, given: &GivenRules) -> bool {
+        given.per == self.per()
+            && (self.grace || !given.grace)
+            && (self.has_skip || !given.has_skip)
+            && is_always(self.rest.as_ref(), given.rest)
+            && is_always(self.gap.as_ref(), given.gap)
+            && is_always(self.goal.as_ref().map(|goal| &goal.1), given.at_least)
+            && given.excused.as_ref().is_none_or(|excused| *excused == self.excused)
+    }
+
+    /// These rules with the `travelled` dates among the `excused` ones, as a timeline needs them. They are stored apart
+    /// only because a new `EXCUSE` must not drop them.
+    pub fn with_travel_excused(&self) -> Self {
+        Self {
+            excused: DateList::of([self.excused.spans(), self.travelled.spans()].concat()),
+            ..self.clone()
         }
     }
 
@@ -119,11 +149,15 @@ impl Rules {
     }
 }
 
-#[inline(always)]
 fn set<T: Copy + PartialEq>(rule: &mut Option<Schedule<T>>, value: Option<T>, from: Date) {
     match (&mut *rule, value) {
         (Some(schedule), Some(value)) => schedule.change(from, value),
         (None, Some(value)) => *rule = Some(Schedule::always(value)),
         (_, None) => {}
     }
+}
+
+/// Whether `value` is left out, or is what `rule` has on every day.
+fn is_always<T: Copy + PartialEq>(rule: Option<&Schedule<T>>, value: Option<T>) -> bool {
+    value.is_none() || rule.and_then(Schedule::constant) == value
 }

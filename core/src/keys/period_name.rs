@@ -100,11 +100,12 @@ impl<'a> PeriodName<'a> {
     /// The name without the digits of its period, followed by `Y` for a year or `M` for a month. It is the same for all
     /// the periods of one timeline.
     pub(crate) fn without_period(self) -> impl Iterator<Item = u8> {
-        let (year, month) =
-            (self.year_at..self.year_at + 4, self.month.map_or(0..0, |month| month.at..month.at + month.len));
-        let kept =
-            self.name.iter().enumerate().filter(move |(at, _)| !year.contains(at) && !month.contains(at));
-        kept.map(|(_, &byte)| byte).chain([if self.month.is_some() { b'M' } else { b'Y' }])
+        let year = (self.year_at, self.year_at + 4);
+        let month = self.month.map_or((year.1, year.1), |month| (month.at, month.at + month.len));
+        let (earlier, later, unit) =
+            (year.min(month), year.max(month), if self.month.is_some() { b'M' } else { b'Y' });
+        let parts = [&self.name[..earlier.0], &self.name[earlier.1..later.0], &self.name[later.1..]];
+        parts.into_iter().flatten().copied().chain([unit])
     }
 
     /// Whether the keys of all periods lie in one hash slot, which is so if the name has a hash tag that excludes the

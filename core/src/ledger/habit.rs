@@ -48,7 +48,7 @@ const ALL_FLAGS: i64 = (1 << 16) - 1;
 const MONTHS: i64 = 7;
 
 impl Habit {
-    pub(super) fn read(text: &mut Reader) -> Option<Self> {
+    pub(super) fn read(text: &mut Reader) -> Option<Box<Self>> {
         let (flags, timeline) = (text.number().filter(|&flags| flags <= ALL_FLAGS)?, text.fingerprint()?);
         let has = |flag| flags & flag != 0;
         let latest_check_in = read_if(has(CHECKED_IN), || text.date())?;
@@ -72,7 +72,14 @@ impl Habit {
         let layout = read_if(has(LAYOUT), || Layout::parse(text.text()?).ok().filter(|_| !has(SINCE)))?;
         let layout = layout.map(|layout| layout.pattern().into());
         let binding = Binding { timeline, since, base, layout, is_fixed: !has(BINDING_NOT_FIXED) };
-        Some(Self { binding, zone, day_start, rules, latest_check_in, keys_expire: has(KEYS_EXPIRE) })
+        Some(Box::new(Self {
+            binding,
+            zone,
+            day_start,
+            rules,
+            latest_check_in,
+            keys_expire: has(KEYS_EXPIRE),
+        }))
     }
 
     pub(super) fn write(&self, record: &mut Writer) {

@@ -28,7 +28,7 @@ pub struct MainRecord {
     /// The stock on the first open day, and the facts since.
     pub freezes: Freezes,
     /// The habit, or `None` in a record of version 1.
-    pub habit: Option<Habit>,
+    pub habit: Option<Box<Habit>>,
     /// The part of the record that a later one can reuse.
     pub written: WrittenDays,
 }
@@ -162,7 +162,10 @@ mod tests {
     fn assert_pinned(stored: &str, frozen: &str, freezes: Freezes, habit: Habit) {
         assert_eq!(WrittenDays::NONE.record(b"", &dates(frozen), &freezes, &habit), stored.as_bytes());
         let parsed = MainRecord::parse(stored.as_bytes()).unwrap();
-        assert_eq!((parsed.frozen, parsed.freezes, parsed.habit), (dates(frozen), freezes, Some(habit)));
+        assert_eq!(
+            (parsed.frozen, parsed.freezes, parsed.habit),
+            (dates(frozen), freezes, Some(Box::new(habit)))
+        );
         assert_damage_shows(stored.as_bytes(), MainRecord::parse);
     }
 

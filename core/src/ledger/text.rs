@@ -34,9 +34,7 @@ pub(super) struct Reader<'a>(pub &'a [u8]);
 impl<'a> Reader<'a> {
     /// Consumes `byte` if it comes next, and returns whether it did.
     pub fn take(&mut self, byte: u8) -> bool {
-        let is_next = self.0.first() == Some(&byte);
-        self.0 = &self.0[usize::from(is_next)..];
-        is_next
+        self.0.strip_prefix(&[byte]).map(|rest| self.0 = rest).is_some()
     }
 
     pub fn expect(&mut self, byte: u8) -> Option<()> {
@@ -97,8 +95,16 @@ impl<'a> Reader<'a> {
     pub fn list(&mut self, mut accept: impl FnMut(Date, i64) -> Option<()>) -> Option<()> {
         // A copy of the reader can stay in registers during the loop.
         let (mut text, mut day) = (Reader(self.0), 0);
-        while text.has_number() {
-            day += text.number()?;
+        while let [first, rest @ ..] = text.0 {
+            day += match VALUES[usize::from(*first)] {
+                // Most entries are one letter.
+                letter @ 0..52 => {
+                    text.0 = rest;
+                    letter.into()
+                }
+                _ if first.is_ascii_digit() => text.number()?,
+                _ => break,
+            };
             let second = if text.take(b'+') { text.number()? } else { 0 };
             accept(Date::from_number(day)?, second)?;
         }

@@ -45,7 +45,7 @@ impl Excuses<'_> {
     ) -> Result<ExcusedBits<'_>, K::Error> {
         let Self { grace: _, rest, dates, skip, frozen } = self;
         Ok(ExcusedBits {
-            rest,
+            rest: Some(*rest).filter(|rest| rest.constant() != Some(Weekdays::NONE)),
             dates: Some(*dates).filter(|dates| !dates.is_empty()),
             frozen: Some(&*frozen).filter(|frozen| !frozen.is_empty()),
             skip: skip.as_mut().map(|skip| skip.bits_around(position, keys)).transpose()?,
@@ -56,7 +56,7 @@ impl Excuses<'_> {
 /// The excused days from all sources, readable as bit masks. With `SKIP`, they are valid only within one `SKIP` key's
 /// days.
 pub(crate) struct ExcusedBits<'a> {
-    rest: &'a Schedule<Weekdays>,
+    rest: Option<&'a Schedule<Weekdays>>,
     dates: Option<&'a DateList>,
     frozen: Option<&'a DateBits>,
     pub(super) skip: Option<PeriodBits<'a>>,
@@ -73,7 +73,7 @@ impl ExcusedBits<'_> {
     #[inline(always)]
     pub fn word_at(&self, first: Position) -> u64 {
         let Self { rest, dates, frozen, skip } = self;
-        rest.word_at(first.0, |rest| rest.word_at(first.0))
+        rest.map_or(0, |rest| rest.word_at(first.0, |rest| rest.word_at(first.0)))
             | dates.map_or(0, |dates| dates.word_at(first.0))
             | frozen.map_or(0, |frozen| frozen.word_at(first.0))
             | skip.map_or(0, |skip| skip.word_at(first))
@@ -93,7 +93,7 @@ impl ExcusedBits<'_> {
         if let Some(dates) = dates {
             add_words(block, first, |at| dates.word_at(at));
         }
-        if rest.constant() != Some(Weekdays::NONE) {
+        if let Some(rest) = rest {
             add_words(block, first, |at| rest.word_at(at, |rest| rest.word_at(at)));
         }
     }

@@ -72,6 +72,7 @@ impl Goal<'_> {
 
     /// Turns `days` into marks: each interval's first day stands for the interval, and its other days are excused.
     /// `days` must start on an interval's first day, and be no longer than [`Goal::days_in_a_word`].
+    #[inline(always)]
     pub(super) fn mark(self, days: DayWord) -> DayWord {
         let (first_days, [signed, kept]) = match self.per {
             Per::Week(_) => {

@@ -17,7 +17,7 @@ pub fn inspect_ledger(call: &Call, hash: Key) -> Result<Reply> {
             .not_held_by(ledger.hash().name())
             .with_advice("nor is it a packed wall or one user's ledger; for a page's ledger, give ROW"));
     }
-    Ok(Reply::Array(habit.iter().flat_map(words_of).map(Reply::Bytes).collect()))
+    Ok(Reply::Array(habit.as_deref().into_iter().flat_map(words_of).map(Reply::Bytes).collect()))
 }
 
 /// The habit's clauses, with the latest value of each rule. `SKIP` comes last, and lacks its key, which isn't stored.

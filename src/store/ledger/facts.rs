@@ -25,7 +25,8 @@ impl Ledger<'_, '_> {
         may_be_future: bool,
     ) -> Result<()> {
         let (key, day) = (&signing.timeline, signing.date());
-        let (mut habit, today) = key.request.rules.habit_to_store();
+        let (mut habit, today) =
+            (habit_to_store(key), key.request.rules.ledger.expect("the call has a ledger").today);
         let latest = if may_be_future { day.min(today) } else { day };
         let is_latest = Some(latest) > habit.latest_check_in;
         habit.latest_check_in = habit.latest_check_in.max(Some(latest));
@@ -51,7 +52,7 @@ impl Ledger<'_, '_> {
         timeline: &mut Timeline,
         on: Date,
     ) -> Result<()> {
-        let (mut habit, _) = signing.timeline.request.rules.habit_to_store();
+        let mut habit = habit_to_store(&signing.timeline);
         let mut freezes = self.lend_freezes_if_daily(timeline);
         if let Some(freezes) = freezes.as_mut().filter(|_| signing.is_new()) {
             freezes.make_up(timeline, signing.date(), on)?;
@@ -62,7 +63,7 @@ impl Ledger<'_, '_> {
 
     /// Records `gift`. Returns the change that it made to the stock on its day, and the stock after every known fact.
     pub fn give(&mut self, key: &TimelineKey, timeline: &mut Timeline, gift: Gift) -> Result<(i64, u32)> {
-        let (habit, _) = key.request.rules.habit_to_store();
+        let habit = habit_to_store(key);
         let stored = gift.token.map_or(Ok(None), |_| self.fields.read(Field::Gift, Tokens::parse))?;
         let (record, mut tokens) =
             stored.map_or((None, Tokens::default()), |(record, tokens)| (Some(record), tokens));
@@ -103,7 +104,12 @@ impl Ledger<'_, '_> {
         if let Some(latest) = habit.latest_check_in.filter(|_| habit.keeps_copies()) {
             let first = freezes.map_or(latest, Freezes::day).min(latest.plus(-Copies::LEAST_DAYS));
             let last = latest.max(signing.date().min(latest_date(self.hash().lock())));
-            let copies = Copies::renewed(memory.copies.as_ref(), timeline, signing.date(), first..=last)?;
+            let copies = Copies::renewed(
+                memory.copied.as_ref().map(|copied| &copied.copies),
+                timeline,
+                signing.date(),
+                first..=last,
+            )?;
             habit.keys_expire |= copies.has_expired_days();
             self.store_copies(&copies)?;
         }
@@ -132,6 +138,13 @@ impl Ledger<'_, '_> {
         let record = self.written.record(old.map_or(&[], Record::bytes), frozen, freezes, habit);
         self.fields.set(Field::Freezes, old, &record);
     }
+}
+
+fn habit_to_store(key: &TimelineKey) -> Box<Habit> {
+    key.request
+        .memory
+        .and_then(|memory| memory.habit_to_store.take())
+        .expect("the command stores the habit, once")
 }
 
 /// Replays the nights before `day`, or before the latest day on which the ledger knows of a fact.

@@ -78,7 +78,7 @@ pub struct Ledger<'k, 'c> {
 impl<'k, 'c> Ledger<'k, 'c> {
     /// Reads the main record of the user in `row` from `hash`. Also returns the habit, if the record has one.
     #[inline(always)]
-    pub fn read(hash: Key<'k, 'c>, row: Option<Row>) -> Result<(Self, Option<Habit>)> {
+    pub fn read(hash: Key<'k, 'c>, row: Option<Row>) -> Result<(Self, Option<Box<Habit>>)> {
         let fields = Fields::new(hash, row);
         let (main_record, MainRecord { frozen, freezes, habit, written }) =
             match fields.read(Field::Freezes, MainRecord::parse)? {

@@ -1,5 +1,7 @@
 //! Opens a call's ledger, and reads what it remembers of the call's timeline.
 
+use std::cell::Cell;
+
 use sign_core::grammar::Clause;
 use sign_core::habit::{Copies, Habit};
 use sign_core::keys::PeriodName;
@@ -9,7 +11,7 @@ use super::Ledger;
 use crate::error::Result;
 use crate::host::{Arg, Key, Keyspace, Kind, Mode, require_distinct};
 use crate::messages;
-use crate::request::{Call, Memory, Recalled, Role, latest_date, parse_row};
+use crate::request::{Call, Copied, Memory, Recalled, Role, latest_date, parse_row};
 
 /// An open ledger with what it remembers. They are apart because a request borrows the second, while a write consumes
 /// the first.
@@ -99,13 +101,17 @@ fn read<'k, 'c>(
 
     // With `REBIND`, a command that ignores rules may be about a `SKIP` key, which must not get the timeline's days.
     let uses_copies = role != Role::Clears && (is_own || role.applies_rules());
-    let mut copies = None;
-    if uses_copies && habit.as_ref().is_some_and(Habit::keeps_copies) {
-        (ledger.days_record, copies) = ledger.fields.read(Field::Days, Copies::parse)?.unzip();
+    let mut copied = None;
+    if uses_copies
+        && habit.as_deref().is_some_and(Habit::keeps_copies)
+        && let Some((record, copies)) = ledger.fields.read(Field::Days, Copies::parse)?
+    {
+        ledger.days_record = Some(record);
+        copied = Some(Box::new(Copied { copies, restored: Default::default() }));
     }
     let has_old_freezes = habit.is_none() && ledger.main_record.is_some();
-    let is_blank = !role.signs() && !has_old_freezes && is_blank(call, keyspace, habit.as_ref());
-    let memory = Box::new(Memory { habit, has_old_freezes, copies, is_blank });
+    let is_blank = !role.signs() && !has_old_freezes && is_blank(call, keyspace, habit.as_deref());
+    let memory = Memory { habit, has_old_freezes, copied, is_blank, habit_to_store: Cell::new(None) };
     Ok((Some(ledger), Recalled { role, memory: Some(memory) }))
 }
 
