@@ -112,7 +112,12 @@ impl<'a> CallClock<'a> {
     /// is refused only if it has not begun in any zone. `way_out` is the advice at the end of the message.
     pub fn refuse_future(&self, date: Date, way_out: &str) -> Result<()> {
         let clock = if self.is_users_zone { &self.clock } else { &Clock::EARLIEST };
-        match clock.date_at(self.lock.now_seconds() + ALLOWANCE_SECONDS) {
+        // Try the present first, because a zone caches the date of just one instant.
+        let now = self.lock.now_seconds();
+        if Some(date) <= clock.date_at(now) {
+            return Ok(());
+        }
+        match clock.date_at(now + ALLOWANCE_SECONDS) {
             Some(latest) if date > latest => {
                 Err(error!("day {date} is in the future, as the latest date is now {latest}; {way_out}"))
             }

@@ -20,7 +20,14 @@ impl Freezes {
         timeline: &mut Timeline<K>,
         nights: Span,
     ) -> Result<(), K::Error> {
-        let (mut missed, rules) = (self.missed_before(timeline, nights.first)?, timeline.rules);
+        let starts_signed = timeline.signed.own_key_has(nights.first)
+            && self.facts.iter().all(|fact| fact.1 != Fact::MakeUp(nights.first.date()));
+        // A daily check-in makes just one night final, and that day is usually signed.
+        if starts_signed && nights.days() == 1 {
+            return Ok(());
+        }
+        let mut missed = if starts_signed { Some(0) } else { self.missed_before(timeline, nights.first)? };
+        let rules = timeline.rules;
         // All days frozen so far lie before `nights`, so the walk doesn't need them, and the set can be moved out to
         // extend it.
         let (mut stock, mut frozen) = (self.stock, take(&mut timeline.excuses.frozen));
@@ -55,10 +62,6 @@ impl Freezes {
         timeline: &mut Timeline<K>,
         day: Position,
     ) -> Result<Missed, K::Error> {
-        let is_made_up_later = || self.facts.iter().any(|fact| fact.1 == Fact::MakeUp(day.date()));
-        if timeline.signed.own_key_has(day) && !is_made_up_later() {
-            return Ok(Some(0));
-        }
         let (rules, start) = (timeline.rules, timeline.signed.days.whole_timeline().first);
         // `spare` is how many more missed days the gap allows, further back.
         let (mut at, mut periods, mut missed, mut spare) = (day - 1, 0, 0, u32::MAX);

@@ -33,8 +33,16 @@ impl Default for Excuses<'_> {
 impl Excuses<'_> {
     /// Whether no day is excused. `grace` is ignored, because it only moves the end of a streak.
     pub(super) fn are_none(&self) -> bool {
+        self.are_none_after(Position(-1))
+    }
+
+    /// Whether it is evident, without reading a key, that no day after `day` is excused.
+    pub(super) fn are_none_after(&self, day: Position) -> bool {
         let Self { grace: _, rest, dates, skip, frozen } = self;
-        rest.constant() == Some(Weekdays::NONE) && dates.is_empty() && skip.is_none() && frozen.is_empty()
+        rest.constant() == Some(Weekdays::NONE)
+            && skip.is_none()
+            && dates.last().is_none_or(|last| last.number() <= day.0)
+            && frozen.ends().is_none_or(|(_, last)| last <= day.0)
     }
 
     /// The excused days around `position`. This reads the `SKIP` key of that period, if there is a `SKIP` timeline.

@@ -64,7 +64,8 @@ impl<K: OtherKeys> Timeline<'_, K> {
             Mark::Missed => (earlier, before.missed_since + 1),
         };
         // Most check-ins are for today, so the next day is unsigned and the run ends here.
-        if self.is_plain() && self.signed.days.span().contains(day + 1) && !self.signed.own_key_has(day + 1) {
+        let is_next_unsigned = self.signed.days.span().contains(day + 1) && !self.signed.own_key_has(day + 1);
+        if is_next_unsigned && self.rules.are_plain() && self.excuses.are_none_after(day) {
             return Ok(length);
         }
         let mut later = self.signed.stored_part(Span { first: interval.last + 1, last: Position::MAX });
