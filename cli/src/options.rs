@@ -72,7 +72,7 @@ pub enum Job {
     #[command(after_help = "Examples:
   sign-cli show --layout 'sign:{*}:%Y' 1001
   sign-cli show --layout 'sign:{*}:%Y' --to 2025-12-31 1001 -- GRACE REST SAT,SUN
-  sign-cli show --layout 'sign:{*}' 1001 -- LEDGER 'ledger:{1001}'")]
+  sign-cli show --layout 'sign:{*}:%Y' 1001 -- LEDGER 'ledger:{1001}'")]
     Show(ShowOptions),
 
     /// Report actives, retention, days active, streaks and who is at risk, from the walls

@@ -23,9 +23,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         assert_eq!(id_map::format_id(id).as_bytes(), input);
     }
     // With fixed parts around it, the input is a list of days, the facts, the habit, the tokens or the copies.
-    let around = [("", ""), ("1:2:", ":2026-05-20"), ("1:", ":3"), ("2::395mA", ":Aabcdef$"), ("2::AA:", "$"), ("2:", "$")];
+    let around = [
+        ("", ""),
+        ("1:2:", ":2026-05-20"),
+        ("1:", ":3"),
+        ("2::395mA", ":Aabcdef$"),
+        ("2::AA:", "$"),
+        ("2:", "$"),
+    ];
     for record in around.map(|(before, after)| [before.as_bytes(), input, after.as_bytes()].concat()) {
-        if let Some(MainRecord { frozen, freezes, habit: Some(habit), written }) = MainRecord::parse(&record) {
+        if let Some(MainRecord { frozen, freezes, habit: Some(habit), written }) = MainRecord::parse(&record)
+        {
             let again = MainRecord::parse(&written.record(&record, &frozen, &freezes, &habit)).unwrap();
             assert_eq!((again.frozen, again.freezes, again.habit), (frozen, freezes, Some(habit)));
         }

@@ -37,6 +37,7 @@ impl<'a> Call<'a> {
 
     /// Keeps `rules` for as long as the call lasts. A call has only one set.
     pub(super) fn keep(&self, rules: Rules) -> &'a Rules {
+        assert!(self.rules.get().is_none(), "the call has its rules already");
         self.rules.get_or_init(|| rules)
     }
 

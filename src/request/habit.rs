@@ -127,8 +127,11 @@ fn follow_move<'a>(call: &Call<'a>, calendar: &Calendar<'a>) -> Result<Whereabou
     let Ok(zone) = call.settings.zones.get(old) else { return Ok((Some(new), None)) };
     let old_clock = Clock { zone, day_start: calendar.clock.day_start() };
     Ok(
-        match Move::from(&old_clock, moment(call, calendar)?, stored.and_then(|habit| habit.latest_check_in))
-        {
+        match Move::leaving(
+            &old_clock,
+            moment(call, calendar)?,
+            stored.and_then(|habit| habit.latest_check_in),
+        ) {
             Some(Move { skipped }) => (Some(new), skipped),
             None => (Some(old), None),
         },

@@ -207,8 +207,8 @@ fn the_order_of_arrival_changes_no_calendar_streak_or_stock() {
         Shape { name: "sign:Y:M:U", clauses: "LAYOUT sign:%Y:%-m:* BASE 1" },
         Shape { name: "sign:U:Y:M", clauses: "" },
     ];
-    let (server, mut rng, shapes) =
-        (Server::start(""), Rng::with_seed(29), [&EVERY_KIND_OF_KEY[..], &others].concat());
+    let (server, replica) = Server::with_replica("");
+    let (mut rng, shapes) = (Rng::with_seed(29), [&EVERY_KIND_OF_KEY[..], &others].concat());
     let (first, mut frozen) = (day("2025-10-10"), 0);
     let last = first + DAYS - 1;
     for number in 0..effort(140, 5000) {
@@ -250,6 +250,7 @@ fn the_order_of_arrival_changes_no_calendar_streak_or_stock() {
             );
         }
         frozen += account.frozen.len();
+        replica.assert_mirrors(&server);
     }
     assert!(frozen > 500, "{frozen}");
 }

@@ -11,7 +11,7 @@ use crate::timeline::{OtherKeys, Position, Streak, Timeline};
 impl<K: OtherKeys> Timeline<'_, K> {
     /// Whether `streak` is provably a different streak from the one on `date`, because a break lies between them.
     ///
-    /// What looks like a break may be signed days whose key has expired. So the timeline must [know](Self::knows) some
+    /// What looks like a break may be signed days whose key has expired. So a key, or a ledger's copy, must exist for some
     /// day from `date` to the break. A key from before `date` is no proof, since it may simply have outlived the later keys.
     pub fn began_after(&mut self, streak: Streak, date: Date) -> Result<bool, K::Error> {
         let (first, mut at) = (self.signed.days.position_anywhere(Day::Date(date)), streak.broken_at);

@@ -31,9 +31,9 @@ impl Move {
     /// // 08:00 on March 12 in Sydney is 14:00 on March 11 in Los Angeles.
     /// let landing = Moment { day: march(12), instant: Some(1_773_262_800) };
     /// let skipped = Some((march(11), march(11)));
-    /// assert_eq!(Move::from(&los_angeles, landing, Some(march(10))), Some(Move { skipped }));
+    /// assert_eq!(Move::leaving(&los_angeles, landing, Some(march(10))), Some(Move { skipped }));
     /// ```
-    pub fn from(old: &Clock, moment: Moment, latest_check_in: Option<Date>) -> Option<Self> {
+    pub fn leaving(old: &Clock, moment: Moment, latest_check_in: Option<Date>) -> Option<Self> {
         let old_day = moment.instant.and_then(|instant| old.date_at(instant)).unwrap_or(moment.day);
         let skipped = (old_day < moment.day).then(|| (old_day, moment.day.plus(-1)));
         (latest_check_in <= Some(old_day)).then_some(Self { skipped })

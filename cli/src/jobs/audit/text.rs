@@ -73,7 +73,7 @@ fn add_finding(text: &mut String, finding: &Finding) -> fmt::Result {
     if let Some(ttl) = &finding.ttl {
         let (keys, soonest) =
             (HumanCount(ttl.keys), HumanDuration(Duration::from_secs(ttl.shortest_seconds)));
-        let effect = "a streak is cut where a key has expired";
+        let effect = "without a ledger, an expired key cuts a streak";
         line("TTL", format!("on {keys} of them, the first to expire in {soonest}; {effect}"))?;
     }
     let (format, saved) = match finding.kind {
