@@ -42,7 +42,6 @@ impl<'a> Calendar<'a> {
     /// The clauses that describe the keys, for a ledger to store.
     pub fn key_clauses(&self) -> KeyClauses<'a> {
         match self.scheme.storage {
-            _ if self.recalled.is_blank() => KeyClauses::default(),
             Storage::KeyPerPeriod { layout, base } => KeyClauses { since: None, base, layout },
             Storage::KeyForLife { since, base } => KeyClauses {
                 since: Some(since),

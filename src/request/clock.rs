@@ -30,7 +30,7 @@ impl<'a> CallClock<'a> {
     /// Reads the [`CLOCK`] clauses. Those that the call leaves out are taken from `habit`.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, habit: Option<&Habit>) -> Result<Self> {
-        let users_zone = call.value(Clause::Tz).or_else(|| habit?.zone.as_deref());
+        let users_zone = call.value(Clause::Tz).or_else(|| habit?.travels.zone.as_deref());
         let zone = match users_zone {
             Some(name) => Some(call.settings.zones.get(name)?),
             None => call.settings.zone.clone(),

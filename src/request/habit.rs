@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use sign_core::calendar::{Clock, Date, DateList, Weekdays};
+use sign_core::calendar::{Date, Weekdays};
 use sign_core::grammar::Clause;
-use sign_core::habit::{Binding, GivenRules, Habit, Moment, Move, Rules};
+use sign_core::habit::{Binding, GivenRules, Habit, Moment, Rules, Travels};
 
 use super::calendar::Calendar;
 use super::call::Call;
@@ -42,15 +42,15 @@ pub fn merge<'a>(
         return Err(missing_skip());
     }
 
-    let (zone, skipped) = follow_move(call, calendar)?;
+    let travels = travels(call, calendar)?;
     let rules = match stored {
-        Some(habit) if skipped.is_none() && habit.rules.already_have(&given) => Cow::Borrowed(&habit.rules),
-        _ => Cow::Owned(changed_rules(call, calendar, memory, given, skipped)?),
+        Some(habit) if habit.rules.already_have(&given) => Cow::Borrowed(&habit.rules),
+        _ => Cow::Owned(changed_rules(call, calendar, memory, given)?),
     };
     if stores_habit {
         memory.habit_to_store.set(Some(Box::new(Habit {
             binding: binding(call, calendar),
-            zone: zone.map(Box::from),
+            travels: Travels::clone(&travels),
             day_start: calendar.clock.chosen_day_start(),
             rules: Rules::clone(&rules),
             latest_check_in,
@@ -58,21 +58,15 @@ pub fn merge<'a>(
         })));
     }
     let rules = match rules {
-        _ if !rules.travelled.is_empty() => call.keep(rules.with_travel_excused()),
+        _ if !travels.skipped.is_empty() => call.keep(rules.excusing(&travels.skipped)),
         Cow::Borrowed(rules) => rules,
         Cow::Owned(rules) => call.keep(rules),
     };
     Ok((rules, LedgerUse { today, is_own_unit: true }))
 }
 
-/// The stored rules, with those that are `given` and the dates that a move has `skipped`.
-fn changed_rules(
-    call: &Call,
-    calendar: &Calendar,
-    memory: &Memory,
-    given: GivenRules,
-    skipped: Option<(Date, Date)>,
-) -> Result<Rules> {
+/// The stored rules, with those that are `given`.
+fn changed_rules(call: &Call, calendar: &Calendar, memory: &Memory, given: GivenRules) -> Result<Rules> {
     let (mut rules, from) = match &memory.habit {
         Some(habit) => {
             // A rule changes on the call's day, but never in the future, and never before the latest check-in.
@@ -92,7 +86,6 @@ fn changed_rules(
         }
     }
     rules.apply(given, from);
-    rules.travelled = DateList::of([rules.travelled.spans(), skipped.as_slice()].concat());
     Ok(rules)
 }
 
@@ -100,7 +93,10 @@ fn changed_rules(
 fn binding(call: &Call, calendar: &Calendar) -> Binding {
     let (stored, keys) = (calendar.recalled.habit().map(|habit| &habit.binding), calendar.key_clauses());
     match stored {
-        Some(stored) if stored.clauses() == keys && !call.has(Clause::Rebind) => stored.clone(),
+        _ if calendar.recalled.is_blank() => Binding::to_whole_name(call.key().bytes()),
+        Some(stored) if stored.is_fixed && stored.clauses() == keys && !call.has(Clause::Rebind) => {
+            stored.clone()
+        }
         _ => Binding::new(call.key().bytes(), keys, stored.is_some_and(|stored| stored.is_fixed)),
     }
 }
@@ -114,26 +110,20 @@ fn moment(call: &Call, calendar: &Calendar) -> Result<Moment> {
     calendar.clock.moment(if call.has(Clause::Within) { call.value(Clause::On) } else { call.parts.day })
 }
 
-/// The user's time zone after this call, and the first and last date that they skipped by moving there.
-type Whereabouts<'a> = (Option<&'a [u8]>, Option<(Date, Date)>);
-
-fn follow_move<'a>(call: &Call<'a>, calendar: &Calendar<'a>) -> Result<Whereabouts<'a>> {
-    let stored = calendar.recalled.habit();
-    let (old, new) = match (stored.and_then(|habit| habit.zone.as_deref()), call.value(Clause::Tz)) {
-        (Some(old), Some(new)) if old != new => (old, new),
-        (old, new) => return Ok((new.or(old), None)),
-    };
-    // A name that a later zone database has dropped must not keep the user from moving on.
-    let Ok(zone) = call.settings.zones.get(old) else { return Ok((Some(new), None)) };
-    let old_clock = Clock { zone, day_start: calendar.clock.day_start() };
-    Ok(
-        match Move::leaving(
-            &old_clock,
-            moment(call, calendar)?,
-            stored.and_then(|habit| habit.latest_check_in),
-        ) {
-            Some(Move { skipped }) => (Some(new), skipped),
-            None => (Some(old), None),
-        },
-    )
+/// The user's time zone and moves after this call.
+fn travels<'a>(call: &Call, calendar: &Calendar<'a>) -> Result<Cow<'a, Travels>> {
+    let habit = calendar.recalled.habit();
+    let mut travels = habit.map_or(Cow::Owned(Travels::default()), |habit| Cow::Borrowed(&habit.travels));
+    if let Some(zone) = call.value(Clause::Tz).filter(|zone| travels.may_change_by(zone)) {
+        let (moment, latest_check_in) =
+            (moment(call, calendar)?, habit.and_then(|habit| habit.latest_check_in));
+        travels.to_mut().follow(
+            zone,
+            moment,
+            latest_check_in,
+            calendar.clock.day_start(),
+            &call.settings.zones,
+        );
+    }
+    Ok(travels)
 }

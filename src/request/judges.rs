@@ -16,6 +16,8 @@ pub struct ClaimRules {
     pub judges: Judges,
     /// The rules that the call or the habit has, even with a value that excuses nothing, such as `GAP 0`.
     present: Clauses,
+    /// Whether the call relies on a habit that only gifts have stored, and which may therefore lack rules.
+    relies_on_gifts: bool,
 }
 
 impl ClaimRules {
@@ -48,11 +50,21 @@ impl ClaimRules {
                 present.insert(clause);
             }
         }
-        Self { judges: Judges(judges), present }
+        let relies_on_gifts = habit.is_some_and(|habit| {
+            habit.latest_check_in.is_none() && habit.binding.clauses().has_since_or_layout()
+        }) && !call.has(Clause::Since)
+            && !call.has(Clause::Layout);
+        Self { judges: Judges(judges), present, relies_on_gifts }
     }
 
     /// Refuses the claim if it lacks one of the rules that judged the `last` grant.
     pub fn require(&self, last: Judges) -> Result<()> {
+        // A grant from before ledgers stored habits doesn't say which rules judged it.
+        if self.relies_on_gifts && last == Judges::default() {
+            return Err(error!(
+                "no check-in has stored this habit yet, so a rule may be missing; give the habit's whole list of clauses"
+            ));
+        }
         let Some(missing) = last.0.iter().find(|&clause| !self.present.contains(clause)) else {
             return Ok(());
         };

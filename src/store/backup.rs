@@ -3,7 +3,7 @@
 use sign_core::timeline::{CopiedDays, KeyDays, StoredDays, Unit};
 
 use crate::host::Key;
-use crate::request::{Copied, Memory};
+use crate::request::{Copied, Memory, latest_date};
 
 /// Which of a habit's two timelines a key belongs to.
 #[derive(Clone, Copy)]
@@ -26,24 +26,17 @@ impl<'a> Backup<'a> {
     #[inline(always)]
     pub fn of(memory: Option<&'a Memory>, holds: Holds, key: &Key, days: &KeyDays) -> Self {
         match memory {
-            Some(Memory { copied: Some(copied), habit: Some(habit), .. }) if days.unit() == Unit::Dates => {
-                Self::restore(copied, habit.keys_expire, holds, key.value(), *days)
+            Some(Memory { copied: Some(copied), .. }) if days.unit() == Unit::Dates => {
+                Self::restore(copied, holds, key, *days)
             }
             _ => Self::default(),
         }
     }
 
-    fn restore(
-        copied: &'a Copied,
-        keys_expire: bool,
-        holds: Holds,
-        value: Option<&[u8]>,
-        days: KeyDays,
-    ) -> Self {
-        let mut copy = copied.copies.days(keys_expire)[holds as usize];
-        let restored = copy
-            .restore(&days, value)
-            .map(|value| &copied.restored[holds as usize].get_or_init(|| value)[..]);
+    fn restore(copied: &'a Copied, holds: Holds, key: &Key, days: KeyDays) -> Self {
+        let mut copy = copied.copies.days(latest_date(key.lock()))[holds as usize];
+        let restored = copy.restore(&days, key.value(), || key.expiry());
+        let restored = restored.map(|value| &copied.restored[holds as usize].get_or_init(|| value)[..]);
         Self { copy: Some(copy), restored }
     }
 

@@ -20,11 +20,15 @@ pub struct OtherPeriods<'a> {
 impl OtherKeys for OtherPeriods<'_> {
     type Error = Error;
 
-    fn read(&self, name: &[u8], visit: impl FnOnce(&[u8]) -> Result<()>) -> Result<()> {
+    fn read(
+        &self,
+        name: &[u8],
+        visit: impl FnOnce(&[u8], &dyn Fn() -> Option<i64>) -> Result<()>,
+    ) -> Result<()> {
         let name = Text::new(name);
         let key = self.keyspace.open_undeclared(name.arg(), Kind::String)?;
         self.check.map_or(Ok(()), |check| check(&key))?;
-        key.value().map_or(Ok(()), visit)
+        key.value().map_or(Ok(()), |value| visit(value, &|| key.expiry()))
     }
 
     fn error(error: timeline::Error) -> Error {
@@ -77,9 +81,9 @@ impl<'a> History<'a> {
         self.keys().try_for_each(check)
     }
 
-    /// Whether the timeline's key or the `SKIP` key has a TTL.
-    pub fn has_ttl(&self) -> bool {
-        self.keys().any(|key| key.expiry().is_some())
+    /// The later of the times at which the timeline's key and the `SKIP` key expire, in Unix milliseconds.
+    pub fn last_expiry(&self) -> Option<i64> {
+        self.keys().filter_map(Key::expiry).max()
     }
 
     fn keys(&self) -> impl Iterator<Item = &Key<'a, 'a>> {

@@ -9,7 +9,7 @@ use crate::error::{Error, Quoted, Result, error};
 use crate::host::{Arg, Change, Key, Keyspace, Kind, Mode, Reply, Write};
 use crate::messages;
 use crate::messages::advice::{self, SUSPECT_OFFSET};
-use crate::request::{Range, TimelineRequest, given_day, latest_date};
+use crate::request::{Memory, Range, TimelineRequest, given_day, latest_date};
 
 /// Refuses a String that is known not to be a bitmap, which today means a lite page.
 pub fn check_bitmap(key: &Key) -> Result<()> {
@@ -103,8 +103,12 @@ impl<'k, 'c> TimelineKey<'k, 'c> {
         timeline: &mut Timeline<impl OtherKeys<Error = Error>>,
         day: Date,
     ) -> Result<bool> {
-        let copied = self.request.memory.and_then(|memory| memory.copied.as_ref());
-        copied.map_or(Ok(false), |copied| copied.copies.may_have_lost(timeline, day))
+        match self.request.memory {
+            Some(Memory { habit: Some(habit), copied: Some(copied), .. }) if habit.keys_expire => {
+                copied.copies.may_have_lost(timeline, day)
+            }
+            _ => Ok(false),
+        }
     }
 
     /// The date at `position`. The timeline must be read by dates.

@@ -105,6 +105,7 @@ fn a_day_that_was_signed_is_never_charged_for() {
         "DEL sign:{{1}}:202512 sign:{{1}}:202603
          SIGN.MAKEUP sign:{{1}}:202603 2026-03-30 {terms} => ~status: signed
          SIGN.MAKEUP sign:{{1}}:202512 2025-12-15 {terms} => ~status: window
+         SIGN.MAKEUP sign:{{1}}:202512 2025-12-20 {terms} => ~status: window
          SIGN.MAKEUP sign:{{1}}:202602 2026-02-15 {terms} => ~status: added
          SIGN.MAKEUP sign:{{1}}:202603 2026-03-31 {terms} => {{status: added, day: 2026-03-31, streak: 2, quota_left: 3, cards: 0}}
          SIGN.MAKEUP sign:{{1}}:202603 2026-03-30 {terms} => ~status: signed
@@ -126,6 +127,38 @@ fn a_day_that_is_unsigned_in_its_key_stays_unsigned() {
 }
 
 #[test]
+fn a_row_that_was_cleared_is_told_from_a_page_that_was_created_again() {
+    let server = Server::start("");
+    let mut client = server.client();
+    let (may, june, row) = ("sign:{1}:202605", "sign:{1}:202606", "ROW 77 LEDGER l");
+    let created_again = |page: &str, date: &str| {
+        format!("DEL {page}\nDEBUG SLEEP 0.002\nSIGN.ADD {page} {date} ROW 1 EX 999")
+    };
+    for (event, streak) in [
+        (format!("SIGN.CLEAR {may} FROM 2026-05-01 {row}"), 1),
+        (format!("SIGN.DEL {june} 2026-06-01 {row}"), 0),
+        (created_again(may, "2026-05-01"), 3),
+        (created_again(june, "2026-06-01"), 3),
+    ] {
+        client.check(&format!("FLUSHALL\nSIGN.ADD {may} 2026-05-01 ROW 1 EX 999\nDEBUG SLEEP 0.002\nSIGN.ADD {june} 2026-06-01 ROW 1 EX 999"));
+        check_in(&mut client, PAGES, day("2026-05-30")..=day("2026-06-01"));
+        client.check(&format!(
+            "{event}\nSIGN.STREAK {june} 2026-06-01 {row} => {streak}\nSIGN.CHECKIN {june} 2026-06-02 {row}
+             SIGN.STREAK {june} 2026-06-02 {row} => {}",
+            streak + 1
+        ));
+    }
+}
+
+#[test]
+fn without_a_ttl_a_month_that_has_no_key_can_be_made_up() {
+    Server::start("").client().check(
+        "SIGN.CHECKIN s:202603 2026-03-10 LEDGER l\nSIGN.CHECKIN s:202607 2026-07-10 LEDGER l
+         SIGN.MAKEUP s:202602 2026-02-20 WITHIN 365 ON 2026-07-10 LEDGER l => ~status: added",
+    );
+}
+
+#[test]
 fn the_copy_is_dropped_once_its_streak_has_ended_and_is_final() {
     let server = Server::start("");
     let mut client = server.client();
@@ -138,12 +171,14 @@ fn the_copy_is_dropped_once_its_streak_has_ended_and_is_final() {
 fn days_that_have_expired_follow_a_timeline_to_a_key_for_life() {
     let server = Server::start("");
     let mut client = server.client();
-    check_in(&mut client, MONTHS, day("2026-01-01")..=day("2026-02-01"));
-    client.check(
-        "DEL sign:{1}:202601\nSIGN.CHECKIN sign:{1}:202602 2026-02-02 LEDGER l\nBITFIELD life SET u2 31 3
-         SIGN.CHECKIN life 2026-02-03 LEDGER l SINCE 2026-01-01 REBIND => ~streak: 34
-         SIGN.CHECKIN life 2026-02-04 LEDGER l => ~streak: 35",
-    );
+    for rebind in ["CHECKIN life 2026-02-01", "FREEZE life 0 2026-02-01"] {
+        client.check("FLUSHALL");
+        check_in(&mut client, MONTHS, day("2026-01-01")..=day("2026-02-01"));
+        client.check(&format!(
+            "DEL sign:{{1}}:202601\nSETBIT life 31 1\nSIGN.{rebind} LEDGER l SINCE 2026-01-01 REBIND
+             SIGN.CHECKIN life 2026-02-02 LEDGER l => ~streak: 33\nSIGN.CHECKIN life 2026-02-03 LEDGER l => ~streak: 34"
+        ));
+    }
 }
 
 #[test]

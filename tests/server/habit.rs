@@ -245,6 +245,62 @@ fn a_move_to_the_east_excuses_the_date_that_it_skips() {
 }
 
 #[test]
+fn a_move_excuses_the_same_dates_in_whatever_order_its_check_ins_arrive() {
+    let (los_angeles, sydney) = ("TZ America/Los_Angeles", "TZ Australia/Sydney");
+    let server = Server::start("");
+    for (first, later, letters) in [
+        (
+            ("10T22:00", los_angeles),
+            [("12T08:00", sydney), ("13T08:00", sydney), ("10T23:00", los_angeles)],
+            "SESS",
+        ),
+        (
+            ("10T09:00", "TZ UTC"),
+            [("11T00:30", "TZ UTC"), ("11T23:00", "TZ Asia/Tokyo"), ("11T01:00", "TZ UTC")],
+            "SS..",
+        ),
+    ] {
+        for order in [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]] {
+            let calls = [first].into_iter().chain(order.map(|at| later[at]));
+            let calls =
+                calls.map(|(time, zone)| format!("SIGN.CHECKIN s:2026 2026-03-{time} {zone} LEDGER l\n"));
+            server.client().check(&format!(
+                "FLUSHALL\n{}SIGN.CALENDAR s:2026 FROM 2026-03-10 TO 2026-03-13 LEDGER l => {letters}\nSIGN.INSPECT l => [{}]",
+                calls.collect::<String>(),
+                later[1].1.replace(' ', ", ")
+            ));
+        }
+    }
+}
+
+#[test]
+fn the_users_first_check_in_fixes_the_habit_and_otherwise_that_of_a_second_day() {
+    Server::start("").client().check(
+        "HINCRBY l cards 1\nSIGN.CHECKIN s:2026 2026-05-01 LEDGER l
+         SIGN.CHECKIN s:2026 2026-05-02 LEDGER l PER WEEK => !ERR habit is PER DAY
+         SIGN.FREEZE s:2026 1 2026-05-02 LEDGER l BASE 1 => !ERR and BASE 0
+         SIGN.ADD a:202604 2026-04-30\nSIGN.CHECKIN a:202605 2026-05-04 LEDGER la
+         SIGN.MAKEUP a:202605 2026-05-03 WITHIN 7 ON 2026-05-04 LEDGER la
+         SIGN.CHECKIN a:202605 2026-05-05 LEDGER la PER WEEK ATLEAST 2 => ~streak: 2
+         SIGN.ADD b:2026 2026-04-30\nSIGN.CHECKIN b:2026 2026-05-04 LEDGER lb\nSIGN.CHECKIN b:2026 2026-05-05 LEDGER lb
+         SIGN.CHECKIN b:2026 2026-05-06 LEDGER lb PER WEEK => !ERR habit is PER DAY
+         HDEL lb freezes\nSIGN.CHECKIN b:2026 2026-05-06 LEDGER lb PER WEEK => ~streak: 2",
+    );
+}
+
+#[test]
+fn a_ledger_that_has_had_only_gifts_belongs_to_their_user() {
+    Server::start("").client().check(
+        "SIGN.FREEZE s:1:202605 5 2026-05-02 LEDGER a
+         SIGN.CHECKIN s:2:202605 2026-05-02 LEDGER a LAYOUT s:*:%Y%m => !ERR another timeline
+         SIGN.FREEZE s:4242 5 2026-05-02 LEDGER b
+         SIGN.CHECKIN s:4243 2026-05-02 LEDGER b SINCE 2026-01-01 => !ERR another timeline
+         SIGN.FREEZE 2026:1 5 2026-05-02 LEDGER c
+         SIGN.CHECKIN 2026:2 2026-05-02 LEDGER c LAYOUT %Y:* => !ERR another timeline",
+    );
+}
+
+#[test]
 fn a_plain_date_has_the_servers_instant_only_if_it_is_today() {
     // These zones are a whole day apart at any time.
     let today = (unix_seconds() + 12 * 3600) / 86_400;

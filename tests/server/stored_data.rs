@@ -66,7 +66,9 @@ fn a_first_write_that_lacks_the_habits_clauses_does_no_harm() {
         ));
     }
     server_with("1bae801.rdb").client().check(
-        "SIGN.CHECKIN gym:7 2025-05-19 SINCE 2025-01-01 LEDGER ledger:gym
+        "SIGN.FREEZE gym:7 0 2025-05-19 SINCE 2025-01-01 LEDGER ledger:gym
+         SIGN.CLAIM gym:7 ledger:gym 2 2025-05-14 PER WEEK => !ERR no check-in has stored this habit yet
+         SIGN.CHECKIN gym:7 2025-05-19 SINCE 2025-01-01 LEDGER ledger:gym
          SIGN.CHECKIN gym:7 2025-05-20 PER WEEK ATLEAST 2 LEDGER ledger:gym => ~streak: 3
          SIGN.CLAIM gym:7 ledger:gym 2 2025-05-20 => 0
          SIGN.CHECKIN long:7 2024-12-31 SINCE 2024-01-01 PER WEEK LEDGER ledger:long => !ERR habit is PER DAY",

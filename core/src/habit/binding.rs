@@ -1,8 +1,10 @@
 //! Which timeline a ledger belongs to, and the clauses that say which day each of its bits stands for.
 
+use std::iter::successors;
+
 use super::fingerprint::Fingerprint;
 use crate::Offset;
-use crate::calendar::Date;
+use crate::calendar::{Date, Period};
 use crate::keys::{Layout, PeriodName};
 
 /// `SINCE`, `BASE` and `LAYOUT`, each of which may be left out.
@@ -65,18 +67,41 @@ impl Binding {
         Self { timeline, since, base, layout: layout.map(|layout| layout.pattern().into()), is_fixed }
     }
 
+    /// Binds a ledger to the key `name`, of which nothing says yet whether it has a period.
+    pub fn to_whole_name(name: &[u8]) -> Self {
+        Self {
+            timeline: Fingerprint::of(name.iter().copied()),
+            since: None,
+            base: None,
+            layout: None,
+            is_fixed: false,
+        }
+    }
+
     /// The stored clauses.
     pub fn clauses(&self) -> KeyClauses<'_> {
         let layout = self.layout.as_deref().map(|pattern| Layout::parse(pattern).expect("it was validated"));
         KeyClauses { since: self.since, base: self.base, layout }
     }
 
-    /// Whether the key `name` is one of this timeline's. `gives_layout` says whether the call has `LAYOUT`.
-    pub fn is_for(&self, name: &[u8], gives_layout: bool) -> bool {
-        let stored = self.clauses();
-        // If only gifts without `LAYOUT` have come so far, the fingerprint includes a period, and can't be compared.
-        stored.timeline(name) == self.timeline
-            || (gives_layout && !self.is_fixed && !stored.has_since_or_layout())
+    /// Whether the key `name` is one of this timeline's. `layout` is the call's `LAYOUT`.
+    pub fn is_for(&self, name: &[u8], layout: Option<&[u8]>) -> bool {
+        self.clauses().timeline(name) == self.timeline
+            || (!self.is_fixed && self.is_whole_name_of(name, layout))
+    }
+
+    /// Whether the ledger was bound to the whole of `name`, or of its name in a recent period. A gift that came before the
+    /// first check-in may not have said where the period is.
+    fn is_whole_name_of(&self, name: &[u8], layout: Option<&[u8]>) -> bool {
+        let is_bound_to = |name: &[u8]| Fingerprint::of(name.iter().copied()) == self.timeline;
+        let mut earlier_names = layout
+            .and_then(|pattern| Layout::parse(pattern).ok()?.read(name).ok())
+            .into_iter()
+            .flat_map(|name| {
+                let before = |period: &Period| Some(period.around(period.first().previous()?));
+                successors(Some(name.period), before).take(24).map(move |period| name.name_for(period))
+            });
+        is_bound_to(name) || earlier_names.any(|name| is_bound_to(&name))
     }
 
     /// The clauses for a call on this timeline's key `name`: those that it gives, and the stored ones that it leaves out.

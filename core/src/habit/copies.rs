@@ -16,6 +16,8 @@ pub struct Copies {
     pub(crate) first: Date,
     /// The latest signed day that has been dropped from the copy.
     pub(crate) dropped: Option<Date>,
+    /// The latest time at which a key was to expire, in Unix milliseconds. `None` if none has had a TTL.
+    pub(crate) keys_expire_by: Option<i64>,
     pub(crate) signed: TimelineCopy,
     /// The days of the `SKIP` timeline.
     pub(crate) skipped: TimelineCopy,
@@ -34,15 +36,29 @@ impl Copies {
     /// on one of them, which may join the streak to an earlier one.
     pub const LEAST_DAYS: i64 = 2 * OPEN_DAYS;
 
-    /// The copied days of the timeline, and those of its `SKIP` timeline. `keys_expire` is that of the
-    /// [`Habit`](super::Habit).
-    pub fn days(&self, keys_expire: bool) -> [CopiedDays<'_>; 2] {
-        [&self.signed, &self.skipped].map(|TimelineCopy { days, last_expired }| CopiedDays {
-            first: self.first,
-            days,
-            last_expired: *last_expired,
-            keys_expire,
+    /// The copied days of the timeline, and those of its `SKIP` timeline.
+    pub fn days(&self, today: Date) -> [CopiedDays<'_>; 2] {
+        let Self { first, keys_expire_by, .. } = *self;
+        [&self.signed, &self.skipped].map(|copy| CopiedDays {
+            first,
+            days: &copy.days,
+            last_expired: copy.last_expired,
+            keys_expire_by,
+            today,
         })
+    }
+
+    /// Takes the months before that of `latest_check_in` for expired. A timeline that has moved to other keys lacks those
+    /// that were gone by then, and its old keys can no longer show which.
+    pub fn follow_to_new_keys(&mut self, latest_check_in: Date) {
+        for copy in [&mut self.signed, &mut self.skipped] {
+            copy.last_expired = copy.last_expired.max(Period::month_of(latest_check_in).first().previous());
+        }
+    }
+
+    /// Notes that a key of the timeline expires at `expiry`, in Unix milliseconds.
+    pub fn note_expiry(&mut self, expiry: Option<i64>) {
+        self.keys_expire_by = self.keys_expire_by.max(expiry);
     }
 
     /// Whether a check-in has found that one of the timeline's keys expired.
@@ -50,13 +66,16 @@ impl Copies {
         self.signed.last_expired.is_some()
     }
 
-    /// Whether `day` may have been signed, though neither its key nor this copy shows it any more.
+    /// Whether the key of `day` may have had signed days that neither it nor this copy shows any more.
     pub fn may_have_lost<K: OtherKeys>(
         &self,
         timeline: &mut Timeline<K>,
         day: Date,
     ) -> Result<bool, K::Error> {
-        Ok(Some(day) <= self.dropped && !timeline.knows(Position::of(day))?)
+        let day = Position::of(day);
+        let first_of_key = timeline.signed.bits_around(day, timeline.other_keys)?.span.first;
+        Ok(self.dropped.is_some_and(|dropped| first_of_key <= Position::of(dropped))
+            && !timeline.knows(day)?)
     }
 
     /// The copy to store in place of `old` once `signing` is signed. It has the `recent` days, and the streak before
@@ -91,7 +110,7 @@ impl Copies {
         };
         let (signed, skipped) =
             (copy(signed, Some(&timeline.signed)), copy(skipped, timeline.excuses.skip.as_ref()));
-        Ok(Self { first, dropped, signed, skipped })
+        Ok(Self { first, dropped, keys_expire_by: old.and_then(|old| old.keys_expire_by), signed, skipped })
     }
 }
 

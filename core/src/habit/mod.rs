@@ -20,7 +20,7 @@
 //! |---|---|
 //! | `binding` | [`Binding`]: which timeline a ledger belongs to, and how its keys are laid out |
 //! | `rules` | [`Rules`]: the rules of a habit, and how a call changes them |
-//! | `travel` | The dates that a user skips by moving to another time zone |
+//! | `travel` | [`Travels`]: the time zone, and the dates that a user skips by moving to another |
 //! | `freezes` | [`Freezes`]: the stock, and the facts of the open days |
 //! | `nights` | Replays nights, spending freezes |
 //! | `gifts` | Gifts and refunds, and the tokens that identify them |
@@ -49,7 +49,7 @@ pub use freezes::{Freezes, OPEN_DAYS};
 pub(crate) use gifts::Token;
 pub use gifts::{Gift, TokenReused, Tokens};
 pub use rules::{GivenRules, Rules};
-pub use travel::{Moment, Move};
+pub use travel::{Moment, Move, Travels};
 
 use crate::calendar::{Date, TimeOfDay};
 
@@ -58,8 +58,8 @@ use crate::calendar::{Date, TimeOfDay};
 pub struct Habit {
     /// The timeline that the ledger belongs to.
     pub binding: Binding,
-    /// `TZ`, as it was written.
-    pub zone: Option<Box<[u8]>>,
+    /// `TZ`, and the moves between zones.
+    pub travels: Travels,
     /// `DAYSTART`.
     pub day_start: Option<TimeOfDay>,
     /// `<rules>`.

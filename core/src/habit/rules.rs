@@ -51,8 +51,6 @@ pub struct Rules {
     pub is_unit_fixed: bool,
     /// `EXCUSE`.
     pub excused: DateList,
-    /// The dates that the user skipped by [moving](super::Move) to other time zones.
-    pub travelled: DateList,
     /// Whether a call has given `SKIP`.
     pub has_skip: bool,
 }
@@ -70,7 +68,6 @@ impl Rules {
             goal: None,
             is_unit_fixed: false,
             excused: DateList::EMPTY,
-            travelled: DateList::EMPTY,
             has_skip: false,
         }
     }
@@ -85,7 +82,6 @@ impl Rules {
             goal: given.per.map(|per| (per, Schedule::always(given.at_least.unwrap_or(1)))),
             is_unit_fixed: false,
             excused: given.excused.unwrap_or_default(),
-            travelled: DateList::EMPTY,
             has_skip: given.has_skip,
         }
     }
@@ -123,13 +119,9 @@ impl Rules {
             && given.excused.as_ref().is_none_or(|excused| *excused == self.excused)
     }
 
-    /// These rules with the `travelled` dates among the `excused` ones, as a timeline needs them. They are stored apart
-    /// only because a new `EXCUSE` must not drop them.
-    pub fn with_travel_excused(&self) -> Self {
-        Self {
-            excused: DateList::of([self.excused.spans(), self.travelled.spans()].concat()),
-            ..self.clone()
-        }
+    /// These rules with `dates` excused too.
+    pub fn excusing(&self, dates: &DateList) -> Self {
+        Self { excused: DateList::of([self.excused.spans(), dates.spans()].concat()), ..self.clone() }
     }
 
     /// The goal and the gap, for a timeline.

@@ -1,6 +1,9 @@
 //! What happens when a call gives another time zone than the ledger has.
+//!
+//! A user who flies east may get no whole day on some date. The first call from the new zone shows that: its instant has
+//! a later date there than in the old zone. The dates in between are excused.
 
-use crate::calendar::{Clock, Date};
+use crate::calendar::{Clock, Date, DateList, TimeOfDay, Zones};
 
 /// When a call's fact happened.
 #[derive(Clone, Copy)]
@@ -11,31 +14,84 @@ pub struct Moment {
     pub instant: Option<i64>,
 }
 
-/// A user's move to another time zone.
-#[derive(Debug, PartialEq, Eq)]
-pub struct Move {
-    /// The first and last date that the user had no whole day for, if the move was eastward across midnight.
-    pub skipped: Option<(Date, Date)>,
+/// A user's time zone, and their moves between zones.
+///
+/// ```
+/// use sign_core::calendar::{Date, TimeOfDay, Zones};
+/// use sign_core::habit::{Moment, Travels};
+///
+/// let march = |day| Date::from_parts(2026, 3, day).unwrap();
+/// let mut travels = Travels { zone: Some(b"America/Los_Angeles"[..].into()), ..Travels::default() };
+/// // 08:00 on March 12 in Sydney is 14:00 on March 11 in Los Angeles.
+/// let landing = Moment { day: march(12), instant: Some(1_773_262_800) };
+/// travels.follow(b"Australia/Sydney", landing, Some(march(10)), TimeOfDay::MIDNIGHT, &Zones::default());
+/// assert_eq!(travels.skipped.to_string(), "2026-03-11");
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Travels {
+    /// `TZ`, as it was written.
+    pub zone: Option<Box<[u8]>>,
+    /// The dates that the moves have skipped.
+    pub skipped: DateList,
+    /// The latest move, for as long as calls from before it may still arrive.
+    pub last_move: Option<Box<Move>>,
 }
 
-impl Move {
-    /// The move from the clock `old` to the clock of a call at `moment`. Returns `None` if the call is from before the day
-    /// of the latest check-in. It is then a late fact from an earlier zone, and no sign that the user has gone back.
+/// A move to the user's current time zone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Move {
+    /// The zone that the user left.
+    pub(crate) from: Box<[u8]>,
+    /// The latest check-in from that zone.
+    pub(crate) left_after: Option<Date>,
+    /// The Unix time of the earliest known call from the new zone.
+    pub(crate) arrived_at: i64,
+}
+
+impl Travels {
+    /// Whether a call from `zone` can change anything.
+    pub fn may_change_by(&self, zone: &[u8]) -> bool {
+        self.zone.as_deref() != Some(zone) || self.last_move.is_some()
+    }
+
+    /// Takes note of a call from `zone` at `moment`.
     ///
-    /// ```
-    /// use sign_core::calendar::{Clock, Date, Zones};
-    /// use sign_core::habit::{Moment, Move};
-    ///
-    /// let march = |day| Date::from_parts(2026, 3, day).unwrap();
-    /// let los_angeles = Clock { zone: Zones::default().get(b"America/Los_Angeles").unwrap(), ..Clock::default() };
-    /// // 08:00 on March 12 in Sydney is 14:00 on March 11 in Los Angeles.
-    /// let landing = Moment { day: march(12), instant: Some(1_773_262_800) };
-    /// let skipped = Some((march(11), march(11)));
-    /// assert_eq!(Move::leaving(&los_angeles, landing, Some(march(10))), Some(Move { skipped }));
-    /// ```
-    pub fn leaving(old: &Clock, moment: Moment, latest_check_in: Option<Date>) -> Option<Self> {
-        let old_day = moment.instant.and_then(|instant| old.date_at(instant)).unwrap_or(moment.day);
-        let skipped = (old_day < moment.day).then(|| (old_day, moment.day.plus(-1)));
-        (latest_check_in <= Some(old_day)).then_some(Self { skipped })
+    /// A call from before the latest check-in or move is a late fact, and no sign that the user has gone back. If it is
+    /// from the current zone, it shows that the move happened earlier.
+    pub fn follow(
+        &mut self,
+        zone: &[u8],
+        moment: Moment,
+        latest_check_in: Option<Date>,
+        day_start: TimeOfDay,
+        zones: &Zones,
+    ) {
+        let Some(current) = &self.zone else { return self.zone = Some(zone.into()) };
+        let earlier_move =
+            self.last_move.as_ref().filter(|last| moment.instant.is_some_and(|at| at < last.arrived_at));
+        let (from, left_after) = match (earlier_move, **current == *zone) {
+            (None, false) => (current.clone(), latest_check_in),
+            (Some(last), true) => (last.from.clone(), last.left_after),
+            _ => return,
+        };
+        // A name that a later zone database has dropped skips no date, and doesn't keep the user from moving on.
+        let old_clock = zones.get(&from).ok().map(|zone| Clock { zone, day_start });
+        let old_date_at = |instant| old_clock.as_ref()?.date_at(instant);
+        let old_day = moment.instant.and_then(old_date_at).unwrap_or(moment.day);
+        if Some(old_day) < left_after {
+            return;
+        }
+        let mut skipped = self.skipped.spans().to_vec();
+        if let Some(assumed) = earlier_move.and_then(|last| old_date_at(last.arrived_at)) {
+            skipped.retain(|span| span.0 < assumed);
+        }
+        skipped.extend((old_day < moment.day).then(|| (old_day, moment.day.plus(-1))));
+        let last_move = moment.instant.map(|arrived_at| Box::new(Move { from, left_after, arrived_at }));
+        *self = Self { zone: Some(zone.into()), skipped: DateList::of(skipped), last_move };
+    }
+
+    /// Forgets the latest move if it was before `first_open`, since no late fact can change it any more.
+    pub fn forget_move_before(&mut self, first_open: Date) {
+        self.last_move.take_if(|last| last.arrived_at < Clock::EARLIEST.start_of(first_open));
     }
 }

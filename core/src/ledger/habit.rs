@@ -7,7 +7,7 @@
 use super::text::{Reader, Writer};
 use crate::Offset;
 use crate::calendar::{Date, DateList, Schedule, TimeOfDay, Weekday, Weekdays};
-use crate::habit::{Binding, Habit, Rules};
+use crate::habit::{Binding, Habit, Move, Rules, Travels};
 use crate::keys::Layout;
 use crate::timeline::{MAX_GAP, Per};
 
@@ -43,7 +43,9 @@ const LAYOUT: i64 = 1 << 13;
 const BINDING_NOT_FIXED: i64 = 1 << 14;
 /// A call may still add `PER`.
 const UNIT_NOT_FIXED: i64 = 1 << 15;
-const ALL_FLAGS: i64 = (1 << 16) - 1;
+/// The latest move: the old zone's length and text, the optional date of the latest check-in there, and the time of arrival.
+const LAST_MOVE: i64 = 1 << 16;
+const ALL_FLAGS: i64 = (1 << 17) - 1;
 
 const MONTHS: i64 = 7;
 
@@ -62,19 +64,20 @@ impl Habit {
             })?,
             goal: read_if(has(GOAL), || read_goal(text).filter(|_| !has(REST)))?,
             excused: read_if(has(EXCUSED), || read_list(text))?.unwrap_or_default(),
-            travelled: read_if(has(TRAVELLED), || read_list(text))?.unwrap_or_default(),
             has_skip: has(SKIP),
             is_unit_fixed: !has(UNIT_NOT_FIXED),
         };
+        let skipped = read_if(has(TRAVELLED), || read_list(text))?.unwrap_or_default();
         let day_start = read_if(has(DAY_START), || TimeOfDay::from_minutes(text.number()?))?;
         let base =
             read_if(has(BASE), || text.number().filter(|&base| base <= 1))?.map(|base| Offset(base as u64));
         let layout = read_if(has(LAYOUT), || Layout::parse(text.text()?).ok().filter(|_| !has(SINCE)))?;
         let layout = layout.map(|layout| layout.pattern().into());
+        let travels = Travels { zone, skipped, last_move: read_if(has(LAST_MOVE), || read_move(text))? };
         let binding = Binding { timeline, since, base, layout, is_fixed: !has(BINDING_NOT_FIXED) };
         Some(Box::new(Self {
             binding,
-            zone,
+            travels,
             day_start,
             rules,
             latest_check_in,
@@ -83,45 +86,51 @@ impl Habit {
     }
 
     pub(super) fn write(&self, record: &mut Writer) {
-        let Self { binding, zone, day_start, rules, latest_check_in, keys_expire: _ } = self;
+        let Self { binding, travels, day_start, rules, latest_check_in, keys_expire: _ } = self;
         record.number(self.flags());
         record.fingerprint(binding.timeline);
         [latest_check_in, &binding.since].into_iter().flatten().for_each(|&date| record.date(date));
-        zone.iter().for_each(|zone| record.text(zone));
+        travels.zone.iter().for_each(|zone| record.text(zone));
         rules.rest.iter().for_each(|rest| write_schedule(rest, Weekdays::bits, record));
         rules.gap.iter().for_each(|gap| write_schedule(gap, i64::from, record));
         if let Some((per, days)) = &rules.goal {
             record.number(if let Per::Week(first_day) = per { first_day.number() } else { MONTHS });
             write_schedule(days, i64::from, record);
         }
-        for list in [&rules.excused, &rules.travelled].into_iter().filter(|list| !list.is_empty()) {
+        for list in [&rules.excused, &travels.skipped].into_iter().filter(|list| !list.is_empty()) {
             record.spans(Date::MIN, list.spans().iter().copied());
             record.byte(b',');
         }
         day_start.iter().for_each(|time| record.number(time.minutes()));
         binding.base.iter().for_each(|base| record.number(base.0 as i64));
         binding.layout.iter().for_each(|layout| record.text(layout));
+        if let Some(last) = &travels.last_move {
+            record.text(&last.from);
+            record.optional_date(last.left_after);
+            record.time(last.arrived_at * 1000);
+        }
     }
 
     fn flags(&self) -> i64 {
-        let Self { binding, zone, day_start, rules, latest_check_in, keys_expire } = self;
+        let Self { binding, travels, day_start, rules, latest_check_in, keys_expire } = self;
         let flags = [
             (CHECKED_IN, latest_check_in.is_some()),
             (SINCE, binding.since.is_some()),
-            (ZONE, zone.is_some()),
+            (ZONE, travels.zone.is_some()),
             (GRACE, rules.grace),
             (KEYS_EXPIRE, *keys_expire),
             (REST, rules.rest.is_some()),
             (GAP, rules.gap.is_some()),
             (GOAL, rules.goal.is_some()),
             (EXCUSED, !rules.excused.is_empty()),
-            (TRAVELLED, !rules.travelled.is_empty()),
+            (TRAVELLED, !travels.skipped.is_empty()),
             (SKIP, rules.has_skip),
             (DAY_START, day_start.is_some()),
             (BASE, binding.base.is_some()),
             (LAYOUT, binding.layout.is_some()),
             (BINDING_NOT_FIXED, !binding.is_fixed),
             (UNIT_NOT_FIXED, !rules.is_unit_fixed),
+            (LAST_MOVE, travels.last_move.is_some()),
         ];
         flags.iter().fold(0, |sum, &(flag, is_set)| if is_set { sum | flag } else { sum })
     }
@@ -140,6 +149,14 @@ fn read_goal(text: &mut Reader) -> Option<(Per, Schedule<u8>)> {
     let days =
         read_schedule(text, |days| per.possible_days().contains(&(days as u64)).then_some(days as u8))?;
     Some((per, days))
+}
+
+fn read_move(text: &mut Reader) -> Option<Box<Move>> {
+    Some(Box::new(Move {
+        from: text.text()?.into(),
+        left_after: text.optional_date()?,
+        arrived_at: text.time()? / 1000,
+    }))
 }
 
 fn read_list(text: &mut Reader) -> Option<DateList> {

@@ -146,13 +146,20 @@ mod tests {
     use super::*;
     use crate::Offset;
     use crate::calendar::{DateList, Schedule, TimeOfDay, Weekday, Weekdays};
-    use crate::habit::{Binding, Fingerprint, KeyClauses, Rules};
+    use crate::habit::{Binding, Fingerprint, KeyClauses, Move, Rules, Travels};
     use crate::keys::Layout;
     use crate::timeline::Per;
 
     fn habit(name: &str, clauses: KeyClauses, rules: Rules) -> Habit {
         let binding = Binding::new(name.as_bytes(), clauses, rules.is_unit_fixed);
-        Habit { binding, zone: None, day_start: None, rules, latest_check_in: None, keys_expire: false }
+        Habit {
+            binding,
+            travels: Travels::default(),
+            day_start: None,
+            rules,
+            latest_check_in: None,
+            keys_expire: false,
+        }
     }
 
     fn changing<T>(first: T, from_march_2: T) -> Schedule<T> {
@@ -203,7 +210,7 @@ mod tests {
             "2026-05-05,2026-05-12..2026-05-14",
             Freezes { day: date("2026-05-20"), stock: 2, facts, signing: None },
             Habit {
-                zone: Some(b"Asia/Shanghai"[..].into()),
+                travels: Travels { zone: Some(b"Asia/Shanghai"[..].into()), ..Travels::default() },
                 latest_check_in: Some(date("2026-06-19")),
                 ..habit("sign:42", for_life, Rules { grace: true, is_unit_fixed: true, ..Rules::NONE })
             },
@@ -216,18 +223,25 @@ mod tests {
             rest: Some(changing(Weekdays::parse(b"SAT,SUN").unwrap(), Weekdays::NONE)),
             gap: Some(changing(0, 2)),
             excused: DateList::parse(b"2026-05-05..2026-05-06").unwrap(),
-            travelled: DateList::parse(b"2026-05-07,2026-05-17").unwrap(),
             has_skip: true,
             ..Rules::NONE
         };
         let keys =
             KeyClauses { since: None, base: Some(Offset(1)), layout: Layout::parse(b"signins:%Y%m:*").ok() };
+        let arrived_at = date("2026-05-17").number() * 86_400 + 52;
+        let last_move = Some(Box::new(Move {
+            from: b"UTC"[..].into(),
+            left_after: Some(date("2026-05-16")),
+            arrived_at,
+        }));
+        let travels =
+            Travels { zone: None, skipped: DateList::parse(b"2026-05-07,2026-05-17").unwrap(), last_move };
         let day_start = TimeOfDay::parse_day_start(b"04:30").ok();
         assert_pinned(
-            r"2::396BA:1257cvKSNw)1s394a,A394a+C,395m+B,395oK,5KBOsignins:%Y%m:*$",
+            r"2::396BA:2517svKSNw)1s394a,A394a+C,395m+B,395oK,5KBOsignins:%Y%m:*DUTC395y395y1000A$",
             "",
             Freezes { day: date("2026-05-20"), ..Freezes::NONE },
-            Habit { day_start, keys_expire: true, ..habit("signins:202605:42", keys, rules) },
+            Habit { travels, day_start, keys_expire: true, ..habit("signins:202605:42", keys, rules) },
         );
 
         let sunday = Weekday::parse(b"SUN").unwrap();

@@ -3,7 +3,8 @@
 //!
 //! A *number* ends in one letter, `A` to `Z` for 0 to 25 and `a` to `z` for 26 to 51. Decimal digits before the letter
 //! are multiplied by 52. A *date* is the number of days since 1970-01-01, so `395m`, or 395 × 52 + 38, is 2026-05-05. An
-//! *optional* number is `A` if it is absent, and otherwise one higher than its value.
+//! *optional* number is `A` if it is absent, and otherwise one higher than its value. A *time* is a date in UTC, and then the
+//! milliseconds since it began.
 //!
 //! A *list* has an entry for each of some ascending dates: the number of days since the previous entry, or for the first
 //! its date. A `+` and a second number may follow, which is otherwise 0. In a list of *spans*, that is how many further
@@ -15,6 +16,7 @@ use crate::calendar::{Date, DateBits};
 use crate::habit::Fingerprint;
 use crate::number;
 
+const DAY_MILLIS: i64 = 86_400_000;
 const LETTERS: &[u8; 52] = b"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
 /// The index in [`LETTERS`] of each byte, or `u8::MAX` if it is not a letter. A table avoids an unpredictable branch on
@@ -77,6 +79,11 @@ impl<'a> Reader<'a> {
 
     pub fn optional_date(&mut self) -> Option<Option<Date>> {
         self.optional()?.map_or(Some(None), |number| Date::from_number(number.into()).map(Some))
+    }
+
+    /// Reads a Unix time in milliseconds.
+    pub fn time(&mut self) -> Option<i64> {
+        Some(self.number()? * DAY_MILLIS + self.number()?)
     }
 
     /// Reads a text that is preceded by its length.
@@ -173,6 +180,12 @@ impl Writer {
 
     pub fn optional_date(&mut self, date: Option<Date>) {
         self.optional(date.map(|date| date.number() as u32));
+    }
+
+    pub fn time(&mut self, millis: i64) {
+        let millis = millis.clamp(0, Date::MAX.number() * DAY_MILLIS);
+        self.number(millis / DAY_MILLIS);
+        self.number(millis % DAY_MILLIS);
     }
 
     pub fn text(&mut self, text: &[u8]) {

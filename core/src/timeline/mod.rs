@@ -38,8 +38,12 @@
 //! impl OtherKeys for Keys {
 //!     type Error = String;
 //!
-//!     fn read(&self, name: &[u8], visit: impl FnOnce(&[u8]) -> Result<(), String>) -> Result<(), String> {
-//!         if name == b"sign:7:202512" { visit(&[0, 0, 0, 0b0000_0110]) } else { Ok(()) }
+//!     fn read(
+//!         &self,
+//!         name: &[u8],
+//!         visit: impl FnOnce(&[u8], &dyn Fn() -> Option<i64>) -> Result<(), String>,
+//!     ) -> Result<(), String> {
+//!         if name == b"sign:7:202512" { visit(&[0, 0, 0, 0b0000_0110], &|| None) } else { Ok(()) }
 //!     }
 //!
 //!     fn error(error: Error) -> String {

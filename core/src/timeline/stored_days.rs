@@ -15,11 +15,12 @@ pub trait OtherKeys {
     /// The error type of every query on the timeline.
     type Error;
 
-    /// Calls `visit` with the value of the key `name`. Does nothing if the key doesn't exist.
+    /// Calls `visit` with the value of the key `name`, and a way to get the Unix time in milliseconds at which it expires.
+    /// Does nothing if the key doesn't exist.
     fn read(
         &self,
         name: &[u8],
-        visit: impl FnOnce(&[u8]) -> Result<(), Self::Error>,
+        visit: impl FnOnce(&[u8], &dyn Fn() -> Option<i64>) -> Result<(), Self::Error>,
     ) -> Result<(), Self::Error>;
 
     /// Converts an error of the timeline into [`Self::Error`].
@@ -187,18 +188,21 @@ impl<'a> StoredDays<'a> {
     ) -> Result<OtherPeriod, K::Error> {
         let (days, period) = (self.days, own_name.period.around(position.date()));
         let mut other = OtherPeriod { span: Span::of(period), words: [[0; 8]; 6], exists: false };
+        let mut is_created_again = false;
         // A month may exist both with and without a leading zero (`:09` and `:9`). A day set in either key counts.
         own_name.each_name_for(period, &mut self.name_buffer, |name| {
-            keys.read(name, |value| {
+            keys.read(name, |value, expiry| {
                 days.check_period(other.span, value)
                     .map_err(|wrong| K::error(Error::WrongValue(name, wrong)))?;
                 other.exists = true;
                 other.add(|day| bits::word_at(value, days.first_bit() + day as u64));
+                is_created_again =
+                    self.copy.is_some_and(|copy| copy.is_created_again(other.bits(), value, expiry));
                 Ok(())
             })
         })?;
         if let Some(copy) = &mut self.copy {
-            let (first, lost) = (other.span.first, copy.lost_by(other.bits(), days));
+            let (first, lost) = (other.span.first, copy.lost_by(other.bits(), is_created_again));
             other.add(|day| copy.word_within(lost, first + day));
         }
         Ok(other)

@@ -135,13 +135,17 @@ impl Store {
 impl OtherKeys for Store {
     type Error = String;
 
-    fn read(&self, name: &[u8], visit: impl FnOnce(&[u8]) -> Result<(), String>) -> Result<(), String> {
+    fn read(
+        &self,
+        name: &[u8],
+        visit: impl FnOnce(&[u8], &dyn Fn() -> Option<i64>) -> Result<(), String>,
+    ) -> Result<(), String> {
         let name = str::from_utf8(name).unwrap();
         self.reads.borrow_mut().push(name.into());
         if self.forbidden == Some(name) {
             return Err(format!("{name} is forbidden"));
         }
-        self.values.get(name).map_or(Ok(()), |value| visit(value))
+        self.values.get(name).map_or(Ok(()), |value| visit(value, &|| None))
     }
 
     fn error(error: Error) -> String {

@@ -192,11 +192,10 @@ fn decide_by_streak(
     last_call: Option<(Judges, Option<&[u8]>)>,
     if_long_enough: impl FnOnce(&mut Timeline, Position, Streak) -> Result<Verdict>,
 ) -> Result<Verdict> {
-    let (last_judges, last_token) = last_call.unwrap_or_default();
-    if request.is_retry_of(last_token) {
+    if request.is_retry_of(last_call.and_then(|(_, token)| token)) {
         return Ok(Verdict::Retried);
     }
-    request.rules.require(last_judges)?;
+    last_call.map_or(Ok(()), |(judges, _)| request.rules.require(judges))?;
     // If the ledger were lost, a streak that was paid for would split at its frozen days, and could be paid again.
     if let Some(ledger) = ledger.as_ref().filter(|_| key.request.rules.freezes_until().is_some()) {
         require_lasting(ledger.hash(), &key.key, request.settings)?;
@@ -225,8 +224,7 @@ fn decide_by_count(
     let history = open_history(key, request, Reads::Within(span))?;
     let mut timeline = history.timeline();
     if timeline.count(span)? < request.milestone {
-        let habit = request.timeline.memory.and_then(|memory| memory.habit.as_ref());
-        if habit.is_some_and(|habit| habit.keys_expire) && key.may_have_lost(&mut timeline, from)? {
+        if key.may_have_lost(&mut timeline, from)? {
             return Err(error!(
                 "the key for {from} may have expired, and the ledger's copy doesn't go back so far; claim a range before \
                  its keys expire, or give them a longer TTL"

@@ -23,7 +23,7 @@ pub fn inspect_ledger(call: &Call, hash: Key) -> Result<Reply> {
 /// The habit's clauses, with the latest value of each rule. `SKIP` comes last, and lacks its key, which isn't stored.
 fn words_of(habit: &Habit) -> Vec<Vec<u8>> {
     let KeyClauses { since, base, layout } = habit.binding.clauses();
-    let Rules { grace, rest, gap, goal, excused, has_skip, travelled: _, is_unit_fixed: _ } = &habit.rules;
+    let Rules { grace, rest, gap, goal, excused, has_skip, is_unit_fixed: _ } = &habit.rules;
     let (per, week_start) = match goal {
         Some((Per::Week(first_day), _)) => (Some("WEEK"), Some(first_day)),
         Some((Per::Month, _)) => (Some("MONTH"), None),
@@ -34,7 +34,7 @@ fn words_of(habit: &Habit) -> Vec<Vec<u8>> {
         clause("SINCE", since.map(text)),
         clause("LAYOUT", layout.map(|layout| layout.pattern().into())),
         clause("BASE", base.map(text)),
-        clause("TZ", habit.zone.as_deref().map(Vec::from)),
+        clause("TZ", habit.travels.zone.as_deref().map(Vec::from)),
         clause("DAYSTART", habit.day_start.map(text)),
         flag("GRACE", *grace),
         clause("REST", rest.as_ref().map(|rest| text(rest.latest()))),

@@ -5,6 +5,7 @@
 use sign_core::calendar::Date;
 use sign_core::habit::{Copies, Freezes, Gift, Habit, OPEN_DAYS, Tokens};
 use sign_core::ledger::Field;
+use sign_core::timeline::Span;
 
 use super::Ledger;
 use super::fields::Record;
@@ -29,7 +30,11 @@ impl Ledger<'_, '_> {
             (habit_to_store(key), key.request.rules.ledger.expect("the call has a ledger").today);
         let latest = if may_be_future { day.min(today) } else { day };
         let is_latest = Some(latest) > habit.latest_check_in;
+        if is_latest && habit.latest_check_in.is_some() {
+            habit.fix();
+        }
         habit.latest_check_in = habit.latest_check_in.max(Some(latest));
+        habit.travels.forget_move_before(latest.plus(-OPEN_DAYS));
 
         let mut freezes = self.lend_freezes_if_daily(timeline);
         if let Some(freezes) = &mut freezes {
@@ -39,7 +44,7 @@ impl Ledger<'_, '_> {
                 freezes.replay_before(timeline, latest.plus(-OPEN_DAYS))?;
             }
         }
-        self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline, is_latest)?;
+        self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline)?;
         freezes.map_or(Ok(()), |mut freezes| replay_for_reply(&mut freezes, timeline, &habit, day))
     }
 
@@ -57,13 +62,15 @@ impl Ledger<'_, '_> {
         if let Some(freezes) = freezes.as_mut().filter(|_| signing.is_new()) {
             freezes.make_up(timeline, signing.date(), on)?;
         }
-        self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline, signing.is_new())?;
+        self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline)?;
         freezes.map_or(Ok(()), |mut freezes| replay_for_reply(&mut freezes, timeline, &habit, on))
     }
 
     /// Records `gift`. Returns the change that it made to the stock on its day, and the stock after every known fact.
     pub fn give(&mut self, key: &TimelineKey, timeline: &mut Timeline, gift: Gift) -> Result<(i64, u32)> {
-        let habit = habit_to_store(key);
+        let mut habit = habit_to_store(key);
+        // A user who checks in and gets freezes counts days, and a later `PER` would take the freezes away.
+        habit.rules.is_unit_fixed |= habit.latest_check_in.is_some();
         let stored = gift.token.map_or(Ok(None), |_| self.fields.read(Field::Gift, Tokens::parse))?;
         let (record, mut tokens) =
             stored.map_or((None, Tokens::default()), |(record, tokens)| (Some(record), tokens));
@@ -71,6 +78,10 @@ impl Ledger<'_, '_> {
         let mut freezes = self.lend_freezes(timeline);
         let added = freezes.give(timeline, &mut tokens, gift, habit.latest_check_in)??;
         self.store_main_record(&habit, Some(&freezes), timeline);
+        // After `REBIND` the copies may have changed.
+        if let Some(copied) = key.request.memory.and_then(|memory| memory.copied.as_ref()) {
+            self.store_copies(&copied.copies)?;
+        }
         if gift.token.is_some() {
             self.fields.set(Field::Gift, record.as_ref(), &tokens.record());
         }
@@ -83,7 +94,7 @@ impl Ledger<'_, '_> {
         timeline.rules.goal.is_none().then(|| self.lend_freezes(timeline))
     }
 
-    /// Stores the habit, the freezes and the copies of a call that signs. `is_news` is false for a repeat.
+    /// Stores the habit, the freezes and the copies of a call that signs.
     fn store_signing(
         &mut self,
         habit: &mut Habit,
@@ -91,25 +102,25 @@ impl Ledger<'_, '_> {
         signing: &Signing,
         history: &History,
         timeline: &mut Timeline,
-        is_news: bool,
     ) -> Result<()> {
         let memory = signing.timeline.request.memory.expect("the call has a ledger");
-        // The first check-in decides what a missing clause means. If the ledger is older than its habit, this is not the
-        // first, and it may come from a service that relies on the habit being stored.
-        let decides = if memory.habit.is_some() { is_news } else { !self.is_older_than_habit() };
-        if decides {
+        // The user's first check-in decides what a missing clause means. If the user has signed before, this call may come
+        // from a service that relies on a habit that isn't stored yet. The check-in of a second day then decides.
+        if !habit.binding.is_fixed && !memory.has_old_freezes && !has_signed_before(signing, timeline)? {
             habit.fix();
         }
-        habit.keys_expire |= history.has_ttl() || signing.new_expiry().is_some();
+        let expiry = history.last_expiry().max(signing.new_expiry());
+        habit.keys_expire |= expiry.is_some();
         if let Some(latest) = habit.latest_check_in.filter(|_| habit.keeps_copies()) {
             let first = freezes.map_or(latest, Freezes::day).min(latest.plus(-Copies::LEAST_DAYS));
             let last = latest.max(signing.date().min(latest_date(self.hash().lock())));
-            let copies = Copies::renewed(
+            let mut copies = Copies::renewed(
                 memory.copied.as_ref().map(|copied| &copied.copies),
                 timeline,
                 signing.date(),
                 first..=last,
             )?;
+            copies.note_expiry(expiry);
             habit.keys_expire |= copies.has_expired_days();
             self.store_copies(&copies)?;
         }
@@ -126,10 +137,6 @@ impl Ledger<'_, '_> {
         Ok(())
     }
 
-    fn is_older_than_habit(&self) -> bool {
-        self.hash().exists() && (self.fields.row.is_none() || self.has_fields())
-    }
-
     /// Stores `habit` with `freezes` and the frozen days of `timeline`, or without `freezes` with the ledger's own.
     fn store_main_record(&mut self, habit: &Habit, freezes: Option<&Freezes>, timeline: &Timeline) {
         let (frozen, freezes) =
@@ -138,6 +145,12 @@ impl Ledger<'_, '_> {
         let record = self.written.record(old.map_or(&[], Record::bytes), frozen, freezes, habit);
         self.fields.set(Field::Freezes, old, &record);
     }
+}
+
+/// Whether the day of `signing` is signed already, or an earlier one that is recent or in the same key.
+fn has_signed_before(signing: &Signing, timeline: &mut Timeline) -> Result<bool> {
+    let first = signing.timeline.days.span().first.min(signing.day - Copies::LEAST_DAYS);
+    Ok(timeline.count(Span { first, last: signing.day })? > 0)
 }
 
 fn habit_to_store(key: &TimelineKey) -> Box<Habit> {

@@ -89,7 +89,7 @@ fn read<'k, 'c>(
     let (mut ledger, habit) = Ledger::read(hash, parse_row(call)?)?;
     let (name, is_named) = (call.key().bytes(), call.has(Clause::Ledger));
     let is_own = match &habit {
-        Some(habit) => habit.binding.is_for(name, call.has(Clause::Layout)),
+        Some(habit) => habit.binding.is_for(name, call.value(Clause::Layout)),
         None => is_named || ledger.main_record.is_some(),
     };
     if !is_own && !call.has(Clause::Rebind) {
@@ -104,8 +104,13 @@ fn read<'k, 'c>(
     let mut copied = None;
     if uses_copies
         && habit.as_deref().is_some_and(Habit::keeps_copies)
-        && let Some((record, copies)) = ledger.fields.read(Field::Days, Copies::parse)?
+        && let Some((record, mut copies)) = ledger.fields.read(Field::Days, Copies::parse)?
     {
+        if let Some(Habit { keys_expire: true, latest_check_in: Some(latest), .. }) =
+            habit.as_deref().filter(|_| !is_own)
+        {
+            copies.follow_to_new_keys(*latest);
+        }
         ledger.days_record = Some(record);
         copied = Some(Box::new(Copied { copies, restored: Default::default() }));
     }
