@@ -1,7 +1,5 @@
 //! Reads a timeline's bits from the key that the command named (its *own key*), and from the keys of other periods.
 
-use std::collections::VecDeque;
-
 use super::copied_days::CopiedDays;
 use super::error::Error;
 use super::key_days::KeyDays;
@@ -105,8 +103,10 @@ pub struct StoredDays<'a> {
     pub(crate) days: &'a KeyDays<'a>,
     value: Option<&'a [u8]>,
     pub(crate) copy: Option<CopiedDays<'a>>,
-    /// The other periods that have been read, oldest first. One call may walk over them several times.
-    other_periods: VecDeque<OtherPeriod>,
+    /// A cache of the other period that was read last.
+    last_read: Option<OtherPeriod>,
+    /// The periods that were read before it. They are kept only if there is a copy, whose renewal walks over them again.
+    read_before: Vec<OtherPeriod>,
     name_buffer: Vec<u8>,
 }
 
@@ -117,7 +117,7 @@ impl<'a> StoredDays<'a> {
     /// `copy` stands in for other periods' keys that have expired. For the own key, pass the result of
     /// [`CopiedDays::restore`] as `value`.
     pub fn new(days: &'a KeyDays<'a>, value: Option<&'a [u8]>, copy: Option<CopiedDays<'a>>) -> Self {
-        Self { days, value, copy, other_periods: VecDeque::new(), name_buffer: Vec::new() }
+        Self { days, value, copy, last_read: None, read_before: Vec::new(), name_buffer: Vec::new() }
     }
 
     /// The value of the timeline's own key, or an empty slice if the key is missing.
@@ -171,12 +171,17 @@ impl<'a> StoredDays<'a> {
             };
             return Ok(PeriodBits { span, first_bit: 0, value: &[], exists: false });
         };
-        let index = self.other_periods.partition_point(|other| other.span.last < position);
-        if !self.other_periods.get(index).is_some_and(|other| other.span.contains(position)) {
-            let other = self.read_other_period(name, position, keys)?;
-            self.other_periods.insert(index, other);
-        }
-        Ok(self.other_periods[index].bits())
+        let has_position = |other: &OtherPeriod| other.span.contains(position);
+        let other = match self.last_read.take() {
+            Some(other) if has_position(&other) => other,
+            last_read => {
+                let cached =
+                    self.read_before.iter().position(has_position).map(|at| self.read_before.swap_remove(at));
+                self.read_before.extend(last_read.filter(|_| self.copy.is_some()));
+                cached.map_or_else(|| self.read_other_period(name, position, keys), Ok)?
+            }
+        };
+        Ok(self.last_read.insert(other).bits())
     }
 
     /// Reads, checks and copies the key of the period that contains `position`.
@@ -203,7 +208,9 @@ impl<'a> StoredDays<'a> {
         })?;
         if let Some(copy) = &mut self.copy {
             let (first, lost) = (other.span.first, copy.lost_by(other.bits(), is_created_again));
-            other.add(|day| copy.word_within(lost, first + day));
+            if !lost.is_empty() {
+                other.add(|day| copy.word_within(lost, first + day));
+            }
         }
         Ok(other)
     }
