@@ -77,7 +77,7 @@ impl ClaimRules {
         let keyword = missing.keyword();
         Err(error!(
             "this reward was last granted with {keyword}, and without it the same streak could be paid again; give \
-         {keyword}{way_to_drop}"
+             {keyword}{way_to_drop}"
         ))
     }
 }
