@@ -55,6 +55,12 @@ pub(crate) fn first_bits(count: u32) -> u64 {
     !u64::MAX.unbounded_shr(count)
 }
 
+/// A word with the bits before `index` set. `index` may lie outside the word, on either side.
+#[inline(always)]
+pub(crate) fn bits_before(index: i64) -> u64 {
+    first_bits(index.clamp(0, 64) as u32)
+}
+
 /// Any run of this many bits contains two adjacent `0xff` bytes, which are quicker to search for than the run itself.
 const COVERS_TWO_BYTES: u64 = 23;
 

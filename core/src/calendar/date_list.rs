@@ -3,7 +3,7 @@
 use std::fmt::{self, Display};
 
 use super::{Date, Error, WrittenDay};
-use crate::bits::first_bits;
+use crate::bits::bits_before;
 
 /// A set of dates.
 ///
@@ -75,7 +75,7 @@ impl DateList {
     pub(crate) fn word_at(&self, date_number: i64) -> u64 {
         let earlier = self.spans.partition_point(|(_, last)| last.number() < date_number);
         let inside = self.spans[earlier..].iter().take_while(|(first, _)| first.number() < date_number + 64);
-        let before = |number: i64| first_bits((number - date_number).clamp(0, 64) as u32);
+        let before = |number: i64| bits_before(number - date_number);
         inside.fold(0, |word, (first, last)| word | before(last.number() + 1) & !before(first.number()))
     }
 }

@@ -1,7 +1,7 @@
 //! A value that changes over time, such as the rest days of a habit.
 
 use super::Date;
-use crate::bits::first_bits;
+use crate::bits::bits_before;
 
 /// A value for every date. It starts with one value, and may change on some dates.
 ///
@@ -57,7 +57,7 @@ impl<T: Copy + PartialEq> Schedule<T> {
     /// holds, whose highest bit is the earliest date.
     pub(crate) fn parts(&self, date_number: i64) -> impl DoubleEndedIterator<Item = (u64, T)> {
         let before_change = move |index: usize| match self.changes.get(index) {
-            Some((date, _)) => first_bits((date.number() - date_number).clamp(0, 64) as u32),
+            Some((date, _)) => bits_before(date.number() - date_number),
             None => u64::MAX,
         };
         (self.changes_by(date_number)..=self.changes_by(date_number + 63)).map(move |count| {

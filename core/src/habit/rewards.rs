@@ -3,7 +3,7 @@
 //! When in doubt, these functions don't pay. A missing key may have expired, so unless a ledger's copy covers its
 //! days, it is no proof that a streak was broken.
 
-use crate::bits::first_bits;
+use crate::bits::bits_before;
 use crate::calendar::{Date, Day};
 use crate::formats::claim::Multiple;
 use crate::timeline::{OtherKeys, Position, Streak, Timeline};
@@ -70,7 +70,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     fn count_signed_after(&mut self, day: Position, end: Position) -> Result<u64, K::Error> {
         let mut count = 0;
         self.each_word_back_until(end, |marks| {
-            let up_to_day = first_bits((day - marks.first + 1).clamp(0, 64) as u32);
+            let up_to_day = bits_before(day - marks.first + 1);
             count += u64::from((marks.signed & !up_to_day).count_ones());
             marks.first <= day + 1
         })?;

@@ -6,7 +6,7 @@
 use super::key_days::KeyDays;
 use super::position::{Position, Span};
 use super::stored_days::PeriodBits;
-use crate::bits::first_bits;
+use crate::bits::bits_before;
 use crate::calendar::{Date, DateBits};
 use crate::formats::bitmap;
 
@@ -94,7 +94,7 @@ impl CopiedDays<'_> {
 
     /// A mask of the copied days of `span` among the 64 days from `first` on.
     pub(super) fn word_within(&self, span: Span, first: Position) -> u64 {
-        let before = |day: Position| first_bits((day - first).clamp(0, 64) as u32);
+        let before = |day: Position| bits_before(day - first);
         self.days.word_at(first.0) & before(span.last + 1) & !before(span.first)
     }
 }
