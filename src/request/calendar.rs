@@ -91,9 +91,8 @@ fn parse_storage<'a>(call: &Call<'a>, recalled: &'a Recalled, clock: &CallClock)
 
 /// Whether the call's key ends in a period. A number that is in the ledger's name too is taken for the user's ID.
 fn ends_in_period(call: &Call) -> bool {
-    let (name, ledger) =
-        (PeriodName::from_suffix(call.key().bytes()), call.value(Clause::Ledger).unwrap_or_default());
-    name.is_some_and(|name| name.is_in_use_by(latest_date(call.lock)) && !name.is_number_in(ledger))
+    let ledger = call.value(Clause::Ledger).unwrap_or_default();
+    PeriodName::from_suffix_beside(call.key().bytes(), ledger, latest_date(call.lock)).is_some()
 }
 
 /// Parses `SINCE`. It must be a plain date: with `TODAY` or a timestamp, the stored bits would change their meaning

@@ -77,8 +77,14 @@ impl<'a> PeriodName<'a> {
         Self::from_suffix(name).filter(|name| name.is_in_use_by(today) && name.has_part_for_user())
     }
 
+    /// Finds the plausible period at the end of `name`. A number that is also in `other_name`, another key of the same
+    /// user, is taken for the user's ID and not for a period.
+    pub fn from_suffix_beside(name: &'a [u8], other_name: &[u8], today: Date) -> Option<Self> {
+        Self::from_suffix(name).filter(|name| name.is_in_use_by(today) && !name.is_number_in(other_name))
+    }
+
     /// Whether the period is a plausible one for check-ins: its year is from 2000 to the year after `today`.
-    pub fn is_in_use_by(&self, today: Date) -> bool {
+    fn is_in_use_by(&self, today: Date) -> bool {
         let year = i64::from(self.period.year);
         year >= FIRST_YEAR && (self.period.first() <= today || year <= today.parts().0 + 1)
     }
@@ -91,7 +97,7 @@ impl<'a> PeriodName<'a> {
     }
 
     /// Whether the number that starts the period, such as 2026 or 202603, is also one of the numbers in `other_name`.
-    pub fn is_number_in(&self, other_name: &[u8]) -> bool {
+    fn is_number_in(&self, other_name: &[u8]) -> bool {
         let is_no_digit = |byte: &u8| !byte.is_ascii_digit();
         let number = self.name[self.year_at..].split(is_no_digit).next();
         other_name.split(is_no_digit).any(|other| Some(other) == number)

@@ -163,8 +163,7 @@ impl<'a> Scheme<'a> {
     /// be ignored. A number that appears in both names is taken for the user's ID, not for a period.
     pub fn stray_period(&self, name: &[u8], own_name: &[u8], today: Date) -> Option<Period> {
         let Storage::KeyForLife { .. } = self.storage else { return None };
-        let name = PeriodName::from_suffix(name).filter(|name| name.is_in_use_by(today))?;
-        (!name.is_number_in(own_name)).then_some(name.period)
+        PeriodName::from_suffix_beside(name, own_name, today).map(|name| name.period)
     }
 
     /// Whether both names have periods and these differ, so that equal offsets are different days.
