@@ -155,7 +155,7 @@ fn decide(
             let last = record.map(|record| Grant::parse(record).ok_or_else(foreign)).transpose()?;
             let last_call = last.map(|last| (last.judges, last.token));
             decide_by_streak(&key, ledger, request, last_call, |timeline, _, streak| {
-                let Some(Day::Date(date)) = streak.days.last().map(|day| key.days.day(day)) else {
+                let Some(date) = streak.days.last().map(|day| key.date(day)) else {
                     return Ok(Verdict::TooShort);
                 };
                 Ok(match last {
