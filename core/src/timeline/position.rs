@@ -60,7 +60,7 @@ pub struct Span {
 }
 
 impl Span {
-    pub(crate) const ALL_DATES: Self = Self { first: Position::of(Date::MIN), last: Position::of(Date::MAX) };
+    pub(super) const ALL_DATES: Self = Self { first: Position::of(Date::MIN), last: Position::of(Date::MAX) };
 
     /// The number of days in the span.
     pub fn days(self) -> i64 {
@@ -83,7 +83,7 @@ impl Span {
     }
 
     /// The intersection of the two spans.
-    pub(crate) fn within(self, other: Self) -> Self {
+    pub(super) fn within(self, other: Self) -> Self {
         Self { first: self.first.max(other.first), last: self.last.min(other.last) }
     }
 

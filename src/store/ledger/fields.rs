@@ -28,7 +28,7 @@ impl Record {
 pub struct Fields<'k, 'c> {
     pub hash: Key<'k, 'c>,
     /// The user's row, if the users of a history page share the Hash.
-    pub row: Option<Row>,
+    row: Option<Row>,
     /// The fields that the commit is to set, each with its value.
     changes: Vec<[Text; 2]>,
 }
