@@ -157,6 +157,11 @@ impl From<timeline::Error<'_>> for Error {
             TooManyPeriods => {
                 error!("the answer spans more than {MAX_PERIODS} periods; narrow FROM and TO, or give ALONE")
             }
+            TooManyRefills => {
+                error!(
+                    "with REFILL, the day may be at most 100 years after the latest check-in; check its year"
+                )
+            }
             TooManyDays => error!(
                 "this call needs more than {MAX_DAYS} days, the limit for GAP, SIGN.RUNS and SIGN.CLEAR; narrow FROM \
                  and TO, or split the value"

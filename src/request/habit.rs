@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use sign_core::calendar::{Date, Weekdays};
 use sign_core::grammar::Clause;
-use sign_core::habit::{Binding, GivenRules, Habit, Moment, Rules, Travels};
+use sign_core::habit::{Binding, GivenRules, Habit, Moment, Rules, Supply, Travels};
 
 use super::calendar::Calendar;
 use super::call::Call;
@@ -67,13 +67,14 @@ pub fn merge<'a>(
 
 /// The stored rules, with those that are `given`.
 fn changed_rules(call: &Call, calendar: &Calendar, memory: &Memory, given: GivenRules) -> Result<Rules> {
-    let (mut rules, from) = match &memory.habit {
-        Some(habit) => {
-            // A rule changes on the call's day, but never in the future, and never before the latest check-in.
-            let day = moment(call, calendar)?.day.min(latest_date(call.lock));
-            (habit.rules.clone(), day.max(habit.latest_check_in.unwrap_or(day)))
-        }
-        None => (Rules { is_unit_fixed: memory.has_old_freezes, ..Rules::NONE }, Date::MIN),
+    // A rule changes on the call's day, but never in the future, and never before the latest check-in.
+    let day = moment(call, calendar)?.day.min(latest_date(call.lock));
+    let from =
+        memory.habit.as_ref().and_then(|habit| habit.latest_check_in).map_or(day, |latest| latest.max(day));
+    let mut rules = match &memory.habit {
+        Some(habit) => habit.rules.clone(),
+        None if memory.has_old_freezes => Rules { is_unit_fixed: true, ..Rules::NONE },
+        None => Rules { supply: Some(Box::new(Supply::new(day, given.earn, given.refill))), ..Rules::NONE },
     };
     if given.per != rules.per() {
         if rules.is_unit_fixed || rules.goal.is_some() {
@@ -86,6 +87,11 @@ fn changed_rules(call: &Call, calendar: &Calendar, memory: &Memory, given: Given
         }
     }
     rules.apply(given, from);
+    if rules.goal.is_some() && rules.supply.is_some() {
+        return Err(error!(
+            "EARN and REFILL are not supported with PER, as a freeze covers a day; use GAP to forgive a week or month"
+        ));
+    }
     Ok(rules)
 }
 

@@ -3,12 +3,12 @@
 use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
 use sign_core::grammar::Clause::{self, *};
 use sign_core::grammar::Clauses;
-use sign_core::habit::{GivenRules, Rules};
+use sign_core::habit::{Earn, Gift, GivenRules, Rules};
 use sign_core::number;
 use sign_core::timeline::{MAX_GAP, Per, Unit};
 
 use super::calendar::Calendar;
-use super::call::Call;
+use super::call::{Call, whole_number};
 use super::habit::{self, LedgerUse};
 use crate::error::{Quoted, Result, error};
 use crate::host::{Arg, require_distinct};
@@ -17,7 +17,9 @@ use crate::host::{Arg, require_distinct};
 pub const RULES: Clauses = RULES_BUT_GRACE.with(&[Grace]);
 /// The rules other than `GRACE`. Most calls have none of them, and one test then skips all their parsers.
 const RULES_BUT_GRACE: Clauses =
-    Clauses::of(&[Rest, Skip, Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger, Rebind]);
+    Clauses::of(&[Rest, Skip, Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger]).and(NEED_LEDGER);
+/// The clauses that have no meaning without a ledger.
+const NEED_LEDGER: Clauses = Clauses::of(&[Rebind, Clause::Earn, Refill]);
 /// The rules that need to know each day's date, and so can't be used with offsets.
 pub const RULES_WITH_DATES: Clauses = Clauses::of(&[Rest, Excuse, Clause::Per, Ledger]);
 
@@ -49,6 +51,15 @@ impl<'a> StreakRules<'a> {
 
     fn parse_all(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit) -> Result<Self> {
         let (recalled, skip) = (calendar.recalled, call.arg(Skip));
+        if let Some(clause) = call.parts.clauses.among(NEED_LEDGER).iter().next()
+            && !call.has(Ledger)
+            && (clause == Rebind || recalled.memory.is_none())
+        {
+            let keyword = clause.keyword();
+            return Err(error!(
+                "syntax error: {keyword} has no effect without LEDGER; add that, or leave it out"
+            ));
+        }
         let given = parse_given(call, recalled.habit().and_then(|habit| habit.rules.per()))?;
         skip.map_or(Ok(()), check_skip_name)?;
         if !recalled.role.applies_rules() {
@@ -84,9 +95,6 @@ fn check_ledger_clause(call: &Call) -> Result<()> {
 
 /// Parses the rules that the call itself gives. `stored_per` is the interval of its ledger's goal, if there is one.
 fn parse_given(call: &Call, stored_per: Option<Per>) -> Result<GivenRules> {
-    if call.has(Rebind) && !call.has(Ledger) {
-        return Err(error!("syntax error: REBIND has no effect without LEDGER; add that, or leave it out"));
-    }
     let mut rest = call.value(Rest).map(Weekdays::parse).transpose()?;
     let excused = call.value(Excuse).map(DateList::parse).transpose()?;
     let gap = call.number(Gap, 0..=MAX_GAP.into())?.map(|gap| gap as u16);
@@ -97,7 +105,30 @@ fn parse_given(call: &Call, stored_per: Option<Per>) -> Result<GivenRules> {
             "REST is not supported with PER; drop REST, and give ATLEAST the days that are needed"
         ));
     }
-    Ok(GivenRules { grace: call.has(Grace), rest, gap, per, at_least, excused, has_skip: call.has(Skip) })
+    let earn = call.pair(Clause::Earn).map(|(every, most)| parse_earn(every, most)).transpose()?;
+    let refill = call.number(Refill, 0..=Gift::MAX_STOCK.into())?.map(|refill| refill as u16);
+    Ok(GivenRules {
+        grace: call.has(Grace),
+        rest,
+        gap,
+        per,
+        at_least,
+        excused,
+        has_skip: call.has(Skip),
+        earn,
+        refill,
+    })
+}
+
+fn parse_earn(every: Arg, most: Arg) -> Result<Earn> {
+    let every = whole_number("the n of EARN", every, 0..=Earn::MAX_DAYS.into())? as u16;
+    let most = whole_number("the most of EARN", most, 0..=Gift::MAX_STOCK.into())? as u16;
+    if every == 0 && most > 0 {
+        return Err(error!(
+            "EARN takes the days for each freeze and then the highest stock, as in EARN 7 2; EARN 0 0 ends it"
+        ));
+    }
+    Ok(Earn { every, most })
 }
 
 /// Refuses `SKIP SAT,SUN` or `SKIP 2026-03-01`. These would name a missing key, which excuses nothing, so the mistake

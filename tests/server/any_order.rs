@@ -36,13 +36,28 @@ struct Story {
     account: Account,
 }
 
+/// Gives `account` a random `EARN`, and returns the clause.
+fn change_earn(account: &mut Account, rng: &mut Rng) -> String {
+    account.earn = [(1, 1), (3, 2), (7, 2), (5, 1000)].get(rng.usize(..5)).copied();
+    account.earn.map_or(" EARN 0 0".into(), |(every, most)| format!(" EARN {every} {most}"))
+}
+
+/// Gives `account` a random `REFILL`, and returns the clause.
+fn change_refill(account: &mut Account, rng: &mut Rng) -> String {
+    account.set_refill([0, 0, 1, 3][rng.usize(..4)]);
+    format!(" REFILL {}", account.refill)
+}
+
 impl Story {
     fn random(rng: &mut Rng, first: Day) -> Self {
         let per = [Per::Week("SUN", 3), Per::Month(12)].get(rng.usize(..7)).copied().unwrap_or_default();
         let history = History { per, gap: [0, 0, 0, 1, 2][rng.usize(..5)], ..History::default() };
         let mut rest = if per == Per::Day && rng.bool() { "SAT,SUN" } else { "NONE" };
-        let rules = format!("{} GAP {} REST {rest}", per.clauses(), history.gap);
-        let (account, facts) = (Account { history, ..Account::default() }, Vec::new());
+        let mut rules = format!("{} GAP {} REST {rest}", per.clauses(), history.gap);
+        let (mut account, facts) = (Account { history, ..Account::default() }, Vec::new());
+        if per == Per::Day && rng.bool() {
+            rules += &[change_earn(&mut account, rng), change_refill(&mut account, rng)].concat();
+        }
         let (mut story, diligence) =
             (Self { rules, skips: rng.u8(..3) == 0, facts, account }, [55, 80, 93][rng.usize(..3)]);
         let mut refundable = Vec::new();
@@ -57,10 +72,14 @@ impl Story {
                 account.history.excused.insert(today);
             }
             facts.extend(excuse.map(|fact| (today, fact)));
+            let missed = (today - rng.i64(1..8)).max(first);
+            if rng.u8(..5) == 0 && account.make_up(missed, today, 7, None, false) == "added" {
+                facts.push((today, Fact::MakeUp(missed)));
+            }
             // The first and the last day have a check-in, so that the habit is stored and every day copied.
             let is_end = today == first || today == first + DAYS - 1;
             if is_end || rng.u8(..100) < diligence {
-                account.history.signed.insert(today);
+                account.check_in(today);
                 facts.push((today, if is_end || rng.u8(..5) > 0 { Fact::CheckIn } else { Fact::Add }));
             }
             // The order within a day is that of arrival, so a day has only one gift, and perhaps its own refund.
@@ -77,10 +96,6 @@ impl Story {
                 account.give(count, 1000);
                 facts.push((today, Fact::Gift(count, token)));
             }
-            let missed = (today - rng.i64(1..8)).max(first);
-            if rng.u8(..5) == 0 && account.make_up(missed, today, 7, None, false) == "added" {
-                facts.push((today, Fact::MakeUp(missed)));
-            }
             if today < first + DAYS - 1 {
                 account.end_day(today);
             }
@@ -90,7 +105,9 @@ impl Story {
 
     fn change_a_rule(&mut self, rng: &mut Rng, today: Day, rest: &mut &'static str) {
         let history = &mut self.account.history;
-        let clause = if rng.bool() {
+        let clause = if history.per == Per::Day && rng.bool() {
+            [change_earn, change_refill][rng.usize(..2)](&mut self.account, rng)
+        } else if rng.bool() {
             history.later_gaps.push((today, rng.usize(..3)));
             format!("GAP {}", history.later_gaps.last().unwrap().1)
         } else if history.per == Per::Day {

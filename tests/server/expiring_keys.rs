@@ -87,7 +87,7 @@ fn a_real_ttl_changes_no_streak_in_any_layout() {
         let (key, clauses) = (shape.key("1", day("2026-01-10")), shape.clauses);
         client.check(&format!(
             "SIGN.STREAK {key} 2026-01-10 LEDGER l {clauses} => 52\nSIGN.GET {key} 2026-01-10 LEDGER l {clauses} => 1
-             SIGN.CHECKIN {key} 2026-01-10 LEDGER l {clauses} => {{added: 0, day: 2026-01-10, streak: 52}}
+             SIGN.CHECKIN {key} 2026-01-10 LEDGER l {clauses} => {{added: 0, day: 2026-01-10, streak: 52, freezes: 0}}
              SIGN.DEL {key} 2026-01-10 LEDGER l {clauses} => 0\nEXISTS {key} => 0
              SIGN.CHECKIN {key} 2026-01-11 LEDGER l {clauses} => ~streak: 53
              SIGN.CHECKIN {key} 2026-01-12 LEDGER l {clauses} => ~streak: 54"
@@ -107,7 +107,7 @@ fn a_day_that_was_signed_is_never_charged_for() {
          SIGN.MAKEUP sign:{{1}}:202512 2025-12-15 {terms} => ~status: window
          SIGN.MAKEUP sign:{{1}}:202512 2025-12-20 {terms} => ~status: window
          SIGN.MAKEUP sign:{{1}}:202602 2026-02-15 {terms} => ~status: added
-         SIGN.MAKEUP sign:{{1}}:202603 2026-03-31 {terms} => {{status: added, day: 2026-03-31, streak: 2, quota_left: 3, cards: 0}}
+         SIGN.MAKEUP sign:{{1}}:202603 2026-03-31 {terms} => {{status: added, day: 2026-03-31, streak: 2, quota_left: 3, cards: 0, freezes: 0}}
          SIGN.MAKEUP sign:{{1}}:202603 2026-03-30 {terms} => ~status: signed
          SIGN.CLAIM sign:{{1}}:202604 l 9 BYCOUNT FROM 2025-12-01 TO 2026-04-30 => !ERR may have expired"
     ));

@@ -15,7 +15,7 @@ pub fn assert_refused(client: &mut Client, transcript: &str) {
 fn every_call_takes_the_clauses_that_it_leaves_out() {
     Server::start("").client().check(
         "SIGN.CHECKIN s 2026-03-06 LEDGER l SINCE 2026-01-01 BASE 1 TZ Asia/Shanghai DAYSTART 04:00 GRACE REST SAT,SUN GAP 0 EXCUSE 2026-03-11
-         SIGN.CHECKIN s 2026-03-09T19:59:00Z LEDGER l => {added: 1, day: 2026-03-09, streak: 2}
+         SIGN.CHECKIN s 2026-03-09T19:59:00Z LEDGER l => {added: 1, day: 2026-03-09, streak: 2, freezes: 0}
          GETBIT s 68 => 1
          SIGN.STREAK s 2026-03-10 LEDGER l => 2
          SIGN.ADD s 2026-03-09T20:00:00Z LEDGER l => 1
@@ -214,8 +214,8 @@ fn a_rule_that_the_ledger_has_never_had_applies_to_all_history() {
 fn another_excuse_or_day_start_replaces_the_stored_one() {
     Server::start("").client().check(
         "SIGN.CHECKIN s:2026 2026-05-01 LEDGER l EXCUSE 2026-05-02 DAYSTART 04:00
-         SIGN.CHECKIN s:2026 \"2026-05-04 03:00\" LEDGER l => {added: 1, day: 2026-05-03, streak: 2}
-         SIGN.CHECKIN s:2026 \"2026-05-04 03:00\" LEDGER l EXCUSE 2026-05-05 DAYSTART 02:00 => {added: 1, day: 2026-05-04, streak: 2}
+         SIGN.CHECKIN s:2026 \"2026-05-04 03:00\" LEDGER l => {added: 1, day: 2026-05-03, streak: 2, freezes: 0}
+         SIGN.CHECKIN s:2026 \"2026-05-04 03:00\" LEDGER l EXCUSE 2026-05-05 DAYSTART 02:00 => {added: 1, day: 2026-05-04, streak: 2, freezes: 0}
          SIGN.INSPECT l => [DAYSTART, 02:00, EXCUSE, 2026-05-05]
          SIGN.FREEZE s:2026 0 2026-05-04 LEDGER l EXCUSE ''\nSIGN.INSPECT l => [DAYSTART, 02:00]",
     );
@@ -230,14 +230,14 @@ fn a_move_to_the_east_excuses_the_date_that_it_skips() {
             "",
             "LEDGER l",
             &format!(
-                "SIGN.CHECKIN KEY(2026-03-10) 2026-03-11T05:00:00Z {los_angeles} => {{added: 1, day: 2026-03-10, streak: 1}}
+                "SIGN.CHECKIN KEY(2026-03-10) 2026-03-11T05:00:00Z {los_angeles} => {{added: 1, day: 2026-03-10, streak: 1, freezes: 0}}
                  SIGN.STREAK KEY(2026-03-12) {landing} {sydney} GRACE => 1
                  SIGN.STREAK ON(2026-03-12) {sydney} GRACE => 0
-                 SIGN.CHECKIN KEY(2026-03-12) {landing} {sydney} => {{added: 1, day: 2026-03-12, streak: 2}}
-                 SIGN.CHECKIN KEY(2026-03-09) 2026-03-10T05:00:00Z {los_angeles} => {{added: 1, day: 2026-03-09, streak: 3}}
-                 SIGN.CHECKIN KEY(2026-03-13) 2026-03-12T21:00:00Z EXCUSE 2026-01-01 => {{added: 1, day: 2026-03-13, streak: 4}}
-                 SIGN.CHECKIN KEY(2026-03-12) 2026-03-13T05:00:00Z {los_angeles} => {{added: 0, day: 2026-03-12, streak: 4}}
-                 SIGN.CHECKIN KEY(2026-03-15) 2026-03-16T05:00:00Z => {{added: 1, day: 2026-03-15, streak: 1}}
+                 SIGN.CHECKIN KEY(2026-03-12) {landing} {sydney} => {{added: 1, day: 2026-03-12, streak: 2, freezes: 0}}
+                 SIGN.CHECKIN KEY(2026-03-09) 2026-03-10T05:00:00Z {los_angeles} => {{added: 1, day: 2026-03-09, streak: 3, freezes: 0}}
+                 SIGN.CHECKIN KEY(2026-03-13) 2026-03-12T21:00:00Z EXCUSE 2026-01-01 => {{added: 1, day: 2026-03-13, streak: 4, freezes: 0}}
+                 SIGN.CHECKIN KEY(2026-03-12) 2026-03-13T05:00:00Z {los_angeles} => {{added: 0, day: 2026-03-12, streak: 4, freezes: 0}}
+                 SIGN.CHECKIN KEY(2026-03-15) 2026-03-16T05:00:00Z => {{added: 1, day: 2026-03-15, streak: 1, freezes: 0}}
                  SIGN.CALENDAR KEY(2026-03-12) FROM 2026-03-09 TO 2026-03-15 => SSESS.S"
             ),
         );

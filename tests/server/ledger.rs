@@ -11,7 +11,7 @@ fn a_freeze_that_is_bought_too_late_is_kept() {
         "2026-05-04",
         "LEDGER l",
         "SIGN.FREEZE KEY(2026-05-06) 1 2026-05-06 => {added: 1, freezes: 1}
-         SIGN.CHECKIN ON(2026-05-06) => {added: 1, day: 2026-05-06, streak: 1}
+         SIGN.CHECKIN ON(2026-05-06) => {added: 1, day: 2026-05-06, streak: 1, freezes: 1}
          SIGN.FREEZE KEY(2026-05-06) 0 2026-05-06 => {added: 0, freezes: 1}
          SIGN.CALENDAR KEY(2026-05-06) FROM 2026-05-04 TO 2026-05-06 => S.S",
     );
@@ -24,7 +24,7 @@ fn too_few_freezes_are_spent_all_the_same() {
         "2026-05-04",
         "LEDGER l",
         "SIGN.FREEZE KEY(2026-05-04) 1 2026-05-04 => {added: 1, freezes: 1}
-         SIGN.CHECKIN ON(2026-05-07) => {added: 1, day: 2026-05-07, streak: 1}
+         SIGN.CHECKIN ON(2026-05-07) => {added: 1, day: 2026-05-07, streak: 1, freezes: 0}
          SIGN.STATS ON(2026-05-07) => ~freezes: 0, cards: 0}
          SIGN.CALENDAR KEY(2026-05-07) FROM 2026-05-04 TO 2026-05-07 => SF.S",
     );
@@ -39,7 +39,7 @@ fn a_day_outside_the_window_is_neither_signed_nor_charged() {
         "LEDGER l",
         &format!(
             "HSET l FIELD(cards) 1 => 1
-             SIGN.MAKEUP KEY({now}) 1999-03-03 WITHIN 7 CARD QUOTA 1 => {{status: window, day: 1999-03-03, streak: nil, quota_left: 1, cards: 1}}
+             SIGN.MAKEUP KEY({now}) 1999-03-03 WITHIN 7 CARD QUOTA 1 => {{status: window, day: 1999-03-03, streak: nil, quota_left: 1, cards: 1, freezes: 0}}
              SIGN.MAKEUP ON(1999-03-03) WITHIN 7 CARD => ~status: window
              SIGN.MAKEUP ON({now}) WITHIN 7 CARD WALL w 1 WATERMARK 5 RANK b ann => ~status: window
              SIGN.MAKEUP ON(2100-01-01) WITHIN 7 CARD => ~status: window
@@ -200,11 +200,11 @@ fn a_make_up_completes_the_wall_and_the_board_and_is_charged_once() {
     let call = "SIGN.MAKEUP s:2026 2026-01-31 WITHIN 3 ON 2026-02-01 QUOTA 1 CARD LEDGER l";
     let boards = "WALL w 7 WATERMARK 9 RANK b ann BYCOUNT FROM 2026-01-01 TO 2026-01-31";
     server.client().check(&format!(
-        "{call} {boards} => {{status: cards, day: 2026-01-31, streak: nil, quota_left: 1, cards: 0}}\nDBSIZE => 0
+        "{call} {boards} => {{status: cards, day: 2026-01-31, streak: nil, quota_left: 1, cards: 0, freezes: 0}}\nDBSIZE => 0
          HSET l cards -1\n{call} => ~status: cards\nHSET l cards 2
-         {call} EX 500 => {{status: added, day: 2026-01-31, streak: 1, quota_left: 0, cards: 1}}
+         {call} EX 500 => {{status: added, day: 2026-01-31, streak: 1, quota_left: 0, cards: 1, freezes: 0}}
          TTL l => -1\nPERSIST s:2026 => 1\nSIGN.ADD s:2026 2026-02-01
-         {call} {boards} => {{status: signed, day: 2026-01-31, streak: 2, quota_left: 0, cards: 1}}
+         {call} {boards} => {{status: signed, day: 2026-01-31, streak: 2, quota_left: 0, cards: 1, freezes: 0}}
          GETBIT w 7 => 1\nZSCORE b ann => 1\nHMGET l cards makeups => [1, 1:393w+B:1]
          SIGN.MAKEUP s:2026 2026-01-30 WITHIN 3 ON 2026-01-31 QUOTA 1 LEDGER l => ~status: added
          SIGN.MAKEUP s:2026 2026-01-29 WITHIN 3 ON 2026-02-01 QUOTA 1 LEDGER l => ~status: quota

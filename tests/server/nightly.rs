@@ -34,6 +34,8 @@ struct Life<'a> {
     /// The simulated today. It advances up to `end`, which is the real today.
     now: Day,
     end: Day,
+    /// The day of the latest check-in, with the stock that it has left after its gifts.
+    latest: Option<(Day, i64)>,
     /// What each token's gift or refund has changed.
     gifts: BTreeMap<String, i64>,
     /// For each reward's last grant: its recorded day, its token, and the first day of its range.
@@ -78,8 +80,9 @@ impl Life<'_> {
     fn check_in(&mut self) {
         let added = u8::from(self.account.history.signed.insert(self.now));
         let streak = self.account.history.run_around(self.now).len();
-        let (day, reply) =
-            (self.now_written(), format!("{{added: {added}, day: {}, streak: {streak}}}", iso(self.now)));
+        let (day, stock) = (self.now_written(), self.account.stock);
+        self.latest = Some((self.now, stock));
+        let reply = format!("{{added: {added}, day: {}, streak: {streak}, freezes: {stock}}}", iso(self.now));
         self.write("CHECKIN", self.now, &day, &reply);
     }
 
@@ -90,6 +93,10 @@ impl Life<'_> {
         let repeated = token.as_ref().and_then(|token| self.gifts.get(token)).copied();
         let added = repeated.unwrap_or_else(|| self.account.give(freezes, most));
         self.gifts.extend(token.clone().map(|token| (token, added)));
+        self.latest
+            .iter_mut()
+            .filter(|latest| latest.0 == self.now)
+            .for_each(|latest| latest.1 = self.account.stock);
         self.saw(format!("gift {}", added.signum()));
         let token = token.map_or(String::new(), |token| format!("TOKEN {token}"));
         let args = format!("{freezes} {} MAX {most} {token}", self.now_written());
@@ -113,10 +120,11 @@ impl Life<'_> {
         self.saw(format!("make-up {status}"));
         let Account { history, cards, .. } = &self.account;
         let reply = format!(
-            "{{status: {status}, day: {}, streak: {}, quota_left: {}, cards: {cards}}}",
+            "{{status: {status}, day: {}, streak: {}, quota_left: {}, cards: {cards}, freezes: {}}}",
             iso(day),
             or_nil(history.signed.contains(&day).then(|| history.run_around(day).len())),
-            or_nil(quota.map(|quota| self.account.quota_left(quota, self.now)))
+            or_nil(quota.map(|quota| self.account.quota_left(quota, self.now))),
+            self.latest.map_or(self.account.stock, |latest| latest.1)
         );
         let terms =
             format!("{} {}", if quota.is_some() { "QUOTA 2" } else { "" }, if by_card { "CARD" } else { "" });
@@ -294,6 +302,7 @@ fn every_reply_is_that_of_an_app_with_a_nightly_job() {
             account: Account::default(),
             now: end - DAYS,
             end,
+            latest: None,
             gifts: BTreeMap::new(),
             grants: BTreeMap::new(),
         };

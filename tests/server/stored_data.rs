@@ -25,7 +25,16 @@ fn the_data_of_each_format_version_gives_the_same_answers() {
     for dump in dumps {
         let (server, answers) = (server_with(&dump), fs::read_to_string(dump.with_extension("txt")).unwrap());
         let mut client = server.client();
-        answers.lines().filter(|line| !line.starts_with('#')).for_each(|line| client.check(line));
+        for line in answers.lines().filter(|line| !line.starts_with('#')) {
+            // A map may have gained fields at its end.
+            match line.split_once(" => {").and_then(|(call, map)| Some((call, map.strip_suffix('}')?))) {
+                Some((call, fields)) => {
+                    let reply = client.run(call).replace('}', ",");
+                    assert!(reply.starts_with(&format!("{{{fields},")), "{line}\n  got: {reply}");
+                }
+                None => client.check(line),
+            }
+        }
     }
 }
 
@@ -35,7 +44,7 @@ const WORK: &str = "BASE 1 TZ Asia/Shanghai REST SAT,SUN GRACE LEDGER ledger:wor
 fn the_next_write_upgrades_a_ledger_of_version_1_and_nothing_is_paid_twice() {
     server_with("1bae801.rdb").client().check(&format!(
         "SIGN.INSPECT ledger:work => []\nSIGN.CLAIM work:7:202505 ledger:work 10 2025-05-09 BASE 1 REST SAT,SUN => 0
-         SIGN.CHECKIN work:7:202505 2025-05-09 {WORK} => {{added: 0, day: 2025-05-09, streak: 14}}
+         SIGN.CHECKIN work:7:202505 2025-05-09 {WORK} => {{added: 0, day: 2025-05-09, streak: 14, freezes: 2}}
          SIGN.INSPECT ledger:work => [BASE, 1, TZ, Asia/Shanghai, GRACE, REST, SAT,SUN]\nDEL work:7:202504
          SIGN.CLAIM work:7:202505 ledger:work 10 2025-05-09 TOKEN t1 => 2
          SIGN.CLAIM work:7:202505 ledger:work 10 2025-05-09 => 0\nSIGN.CLAIM work:7:202505 ledger:work 5 2025-05-09 EVERY => 0

@@ -42,6 +42,16 @@ impl<T: Copy + PartialEq> Schedule<T> {
         self.after_changes(self.changes.len())
     }
 
+    /// The first date after `date` on which the value changes.
+    pub(crate) fn next_change_after(&self, date: Date) -> Option<Date> {
+        self.changes.get(self.changes_by(date.number())).map(|change| change.0)
+    }
+
+    /// Whether the value changes on `date`.
+    pub(crate) fn changes_on(&self, date: Date) -> bool {
+        self.changes.binary_search_by_key(&date, |change| change.0).is_ok()
+    }
+
     /// Makes `value` hold from `date` until the next change after it.
     pub fn change(&mut self, date: Date, value: T) {
         if self.on(date.number()) == value {

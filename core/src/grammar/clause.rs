@@ -113,6 +113,10 @@ clauses! {
     Per "PER" [text("DAY|WEEK|MONTH")],
     /// The weekday on which the weeks of `PER WEEK` begin.
     WeekStart "WEEKSTART" [text("weekday")],
+    /// Gives a freeze at each `n`th day of a streak, while the stock is under `most`.
+    Earn "EARN" [integer("n"), integer("most")],
+    /// Raises the stock of freezes to `n` on the 1st of each month.
+    Refill "REFILL" [integer("n")],
     /// The Hash with the user's habit, freezes and make-ups.
     Ledger "LEDGER" [key("ledger")],
     /// Lets a ledger follow its timeline to a new name or layout.

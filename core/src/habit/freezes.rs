@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 
 use super::fingerprint::Fingerprint;
+use super::nights::Replay;
+use super::supply::Supply;
 use crate::calendar::Date;
-use crate::timeline::{OtherKeys, Position, Span, Timeline};
+use crate::timeline::{OtherKeys, Timeline};
 
 /// How many days before the latest check-in are still open.
 pub const OPEN_DAYS: i64 = 30;
@@ -41,17 +43,23 @@ impl Fact {
 pub struct Freezes {
     /// The first day whose night is not replayed yet.
     pub(crate) day: Date,
-    /// The stock before any of `facts`.
+    /// The stock before any of `facts`. In a stored state, the day's refill and earning are still to come too.
     pub(crate) stock: u32,
     /// The facts with their days, oldest first. Those of one day are in the order in which they count.
     pub(crate) facts: VecDeque<(Date, Fact)>,
-    /// The day that the current call signs. Its bit is not set until the call commits.
-    pub(crate) signing: Option<Date>,
+    /// What only the current call knows. It is not stored.
+    pub(crate) replay: Replay,
 }
 
 impl Freezes {
     /// The state of a user who has never had a freeze or a check-in.
-    pub const NONE: Self = Self { day: Date::MIN, stock: 0, facts: VecDeque::new(), signing: None };
+    pub const NONE: Self = Self { day: Date::MIN, stock: 0, facts: VecDeque::new(), replay: Replay::NONE };
+
+    /// This state, which must not have been replayed yet, for a habit with `supply`.
+    pub fn with_supply(mut self, supply: Option<Box<Supply>>) -> Self {
+        self.replay.supply = supply;
+        self
+    }
 
     /// The first day whose night is not replayed yet. In a stored state, it is the first open day.
     pub fn day(&self) -> Date {
@@ -63,9 +71,14 @@ impl Freezes {
         self.facts.back().map_or(self.day, |fact| fact.0)
     }
 
-    /// The stock after every fact, without replaying further nights.
+    /// The stock after every fact, without replaying further days.
     pub fn stock(&self) -> u32 {
         self.stock_after(self.facts.len())
+    }
+
+    /// The stock after the facts of [`Freezes::day`], and before its night.
+    pub fn stock_that_day(&self) -> u32 {
+        self.stock_after(self.facts_by(self.day))
     }
 
     pub(super) fn stock_after(&self, facts: usize) -> u32 {
@@ -80,7 +93,7 @@ impl Freezes {
     /// Notes that the current call checks in for `day`. If that open day was made up, the check-in shows that it was not
     /// missed after all.
     pub fn check_in(&mut self, day: Date) {
-        self.signing = Some(day);
+        self.replay.signing = Some(day);
         if day >= self.day {
             self.facts.retain(|fact| fact.1 != Fact::MakeUp(day));
         }
@@ -93,9 +106,13 @@ impl Freezes {
         day: Date,
         on: Date,
     ) -> Result<(), K::Error> {
-        self.signing = Some(day);
+        self.replay.signing = Some(day);
         if on > self.day {
-            self.facts.insert(self.facts_by(on), (on, Fact::MakeUp(day)));
+            // A day's make-ups come first, the latest first, so that each can extend the streak that the last one left.
+            let comes_first = |&(other_on, fact): &(Date, Fact)| {
+                other_on < on || (other_on == on && matches!(fact, Fact::MakeUp(other) if other > day))
+            };
+            self.facts.insert(self.facts.partition_point(comes_first), (on, Fact::MakeUp(day)));
         }
         self.limit_facts(timeline)
     }
@@ -109,29 +126,10 @@ impl Freezes {
         Ok(())
     }
 
-    fn apply_first_fact(&mut self) {
+    pub(super) fn apply_first_fact(&mut self) {
         self.stock = self.stock_after(1);
-        self.facts.pop_front();
-    }
-
-    /// Replays the facts and the nights of the days before `end`, and adds the frozen days to `timeline`.
-    ///
-    /// The timeline must be read by dates, and have no goal.
-    pub fn replay_before<K: OtherKeys>(
-        &mut self,
-        timeline: &mut Timeline<K>,
-        end: Date,
-    ) -> Result<(), K::Error> {
-        while self.day < end {
-            while self.facts.front().is_some_and(|fact| fact.0 == self.day) {
-                self.apply_first_fact();
-            }
-            let next = self.facts.front().map_or(end, |fact| fact.0.min(end));
-            if self.stock > 0 {
-                self.spend(timeline, Span { first: Position::of(self.day), last: Position::of(next) - 1 })?;
-            }
-            self.day = next;
+        if let Some((_, Fact::MakeUp(_))) = self.facts.pop_front() {
+            self.replay.forget_streak();
         }
-        Ok(())
     }
 }

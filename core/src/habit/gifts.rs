@@ -147,7 +147,7 @@ impl Freezes {
         day: Date,
     ) -> Result<u32, K::Error> {
         let (mut replayed, frozen) = (self.clone(), timeline.excuses.frozen.clone());
-        replayed.replay_before(timeline, day)?;
+        replayed.replay_into(timeline, day)?;
         timeline.excuses.frozen = frozen;
         Ok(replayed.stock_after(at - (self.facts.len() - replayed.facts.len())))
     }

@@ -22,7 +22,8 @@
 //! | `rules` | [`Rules`]: the rules of a habit, and how a call changes them |
 //! | `travel` | [`Travels`]: the time zone, and the dates that a user skips by moving to another |
 //! | `freezes` | [`Freezes`]: the stock, and the facts of the open days |
-//! | `nights` | Replays nights, spending freezes |
+//! | `supply` | [`Supply`]: the freezes that are earned or refilled |
+//! | `nights` | Replays days and nights, earning and spending freezes |
 //! | `gifts` | Gifts and refunds, and the tokens that identify them |
 //! | `copies` | [`Copies`]: the days that a ledger keeps in case their keys expire |
 //! | `expiry` | Predicts when a streak is lost, counting the freezes in stock |
@@ -38,6 +39,7 @@ mod gifts;
 mod nights;
 mod rewards;
 mod rules;
+mod supply;
 mod travel;
 
 pub use binding::{Binding, Conflict, KeyClauses};
@@ -49,6 +51,7 @@ pub use freezes::{Freezes, OPEN_DAYS};
 pub(crate) use gifts::Token;
 pub use gifts::{Gift, TokenReused, Tokens};
 pub use rules::{GivenRules, Rules};
+pub use supply::{Earn, Supply};
 pub use travel::{Moment, Move, Travels};
 
 use crate::calendar::{Date, TimeOfDay};

@@ -1,50 +1,167 @@
-//! Spends streak freezes on demand, with the same result as a job that had run every night.
+//! Gives and spends streak freezes on demand, with the same result as a job that had run every night.
 //!
-//! The rule is that when a day ends missed, and that would end a streak, one freeze makes the day frozen. Only missed
-//! days need a look, so the nights are read 64 at a time.
+//! Within a day the refill comes first, then earning, then gifts, and then the night. When a day ends missed, and that
+//! would end a streak, one freeze makes the day frozen. Only missed days need a look, so the nights are read 64 at a time.
 
-use std::mem::take;
+use std::mem::{replace, take};
 
 use super::freezes::{Fact, Freezes};
+use super::supply::{Earn, Supply};
 use crate::bits::first_bits;
-use crate::calendar::DateBits;
-use crate::timeline::{DayWord, OtherKeys, PeriodDays, Position, RunRules, Span, Timeline};
+use crate::calendar::{Date, DateBits};
+use crate::timeline::{DayWord, Error, OtherKeys, PeriodDays, Position, RunRules, Span, Timeline};
 
-/// How many days a streak has missed since its last signed one, or `None` if no streak is alive.
-type Missed = Option<u32>;
+/// The most days over which one call replays `REFILL`, which takes a step for each month: a century.
+const MAX_REFILLED_DAYS: i64 = 36_600;
+
+/// The state of a replay.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Replay {
+    /// The day that the current call signs. Its bit is not set until the call commits.
+    pub(super) signing: Option<Date>,
+    /// The habit's `EARN` and `REFILL`.
+    pub(super) supply: Option<Box<Supply>>,
+    /// Whether the stock includes the refill and the earning of the current day.
+    has_begun: bool,
+    /// The streak before the current day, if it is known without walking back.
+    streak: Option<LiveStreak>,
+}
+
+impl Replay {
+    pub const NONE: Self = Self { signing: None, supply: None, has_begun: false, streak: None };
+
+    pub(super) fn forget_streak(&mut self) {
+        self.streak = None;
+    }
+
+    fn needs_lengths(&self) -> bool {
+        self.supply.as_ref().is_some_and(|supply| supply.ever_earns())
+    }
+
+    fn earn_on(&self, day: Date) -> Earn {
+        self.supply.as_ref().map_or(Earn::NOTHING, |supply| supply.earn_on(day))
+    }
+}
+
+/// The streak at one moment of a replay.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+struct LiveStreak {
+    /// Its signed days, or 0 if no streak is alive. Only `EARN` needs them all, so without it the count may be too low.
+    length: u32,
+    /// The days that it has missed since its last signed one.
+    missed: u32,
+}
 
 impl Freezes {
-    /// Replays `nights`, during which no fact happens, until the stock runs out.
-    pub(super) fn spend<K: OtherKeys>(
+    /// Replays the days before `end`, and adds the frozen days to `timeline`.
+    ///
+    /// The timeline must be read by dates, and have no goal.
+    pub fn replay_before<K: OtherKeys>(
         &mut self,
         timeline: &mut Timeline<K>,
-        nights: Span,
+        end: Date,
     ) -> Result<(), K::Error> {
-        let starts_signed = timeline.signed.own_key_has(nights.first)
-            && self.facts.iter().all(|fact| fact.1 != Fact::MakeUp(nights.first.date()));
-        // A daily check-in makes just one night final, and that day is usually signed.
-        if starts_signed && nights.days() == 1 {
+        if let Some(supply) = self.replay.supply.as_ref().filter(|supply| supply.ever_refills())
+            && end.days_since(self.day.max(supply.start)) > MAX_REFILLED_DAYS
+        {
+            return Err(K::error(Error::TooManyRefills));
+        }
+        while self.day < end {
+            self.begin_day(timeline)?;
+            while self.facts.front().is_some_and(|fact| fact.0 == self.day) {
+                self.apply_first_fact();
+            }
+            let next_event = self.replay.supply.as_ref().and_then(|supply| supply.next_event_after(self.day));
+            let next = self.facts.front().map_or(end, |fact| fact.0.min(end)).min(next_event.unwrap_or(end));
+            self.replay.streak = self.replay_nights_before(timeline, next)?;
+            (self.day, self.replay.has_begun) = (next, false);
+        }
+        Ok(())
+    }
+
+    /// Replays the days before `day`, and then the refill and the earning of `day` itself.
+    pub fn replay_into<K: OtherKeys>(
+        &mut self,
+        timeline: &mut Timeline<K>,
+        day: Date,
+    ) -> Result<(), K::Error> {
+        self.replay_before(timeline, day)?;
+        self.begin_day(timeline)
+    }
+
+    /// Adds the refill and the earning of the current day to the stock, unless it has them already.
+    fn begin_day<K: OtherKeys>(&mut self, timeline: &mut Timeline<K>) -> Result<(), K::Error> {
+        let Some(supply) = &self.replay.supply else { return Ok(()) };
+        if replace(&mut self.replay.has_begun, true) {
             return Ok(());
         }
-        let mut missed = if starts_signed { Some(0) } else { self.missed_before(timeline, nights.first)? };
-        let rules = timeline.rules;
+        let (earn, mut earned) = (supply.earn_on(self.day), 0);
+        self.stock = self.stock.max(supply.refill_on(self.day));
+        if self.stock >= earn.most.into() {
+            return Ok(());
+        }
+        let mut length = self.streak_before_day(timeline)?.length;
+        while matches!(self.facts.front(), Some(&(on, Fact::MakeUp(_))) if on == self.day) {
+            self.apply_first_fact();
+            // A make-up earns what the streak that it joins has earned, less what the two parts had.
+            let later = replace(&mut length, self.streak_before_day(timeline)?.length);
+            if let Some(earlier) = length.checked_sub(later + 1) {
+                earned += earn.by_streak(length) - earn.by_streak(earlier) - earn.by_streak(later);
+            }
+        }
+        if earn.by_streak(length + 1) > earn.by_streak(length) && self.is_day_signed(timeline)? {
+            earned += 1;
+        }
+        self.stock = earn.raise(self.stock, earned);
+        Ok(())
+    }
+
+    /// Replays the night of the current day, and the following days before `end`, which have no fact or refill. Returns
+    /// the streak after them, unless it was not needed.
+    fn replay_nights_before<K: OtherKeys>(
+        &mut self,
+        timeline: &mut Timeline<K>,
+        end: Date,
+    ) -> Result<Option<LiveStreak>, K::Error> {
+        let earn = self.replay.earn_on(self.day);
+        if self.stock == 0 && earn.most == 0 {
+            return Ok(None);
+        }
+        let mut nights = Span { first: Position::of(self.day), last: Position::of(end) - 1 };
+        let is_signed = self.is_day_signed(timeline)?;
+        let mut streak = match is_signed && !self.replay.needs_lengths() {
+            true => LiveStreak::default(),
+            false => self.streak_before_day(timeline)?,
+        };
+        // This day has earned already. A daily check-in makes just one night final, so often nothing is left to read.
+        if is_signed {
+            (streak, nights.first) = (LiveStreak { length: streak.length + 1, missed: 0 }, nights.first + 1);
+        }
         // All days frozen so far lie before `nights`, so the walk doesn't need them, and the set can be moved out to
         // extend it.
-        let (mut stock, mut frozen) = (self.stock, take(&mut timeline.excuses.frozen));
+        let frozen = take(&mut timeline.excuses.frozen);
+        let mut job = NightlyJob { rules: timeline.rules, earn, streak, stock: self.stock, frozen };
         let walk = timeline.each_period_until(nights, |period| {
             period.words().any(|word| {
-                missed = freeze(self.as_it_was(word, period), missed, rules, &mut stock, &mut frozen);
-                stock == 0
+                job.run(self.as_it_was(word, period));
+                job.is_idle()
             })
         });
-        (self.stock, timeline.excuses.frozen) = (stock, frozen);
-        walk
+        let streak = (!job.is_idle()).then_some(job.streak);
+        (self.stock, timeline.excuses.frozen) = (job.stock, job.frozen);
+        walk.map(|()| streak)
+    }
+
+    fn is_day_signed<K: OtherKeys>(&self, timeline: &mut Timeline<K>) -> Result<bool, K::Error> {
+        let day = Position::of(self.day);
+        let period = timeline.period_around(day)?;
+        Ok(self.as_it_was(period.word(day, day), &period).signed != 0)
     }
 
     /// The days of `word` as the nights before the next fact saw them. The day that the call signs is signed, and a day
     /// that is made up later is not.
     fn as_it_was(&self, word: DayWord, period: &PeriodDays) -> DayWord {
-        let mut signed = word.signed | self.signing.map_or(0, |day| word.bit_of(Position::of(day)));
+        let mut signed = word.signed | self.replay.signing.map_or(0, |day| word.bit_of(Position::of(day)));
         for (_, fact) in &self.facts {
             if let Fact::MakeUp(day) = *fact {
                 signed &= !word.bit_of(Position::of(day));
@@ -56,69 +173,103 @@ impl Freezes {
         DayWord { signed, kept: signed | period.excused.word_at(word.first) & first_bits(word.len), ..word }
     }
 
-    /// The state of the streak as the night of `day` begins.
-    fn missed_before<K: OtherKeys>(
-        &self,
+    /// The streak as the current day begins.
+    fn streak_before_day<K: OtherKeys>(
+        &mut self,
         timeline: &mut Timeline<K>,
-        day: Position,
-    ) -> Result<Missed, K::Error> {
+    ) -> Result<LiveStreak, K::Error> {
+        let streak = self.replay.streak.map_or_else(|| self.walk_back(timeline), Ok)?;
+        Ok(*self.replay.streak.insert(streak))
+    }
+
+    /// Finds the streak before the current day, in the days [as they were](Self::as_it_was).
+    fn walk_back<K: OtherKeys>(&self, timeline: &mut Timeline<K>) -> Result<LiveStreak, K::Error> {
         let (rules, start) = (timeline.rules, timeline.signed.days.whole_timeline().first);
-        // `spare` is how many more missed days the gap allows, further back.
-        let (mut at, mut periods, mut missed, mut spare) = (day - 1, 0, 0, u32::MAX);
+        let (mut at, mut periods, mut streak) = (Position::of(self.day) - 1, 0, LiveStreak::default());
+        // How many more missed days the gap allows, further back.
+        let mut spare = u32::MAX;
         while at >= start {
             Timeline::<K>::count_period(&mut periods)?;
             let period = timeline.period_around(at)?;
             while at >= period.span.first {
                 let word = self.as_it_was(period.word(period.span.first.max(at - 63), at), &period);
-                let mut unseen = word.missed() & !word.signed & word.signed.wrapping_sub(1);
-                while unseen != 0 {
-                    let gap = rules.gap_on(word.first + i64::from(63 - unseen.trailing_zeros()));
-                    let Some(left) = spare.min(gap).checked_sub(1) else { return Ok(None) };
-                    (missed, spare, unseen) = (missed + 1, left, unseen & (unseen - 1));
-                }
-                if word.signed != 0 {
-                    return Ok(Some(missed));
+                let (mut signed, mut missed) = (word.signed, word.missed());
+                loop {
+                    let after_last_missed = signed & !missed & missed.wrapping_sub(1);
+                    if after_last_missed != 0 {
+                        streak.length += after_last_missed.count_ones();
+                        (signed, spare) = (signed ^ after_last_missed, u32::MAX);
+                        if !self.replay.needs_lengths() {
+                            return Ok(streak);
+                        }
+                    }
+                    if missed == 0 {
+                        break;
+                    }
+                    let gap = rules.gap_on(word.first + i64::from(63 - missed.trailing_zeros()));
+                    let Some(left) = spare.min(gap).checked_sub(1) else { return Ok(streak) };
+                    streak.missed += u32::from(streak.length == 0);
+                    (spare, missed) = (left, missed & (missed - 1));
                 }
                 at = word.first - 1;
             }
         }
-        Ok(None)
+        Ok(streak)
     }
 }
 
-/// Freezes the days of `word` that would end a streak, earliest first, until `stock` runs out. `missed` is the state of
-/// the streak before the word. Returns its state after the word, which is meaningless once the stock is empty.
-fn freeze(
-    word: DayWord,
-    mut missed: Missed,
-    rules: RunRules,
-    stock: &mut u32,
-    frozen: &mut DateBits,
-) -> Missed {
-    let mut seen = 0;
-    while *stock > 0 {
-        let next = (word.missed() & !first_bits(seen)).leading_zeros();
-        if word.signed & first_bits(next) & !first_bits(seen) != 0 {
-            missed = Some(0);
-        }
-        if next == 64 {
-            break;
-        }
-        let (day, in_a_row) = (word.first + next.into(), (word.missed() << next).leading_ones());
-        seen = match missed {
-            None => next + in_a_row,
-            Some(count) if count < rules.gap_on(day) => {
-                missed = Some(count + 1);
-                next + 1
-            }
-            Some(_) => {
-                // A frozen day leaves `missed` as it is, so the next missed day needs a freeze too, unless the gap grows.
-                let days = if rules.gap.constant().is_some() { in_a_row.min(*stock) } else { 1 };
-                frozen.push_span(day.date(), (day + i64::from(days - 1)).date());
-                *stock -= days;
-                next + days
-            }
-        };
+/// What a nightly job would know of one user, over days that have no fact or refill.
+struct NightlyJob<'a> {
+    rules: RunRules<'a>,
+    earn: Earn,
+    streak: LiveStreak,
+    stock: u32,
+    frozen: DateBits,
+}
+
+impl NightlyJob<'_> {
+    /// Whether no further day can change the stock. `streak` is then no longer followed.
+    fn is_idle(&self) -> bool {
+        self.stock == 0 && self.earn.most == 0
     }
-    missed
+
+    /// Goes through the days of `word`, earliest first.
+    fn run(&mut self, word: DayWord) {
+        let mut seen = 0;
+        while !self.is_idle() {
+            let next = (word.missed() & !first_bits(seen)).leading_zeros();
+            self.sign((word.signed & first_bits(next) & !first_bits(seen)).count_ones());
+            if next == 64 {
+                break;
+            }
+            seen = next + self.miss(word.first + next.into(), (word.missed() << next).leading_ones());
+        }
+    }
+
+    /// Adds `days` signed days to the streak.
+    fn sign(&mut self, days: u32) {
+        if days > 0 {
+            let (before, length) = (self.streak.length, self.streak.length + days);
+            self.stock =
+                self.earn.raise(self.stock, self.earn.by_streak(length) - self.earn.by_streak(before));
+            self.streak = LiveStreak { length, missed: 0 };
+        }
+    }
+
+    /// Takes the missed `day`, which is the first of `in_a_row`. Returns how many of those it has dealt with.
+    fn miss(&mut self, day: Position, in_a_row: u32) -> u32 {
+        if self.streak.length > 0 && self.streak.missed < self.rules.gap_on(day) {
+            self.streak.missed += 1;
+            return 1;
+        }
+        if self.streak.length == 0 || self.stock == 0 {
+            self.streak = LiveStreak::default();
+            return in_a_row;
+        }
+        // A frozen day leaves `missed` as it is, so the next missed day needs a freeze too, unless the gap grows.
+        let days = if self.rules.gap.constant().is_some() { in_a_row.min(self.stock) } else { 1 };
+        self.frozen.push_span(day.date(), (day + i64::from(days - 1)).date());
+        self.stock -= days;
+        days
+    }
 }

@@ -1,9 +1,11 @@
 //! The rules of a habit, and how the clauses of a call change them.
 
+use super::supply::{Earn, Supply};
 use crate::calendar::{Date, DateBits, DateList, Schedule, Weekdays};
 use crate::timeline::{Excuses, Goal, Per, RunRules, StoredDays};
 
 /// The `<rules>` that one call gives. `None` is a clause that it leaves out.
+#[derive(Default)]
 pub struct GivenRules {
     /// `GRACE`.
     pub grace: bool,
@@ -19,6 +21,17 @@ pub struct GivenRules {
     pub excused: Option<DateList>,
     /// Whether there is a `SKIP` key.
     pub has_skip: bool,
+    /// `EARN`.
+    pub earn: Option<Earn>,
+    /// `REFILL`.
+    pub refill: Option<u16>,
+}
+
+impl GivenRules {
+    /// Whether `EARN` or `REFILL` is given, and gives any freezes.
+    pub fn supplies_freezes(&self) -> bool {
+        self.earn.is_some_and(|earn| earn != Earn::NOTHING) || self.refill > Some(0)
+    }
 }
 
 /// The rules that judge a timeline, with the values that they had on earlier days.
@@ -27,10 +40,7 @@ pub struct GivenRules {
 /// use sign_core::calendar::{Date, Weekdays};
 /// use sign_core::habit::{GivenRules, Rules};
 ///
-/// let resting = |days: &[u8]| GivenRules {
-///     rest: Weekdays::parse(days).ok(),
-///     grace: false, gap: None, per: None, at_least: None, excused: None, has_skip: false,
-/// };
+/// let resting = |days: &[u8]| GivenRules { rest: Weekdays::parse(days).ok(), ..GivenRules::default() };
 /// let (mut rules, june) = (Rules::NONE, Date::from_parts(2026, 6, 1).unwrap());
 /// rules.apply(resting(b"SAT,SUN"), june);
 /// rules.apply(resting(b"NONE"), june);
@@ -53,6 +63,8 @@ pub struct Rules {
     pub excused: DateList,
     /// Whether a call has given `SKIP`.
     pub has_skip: bool,
+    /// `EARN` and `REFILL`, unless neither has ever given a freeze.
+    pub supply: Option<Box<Supply>>,
 }
 
 impl Rules {
@@ -69,6 +81,7 @@ impl Rules {
             is_unit_fixed: false,
             excused: DateList::EMPTY,
             has_skip: false,
+            supply: None,
         }
     }
 
@@ -83,6 +96,7 @@ impl Rules {
             is_unit_fixed: false,
             excused: given.excused.unwrap_or_default(),
             has_skip: given.has_skip,
+            supply: None,
         }
     }
 
@@ -92,8 +106,17 @@ impl Rules {
     }
 
     /// Takes over the rules that a call gives. A rule that is new applies to all history. One that has another value
-    /// changes from the day `from`. If there is a goal already, `given` must have its interval.
+    /// changes from the day `from`, and a new `EARN` or `REFILL` counts from that day too. If there is a goal already,
+    /// `given` must have its interval.
     pub fn apply(&mut self, given: GivenRules, from: Date) {
+        if given.supplies_freezes() && self.supply.is_none() {
+            self.supply = Some(Box::new(Supply::new(from, None, None)));
+        }
+        if let Some(supply) = &mut self.supply {
+            supply.change(from, given.earn, given.refill);
+        }
+        // A clause that is ended on the day on which it was added leaves nothing to store.
+        self.supply.take_if(|supply| !supply.ever_earns() && !supply.ever_refills());
         self.grace |= given.grace;
         self.has_skip |= given.has_skip;
         set(&mut self.rest, given.rest, from);
@@ -108,7 +131,7 @@ impl Rules {
         }
     }
 
-    /// Whether [`Rules::apply`] would change nothing, on any day.
+    /// Whether `given` only repeats these rules, so that [`Rules::apply`] can be skipped.
     pub fn already_have(&self, given: &GivenRules) -> bool {
         given.per == self.per()
             && (self.grace || !given.grace)
@@ -117,6 +140,10 @@ impl Rules {
             && is_always(self.gap.as_ref(), given.gap)
             && is_always(self.goal.as_ref().map(|goal| &goal.1), given.at_least)
             && given.excused.as_ref().is_none_or(|excused| *excused == self.excused)
+            && self.supply.as_ref().map_or(!given.supplies_freezes(), |supply| {
+                given.earn.is_none_or(|earn| earn == supply.earn.latest())
+                    && given.refill.is_none_or(|refill| refill == supply.refill.latest())
+            })
     }
 
     /// These rules with `dates` excused too.

@@ -7,7 +7,7 @@
 use super::text::{Reader, Writer};
 use crate::Offset;
 use crate::calendar::{Date, DateList, Schedule, TimeOfDay, Weekday, Weekdays};
-use crate::habit::{Binding, Habit, Move, Rules, Travels};
+use crate::habit::{Binding, Earn, Habit, Move, Rules, Supply, Travels};
 use crate::keys::Layout;
 use crate::timeline::{MAX_GAP, Per};
 
@@ -45,9 +45,15 @@ const BINDING_NOT_FIXED: i64 = 1 << 14;
 const UNIT_NOT_FIXED: i64 = 1 << 15;
 /// The latest move: the old zone's length and text, the optional date of the latest check-in there, and the time of arrival.
 const LAST_MOVE: i64 = 1 << 16;
-const ALL_FLAGS: i64 = (1 << 17) - 1;
+/// `EARN`: a schedule of 1,001 × `n` + `most`. With this or the next flag, the date of the earliest fact comes first.
+const EARN: i64 = 1 << 17;
+/// `REFILL`: a schedule.
+const REFILL: i64 = 1 << 18;
+const ALL_FLAGS: i64 = (1 << 19) - 1;
 
 const MONTHS: i64 = 7;
+/// How many values the `most` of `EARN` can have.
+const STOCKS: i64 = 1001;
 
 impl Habit {
     pub(super) fn read(text: &mut Reader) -> Option<Box<Self>> {
@@ -56,7 +62,7 @@ impl Habit {
         let latest_check_in = read_if(has(CHECKED_IN), || text.date())?;
         let since = read_if(has(SINCE), || text.date())?;
         let zone = read_if(has(ZONE), || text.text())?.map(Box::from);
-        let rules = Rules {
+        let mut rules = Rules {
             grace: has(GRACE),
             rest: read_if(has(REST), || read_schedule(text, Weekdays::from_bits))?,
             gap: read_if(has(GAP), || {
@@ -66,6 +72,7 @@ impl Habit {
             excused: read_if(has(EXCUSED), || read_list(text))?.unwrap_or_default(),
             has_skip: has(SKIP),
             is_unit_fixed: !has(UNIT_NOT_FIXED),
+            supply: None,
         };
         let skipped = read_if(has(TRAVELLED), || read_list(text))?.unwrap_or_default();
         let day_start = read_if(has(DAY_START), || TimeOfDay::from_minutes(text.number()?))?;
@@ -74,6 +81,7 @@ impl Habit {
         let layout = read_if(has(LAYOUT), || Layout::parse(text.text()?).ok().filter(|_| !has(SINCE)))?;
         let layout = layout.map(|layout| layout.pattern().into());
         let travels = Travels { zone, skipped, last_move: read_if(has(LAST_MOVE), || read_move(text))? };
+        rules.supply = read_if(has(EARN | REFILL), || read_supply(text, flags).filter(|_| !has(GOAL)))?;
         let binding = Binding { timeline, since, base, layout, is_fixed: !has(BINDING_NOT_FIXED) };
         Some(Box::new(Self {
             binding,
@@ -109,6 +117,7 @@ impl Habit {
             record.optional_date(last.left_after);
             record.time(last.arrived_at * 1000);
         }
+        rules.supply.iter().for_each(|supply| write_supply(supply, record));
     }
 
     fn flags(&self) -> i64 {
@@ -131,6 +140,8 @@ impl Habit {
             (BINDING_NOT_FIXED, !binding.is_fixed),
             (UNIT_NOT_FIXED, !rules.is_unit_fixed),
             (LAST_MOVE, travels.last_move.is_some()),
+            (EARN, rules.supply.as_deref().is_some_and(Supply::ever_earns)),
+            (REFILL, rules.supply.as_deref().is_some_and(Supply::ever_refills)),
         ];
         flags.iter().fold(0, |sum, &(flag, is_set)| if is_set { sum | flag } else { sum })
     }
@@ -157,6 +168,29 @@ fn read_move(text: &mut Reader) -> Option<Box<Move>> {
         left_after: text.optional_date()?,
         arrived_at: text.time()? / 1000,
     }))
+}
+
+fn read_supply(text: &mut Reader, flags: i64) -> Option<Box<Supply>> {
+    let mut supply = Box::new(Supply::new(text.date()?, None, None));
+    if flags & EARN != 0 {
+        supply.earn = read_schedule(text, |number| {
+            Some(Earn { every: u16::try_from(number / STOCKS).ok()?, most: (number % STOCKS) as u16 })
+        })?;
+    }
+    if flags & REFILL != 0 {
+        supply.refill = read_schedule(text, |refill| (refill < STOCKS).then_some(refill as u16))?;
+    }
+    (supply.ever_earns() || supply.ever_refills()).then_some(supply)
+}
+
+fn write_supply(supply: &Supply, record: &mut Writer) {
+    record.date(supply.start);
+    if supply.ever_earns() {
+        write_schedule(&supply.earn, |earn| i64::from(earn.every) * STOCKS + i64::from(earn.most), record);
+    }
+    if supply.ever_refills() {
+        write_schedule(&supply.refill, i64::from, record);
+    }
 }
 
 fn read_list(text: &mut Reader) -> Option<DateList> {

@@ -116,7 +116,7 @@ fn read_state(text: &mut Reader) -> Option<Freezes> {
         facts.push_back((day, fact));
     }
     // No series of gifts comes near this, and with it no sum can overflow.
-    (given < 1 << 30).then_some(Freezes { day: first_open, stock: stock as u32, facts, signing: None })
+    (given < 1 << 30).then_some(Freezes { day: first_open, stock: stock as u32, facts, ..Freezes::NONE })
 }
 
 fn write_state(freezes: &Freezes, record: &mut Writer) {
@@ -208,7 +208,7 @@ mod tests {
         assert_pinned(
             r"2:395mH+C:396BCC+DA-B=9eq-:4D*CB-C:P9tMS,(396f393SNAsia/Shanghai$",
             "2026-05-05,2026-05-12..2026-05-14",
-            Freezes { day: date("2026-05-20"), stock: 2, facts, signing: None },
+            Freezes { day: date("2026-05-20"), stock: 2, facts, ..Freezes::NONE },
             Habit {
                 travels: Travels { zone: Some(b"Asia/Shanghai"[..].into()), ..Travels::default() },
                 latest_check_in: Some(date("2026-06-19")),

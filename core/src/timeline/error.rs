@@ -38,6 +38,8 @@ pub enum Error<'a> {
     TooManyPeriods,
     /// The work would cover more than [`MAX_DAYS`](super::MAX_DAYS) days.
     TooManyDays,
+    /// The call would have to replay `REFILL` for more than a century.
+    TooManyRefills,
 }
 
 /// What a String turned out to hold when a timeline was expected.

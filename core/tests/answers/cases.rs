@@ -109,15 +109,7 @@ impl DatedRules {
             .map(|span| format!("{}..{}", iso(*span.start()), iso(*span.end())))
             .collect();
         let excused = Some(DateList::parse(list.join(",").as_bytes()).unwrap());
-        let none = || GivenRules {
-            grace: case.grace,
-            rest: None,
-            gap: None,
-            per,
-            at_least: None,
-            excused: None,
-            has_skip: false,
-        };
+        let none = || GivenRules { grace: case.grace, per, ..GivenRules::default() };
         let mut rules = Rules::NONE;
         rules.apply(
             GivenRules { rest: weekdays(&self.rest), gap: Some(case.gap), at_least, excused, ..none() },

@@ -40,20 +40,24 @@ pub fn checkin(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let signing = Signing::open(&keyspace, &request)?;
 
     // Reading other periods can fail, for example on an ACL. So the answer is computed before anything is written.
-    let (added, day) = (signing.is_new(), show_day(signing.timeline.days.day(signing.day)));
-    let (streak, score) = {
+    let day = show_day(signing.timeline.days.day(signing.day));
+    let mut reply = vec![("added", signing.is_new().into()), ("day", day)];
+    let score = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
-        if let Some(ledger) = &mut ledger {
-            ledger.check_in(&signing, &history, &mut timeline, may_be_future)?;
-        }
+        let replayed = match &mut ledger {
+            Some(ledger) => Some(ledger.check_in(&signing, &history, &mut timeline, may_be_future)?),
+            None => None,
+        };
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
-        (streak, boards::score(&boards, &signing, &mut timeline, streak)?)
+        reply.push(("streak", streak.into()));
+        reply.extend(replayed.map(|replayed| ("freezes", Reply::Int(replayed.stock.into()))));
+        boards::score(&boards, &signing, &mut timeline, streak)?
     };
 
     let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score)?;
     let on_ledger = ledger.and_then(Ledger::plan);
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
 
-    Ok(Reply::Map(vec![("added", added.into()), ("day", day), ("streak", streak.into())]))
+    Ok(Reply::Map(reply))
 }

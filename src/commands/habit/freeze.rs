@@ -54,7 +54,7 @@ pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let FreezeRequest { timeline: request, gift } = FreezeRequest::parse(call, &recalled)?;
 
     // The timeline's key is only read, and must be closed before the commit.
-    let (added, stock) = {
+    let (added, replayed) = {
         let key = TimelineKey::open(&keyspace, &request, Mode::Read)?;
         require_lasting(ledger.hash(), &key.key, call.settings)?;
         key.days.position(Day::Date(gift.day))?;
@@ -64,5 +64,5 @@ pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
 
     let write = ledger.plan();
     keyspace.commit([write])?;
-    Ok(Reply::Map(vec![("added", Reply::Int(added)), ("freezes", Reply::Int(stock.into()))]))
+    Ok(Reply::Map(vec![("added", Reply::Int(added)), ("freezes", Reply::Int(replayed.stock.into()))]))
 }

@@ -1,6 +1,6 @@
 //! `SIGN.INSPECT` for a ledger: the stored habit, as the clauses that a call would give.
 
-use sign_core::habit::{Habit, KeyClauses, Rules};
+use sign_core::habit::{Earn, Habit, KeyClauses, Rules};
 use sign_core::timeline::Per;
 
 use crate::error::Result;
@@ -23,12 +23,14 @@ pub fn inspect_ledger(call: &Call, hash: Key) -> Result<Reply> {
 /// The habit's clauses, with the latest value of each rule. `SKIP` comes last, and lacks its key, which isn't stored.
 fn words_of(habit: &Habit) -> Vec<Vec<u8>> {
     let KeyClauses { since, base, layout } = habit.binding.clauses();
-    let Rules { grace, rest, gap, goal, excused, has_skip, is_unit_fixed: _ } = &habit.rules;
+    let Rules { grace, rest, gap, goal, excused, has_skip, is_unit_fixed: _, supply } = &habit.rules;
     let (per, week_start) = match goal {
         Some((Per::Week(first_day), _)) => (Some("WEEK"), Some(first_day)),
         Some((Per::Month, _)) => (Some("MONTH"), None),
         None => (None, None),
     };
+    let earn = supply.as_ref().map(|supply| supply.earn.latest()).filter(|&earn| earn != Earn::NOTHING);
+    let refill = supply.as_ref().map(|supply| supply.refill.latest()).filter(|&refill| refill > 0);
     let flag = |keyword: &str, is_set: bool| if is_set { vec![keyword.into()] } else { Vec::new() };
     [
         clause("SINCE", since.map(text)),
@@ -43,6 +45,8 @@ fn words_of(habit: &Habit) -> Vec<Vec<u8>> {
         clause("ATLEAST", goal.as_ref().map(|(_, days)| text(days.latest()))),
         clause("WEEKSTART", week_start.map(text)),
         clause("EXCUSE", (!excused.is_empty()).then(|| text(excused))),
+        earn.map_or(Vec::new(), |earn| vec!["EARN".into(), text(earn.every), text(earn.most)]),
+        clause("REFILL", refill.map(text)),
         flag("SKIP", *has_skip),
     ]
     .concat()

@@ -12,7 +12,7 @@ use crate::request::{Boards, Calendar, Call, Recalled, Role, SigningRequest, lat
 use crate::store::boards;
 use crate::store::durability::{refuse_evictable, require_lasting_until};
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{self, Ledger};
+use crate::store::ledger::{self, Ledger, Replayed};
 use crate::store::signing::Signing;
 use crate::store::timeline::TimelineKey;
 
@@ -83,13 +83,33 @@ impl Terms {
         }
     }
 
-    fn reply(&self, status: &str, streak: Option<u64>, balance: Balance) -> Reply {
+    /// The reply to a make-up that changes nothing. It has a streak if the day is signed already, perhaps in another
+    /// period's key than `key`.
+    fn decline(
+        &self,
+        status: &str,
+        balance: Balance,
+        key: &TimelineKey,
+        ledger: &mut Ledger,
+    ) -> Result<Reply> {
+        let history = History::open(key, Reads::AnyDay)?;
+        let (mut timeline, day) = (history.timeline(), key.days.position_anywhere(Day::Date(self.day)));
+        let replayed = ledger.decline(key, &mut timeline, self.today)?;
+        let streak = match timeline.count(Span { first: day, last: day })? {
+            0 => None,
+            _ => Some(timeline.run_through(day, || latest_date(key.key.lock()))?),
+        };
+        Ok(self.reply(status, streak, balance, &replayed))
+    }
+
+    fn reply(&self, status: &str, streak: Option<u64>, balance: Balance, replayed: &Replayed) -> Reply {
         Reply::Map(vec![
             ("status", Reply::Bytes(status.into())),
             ("day", Reply::Short(self.day.iso())),
             ("streak", streak.map_or(Reply::Nil, Reply::from)),
             ("quota_left", balance.quota_left.map_or(Reply::Nil, Reply::from)),
             ("cards", Reply::Int(balance.cards)),
+            ("freezes", Reply::Int(replayed.stock.into())),
         ])
     }
 }
@@ -102,8 +122,8 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let make_ups = ledger.make_ups()?;
     let before = terms.balance(&make_ups, ledger.cards()?);
     if !terms.is_in_window() {
-        let streak = streak_outside_window(&keyspace, &mut ledger, &request, &terms)?;
-        return Ok(terms.reply("window", streak, before));
+        let key = TimelineKey::open(&keyspace, &request.timeline, Mode::Write)?;
+        return terms.decline("window", before, &key, &mut ledger);
     }
 
     let signing = Signing::open(&keyspace, &request)?;
@@ -112,21 +132,25 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     require_lasting_until(ledger.hash(), timeline_key.name(), || {
         signing.new_expiry().or(timeline_key.expiry())
     })?;
-    let (status, after, streak, score) = {
+    let (reply, after, score) = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
         let (status, after) = match terms.charge(before) {
             _ if !signing.is_new() => ("signed", before),
             // The day may have been signed in a key that has expired, so it must not be charged for.
             _ if signing.timeline.may_have_lost(&mut timeline, terms.day)? => {
-                return Ok(terms.reply("window", None, before));
+                return terms.decline("window", before, &signing.timeline, &mut ledger);
             }
             Ok(after) => ("added", after),
-            Err(status) => return Ok(terms.reply(status, None, before)),
+            Err(status) => return terms.decline(status, before, &signing.timeline, &mut ledger),
         };
-        ledger.make_up(&signing, &history, &mut timeline, terms.today)?;
+        let replayed = ledger.make_up(&signing, &history, &mut timeline, terms.today)?;
         let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
-        (status, after, streak, boards::score(&boards, &signing, &mut timeline, streak)?)
+        (
+            terms.reply(status, Some(streak), after, &replayed),
+            after,
+            boards::score(&boards, &signing, &mut timeline, streak)?,
+        )
     };
     if signing.is_new() {
         let make_ups = make_ups.with(terms.day, terms.today).ok_or_else(|| {
@@ -144,24 +168,5 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score)?;
     let on_ledger = ledger.plan();
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
-    Ok(terms.reply(status, Some(streak), after))
-}
-
-/// The streak for a day outside the `WITHIN` window, if that day is signed already. It may be in another period's key.
-fn streak_outside_window(
-    keyspace: &Keyspace,
-    ledger: &mut Ledger,
-    request: &SigningRequest,
-    terms: &Terms,
-) -> Result<Option<u64>> {
-    let key = TimelineKey::open(keyspace, &request.timeline, Mode::Write)?;
-    let history = History::open(&key, Reads::AnyDay)?;
-    let (mut timeline, day) = (history.timeline(), key.days.position_anywhere(Day::Date(terms.day)));
-    if timeline.count(Span { first: day, last: day })? == 0 {
-        return Ok(None);
-    }
-    if timeline.rules.goal.is_none() {
-        ledger.replay_before(&mut timeline, terms.today)?;
-    }
-    timeline.run_through(day, || latest_date(keyspace.lock())).map(Some)
+    Ok(reply)
 }

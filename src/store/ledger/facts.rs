@@ -3,7 +3,7 @@
 //! Each first stores the fact, and then replays the open nights for its reply. Only the final nights are stored.
 
 use sign_core::calendar::Date;
-use sign_core::habit::{Copies, Freezes, Gift, Habit, OPEN_DAYS, Tokens};
+use sign_core::habit::{Copies, Freezes, Gift, Habit, OPEN_DAYS, Rules, Tokens};
 use sign_core::ledger::Field;
 use sign_core::timeline::Span;
 
@@ -15,6 +15,37 @@ use crate::store::history::{History, Timeline};
 use crate::store::signing::Signing;
 use crate::store::timeline::TimelineKey;
 
+/// A user's freezes once a write has replayed the open days.
+pub struct Replayed {
+    /// The state after the latest known fact. `None` if the habit has a goal, and so no freezes.
+    pub freezes: Option<Freezes>,
+    /// The stock for the reply.
+    pub stock: u32,
+    /// The day of the latest check-in, if there has been one.
+    pub latest_check_in: Option<Date>,
+}
+
+impl Replayed {
+    /// Replays `freezes` up to `day`, or to the latest day on which the ledger knows of a fact. The stock is that on the
+    /// day of the latest check-in.
+    ///
+    /// A write takes its caller's word for what day it is, and not the server's clock, so a history can be replayed.
+    fn up_to(
+        day: Date,
+        mut freezes: Option<Freezes>,
+        timeline: &mut Timeline,
+        latest_check_in: Option<Date>,
+    ) -> Result<Self> {
+        let mut stock = 0;
+        if let Some(freezes) = &mut freezes {
+            freezes.replay_into(timeline, latest_check_in.unwrap_or(day))?;
+            stock = freezes.stock_that_day();
+            freezes.replay_into(timeline, day.max(freezes.last_fact_day()))?;
+        }
+        Ok(Self { freezes, stock, latest_check_in })
+    }
+}
+
 impl Ledger<'_, '_> {
     /// Records the check-in of `signing`, and gives `timeline` its frozen days. With `may_be_future`, the day may not
     /// have begun, and then it makes no earlier day final.
@@ -24,7 +55,7 @@ impl Ledger<'_, '_> {
         history: &History,
         timeline: &mut Timeline,
         may_be_future: bool,
-    ) -> Result<()> {
+    ) -> Result<Replayed> {
         let (key, day) = (&signing.timeline, signing.date());
         let (mut habit, today) =
             (habit_to_store(key), key.request.rules.ledger.expect("the call has a ledger").today);
@@ -36,7 +67,8 @@ impl Ledger<'_, '_> {
         habit.latest_check_in = habit.latest_check_in.max(Some(latest));
         habit.travels.forget_move_before(latest.plus(-OPEN_DAYS));
 
-        let mut freezes = self.lend_freezes_if_daily(timeline);
+        self.start_supply_by(latest, &mut habit);
+        let mut freezes = self.lend_freezes_if_daily(timeline, &habit.rules);
         if let Some(freezes) = &mut freezes {
             freezes.check_in(day);
             // The first write to a ledger of version 1 may lack rules that the next one brings, so it leaves all open.
@@ -45,7 +77,7 @@ impl Ledger<'_, '_> {
             }
         }
         self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline)?;
-        freezes.map_or(Ok(()), |mut freezes| replay_for_reply(&mut freezes, timeline, &habit, day))
+        Replayed::up_to(day, freezes, timeline, habit.latest_check_in)
     }
 
     /// Records that the day of `signing` is made up `on` a later day, unless it is signed already. Also gives `timeline`
@@ -56,18 +88,32 @@ impl Ledger<'_, '_> {
         history: &History,
         timeline: &mut Timeline,
         on: Date,
-    ) -> Result<()> {
+    ) -> Result<Replayed> {
         let mut habit = habit_to_store(&signing.timeline);
-        let mut freezes = self.lend_freezes_if_daily(timeline);
+        self.start_supply_by(on, &mut habit);
+        let mut freezes = self.lend_freezes_if_daily(timeline, &habit.rules);
         if let Some(freezes) = freezes.as_mut().filter(|_| signing.is_new()) {
             freezes.make_up(timeline, signing.date(), on)?;
         }
         self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline)?;
-        freezes.map_or(Ok(()), |mut freezes| replay_for_reply(&mut freezes, timeline, &habit, on))
+        Replayed::up_to(on, freezes, timeline, habit.latest_check_in)
     }
 
-    /// Records `gift`. Returns the change that it made to the stock on its day, and the stock after every known fact.
-    pub fn give(&mut self, key: &TimelineKey, timeline: &mut Timeline, gift: Gift) -> Result<(i64, u32)> {
+    /// Gives `timeline` its frozen days, for a write `on` this day that is declined. The ledger must not be written then.
+    pub fn decline(&mut self, key: &TimelineKey, timeline: &mut Timeline, on: Date) -> Result<Replayed> {
+        let habit = habit_to_store(key);
+        let freezes = self.lend_freezes_if_daily(timeline, &habit.rules);
+        Replayed::up_to(on, freezes, timeline, habit.latest_check_in)
+    }
+
+    /// Records `gift`. Returns the change that it made to the stock on its day, and the freezes with the stock after
+    /// every known fact.
+    pub fn give(
+        &mut self,
+        key: &TimelineKey,
+        timeline: &mut Timeline,
+        gift: Gift,
+    ) -> Result<(i64, Replayed)> {
         let mut habit = habit_to_store(key);
         // A user who checks in and gets freezes counts days, and a later `PER` would take the freezes away.
         habit.rules.is_unit_fixed |= habit.latest_check_in.is_some();
@@ -75,7 +121,10 @@ impl Ledger<'_, '_> {
         let (record, mut tokens) =
             stored.map_or((None, Tokens::default()), |(record, tokens)| (Some(record), tokens));
 
-        let mut freezes = self.lend_freezes(timeline);
+        if gift.count != 0 {
+            self.start_supply_by(gift.day, &mut habit);
+        }
+        let mut freezes = self.lend_freezes(timeline, &habit.rules);
         let added = freezes.give(timeline, &mut tokens, gift, habit.latest_check_in)??;
         self.store_main_record(&habit, Some(&freezes), timeline);
         // After `REBIND` the copies may have changed.
@@ -85,13 +134,21 @@ impl Ledger<'_, '_> {
         if gift.token.is_some() {
             self.fields.set(Field::Gift, record.as_ref(), &tokens.record());
         }
-        replay_for_reply(&mut freezes, timeline, &habit, gift.day)?;
-        Ok((added, freezes.stock()))
+        let replayed = Replayed::up_to(gift.day, Some(freezes), timeline, habit.latest_check_in)?;
+        Ok((added, Replayed { stock: replayed.freezes.as_ref().map_or(0, Freezes::stock), ..replayed }))
+    }
+
+    /// Makes the `EARN` and `REFILL` that the ledger began with count from `day`, if no fact is earlier. A day that is
+    /// final can't be replayed, so the first open one stands for it.
+    fn start_supply_by(&self, day: Date, habit: &mut Habit) {
+        if let Some(supply) = &mut habit.rules.supply {
+            supply.start_by(day.max(self.freezes.day()));
+        }
     }
 
     /// With a goal no day is frozen, and the stored freezes are left as they are.
-    fn lend_freezes_if_daily(&mut self, timeline: &mut Timeline) -> Option<Freezes> {
-        timeline.rules.goal.is_none().then(|| self.lend_freezes(timeline))
+    fn lend_freezes_if_daily(&mut self, timeline: &mut Timeline, rules: &Rules) -> Option<Freezes> {
+        rules.goal.is_none().then(|| self.lend_freezes(timeline, rules))
     }
 
     /// Stores the habit, the freezes and the copies of a call that signs.
@@ -158,12 +215,4 @@ fn habit_to_store(key: &TimelineKey) -> Box<Habit> {
         .memory
         .and_then(|memory| memory.habit_to_store.take())
         .expect("the command stores the habit, once")
-}
-
-/// Replays the nights before `day`, or before the latest day on which the ledger knows of a fact.
-///
-/// A write takes its caller's word for what day it is, and not the server's clock, so a history can be replayed.
-fn replay_for_reply(freezes: &mut Freezes, timeline: &mut Timeline, habit: &Habit, day: Date) -> Result<()> {
-    let end = day.max(freezes.last_fact_day()).max(habit.latest_check_in.unwrap_or(day));
-    freezes.replay_before(timeline, end)
 }

@@ -17,13 +17,14 @@ mod recall;
 
 use std::mem::{replace, take};
 
-use sign_core::calendar::{Date, DateBits};
+use sign_core::calendar::DateBits;
 use sign_core::formats::history_page::Row;
-use sign_core::habit::{Freezes, Habit};
+use sign_core::habit::{Freezes, Habit, Rules};
 use sign_core::ledger::{Field, MainRecord, MakeUps, WrittenDays};
 use sign_core::number;
 use sign_core::timeline::{Position, Span};
 
+pub use self::facts::Replayed;
 use self::fields::{Fields, Record};
 pub use self::recall::{open, open_for_claim, open_required, recall};
 use super::history::Timeline;
@@ -60,7 +61,12 @@ pub fn add_frozen_days(
         Asked::Stock(day) => today.max(key.date(day)),
         Asked::Range(span) => today.min(key.date(span.last).plus(1)),
     };
-    ledger.replay_before(timeline, end)
+    let mut freezes = ledger.lend_freezes(timeline, key.request.rules.rules);
+    match asked {
+        Asked::Stock(_) => freezes.replay_into(timeline, end)?,
+        Asked::Day(_) | Asked::Range(_) => freezes.replay_before(timeline, end)?,
+    }
+    Ok(freezes)
 }
 
 /// An open ledger.
@@ -102,17 +108,10 @@ impl<'k, 'c> Ledger<'k, 'c> {
             || [Field::Cards, Field::MakeUps, Field::Gift].into_iter().any(|field| self.fields.has(field))
     }
 
-    /// Moves the frozen days into `timeline`, and replays the nights before `end`. Returns the freezes after them. The
-    /// ledger has none left, so it must not be written afterwards.
-    pub fn replay_before(&mut self, timeline: &mut Timeline, end: Date) -> Result<Freezes> {
-        let mut freezes = self.lend_freezes(timeline);
-        freezes.replay_before(timeline, end)?;
-        Ok(freezes)
-    }
-
-    fn lend_freezes(&mut self, timeline: &mut Timeline) -> Freezes {
+    /// Moves the final frozen days into `timeline`, and returns the freezes to replay from there under `rules`.
+    fn lend_freezes(&mut self, timeline: &mut Timeline, rules: &Rules) -> Freezes {
         timeline.excuses.frozen = take(&mut self.frozen);
-        replace(&mut self.freezes, Freezes::NONE)
+        replace(&mut self.freezes, Freezes::NONE).with_supply(rules.supply.clone())
     }
 
     /// The user's make-ups.

@@ -17,6 +17,10 @@ pub struct Account {
     pub make_ups: Vec<(Day, Day)>,
     /// The make-up cards.
     pub cards: i64,
+    /// The days of a streak that earn a freeze, and the stock at which none is earned.
+    pub earn: Option<(usize, i64)>,
+    /// The stock that each month begins with at least.
+    pub refill: i64,
 }
 
 impl Account {
@@ -32,6 +36,38 @@ impl Account {
             self.stock -= 1;
             self.frozen.insert(day);
             history.excused.insert(day);
+        }
+        if civil(day + 1).2 == 1 {
+            self.stock = self.stock.max(self.refill);
+        }
+    }
+
+    /// Sets the monthly refill. A new value raises the stock at once.
+    pub fn set_refill(&mut self, refill: i64) {
+        if refill != self.refill {
+            (self.refill, self.stock) = (refill, self.stock.max(refill));
+        }
+    }
+
+    /// Signs `today`, which may earn a freeze.
+    pub fn check_in(&mut self, today: Day) {
+        self.sign(today, today);
+    }
+
+    /// Signs `day`. If it is then in the streak up to `end`, it earns a freeze for each multiple that this adds to the runs.
+    fn sign(&mut self, day: Day, end: Day) {
+        let Some((every, most)) = self.earn else {
+            self.history.signed.insert(day);
+            return;
+        };
+        let first = self.history.signed.first().map_or(day, |&first| first.min(day));
+        let multiples = |history: &History| {
+            history.runs(first, end).iter().map(|run| run.len() / every).sum::<usize>() as i64
+        };
+        let before = multiples(&self.history);
+        self.history.signed.insert(day);
+        if self.history.streak(end).contains(&day) {
+            self.give(multiples(&self.history) - before, most);
         }
     }
 
@@ -79,7 +115,7 @@ impl Account {
         } else if by_card && self.cards <= 0 {
             "cards"
         } else {
-            self.history.signed.insert(day);
+            self.sign(day, today - 1);
             self.make_ups.push((day, today));
             self.cards -= i64::from(by_card);
             "added"
