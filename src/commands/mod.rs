@@ -6,6 +6,7 @@
 
 mod cohort;
 mod docs;
+mod expiry;
 pub mod guard;
 mod habit;
 mod lite;

@@ -197,14 +197,14 @@ pub static COMMANDS: &[EntryPoint<Command>] = with_entry_points![
     },
     Command {
         name: "sign.checkin",
-        summary: "Signs a day, a wall and a leaderboard at once, and gives the streak.",
+        summary: "Signs a day, a wall and a leaderboard at once, and gives the streak and its rewards.",
         complexity: "O(N) in the days of the streak, 64 at a time, and O(log M) in the members of the leaderboard",
         access: Access::Write,
         fast: false,
         // There is no key spec for the keyword `WALL`, because a leaderboard's member may be named WALL too, and the
         // server would take the argument after it for a key.
         keys: &[KeySpec::Movable(UPDATES_KEY)],
-        grammar: Grammar::new(&[KEY], Middle::OptionalDay, ADDING.and(BOARDS)),
+        grammar: Grammar::new(&[KEY], Middle::OptionalDay, ADDING.and(BOARDS).with(&[Expiry])),
         handler: checkin::checkin,
     },
     Command {

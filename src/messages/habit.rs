@@ -1,6 +1,7 @@
-//! The messages for a call that disagrees with the habit in its ledger.
+//! The messages about a habit: a call that disagrees with its ledger, or a bad list of rewards.
 
 use sign_core::Offset;
+use sign_core::habit::rewards::{ListError, Reward};
 use sign_core::habit::{Conflict, KeyClauses, TokenReused};
 use sign_core::timeline::Per;
 
@@ -51,5 +52,23 @@ impl From<TokenReused> for Error {
         error!(
             "this TOKEN was used with n = {count}; send {count} to retry, -{count} to refund, or a new token"
         )
+    }
+}
+
+impl From<ListError<'_>> for Error {
+    fn from(error: ListError) -> Self {
+        match error {
+            ListError::Malformed(item) => error!(
+                "{} is not a reward; REWARDS takes one list such as 1:every,30,365:once,15:month",
+                Quoted(item)
+            ),
+            ListError::BadLength(item, kind) => {
+                error!("the number in the reward {} must be from 1 to {}", Quoted(item), kind.max_length())
+            }
+            ListError::Repeated(reward) => {
+                error!("REWARDS has {reward} twice; list it once, and pay both prizes for its grant")
+            }
+            ListError::TooLong => error!("REWARDS takes {} rewards at most", Reward::MAX_IN_LIST),
+        }
     }
 }

@@ -3,6 +3,7 @@
 use sign_core::calendar::{Date, DateList, Weekday, Weekdays};
 use sign_core::grammar::Clause::{self, *};
 use sign_core::grammar::Clauses;
+use sign_core::habit::rewards::Reward;
 use sign_core::habit::{Earn, Gift, GivenRules, Rules};
 use sign_core::number;
 use sign_core::timeline::{MAX_GAP, Per, Unit};
@@ -19,7 +20,7 @@ pub const RULES: Clauses = RULES_BUT_GRACE.with(&[Grace]);
 const RULES_BUT_GRACE: Clauses =
     Clauses::of(&[Rest, Skip, Excuse, Gap, Clause::Per, AtLeast, WeekStart, Ledger]).and(NEED_LEDGER);
 /// The clauses that have no meaning without a ledger.
-const NEED_LEDGER: Clauses = Clauses::of(&[Rebind, Clause::Earn, Refill]);
+const NEED_LEDGER: Clauses = Clauses::of(&[Rebind, Clause::Earn, Refill, Rewards]);
 /// The rules that need to know each day's date, and so can't be used with offsets.
 pub const RULES_WITH_DATES: Clauses = Clauses::of(&[Rest, Excuse, Clause::Per, Ledger]);
 
@@ -107,6 +108,7 @@ fn parse_given(call: &Call, stored_per: Option<Per>) -> Result<GivenRules> {
     }
     let earn = call.pair(Clause::Earn).map(|(every, most)| parse_earn(every, most)).transpose()?;
     let refill = call.number(Refill, 0..=Gift::MAX_STOCK.into())?.map(|refill| refill as u16);
+    let rewards = call.value(Rewards).map(Reward::parse_list).transpose()?;
     Ok(GivenRules {
         grace: call.has(Grace),
         rest,
@@ -117,6 +119,7 @@ fn parse_given(call: &Call, stored_per: Option<Per>) -> Result<GivenRules> {
         has_skip: call.has(Skip),
         earn,
         refill,
+        rewards,
     })
 }
 

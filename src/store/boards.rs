@@ -20,7 +20,7 @@ pub fn score(boards: &Boards, signing: &Signing, timeline: &mut Timeline, streak
 
 /// Plans the writes to the timeline, the wall and the leaderboard, in that order. A key that is up to date gets `None`.
 pub fn plan<'a>(
-    boards: Boards<'a>,
+    boards: &Boards<'a>,
     signing: Signing<'_, 'a>,
     guard: Guard,
     score: u64,
@@ -31,18 +31,18 @@ pub fn plan<'a>(
         Some(_) => signing.plan(Guard { watermark: None, ..guard }, Given::DayOffset)?,
         None => signing.plan(guard, Given::Offset)?,
     };
-    let on_wall = match boards.wall {
+    let on_wall = match &boards.wall {
         Some(wall) => plan_wall(keyspace, wall, guard)?,
         None => None,
     };
-    let on_board = match boards.rank {
+    let on_board = match &boards.rank {
         Some(rank) => plan_rank(keyspace, rank, score)?,
         None => None,
     };
     Ok([on_timeline, on_wall, on_board])
 }
 
-fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: WallClause<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
+fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: &WallClause<'c>, guard: Guard) -> Result<Option<Write<'c>>> {
     let user = wall.user;
     // Without a declared watermark the guard would learn one from the wall. That works with the small IDs of a test,
     // and then refuses check-ins in production. So require one from the start.
@@ -64,7 +64,7 @@ fn plan_wall<'c>(keyspace: &Keyspace<'c>, wall: WallClause<'c>, guard: Guard) ->
 }
 
 /// Plans to raise the member's score to `score`. Like `ZADD GT`, it never lowers a score.
-fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: RankClause<'c>, score: u64) -> Result<Option<Write<'c>>> {
+fn plan_rank<'c>(keyspace: &Keyspace<'c>, rank: &RankClause<'c>, score: u64) -> Result<Option<Write<'c>>> {
     let key = keyspace.open(rank.key, Kind::SortedSet, Mode::Write)?;
     let old = key.score(rank.member);
     let is_higher = old.is_none_or(|old| score as f64 > old);

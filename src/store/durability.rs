@@ -3,6 +3,7 @@
 //! Losing a record would pay a reward again, take away freezes, renew a quota or give a user a second ID, all without
 //! an error.
 
+use super::signing::Signing;
 use crate::config::Settings;
 use crate::error::{Quoted, Result, error};
 use crate::host::Key;
@@ -45,9 +46,16 @@ pub fn require_lasting(hash: &Key, timeline: &Key, settings: &Settings) -> Resul
     }
 }
 
+/// Refuses a Hash that may be evicted, or that expires before the key of `signing` will.
+pub fn require_outlasting(hash: &Key, signing: &Signing, settings: &Settings) -> Result<()> {
+    refuse_evictable(hash, settings)?;
+    let key = &signing.timeline.key;
+    require_lasting_until(hash, key.name(), || signing.new_expiry().or(key.expiry()))
+}
+
 /// Refuses a Hash that expires before the timeline `name`. `end` returns the timeline's expiry, or `None` if it has no
 /// TTL.
-pub fn require_lasting_until(hash: &Key, name: &[u8], end: impl FnOnce() -> Option<i64>) -> Result<()> {
+fn require_lasting_until(hash: &Key, name: &[u8], end: impl FnOnce() -> Option<i64>) -> Result<()> {
     if hash.expiry().is_some_and(|expiry| end().is_none_or(|end| expiry < end - SAME_TIME_MILLIS)) {
         return Err(error!(
             "{} expires before the timeline {}, whose records it holds; PERSIST it, or give it a later expiry",

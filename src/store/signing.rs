@@ -61,6 +61,14 @@ impl<'k, 'c> Signing<'k, 'c> {
         !bitmap::get(self.timeline.value().unwrap_or_default(), self.bit)
     }
 
+    /// A copy of the key's value in which the day is signed. The timeline must be read by dates, which bounds its size.
+    pub fn signed_value(&self) -> Vec<u8> {
+        let mut value = self.timeline.value().unwrap_or_default().to_vec();
+        value.resize(value.len().max(self.bit.bytes_needed() as usize), 0);
+        bitmap::set(&mut value, self.bit, true);
+        value
+    }
+
     /// The date that is to be signed. The timeline must be read by dates.
     pub fn date(&self) -> Date {
         self.timeline.date(self.day)

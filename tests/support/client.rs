@@ -152,17 +152,24 @@ impl Client {
     pub fn check(&mut self, transcript: &str) {
         for line in transcript.lines().map(str::trim).filter(|line| !line.is_empty()) {
             let (command, expected) = line.split_once(" => ").unwrap_or((line, "~"));
-            let reply = self.run(command);
-            let matches = if let Some(error) = expected.strip_prefix('!') {
-                let (code, text) = error.split_once(' ').unwrap_or((error, ""));
-                reply.starts_with(&format!("(error) {code} ")) && reply.contains(text)
-            } else if let Some(text) = expected.strip_prefix('~') {
-                !reply.starts_with("(error)") && reply.contains(text)
-            } else {
-                reply == expected
-            };
-            assert!(matches, "{command}\n  expected: {expected}\n       got: {reply}");
+            self.expect(command, expected);
         }
+    }
+
+    /// Runs one command, checks its reply as [`Client::check`] does, and returns it.
+    #[track_caller]
+    pub fn expect(&mut self, command: &str, expected: &str) -> String {
+        let reply = self.run(command);
+        let matches = if let Some(error) = expected.strip_prefix('!') {
+            let (code, text) = error.split_once(' ').unwrap_or((error, ""));
+            reply.starts_with(&format!("(error) {code} ")) && reply.contains(text)
+        } else if let Some(text) = expected.strip_prefix('~') {
+            !reply.starts_with("(error)") && reply.contains(text)
+        } else {
+            reply == expected
+        };
+        assert!(matches, "{command}\n  expected: {expected}\n       got: {reply}");
+        reply
     }
 
     /// A field of `INFO`; empty if there is none.

@@ -1,11 +1,11 @@
 //! A set of dates stored as a bitmap, which is quicker to read than a list once it has more than a few dates.
 
-use std::mem::replace;
+use std::mem::{replace, take};
 
 use super::Date;
-use crate::bits::first_bits;
+use crate::bits::{bits_before, first_bits};
 
-/// A set of dates as a bitmap. Dates must be added in ascending order.
+/// A set of dates as a bitmap.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct DateBits {
     /// The number of the earliest date, which has the highest bit of the first word.
@@ -48,13 +48,17 @@ impl DateBits {
         self.words[end / 64] |= from_start & u64::MAX << (63 - end % 64);
     }
 
-    /// Adds the dates of `mask`, whose highest bit is the date `date_number`. They must be later than every date in the
-    /// set.
-    pub(crate) fn push_word(&mut self, date_number: i64, mask: u64) {
+    /// Adds the dates of `mask`, whose highest bit is the date `date_number`.
+    pub(crate) fn add_word(&mut self, date_number: i64, mask: u64) {
         if mask == 0 {
             return;
         }
         let (before, after) = (mask.leading_zeros(), mask.trailing_zeros());
+        if !self.is_empty() && date_number + i64::from(before) < self.first {
+            let later = take(self);
+            self.add_word(date_number, mask);
+            return later.words().for_each(|(first, mask)| self.add_word(first, mask));
+        }
         let offset = self.make_room(date_number + i64::from(before), date_number + i64::from(63 - after));
         let (mask, shift) = (mask << before, offset as u32 % 64);
         self.words[offset / 64] |= mask >> shift;
@@ -84,6 +88,23 @@ impl DateBits {
         };
         let (index, shift) = (offset >> 6, offset as u32 % 64);
         word(index) << shift | word(index + 1).unbounded_shr(64 - shift)
+    }
+
+    /// The whole set as masks of 64 dates, each with the number of the date in its highest bit.
+    pub(crate) fn words(&self) -> impl Iterator<Item = (i64, u64)> {
+        (self.first..).step_by(64).zip(self.words.iter().copied())
+    }
+
+    /// The number of dates in the set from `first` to `last`.
+    pub(crate) fn count(&self, first: Date, last: Date) -> u64 {
+        let days_from = |at| self.word_at(at) & bits_before(last.number() + 1 - at);
+        (first.number()..last.number() + 1).step_by(64).map(|at| u64::from(days_from(at).count_ones())).sum()
+    }
+
+    /// The earliest date in the set that is not before `date`.
+    pub(crate) fn first_from(&self, date: Date) -> Option<Date> {
+        let offset = self.next_bit((date.number() - self.first).max(0) as usize, true)?;
+        Date::from_number(self.first + offset as i64)
     }
 
     /// The first and last date of each stretch of consecutive dates, in ascending order.

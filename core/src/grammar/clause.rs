@@ -117,6 +117,8 @@ clauses! {
     Earn "EARN" [integer("n"), integer("most")],
     /// Raises the stock of freezes to `n` on the 1st of each month.
     Refill "REFILL" [integer("n")],
+    /// The rewards that check-ins grant.
+    Rewards "REWARDS" [text("rewards")],
     /// The Hash with the user's habit, freezes and make-ups.
     Ledger "LEDGER" [key("ledger")],
     /// Lets a ledger follow its timeline to a new name or layout.

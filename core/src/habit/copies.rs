@@ -94,8 +94,8 @@ impl Copies {
         let (mut signed, mut skipped) = (DateBits::EMPTY, DateBits::EMPTY);
         timeline.each_period_until(span, |period| {
             for word in period.words() {
-                signed.push_word(word.first.0, word.signed | word.bit_of(Position::of(signing)));
-                skipped.push_word(word.first.0, period.skipped_in(word));
+                signed.add_word(word.first.0, word.signed | word.bit_of(Position::of(signing)));
+                skipped.add_word(word.first.0, period.skipped_in(word));
             }
             false
         })?;

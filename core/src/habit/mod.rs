@@ -13,8 +13,8 @@
 //!   Friday. Friday's check-in finds that Tuesday and Wednesday are frozen, and that Thursday broke the streak.
 //! - A day is *open* while a late fact may still change its night. After [`OPEN_DAYS`] it is *final*, and only the
 //!   result is stored.
-//! - A *grant* is the stored record that a reward was paid. A recurring reward is paid at each *multiple* of its
-//!   milestone, such as 7, 14 and 21 days.
+//! - A *grant* is one payment of a reward. A recurring reward is paid at each *multiple* of its milestone, such as 7, 14
+//!   and 21 days.
 //!
 //! | File | Job |
 //! |---|---|
@@ -27,17 +27,19 @@
 //! | `gifts` | Gifts and refunds, and the tokens that identify them |
 //! | `copies` | [`Copies`]: the days that a ledger keeps in case their keys expire |
 //! | `expiry` | Predicts when a streak is lost, counting the freezes in stock |
-//! | `rewards` | Decides whether a reward that was granted before has been earned again |
+//! | [`rewards`] | The rewards that check-ins grant |
+//! | `claims` | Decides whether a reward that a user has claimed before is earned again |
 //! | `fingerprint` | [`Fingerprint`]: a short stand-in for a name or a token |
 
 mod binding;
+mod claims;
 mod copies;
 mod expiry;
 mod fingerprint;
 mod freezes;
 mod gifts;
 mod nights;
-mod rewards;
+pub mod rewards;
 mod rules;
 mod supply;
 mod travel;
@@ -45,6 +47,7 @@ mod travel;
 pub use binding::{Binding, Conflict, KeyClauses};
 pub use copies::Copies;
 pub(crate) use copies::TimelineCopy;
+pub use expiry::Expiry;
 pub use fingerprint::Fingerprint;
 pub(crate) use freezes::Fact;
 pub use freezes::{Freezes, OPEN_DAYS};

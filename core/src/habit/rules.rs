@@ -1,7 +1,9 @@
 //! The rules of a habit, and how the clauses of a call change them.
 
+use super::rewards::Reward;
 use super::supply::{Earn, Supply};
 use crate::calendar::{Date, DateBits, DateList, Schedule, Weekdays};
+use crate::formats::claim::Counted;
 use crate::timeline::{Excuses, Goal, Per, RunRules, StoredDays};
 
 /// The `<rules>` that one call gives. `None` is a clause that it leaves out.
@@ -25,6 +27,8 @@ pub struct GivenRules {
     pub earn: Option<Earn>,
     /// `REFILL`.
     pub refill: Option<u16>,
+    /// `REWARDS`.
+    pub rewards: Option<Vec<Reward>>,
 }
 
 impl GivenRules {
@@ -65,6 +69,8 @@ pub struct Rules {
     pub has_skip: bool,
     /// `EARN` and `REFILL`, unless neither has ever given a freeze.
     pub supply: Option<Box<Supply>>,
+    /// `REWARDS`, unless no call has given it.
+    pub rewards: Option<Vec<Reward>>,
 }
 
 impl Rules {
@@ -82,6 +88,7 @@ impl Rules {
             excused: DateList::EMPTY,
             has_skip: false,
             supply: None,
+            rewards: None,
         }
     }
 
@@ -97,12 +104,22 @@ impl Rules {
             excused: given.excused.unwrap_or_default(),
             has_skip: given.has_skip,
             supply: None,
+            rewards: None,
         }
     }
 
     /// The interval that runs count, or `None` for days.
     pub fn per(&self) -> Option<Per> {
         self.goal.as_ref().map(|goal| goal.0)
+    }
+
+    /// The unit that runs count, as the records of claims name it.
+    pub fn counted(&self) -> Counted {
+        match self.per() {
+            None => Counted::Days,
+            Some(Per::Week(_)) => Counted::Weeks,
+            Some(Per::Month) => Counted::Months,
+        }
     }
 
     /// Takes over the rules that a call gives. A rule that is new applies to all history. One that has another value
@@ -129,6 +146,7 @@ impl Rules {
         if let Some(excused) = given.excused {
             self.excused = excused;
         }
+        self.rewards = given.rewards.or(self.rewards.take());
     }
 
     /// Whether `given` only repeats these rules, so that [`Rules::apply`] can be skipped.
@@ -140,6 +158,7 @@ impl Rules {
             && is_always(self.gap.as_ref(), given.gap)
             && is_always(self.goal.as_ref().map(|goal| &goal.1), given.at_least)
             && given.excused.as_ref().is_none_or(|excused| *excused == self.excused)
+            && (given.rewards.is_none() || given.rewards == self.rewards)
             && self.supply.as_ref().map_or(!given.supplies_freezes(), |supply| {
                 given.earn.is_none_or(|earn| earn == supply.earn.latest())
                     && given.refill.is_none_or(|refill| refill == supply.refill.latest())

@@ -7,6 +7,7 @@
 use super::text::{Reader, Writer};
 use crate::Offset;
 use crate::calendar::{Date, DateList, Schedule, TimeOfDay, Weekday, Weekdays};
+use crate::habit::rewards::Reward;
 use crate::habit::{Binding, Earn, Habit, Move, Rules, Supply, Travels};
 use crate::keys::Layout;
 use crate::timeline::{MAX_GAP, Per};
@@ -49,7 +50,9 @@ const LAST_MOVE: i64 = 1 << 16;
 const EARN: i64 = 1 << 17;
 /// `REFILL`: a schedule.
 const REFILL: i64 = 1 << 18;
-const ALL_FLAGS: i64 = (1 << 19) - 1;
+/// `REWARDS`: their number, and then each.
+const REWARDS: i64 = 1 << 19;
+const ALL_FLAGS: i64 = (1 << 20) - 1;
 
 const MONTHS: i64 = 7;
 /// How many values the `most` of `EARN` can have.
@@ -73,6 +76,7 @@ impl Habit {
             has_skip: has(SKIP),
             is_unit_fixed: !has(UNIT_NOT_FIXED),
             supply: None,
+            rewards: None,
         };
         let skipped = read_if(has(TRAVELLED), || read_list(text))?.unwrap_or_default();
         let day_start = read_if(has(DAY_START), || TimeOfDay::from_minutes(text.number()?))?;
@@ -82,6 +86,7 @@ impl Habit {
         let layout = layout.map(|layout| layout.pattern().into());
         let travels = Travels { zone, skipped, last_move: read_if(has(LAST_MOVE), || read_move(text))? };
         rules.supply = read_if(has(EARN | REFILL), || read_supply(text, flags).filter(|_| !has(GOAL)))?;
+        rules.rewards = read_if(has(REWARDS), || read_rewards(text))?;
         let binding = Binding { timeline, since, base, layout, is_fixed: !has(BINDING_NOT_FIXED) };
         Some(Box::new(Self {
             binding,
@@ -118,6 +123,10 @@ impl Habit {
             record.time(last.arrived_at * 1000);
         }
         rules.supply.iter().for_each(|supply| write_supply(supply, record));
+        if let Some(rewards) = &rules.rewards {
+            record.number(rewards.len() as i64);
+            rewards.iter().for_each(|&reward| record.reward(reward));
+        }
     }
 
     fn flags(&self) -> i64 {
@@ -142,6 +151,7 @@ impl Habit {
             (LAST_MOVE, travels.last_move.is_some()),
             (EARN, rules.supply.as_deref().is_some_and(Supply::ever_earns)),
             (REFILL, rules.supply.as_deref().is_some_and(Supply::ever_refills)),
+            (REWARDS, rules.rewards.is_some()),
         ];
         flags.iter().fold(0, |sum, &(flag, is_set)| if is_set { sum | flag } else { sum })
     }
@@ -191,6 +201,11 @@ fn write_supply(supply: &Supply, record: &mut Writer) {
     if supply.ever_refills() {
         write_schedule(&supply.refill, i64::from, record);
     }
+}
+
+fn read_rewards(text: &mut Reader) -> Option<Vec<Reward>> {
+    let count = text.number().filter(|&count| count <= Reward::MAX_IN_LIST as i64)?;
+    (0..count).map(|_| text.reward()).collect()
 }
 
 fn read_list(text: &mut Reader) -> Option<DateList> {

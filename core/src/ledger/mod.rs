@@ -5,6 +5,7 @@
 //! | `freezes` | The [`MainRecord`]: the frozen days, the stock, the open facts and the habit | 2, and 1 is read |
 //! | `gift` | The [`Tokens`](crate::habit::Tokens) of the latest gifts | 2, and 1 is read |
 //! | `days` | The [`Copies`](crate::habit::Copies) of recent days | 2 |
+//! | `grants`, `seen` | The [`Grants`](crate::habit::rewards::Grants) of rewards, and their archive | 1 |
 //! | `makeups` | The [`MakeUps`] | 1 |
 //! | `cards` | An integer, as `HINCRBY` leaves it | |
 //!
@@ -17,6 +18,8 @@
 //! As in [`formats`](crate::formats), each record's file ends in a test that pins its bytes. Never edit such a test.
 
 mod copies;
+mod day_sets;
+mod grants;
 mod habit;
 mod main_record;
 mod make_ups;
@@ -39,6 +42,10 @@ pub enum Field {
     Gift,
     /// Holds the copies of recent days.
     Days,
+    /// Holds the recent grants of rewards.
+    Grants,
+    /// Holds the older days that rewards have counted.
+    Seen,
     /// Holds [`MakeUps`].
     MakeUps,
     /// Holds the number of make-up cards. The application increments it to give cards.
@@ -52,6 +59,8 @@ impl Field {
             Self::Freezes => "freezes",
             Self::Gift => "gift",
             Self::Days => "days",
+            Self::Grants => "grants",
+            Self::Seen => "seen",
             Self::MakeUps => "makeups",
             Self::Cards => "cards",
         }
@@ -79,6 +88,7 @@ mod tests {
     fn the_names_are_pinned() {
         let fields = [Field::Freezes, Field::MakeUps, Field::Gift, Field::Cards, Field::Days];
         assert_eq!(fields.map(Field::name), ["freezes", "makeups", "gift", "cards", "days"]);
+        assert_eq!([Field::Grants, Field::Seen].map(Field::name), ["grants", "seen"]);
         assert_eq!(Field::Cards.name_of_piece(Row::parse(b"2507").ok(), 0), b"2507:cards");
         assert_eq!(Field::Gift.name_of_piece(None, 2), b"gift++");
     }

@@ -9,11 +9,14 @@
 //! A *list* has an entry for each of some ascending dates: the number of days since the previous entry, or for the first
 //! its date. A `+` and a second number may follow, which is otherwise 0. In a list of *spans*, that is how many further
 //! days the span has. So `395mH+C` is May 5, and May 12 to 14. Most entries take one byte.
+//!
+//! A *reward* is a number: 4 times its length, plus 1 for `every`, 2 for `once` or 3 for `month`.
 
 use std::mem::replace;
 
 use crate::calendar::{Date, DateBits};
 use crate::habit::Fingerprint;
+use crate::habit::rewards::{Kind, Reward};
 use crate::number;
 
 const DAY_MILLIS: i64 = 86_400_000;
@@ -95,6 +98,11 @@ impl<'a> Reader<'a> {
     pub fn fingerprint(&mut self) -> Option<Fingerprint> {
         let bytes = *self.0.split_off(..6)?.first_chunk()?;
         bytes.iter().all(|byte| Fingerprint::BYTES.contains(byte)).then_some(Fingerprint(bytes))
+    }
+
+    pub fn reward(&mut self) -> Option<Reward> {
+        let number = self.number()?;
+        Reward::new(number / 4, Kind::ALL[number as usize % 4])
     }
 
     /// Reads a list, and calls `accept` with the date and the second number of each entry.
@@ -195,6 +203,10 @@ impl Writer {
 
     pub fn fingerprint(&mut self, fingerprint: Fingerprint) {
         self.0.extend_from_slice(&fingerprint.0);
+    }
+
+    pub fn reward(&mut self, reward: Reward) {
+        self.number(reward.length * 4 + reward.kind as u32);
     }
 
     /// Writes the entries of a list that come after the one for `previous`, which is [`Date::MIN`] for a new list.

@@ -72,7 +72,12 @@ impl Span {
         Self { last: self.last.min(self.first + (days - 1)), ..self }
     }
 
-    pub(super) fn of(period: Period) -> Self {
+    /// The first and the last date of the span, cut to the years 1970 to 9999. The timeline must be read by dates.
+    pub(crate) fn dates(self) -> (Date, Date) {
+        (Date::MIN.plus(self.first.0), Date::MIN.plus(self.last.0))
+    }
+
+    pub(crate) fn of(period: Period) -> Self {
         let first = Position::of(period.first());
         Self { first, last: first + (period.days() - 1) }
     }

@@ -7,7 +7,7 @@ use super::run_list::{LongestRuns, Run, RunOrder, RunsByAge, RunsWanted};
 use super::run_rules::MarkReader;
 use super::stored_days::OtherKeys;
 use super::summary::Summary;
-use super::walks::Timeline;
+use super::walks::{Streak, Timeline};
 use super::words::SignedDays;
 use crate::bits::Bits;
 use crate::calendar::Date;
@@ -38,10 +38,17 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// Lists the runs in `span`, filtered, ordered and limited as `wanted` says.
     pub fn runs(&mut self, span: Span, wanted: RunsWanted) -> Result<Vec<Run>, K::Error> {
         if wanted.order == RunOrder::Longest {
-            self.offer_runs(span, LongestRuns::new(wanted)).map(LongestRuns::into_list)
+            self.offer_runs(span, None, LongestRuns::new(wanted)).map(LongestRuns::into_list)
         } else {
-            self.offer_runs(span, RunsByAge::new(wanted)).map(RunsByAge::into_list)
+            self.offer_runs(span, None, RunsByAge::new(wanted)).map(RunsByAge::into_list)
         }
+    }
+
+    /// Every run that reaches into `span`, oldest first. The first is not cut, and may have ended just before. `span` must
+    /// start with an interval of the goal, if there is one.
+    pub(crate) fn runs_reaching(&mut self, span: Span) -> Result<Vec<SignedDays>, K::Error> {
+        let before = self.run_ending_on(span.first - 1)?;
+        self.offer_runs(span, Some(before), Vec::new())
     }
 
     /// The number of signed days in `span`.
@@ -95,14 +102,23 @@ impl<K: OtherKeys> Timeline<'_, K> {
         Ok(summary)
     }
 
-    /// Offers the runs of `span` to `collector`, oldest first, until it wants no more.
-    fn offer_runs<R: RunCollector>(&mut self, span: Span, mut collector: R) -> Result<R, K::Error> {
-        let (span, mut open, backend) = (self.signed.stored_part(span), SignedDays::default(), self.backend);
+    /// Offers the runs of `span` to `collector`, oldest first, until it wants no more. `before` is a streak for the first
+    /// run to continue.
+    fn offer_runs<R: RunCollector>(
+        &mut self,
+        span: Span,
+        before: Option<Streak>,
+        mut collector: R,
+    ) -> Result<R, K::Error> {
+        let (span, backend) = (self.signed.stored_part(span), self.backend);
+        let (mut open, missed) =
+            before.map_or(Default::default(), |streak| (streak.days, streak.missed_since));
         if span.is_empty() {
+            collector.offer(open);
             return Ok(collector);
         }
         Self::check_length(span)?;
-        let mut reader = MarkReader::going_forward(self.rules, span, 0);
+        let mut reader = MarkReader::going_forward(self.rules, span, missed);
         self.each_period_until(span, |period| {
             backend.run(
                 #[inline(always)]

@@ -20,6 +20,17 @@ pub(super) trait RunCollector {
     }
 }
 
+/// Keeps every run.
+impl RunCollector for Vec<SignedDays> {
+    fn length_to_beat(&self) -> u64 {
+        0
+    }
+
+    fn keep(&mut self, run: SignedDays) {
+        self.push(run);
+    }
+}
+
 /// Offers `collector` each run that ends in `word`. `open` is the unfinished run at the end of the previous word.
 /// Returns the unfinished run at the end of this word.
 #[inline(always)]

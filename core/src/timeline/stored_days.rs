@@ -120,6 +120,11 @@ impl<'a> StoredDays<'a> {
         Self { days, value, copy, last_read: None, read_before: Vec::new(), name_buffer: Vec::new() }
     }
 
+    /// Reads the own key's days from `value` from now on, such as the value that a write is about to give it.
+    pub fn replace_value(&mut self, value: &'a [u8]) {
+        self.value = Some(value);
+    }
+
     /// The value of the timeline's own key, or an empty slice if the key is missing.
     pub(super) fn own_value(&self) -> &'a [u8] {
         self.value.unwrap_or_default()
@@ -132,7 +137,7 @@ impl<'a> StoredDays<'a> {
 
     /// Cuts `span` to the days that could be set: any date if the timeline continues in other keys, and otherwise the
     /// days up to the end of the value.
-    pub(super) fn stored_part(&self, span: Span) -> Span {
+    pub(crate) fn stored_part(&self, span: Span) -> Span {
         span.within(match self.days.name_of_other_periods() {
             Some(_) => Span::ALL_DATES,
             None => self.days.stored_span(self.own_value()),

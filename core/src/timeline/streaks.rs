@@ -4,6 +4,7 @@ use super::gap::MAX_GAP;
 use super::position::{Position, Span};
 use super::stored_days::OtherKeys;
 use super::walks::{Streak, Timeline};
+use super::words::SignedDays;
 use crate::calendar::Date;
 
 /// How many days ahead to search for the end of a streak: about three years.
@@ -28,7 +29,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// the goal, and otherwise the day before that day or interval. Ending the streak earlier has the same effect as
     /// excusing it.
     #[inline(always)]
-    pub(crate) fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
+    fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
         let Some(goal) = self.rules.goal else {
             return Ok(if self.signed.own_key_has(day) { day } else { day - 1 });
         };
@@ -44,29 +45,33 @@ impl<K: OtherKeys> Timeline<'_, K> {
         self.count(Span { first: self.rules.interval_around(day).first, last: day })
     }
 
-    /// The length that the run containing `day` has once `day` is signed, including any signed days after it.
+    /// The run that contains `day` once `day` is signed, including any signed days after it.
     ///
     /// Under a goal, the interval of `day` may still fall short. It is then treated as excused, unless a later interval
     /// has a signed day. `today` returns the latest date that has begun in any time zone, which bounds the search for
     /// that day.
-    pub fn run_through(&mut self, day: Position, today: impl Fn() -> Date) -> Result<u64, K::Error> {
+    pub fn run_through(&mut self, day: Position, today: impl Fn() -> Date) -> Result<SignedDays, K::Error> {
         let interval = self.rules.interval_around(day);
         let before = self.run_ending_on(interval.first - 1)?;
-        let (earlier, gap) = (before.days.count, self.rules.gap_on(day));
-        // The run's length up to the end of `interval`, and how many days or intervals of the gap are used up by then.
-        let (length, missed) = match self.mark_once_signed(day, interval)? {
-            Mark::Signed => (earlier + 1, 0),
+        let (earlier, gap) = (before.days, self.rules.gap_on(day));
+        // The run up to the end of `interval`, and how many days or intervals of the gap are used up by then.
+        let (run, missed) = match self.mark_once_signed(day, interval)? {
+            Mark::Signed => {
+                (earlier.followed_by(SignedDays { count: 1, first: interval.first, last: interval.first }), 0)
+            }
             // A gap forgives nothing before a run's first signed interval, so treat it as used up.
-            Mark::Excused if earlier == 0 => (0, MAX_GAP.into()),
+            Mark::Excused if earlier.count == 0 => (earlier, MAX_GAP.into()),
             Mark::Excused => (earlier, before.missed_since),
-            Mark::Missed if earlier == 0 || !self.has_day_after(interval, today())? => return Ok(earlier),
-            Mark::Missed if before.missed_since >= gap => return Ok(0),
+            Mark::Missed if earlier.count == 0 || !self.has_day_after(interval, today())? => {
+                return Ok(earlier);
+            }
+            Mark::Missed if before.missed_since >= gap => return Ok(SignedDays::default()),
             Mark::Missed => (earlier, before.missed_since + 1),
         };
         // Most check-ins are for today, so the next day is unsigned and the run ends here.
         let is_next_unsigned = self.signed.days.span().contains(day + 1) && !self.signed.own_key_has(day + 1);
         if is_next_unsigned && self.rules.are_plain() && self.excuses.are_none_after(day) {
-            return Ok(length);
+            return Ok(run);
         }
         let mut later = self.signed.stored_part(Span { first: interval.last + 1, last: Position::MAX });
         // If the excused dates go on far into the future, stop at a horizon, or the walk would read every period up to
@@ -77,7 +82,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
         {
             later.last = later.last.min(horizon.max(self.signed.days.span().last));
         }
-        Ok(length + self.continue_run(later, missed)?.days.count)
+        Ok(run.followed_by(self.continue_run(later, missed)?.days))
     }
 
     /// How `interval` counts in a run once `day` is signed. All its days are considered, including any after `day`.

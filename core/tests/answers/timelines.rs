@@ -50,7 +50,10 @@ fn check_day(
     let mut checked_in = model.clone();
     checked_in.signed.insert(day);
     let today = Date::from_number(*checked_in.signed.last().unwrap()).unwrap();
-    prop_assert_eq!(timeline.run_through(position, || today), Ok(checked_in.run_around(day).len() as u64));
+    prop_assert_eq!(
+        timeline.run_through(position, || today).map(|run| run.count),
+        Ok(checked_in.run_around(day).len() as u64)
+    );
     Ok(())
 }
 
@@ -136,7 +139,7 @@ fn check_by_dates(
         };
         check_day(timeline, days, &model, (day, position))?;
         check_range(timeline, days, &model, (range, span), case)?;
-        prop_assert_eq!(timeline.expiry(position, Freezes::NONE).unwrap().map(Date::number), expiry);
+        prop_assert_eq!(timeline.expiry(position, Freezes::NONE).unwrap().lost.map(Date::number), expiry);
         check_new_streaks(timeline, &model, (day, position))?;
     }
     Ok(())

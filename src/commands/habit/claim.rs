@@ -1,10 +1,12 @@
 //! `SIGN.CLAIM`: grants a reward, and records the grant in a Hash so that it is never paid twice.
 
-use sign_core::calendar::{Date, Day};
-use sign_core::formats::claim::{self, Counted, Grant, Judges, RangeGrant, RecurringGrant};
+use sign_core::calendar::{Date, Day, Period};
+use sign_core::formats::claim::{self, Grant, Judges, RangeGrant, RecurringGrant};
 use sign_core::grammar::Clause;
+use sign_core::habit::Habit;
+use sign_core::habit::rewards::{self, Reward};
 use sign_core::number;
-use sign_core::timeline::{Per, Position, Streak, Unit};
+use sign_core::timeline::{Position, Streak, Unit};
 
 use crate::config::Settings;
 use crate::error::{Error, Quoted, Result, error};
@@ -60,11 +62,28 @@ impl<'a> ClaimRequest<'a> {
         Ok(Self { timeline, rules, milestone, day, token, recurrence, name, settings: call.settings })
     }
 
-    fn counted(&self) -> Counted {
-        match self.timeline.rules.rules.per() {
-            None => Counted::Days,
-            Some(Per::Week(_)) => Counted::Weeks,
-            Some(Per::Month) => Counted::Months,
+    /// Refuses to claim a reward that check-ins grant, since it would be paid twice.
+    fn refuse_listed(&self, call: &Call, habit: Option<&Habit>) -> Result<()> {
+        let is_own_unit =
+            habit.is_none_or(|habit| habit.rules.counted() == self.timeline.rules.rules.counted());
+        let is_month =
+            |from, to| (from, to) == (Period::month_of(from).first(), Period::month_of(from).last());
+        let kind = match self.recurrence {
+            _ if self.name.is_some() => return Ok(()),
+            Recurrence::EachRange(from, to) if is_month(from, to) => rewards::Kind::Month,
+            Recurrence::EachStreak if is_own_unit => rewards::Kind::Streak,
+            Recurrence::Once if is_own_unit => rewards::Kind::Once,
+            Recurrence::EachMultiple if is_own_unit => rewards::Kind::Every,
+            _ => return Ok(()),
+        };
+        let given = call.value(Clause::Rewards).map(Reward::parse_list).transpose()?;
+        let mut listed = given.iter().chain(habit.and_then(|habit| habit.rules.rewards.as_ref())).flatten();
+        match listed.find(|reward| (reward.kind, reward.length.into()) == (kind, self.milestone)) {
+            Some(reward) => Err(error!(
+                "the habit's REWARDS has {reward}, so check-ins grant it; pay the rewards in their replies, or name \
+                 another reward with AS"
+            )),
+            None => Ok(()),
         }
     }
 
@@ -118,9 +137,10 @@ pub fn claim(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let role = if call.has(Clause::ByCount) { Role::Counts } else { Role::Asks };
     let (ledger, recalled) = ledger::open_for_claim(call, &keyspace, role, call.args[2])?;
     let request = ClaimRequest::parse(call, &recalled)?;
+    request.refuse_listed(call, recalled.habit())?;
 
     let days = key_days(&keyspace, &request.timeline)?;
-    let milestone_field = claim::field(days.row(), request.counted(), request.milestone);
+    let milestone_field = claim::field(days.row(), request.timeline.rules.rules.counted(), request.milestone);
     let field = Text::new(&request.kind().field(milestone_field, request.name));
     let timeline = TimelineKey::open_as(&keyspace, &request.timeline, days, Mode::Read)?;
     let claims = keyspace.open(call.args[2], Kind::Hash, Mode::Write)?;

@@ -11,7 +11,7 @@ use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Calendar, Call, Recalled, Role, TimelineRequest};
 use crate::store::durability::require_lasting;
 use crate::store::history::{History, Reads};
-use crate::store::ledger;
+use crate::store::ledger::{self, Granted};
 use crate::store::timeline::TimelineKey;
 
 struct FreezeRequest<'a> {
@@ -54,15 +54,20 @@ pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let FreezeRequest { timeline: request, gift } = FreezeRequest::parse(call, &recalled)?;
 
     // The timeline's key is only read, and must be closed before the commit.
-    let (added, replayed) = {
+    let reply = {
         let key = TimelineKey::open(&keyspace, &request, Mode::Read)?;
         require_lasting(ledger.hash(), &key.key, call.settings)?;
         key.days.position(Day::Date(gift.day))?;
         let history = History::open(&key, Reads::AnyDay)?;
-        ledger.give(&key, &mut history.timeline(), gift)?
+        let mut timeline = history.timeline();
+        let (added, mut replayed) = ledger.give(&key, &mut timeline, gift)?;
+        let granted = ledger.grant(&key, &mut timeline, &mut replayed, gift.day, None)?;
+        let mut reply = vec![("added", Reply::Int(added)), ("freezes", Reply::Int(replayed.stock.into()))];
+        reply.extend(granted.into_iter().flat_map(Granted::fields));
+        reply
     };
 
     let write = ledger.plan();
     keyspace.commit([write])?;
-    Ok(Reply::Map(vec![("added", Reply::Int(added)), ("freezes", Reply::Int(replayed.stock.into()))]))
+    Ok(Reply::Map(reply))
 }

@@ -23,7 +23,7 @@ pub fn inspect_ledger(call: &Call, hash: Key) -> Result<Reply> {
 /// The habit's clauses, with the latest value of each rule. `SKIP` comes last, and lacks its key, which isn't stored.
 fn words_of(habit: &Habit) -> Vec<Vec<u8>> {
     let KeyClauses { since, base, layout } = habit.binding.clauses();
-    let Rules { grace, rest, gap, goal, excused, has_skip, is_unit_fixed: _, supply } = &habit.rules;
+    let Rules { grace, rest, gap, goal, excused, has_skip, is_unit_fixed: _, supply, rewards } = &habit.rules;
     let (per, week_start) = match goal {
         Some((Per::Week(first_day), _)) => (Some("WEEK"), Some(first_day)),
         Some((Per::Month, _)) => (Some("MONTH"), None),
@@ -47,6 +47,7 @@ fn words_of(habit: &Habit) -> Vec<Vec<u8>> {
         clause("EXCUSE", (!excused.is_empty()).then(|| text(excused))),
         earn.map_or(Vec::new(), |earn| vec!["EARN".into(), text(earn.every), text(earn.most)]),
         clause("REFILL", refill.map(text)),
+        clause("REWARDS", rewards.as_deref().map(list)),
         flag("SKIP", *has_skip),
     ]
     .concat()
@@ -54,6 +55,10 @@ fn words_of(habit: &Habit) -> Vec<Vec<u8>> {
 
 fn clause(keyword: &str, value: Option<Vec<u8>>) -> Vec<Vec<u8>> {
     value.map_or(Vec::new(), |value| vec![keyword.into(), value])
+}
+
+fn list(items: &[impl ToString]) -> Vec<u8> {
+    items.iter().map(|item| item.to_string().into_bytes()).collect::<Vec<_>>().join(&b',')
 }
 
 fn text(value: impl ToString) -> Vec<u8> {

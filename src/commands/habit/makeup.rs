@@ -10,9 +10,9 @@ use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
 use crate::request::{Boards, Calendar, Call, Recalled, Role, SigningRequest, latest_date};
 use crate::store::boards;
-use crate::store::durability::{refuse_evictable, require_lasting_until};
+use crate::store::durability::require_outlasting;
 use crate::store::history::{History, Reads};
-use crate::store::ledger::{self, Ledger, Replayed};
+use crate::store::ledger::{self, Granted, Ledger, Replayed};
 use crate::store::signing::Signing;
 use crate::store::timeline::TimelineKey;
 
@@ -97,20 +97,29 @@ impl Terms {
         let replayed = ledger.decline(key, &mut timeline, self.today)?;
         let streak = match timeline.count(Span { first: day, last: day })? {
             0 => None,
-            _ => Some(timeline.run_through(day, || latest_date(key.key.lock()))?),
+            _ => Some(timeline.run_through(day, || latest_date(key.key.lock()))?.count),
         };
-        Ok(self.reply(status, streak, balance, &replayed))
+        Ok(self.reply(status, streak, balance, &replayed, ledger.grant_nothing(key, &replayed, self.day)?))
     }
 
-    fn reply(&self, status: &str, streak: Option<u64>, balance: Balance, replayed: &Replayed) -> Reply {
-        Reply::Map(vec![
+    fn reply(
+        &self,
+        status: &str,
+        streak: Option<u64>,
+        balance: Balance,
+        replayed: &Replayed,
+        granted: Option<Granted>,
+    ) -> Reply {
+        let mut fields = vec![
             ("status", Reply::Bytes(status.into())),
             ("day", Reply::Short(self.day.iso())),
             ("streak", streak.map_or(Reply::Nil, Reply::from)),
             ("quota_left", balance.quota_left.map_or(Reply::Nil, Reply::from)),
             ("cards", Reply::Int(balance.cards)),
             ("freezes", Reply::Int(replayed.stock.into())),
-        ])
+        ];
+        fields.extend(granted.into_iter().flat_map(Granted::fields));
+        Reply::Map(fields)
     }
 }
 
@@ -127,11 +136,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     }
 
     let signing = Signing::open(&keyspace, &request)?;
-    let timeline_key = &signing.timeline.key;
-    refuse_evictable(ledger.hash(), call.settings)?;
-    require_lasting_until(ledger.hash(), timeline_key.name(), || {
-        signing.new_expiry().or(timeline_key.expiry())
-    })?;
+    require_outlasting(ledger.hash(), &signing, call.settings)?;
     let (reply, after, score) = {
         let history = History::open(&signing.timeline, Reads::AnyDay)?;
         let mut timeline = history.timeline();
@@ -144,13 +149,12 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
             Ok(after) => ("added", after),
             Err(status) => return terms.decline(status, before, &signing.timeline, &mut ledger),
         };
-        let replayed = ledger.make_up(&signing, &history, &mut timeline, terms.today)?;
-        let streak = timeline.run_through(signing.day, || latest_date(call.lock))?;
-        (
-            terms.reply(status, Some(streak), after, &replayed),
-            after,
-            boards::score(&boards, &signing, &mut timeline, streak)?,
-        )
+        let mut replayed = ledger.make_up(&signing, &history, &mut timeline, terms.today)?;
+        let run = timeline.run_through(signing.day, || latest_date(call.lock))?;
+        let new_run = signing.is_new().then_some(run);
+        let granted = ledger.grant(&signing.timeline, &mut timeline, &mut replayed, terms.day, new_run)?;
+        let reply = terms.reply(status, Some(run.count), after, &replayed, granted);
+        (reply, after, boards::score(&boards, &signing, &mut timeline, run.count)?)
     };
     if signing.is_new() {
         let make_ups = make_ups.with(terms.day, terms.today).ok_or_else(|| {
@@ -165,7 +169,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         ledger.set_cards(after.cards);
     }
 
-    let [on_timeline, on_wall, on_board] = boards::plan(boards, signing, request.guard, score)?;
+    let [on_timeline, on_wall, on_board] = boards::plan(&boards, signing, request.guard, score)?;
     let on_ledger = ledger.plan();
     keyspace.commit([on_timeline, on_wall, on_board, on_ledger])?;
     Ok(reply)

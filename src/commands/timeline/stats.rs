@@ -1,12 +1,12 @@
 //! `SIGN.STATS`: a user's streak, number of signed days and longest run, in one reply.
 
 use sign_core::calendar::AskedDay;
-use sign_core::grammar::Clause;
 use sign_core::timeline::{Summary, Unit};
 
+use crate::commands::expiry::ExpiryRequest;
 use crate::error::{Result, error};
 use crate::host::{Keyspace, Mode, Reply};
-use crate::request::{Calendar, Call, CallClock, Range, Recalled, Role, TimelineRequest};
+use crate::request::{Calendar, Call, Range, Recalled, Role, TimelineRequest};
 use crate::store::history::{History, Reads};
 use crate::store::ledger::{self, Asked, add_frozen_days};
 use crate::store::timeline::TimelineKey;
@@ -15,8 +15,7 @@ struct StatsRequest<'a> {
     timeline: TimelineRequest<'a>,
     day: AskedDay,
     range: Range,
-    /// Set if `EXPIRY` is given. The clock turns the date on which the streak would end into a Unix time.
-    expiry_clock: Option<CallClock<'a>>,
+    expiry: Option<ExpiryRequest<'a>>,
 }
 
 impl<'a> StatsRequest<'a> {
@@ -28,12 +27,8 @@ impl<'a> StatsRequest<'a> {
                 "the day, which is TODAY by default, and the range must be all dates or all offsets"
             ));
         }
-        let wants_expiry = call.has(Clause::Expiry);
-        if wants_expiry && day.date().is_none() {
-            return Err(error!("EXPIRY needs dates; give a date, or TODAY, in place of the offset"));
-        }
         let timeline = TimelineRequest::parse(call, &calendar, Unit::of(day))?;
-        Ok(Self { timeline, day, range, expiry_clock: wants_expiry.then_some(calendar.clock) })
+        Ok(Self { timeline, day, range, expiry: ExpiryRequest::parse(call, day, calendar.clock)? })
     }
 }
 
@@ -71,9 +66,8 @@ pub fn stats(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         fields.push(("freezes", Reply::Int(freezes.stock().into())));
         fields.push(("cards", Reply::Int(ledger.cards()?)));
     }
-    if let Some(clock) = &request.expiry_clock {
-        let time = timeline.expiry(day, freezes)?.map(|date| clock.start_of(date));
-        fields.push(("expires_at", time.map_or(Reply::Nil, Reply::Int)));
+    if let Some(expiry) = &request.expiry {
+        fields.extend(expiry.fields(&mut timeline, day, freezes)?);
     }
     Ok(Reply::Map(fields))
 }

@@ -28,7 +28,7 @@ impl Record {
 pub struct Fields<'k, 'c> {
     pub hash: Key<'k, 'c>,
     /// The user's row, if the users of a history page share the Hash.
-    row: Option<Row>,
+    pub row: Option<Row>,
     /// The fields that the commit is to set, each with its value.
     changes: Vec<[Text; 2]>,
 }
@@ -83,6 +83,11 @@ impl<'k, 'c> Fields<'k, 'c> {
         }
     }
 
+    /// Sets the field `name`, which is not one of the ledger's own, to a value that is never cut into pieces.
+    pub fn set_other(&mut self, name: Text, value: &[u8]) {
+        self.changes.push([name, Text::new(value)]);
+    }
+
     /// Plans the write of the fields that were set, if there are any.
     pub fn plan(self) -> Option<Write<'c>> {
         (!self.changes.is_empty()).then(|| self.hash.plan(Change::HSet(self.changes)))
@@ -101,7 +106,7 @@ impl<'k, 'c> Fields<'k, 'c> {
             Field::Freezes | Field::Gift => {
                 "which is not a record that this version can read; restore it, and give freezes only with SIGN.FREEZE"
             }
-            Field::MakeUps | Field::Days => {
+            Field::MakeUps | Field::Days | Field::Grants | Field::Seen => {
                 "which is not a record that this version can read; restore it, or give the ledger its own Hash"
             }
         };

@@ -1,4 +1,4 @@
-//! The `LEDGER` key: a Hash with a user's habit, freezes, make-ups and cards.
+//! The `LEDGER` key: a Hash with a user's habit, freezes, make-ups, cards and grants.
 //!
 //! A handler opens it first of all, because the stored habit supplies the clauses that the call leaves out.
 //!
@@ -10,10 +10,12 @@
 //! | `recall` | Opens the ledger, and decides whether it is this timeline's |
 //! | `fields` | Reads and writes the records in the Hash |
 //! | `facts` | Records a check-in, a make-up or a gift |
+//! | `rewards` | Grants what such a fact has earned |
 
 mod facts;
 mod fields;
 mod recall;
+mod rewards;
 
 use std::mem::{replace, take};
 
@@ -27,6 +29,7 @@ use sign_core::timeline::{Position, Span};
 pub use self::facts::Replayed;
 use self::fields::{Fields, Record};
 pub use self::recall::{open, open_for_claim, open_required, recall};
+pub use self::rewards::Granted;
 use super::history::Timeline;
 use super::timeline::TimelineKey;
 use super::wall::refuse_packed_wall;

@@ -3,6 +3,7 @@
 
 mod account;
 mod history;
+mod rewards;
 pub mod walls;
 
 use std::collections::BTreeSet;

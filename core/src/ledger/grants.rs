@@ -1,0 +1,89 @@
+//! The fields `grants` and `seen`, with what a ledger remembers for `REWARDS`.
+//!
+//! `grants` is `1:runs:days$`, or `1:runs:days:debts$`, in the notation of `text` and `day_sets`:
+//!
+//! - The runs are the first recent day, and then the length of each recent run.
+//! - The days are the set of recent days that were seen signed, and then any number of rewards, each with a set of days
+//!   for which it was granted. A reward's set spans 64 days at most. The base of each set is the first recent day.
+//! - A debt is a reward, the grants that splits have cost it, and those that joins have.
+//!
+//! `seen` is the archive, `1:days$`, with the set of the older days that were seen signed. Its base is 1970-01-01.
+
+use super::text::{Reader, Writer};
+use crate::calendar::{Date, DateBits};
+use crate::habit::rewards::{Debt, Debts, Entry, Grants, Log};
+
+const VERSION: &[u8] = b"1:";
+
+impl Grants {
+    /// Parses the value of the field `grants`. Returns `None` if it is malformed.
+    pub fn parse(record: &[u8]) -> Option<Self> {
+        let mut text = Reader(record.strip_prefix(VERSION)?);
+        let (first_recent, mut lengths, mut log, mut debts) =
+            (text.date()?, Vec::new(), Vec::new(), Vec::new());
+        while !text.take(b':') {
+            lengths.push(text.number()? as u32);
+        }
+        let seen = text.date_bits(first_recent)?;
+        while text.has_number() {
+            log.push(read_entry(&mut text, first_recent)?);
+        }
+        if text.take(b':') {
+            while text.has_number() {
+                debts.push(Debt {
+                    reward: text.reward()?,
+                    split: text.number()? as u32,
+                    joined: text.number()? as u32,
+                });
+            }
+        }
+        text.end().map(|()| Self { first_recent, lengths, seen, log: Log(log), debts: Debts(debts) })
+    }
+
+    /// The value to store in the field `grants`.
+    pub fn record(&self) -> Vec<u8> {
+        let mut record = Writer::new(VERSION);
+        record.date(self.first_recent);
+        self.lengths.iter().for_each(|&length| record.number(length));
+        record.byte(b':');
+        record.date_bits(self.first_recent, &self.seen, (self.first_recent, Date::MAX));
+        for &Entry { reward, first, days } in &self.log.0 {
+            let (first, last) = (first.number(), first.number() + 63 - i64::from(days.trailing_zeros()));
+            record.reward(reward);
+            record.day_set(self.first_recent, (first, last), |at| days << (at - first));
+        }
+        if !self.debts.0.is_empty() {
+            record.byte(b':');
+        }
+        for &Debt { reward, split, joined } in &self.debts.0 {
+            record.reward(reward);
+            record.number(split);
+            record.number(joined);
+        }
+        record.end()
+    }
+
+    /// Parses the value of the field `seen`. Returns `None` if it is malformed.
+    pub fn parse_archive(record: &[u8]) -> Option<DateBits> {
+        let mut text = Reader(record.strip_prefix(VERSION)?);
+        let days = text.date_bits(Date::MIN)?;
+        text.end().map(|()| days)
+    }
+
+    /// The value to store in the field `seen`, unless every day that was seen is recent. `self` must have the archive.
+    pub fn archive_record(&self) -> Option<Vec<u8>> {
+        self.seen.first_from(Date::MIN).filter(|&first| first < self.first_recent)?;
+        let mut record = Writer::new(VERSION);
+        record.date_bits(Date::MIN, &self.seen, (Date::MIN, self.first_recent.plus(-1)));
+        Some(record.end())
+    }
+}
+
+fn read_entry(text: &mut Reader, base: Date) -> Option<Entry> {
+    let (reward, mut first, mut days) = (text.reward()?, None, 0);
+    text.day_set(base, |at, mask| {
+        let offset = u32::try_from(at - *first.get_or_insert(at)).ok()?;
+        (offset <= mask.trailing_zeros()).then(|| days |= mask.unbounded_shr(offset))
+    })?;
+    Some(Entry { reward, first: Date::from_number(first?)?, days }).filter(|_| days.leading_zeros() == 0)
+}
