@@ -1,4 +1,4 @@
-//! Freezes, make-ups and the daily reward: the calls of an ordinary day, a return after ten years, and memory.
+//! Freezes and make-ups: the calls of an ordinary day, a return after ten years, and memory.
 
 use std::collections::BTreeSet;
 
@@ -10,11 +10,10 @@ use crate::support::{Client, Server};
 /// Each call of a round is for another user, so that each check-in is new.
 const USERS: usize = CALLS;
 const ROUNDS: usize = 41;
-const TOKEN: &str = "6f1e4c1a-7b7e-4f0c-9d55-0c2b8a1d3e90";
+pub const TOKEN: &str = "6f1e4c1a-7b7e-4f0c-9d55-0c2b8a1d3e90";
 const FOR_LIFE: Shape = Shape { name: "sign:{U}", clauses: "SINCE 2015-01-01" };
 /// The least that an application without the module would send for a check-in with freezes.
-const NATIVE: &str = "SETBIT s:ID 365 1\nHMGET lua:ID stock unsettled\nHSET lua:ID unsettled 365";
-const OLD_TOKEN: &str = "0b9d2f66-31c4-4a8e-b7a1-5e6f7a8b9c0d";
+pub const NATIVE: &str = "SETBIT s:ID 365 1\nHMGET lua:ID stock unsettled\nHSET lua:ID unsettled 365";
 
 /// Users with a key for life, who have come for a year, up to the day before yesterday. In each 30 days they missed two:
 /// one took a freeze, and one was made up with a card. So each has a streak of 350 days and more, and two freezes left.
@@ -75,7 +74,7 @@ impl Year {
         self.for_all(&format!("SIGN.CALENDAR s:ID TO {} HABIT LEDGER ledger:ID", iso(self.today - 2)))
     }
 
-    /// For each user, the commands that undo a check-in today and its reward.
+    /// For each user, the commands that undo a check-in today.
     fn undoing(&self) -> Vec<String> {
         self.for_all("COPY ledger:ID before:ID REPLACE");
         (0..USERS)
@@ -87,78 +86,11 @@ impl Year {
         Case::new(&self.server, |user| self.line(template, user))
             .after(undoing.len(), |user| undoing[user].clone())
     }
-
-    /// Copies each ledger into the Lua function's format. Returns, for each user, the commands that restore that copy.
-    fn copy_for_lua(&self, last_signed: i64) -> Vec<String> {
-        let mut client = self.server.client();
-        let copy = |(user, letters): (usize, &String)| {
-            let byte =
-                |days: &[u8]| (0..days.len()).map(|at| u8::from(days[at] == b'F') << (7 - at)).sum::<u8>();
-            let frozen: Vec<_> = letters.as_bytes().chunks(8).map(byte).collect();
-            client.value_raw((
-                "HSET",
-                format!("saved:{user}"),
-                "frozen",
-                frozen,
-                "stock",
-                2,
-                "token",
-                OLD_TOKEN,
-            ));
-            client.value_raw((
-                "HSET",
-                format!("saved:{user}"),
-                "unsettled",
-                last_signed,
-                "paid",
-                last_signed,
-            ));
-            format!("SETBIT s:{user} 365 0\nCOPY saved:{user} lua:{user} REPLACE")
-        };
-        self.calendars().iter().enumerate().map(copy).collect()
-    }
-
-    /// Checks in on the day with this offset, and claims its reward.
-    fn press_button(&self, offset: i64) {
-        let date = iso(self.since + offset);
-        self.for_all(&format!("SIGN.CHECKIN s:ID {date} HABIT LEDGER ledger:ID"));
-        self.for_all(&format!(
-            "SIGN.CLAIM s:ID ledger:ID 1 {date} EVERY TOKEN {OLD_TOKEN} HABIT LEDGER ledger:ID"
-        ));
-    }
-
-    fn compare_button(&self, what: &str, last_signed: i64) {
-        let checkin = "SIGN.CHECKIN s:ID DATE HABIT LEDGER ledger:ID";
-        let claim = format!("SIGN.CLAIM s:ID ledger:ID 1 DATE EVERY TOKEN {TOKEN} HABIT LEDGER ledger:ID");
-        let lua = format!("FCALL button 2 s:ID lua:ID DATE START {TOKEN}");
-        let (undoing, undoing_lua) = (self.undoing(), self.copy_for_lua(last_signed));
-        let undo =
-            |undoing: &[String]| self.server.client().run_all(undoing.join("\n").lines().map(String::from));
-
-        let (checkins, grants) = (self.for_all(checkin), self.for_all(&claim));
-        undo(&undoing_lua);
-        for ((checkin, grant), theirs) in checkins.iter().zip(grants).zip(self.for_all(&lua)) {
-            assert!(
-                theirs == checkin.replace(']', &format!(", {grant}]")) && grant == "1",
-                "{checkin} {theirs}"
-            );
-        }
-        let [button, lua] = nanoseconds_in(
-            ROUNDS,
-            [self.case(&format!("{checkin}\n{claim}"), &undoing), self.case(&lua, &undoing_lua)],
-        );
-        row(what, button, "ns", ("Lua", lua));
-        undo(&undoing);
-    }
 }
 
 pub fn calls() {
     let year = Year::lived();
-    assert_eq!(year.server.client().run_raw(&[b"FUNCTION", b"LOAD", include_bytes!("ledger.lua")]), "ledger");
-    year.press_button(363);
-    year.compare_button("The button, spending a freeze", 363);
-    year.press_button(364);
-    year.compare_button("The button, after signing yesterday", 364);
+    year.for_all(&format!("SIGN.CHECKIN s:ID {} HABIT LEDGER ledger:ID", iso(year.today - 1)));
 
     let (undoing, getbit) = (year.undoing(), "GETBIT s:ID 364");
     let streaks =

@@ -1,10 +1,12 @@
-//! Check-ins of ten million users, offered at a steady rate.
+//! Check-ins of millions of users, offered at a steady rate.
 
 use std::time::{Duration, Instant};
 
+use crate::button::{BUTTON, live};
 use crate::checkin::{CHECKIN, fill};
 use crate::cores::FIRST_CORE;
 use crate::report::row;
+use crate::support::model::{day, iso};
 use crate::support::{Client, Server, at_once, pack, render};
 
 const USERS: usize = 10_000_000;
@@ -18,9 +20,10 @@ fn with_a_wall() -> String {
     CHECKIN.replace(" RANK board:DAY ID", "")
 }
 
-/// A server with a year key for each user, in which no day from `next_day` on is signed.
+/// A server with a timeline for each user, in which no day of 2025 from the offset `next_day` on is signed.
 struct Site {
     server: Server,
+    users: usize,
     next_day: usize,
 }
 
@@ -42,7 +45,16 @@ impl Site {
         for_each_key("redis.call('EXISTS', key)");
         client.check(&format!("DBSIZE => {USERS}"));
         assert!(!client.run("DEBUG HTSTATS 0").contains("rehashing target"));
-        Self { server, next_day: 200 }
+        Self { server, users: USERS, next_day: 200 }
+    }
+
+    /// A million users who have pressed the button for a year. Also returns their call.
+    fn with_ledgers() -> (Self, String) {
+        let (server, users, end) = (Server::start(FIRST_CORE), 1_000_000, day("2025-01-01") + 200);
+        let habit = format!("TZ Asia/Shanghai GRACE {BUTTON}");
+        live(&mut server.client(), "b", users, 93, end, &habit);
+        let call = format!("SIGN.CHECKIN b:ID DATE LEDGER b:ledger:ID SINCE {} {habit}", iso(end - 390));
+        (Self { server, users, next_day: 200 }, call)
     }
 
     /// Offers `rate` calls a second for different users, on a new day. Gives the 99th percentile in milliseconds from
@@ -52,7 +64,7 @@ impl Site {
         self.next_day += 1;
         let call = fill(template, "sign:USER:2025", "USER", day);
         let batch = |number: usize| -> Vec<u8> {
-            let users = (number * DEPTH..(number + 1) * DEPTH).map(|n| n * 7_368_787 % USERS);
+            let users = (number * DEPTH..(number + 1) * DEPTH).map(|n| n * 7_368_787 % self.users);
             users.flat_map(|user| pack(&call.replace("USER", &user.to_string()))).collect()
         };
         let batches: Vec<_> = (0..rate * seconds / DEPTH).map(batch).collect();
@@ -81,7 +93,8 @@ impl Site {
     /// The highest rate, to 12,500 a second, at which two runs of three keep the p99 under `P99_LIMIT_MS`.
     fn highest_rate(&mut self, template: &str) -> f64 {
         const STEP: usize = 12_500;
-        let (mut kept, mut failed) = (0, 64);
+        // A run must not have more calls than there are users.
+        let (mut kept, mut failed) = (0, 64.min(self.users / 3 / STEP));
         while failed - kept > 1 {
             let steps = (kept + failed) / 2;
             let mut keeps = || self.p99(template, steps * STEP, 3) < P99_LIMIT_MS;
@@ -115,4 +128,10 @@ pub fn highest_rate() {
     let (plain, ours) = (site.highest_rate(SETBIT), site.highest_rate(&with_a_wall()));
     row("Rate with a wall", ours, "/s", ("SETBIT", plain));
     row("Rate with a wall and a board", site.highest_rate(CHECKIN), "/s", ("SETBIT", plain));
+}
+
+pub fn highest_rate_of_buttons() {
+    let (mut site, button) = Site::with_ledgers();
+    let ours = site.highest_rate(&button);
+    row("Rate of the button", ours, "/s", ("SETBIT", Site::new().highest_rate(SETBIT)));
 }

@@ -5,6 +5,7 @@ mod support;
 
 mod audiences;
 mod busy;
+mod button;
 mod checkin;
 mod cohorts;
 mod cores;
@@ -38,6 +39,9 @@ const SECTIONS: &[(&str, fn())] = &[
     ("checkin", checkin::calls),
     ("checkin-load", || cores::on_second_core(load::latency)),
     ("checkin-rate", || cores::on_second_core(load::highest_rate)),
+    ("button", button::calls),
+    ("button-rate", || cores::on_second_core(load::highest_rate_of_buttons)),
+    ("button-memory", button::memory),
     ("ledger", ledger::calls),
     ("ledger-history", ledger::histories),
     ("ledger-return", ledger::returns),
