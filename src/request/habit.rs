@@ -1,6 +1,7 @@
 //! Merges a call's rules and time zone with the habit that its ledger has stored.
 
 use std::borrow::Cow;
+use std::rc::Rc;
 
 use sign_core::calendar::{Date, Weekdays};
 use sign_core::grammar::Clause;
@@ -74,7 +75,7 @@ fn changed_rules(call: &Call, calendar: &Calendar, memory: &Memory, given: Given
     let mut rules = match &memory.habit {
         Some(habit) => habit.rules.clone(),
         None if memory.has_old_freezes => Rules { is_unit_fixed: true, ..Rules::NONE },
-        None => Rules { supply: Some(Box::new(Supply::new(day, given.earn, given.refill))), ..Rules::NONE },
+        None => Rules { supply: Some(Rc::new(Supply::new(day, given.earn, given.refill))), ..Rules::NONE },
     };
     if given.per != rules.per() {
         if rules.is_unit_fixed || rules.goal.is_some() {

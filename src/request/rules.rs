@@ -34,11 +34,11 @@ pub struct StreakRules<'a> {
     pub ledger: Option<LedgerUse>,
 }
 
-static NO_RULES: Rules = Rules::NONE;
-static ONLY_GRACE: Rules = Rules::none_but_grace(true);
+const NO_RULES: &Rules = &Rules::NONE;
+const ONLY_GRACE: &Rules = &Rules::none_but_grace(true);
 
 impl<'a> StreakRules<'a> {
-    pub(super) const NONE: Self = Self { rules: &NO_RULES, skip: None, ledger: None };
+    pub(super) const NONE: Self = Self { rules: NO_RULES, skip: None, ledger: None };
 
     /// Parses the clauses, for a timeline whose days are given in `unit`. If the command ignores rules, the result is
     /// empty.
@@ -47,7 +47,7 @@ impl<'a> StreakRules<'a> {
         if call.has_any(RULES_BUT_GRACE) || calendar.recalled.memory.is_some() {
             return Self::parse_all(call, calendar, unit);
         }
-        Ok(Self { rules: if call.has(Grace) { &ONLY_GRACE } else { &NO_RULES }, ..Self::NONE })
+        Ok(Self { rules: if call.has(Grace) { ONLY_GRACE } else { NO_RULES }, ..Self::NONE })
     }
 
     fn parse_all(call: &Call<'a>, calendar: &Calendar<'a>, unit: Unit) -> Result<Self> {

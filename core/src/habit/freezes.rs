@@ -1,6 +1,7 @@
 //! A user's stock of freezes, and the facts that may still change it.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 
 use super::fingerprint::Fingerprint;
 use super::nights::Replay;
@@ -56,7 +57,7 @@ impl Freezes {
     pub const NONE: Self = Self { day: Date::MIN, stock: 0, facts: VecDeque::new(), replay: Replay::NONE };
 
     /// This state, which must not have been replayed yet, for a habit with `supply`.
-    pub fn with_supply(mut self, supply: Option<Box<Supply>>) -> Self {
+    pub fn with_supply(mut self, supply: Option<Rc<Supply>>) -> Self {
         self.replay.supply = supply;
         self
     }

@@ -4,6 +4,7 @@
 //! would end a streak, one freeze makes the day frozen. Only missed days need a look, so the nights are read 64 at a time.
 
 use std::mem::{replace, take};
+use std::rc::Rc;
 
 use super::freezes::{Fact, Freezes};
 use super::supply::{Earn, Supply};
@@ -20,7 +21,7 @@ pub(crate) struct Replay {
     /// The day that the current call signs. Its bit is not set until the call commits.
     pub(super) signing: Option<Date>,
     /// The habit's `EARN` and `REFILL`.
-    pub(super) supply: Option<Box<Supply>>,
+    pub(super) supply: Option<Rc<Supply>>,
     /// Whether the stock includes the refill and the earning of the current day.
     has_begun: bool,
     /// The streak before the current day, if it is known without walking back.
@@ -154,12 +155,14 @@ impl Freezes {
 
     fn is_day_signed<K: OtherKeys>(&self, timeline: &mut Timeline<K>) -> Result<bool, K::Error> {
         let day = Position::of(self.day);
-        let period = timeline.period_around(day)?;
-        Ok(self.as_it_was(period.word(day, day), &period).signed != 0)
+        let is_made_up_later = self.facts.iter().any(|fact| fact.1 == Fact::MakeUp(self.day));
+        let is_set = timeline.signed.bits_around(day, timeline.other_keys)?.word_at(day) >> 63 == 1;
+        Ok((is_set || self.replay.signing == Some(self.day)) && !is_made_up_later)
     }
 
     /// The days of `word` as the nights before the next fact saw them. The day that the call signs is signed, and a day
     /// that is made up later is not.
+    #[inline(always)]
     fn as_it_was(&self, word: DayWord, period: &PeriodDays) -> DayWord {
         let mut signed = word.signed | self.replay.signing.map_or(0, |day| word.bit_of(Position::of(day)));
         for (_, fact) in &self.facts {

@@ -1,5 +1,7 @@
 //! The rules of a habit, and how the clauses of a call change them.
 
+use std::rc::Rc;
+
 use super::rewards::Reward;
 use super::supply::{Earn, Supply};
 use crate::calendar::{Date, DateBits, DateList, Schedule, Weekdays};
@@ -68,9 +70,9 @@ pub struct Rules {
     /// Whether a call has given `SKIP`.
     pub has_skip: bool,
     /// `EARN` and `REFILL`, unless neither has ever given a freeze.
-    pub supply: Option<Box<Supply>>,
+    pub supply: Option<Rc<Supply>>,
     /// `REWARDS`, unless no call has given it.
-    pub rewards: Option<Vec<Reward>>,
+    pub rewards: Option<Rc<[Reward]>>,
 }
 
 impl Rules {
@@ -127,10 +129,10 @@ impl Rules {
     /// `given` must have its interval.
     pub fn apply(&mut self, given: GivenRules, from: Date) {
         if given.supplies_freezes() && self.supply.is_none() {
-            self.supply = Some(Box::new(Supply::new(from, None, None)));
+            self.supply = Some(Rc::new(Supply::new(from, None, None)));
         }
         if let Some(supply) = &mut self.supply {
-            supply.change(from, given.earn, given.refill);
+            Rc::make_mut(supply).change(from, given.earn, given.refill);
         }
         // A clause that is ended on the day on which it was added leaves nothing to store.
         self.supply.take_if(|supply| !supply.ever_earns() && !supply.ever_refills());
@@ -146,7 +148,18 @@ impl Rules {
         if let Some(excused) = given.excused {
             self.excused = excused;
         }
-        self.rewards = given.rewards.or(self.rewards.take());
+        self.rewards = given.rewards.map(Rc::from).or(self.rewards.take());
+    }
+
+    /// Makes the `EARN` and `REFILL` that a ledger began with count from `day`, if no fact is earlier. The days before
+    /// `first_open` can't be replayed, so that day stands for them.
+    pub fn start_supply_by(&mut self, day: Date, first_open: Date) {
+        let Some(supply) = &mut self.supply else { return };
+        // Once the start is final, any earlier date will do, and the earliest takes the least room.
+        let start = if supply.start < first_open { Date::MIN } else { supply.start.min(day.max(first_open)) };
+        if start != supply.start {
+            Rc::make_mut(supply).start = start;
+        }
     }
 
     /// Whether `given` only repeats these rules, so that [`Rules::apply`] can be skipped.
@@ -158,7 +171,7 @@ impl Rules {
             && is_always(self.gap.as_ref(), given.gap)
             && is_always(self.goal.as_ref().map(|goal| &goal.1), given.at_least)
             && given.excused.as_ref().is_none_or(|excused| *excused == self.excused)
-            && (given.rewards.is_none() || given.rewards == self.rewards)
+            && (given.rewards.is_none() || given.rewards.as_deref() == self.rewards.as_deref())
             && self.supply.as_ref().map_or(!given.supplies_freezes(), |supply| {
                 given.earn.is_none_or(|earn| earn == supply.earn.latest())
                     && given.refill.is_none_or(|refill| refill == supply.refill.latest())

@@ -48,11 +48,6 @@ impl Supply {
         Self { start, earn: Schedule::always(earn), refill: Schedule::always(refill) }
     }
 
-    /// Notes a fact of `day`. If that is the earliest, the values that the ledger began with count from it.
-    pub fn start_by(&mut self, day: Date) {
-        self.start = self.start.min(day);
-    }
-
     /// Makes each value that is given hold from the day `from`.
     pub(super) fn change(&mut self, from: Date, earn: Option<Earn>, refill: Option<u16>) {
         earn.into_iter().for_each(|earn| self.earn.change(from, earn));

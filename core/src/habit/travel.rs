@@ -3,6 +3,8 @@
 //! A user who flies east may get no whole day on some date. The first call from the new zone shows that: its instant has
 //! a later date there than in the old zone. The dates in between are excused.
 
+use std::rc::Rc;
+
 use crate::calendar::{Clock, Date, DateList, TimeOfDay, Zones};
 
 /// When a call's fact happened.
@@ -30,7 +32,7 @@ pub struct Moment {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Travels {
     /// `TZ`, as it was written.
-    pub zone: Option<Box<[u8]>>,
+    pub zone: Option<Rc<[u8]>>,
     /// The dates that the moves have skipped.
     pub skipped: DateList,
     /// The latest move, for as long as calls from before it may still arrive.
@@ -41,7 +43,7 @@ pub struct Travels {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Move {
     /// The zone that the user left.
-    pub(crate) from: Box<[u8]>,
+    pub(crate) from: Rc<[u8]>,
     /// The latest check-in from that zone.
     pub(crate) left_after: Option<Date>,
     /// The Unix time of the earliest known call from the new zone.

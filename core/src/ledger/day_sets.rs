@@ -24,19 +24,26 @@ impl Reader<'_> {
         }
         let mut at =
             if self.take(b'-') { base.number() - self.number()? } else { base.number() + self.number()? };
+        let mut accept_dates = |first: i64, word: u64| {
+            (first >= 0 && word & !bits_before(Date::MAX.number() + 1 - first) == 0)
+                .then(|| accept(first, word))?
+        };
+        // The days that are not accepted yet, as a mask from the date `first` on.
+        let (mut first, mut word) = (at, 0);
         loop {
             let (mask, days) = match *self.0.split_off_first()? {
-                b',' => return Some(()),
+                b',' => return accept_dates(first, word),
                 byte @ b'0'..=b'o' => (u64::from(byte - b'0') << 58, 6),
                 byte @ b'p'..=b'~' => (first_bits(u32::from(byte - b'p') + 6), i64::from(byte - b'p') + 7),
                 b'+' => (first_bits(21), 21),
                 b'*' => (0, self.number()?),
                 _ => return None,
             };
-            if at < 0 || mask & !bits_before(Date::MAX.number() + 1 - at) != 0 {
-                return None;
+            if at - first > mask.trailing_zeros().into() {
+                accept_dates(first, word)?;
+                (first, word) = (at, 0);
             }
-            accept(at, mask)?;
+            word |= mask.unbounded_shr((at - first) as u32);
             at += days;
         }
     }

@@ -5,6 +5,7 @@
 //! - The runs are the first recent day, and then the length of each recent run.
 //! - The days are the set of recent days that were seen signed, and then any number of rewards, each with a set of days
 //!   for which it was granted. A reward's set spans 64 days at most. The base of each set is the first recent day.
+//!   A daily prize has `=` and its first day in place of a set, which stands for the seen days from then on.
 //! - A debt is a reward, the grants that splits have cost it, and those that joins have.
 //!
 //! `seen` is the archive, `1:days$`, with the set of the older days that were seen signed. Its base is 1970-01-01.
@@ -20,13 +21,13 @@ impl Grants {
     pub fn parse(record: &[u8]) -> Option<Self> {
         let mut text = Reader(record.strip_prefix(VERSION)?);
         let (first_recent, mut lengths, mut log, mut debts) =
-            (text.date()?, Vec::new(), Vec::new(), Vec::new());
+            (text.date()?, Vec::with_capacity(16), Vec::with_capacity(4), Vec::new());
         while !text.take(b':') {
             lengths.push(text.number()? as u32);
         }
         let seen = text.date_bits(first_recent)?;
         while text.has_number() {
-            log.push(read_entry(&mut text, first_recent)?);
+            log.push(read_entry(&mut text, first_recent, &seen)?);
         }
         if text.take(b':') {
             while text.has_number() {
@@ -48,9 +49,14 @@ impl Grants {
         record.byte(b':');
         record.date_bits(self.first_recent, &self.seen, (self.first_recent, Date::MAX));
         for &Entry { reward, first, days } in &self.log.0 {
-            let (first, last) = (first.number(), first.number() + 63 - i64::from(days.trailing_zeros()));
             record.reward(reward);
-            record.day_set(self.first_recent, (first, last), |at| days << (at - first));
+            if first >= self.first_recent && days == self.seen.word_at(first.number()) {
+                record.byte(b'=');
+                record.number(first.days_since(self.first_recent));
+            } else {
+                let (first, last) = (first.number(), first.number() + 63 - i64::from(days.trailing_zeros()));
+                record.day_set(self.first_recent, (first, last), |at| days << (at - first));
+            }
         }
         if !self.debts.0.is_empty() {
             record.byte(b':');
@@ -79,11 +85,15 @@ impl Grants {
     }
 }
 
-fn read_entry(text: &mut Reader, base: Date) -> Option<Entry> {
+fn read_entry(text: &mut Reader, base: Date, seen: &DateBits) -> Option<Entry> {
     let (reward, mut first, mut days) = (text.reward()?, None, 0);
-    text.day_set(base, |at, mask| {
-        let offset = u32::try_from(at - *first.get_or_insert(at)).ok()?;
-        (offset <= mask.trailing_zeros()).then(|| days |= mask.unbounded_shr(offset))
-    })?;
+    if text.take(b'=') {
+        days = seen.word_at(*first.insert(base.number() + text.number()?));
+    } else {
+        text.day_set(base, |at, mask| {
+            let offset = u32::try_from(at - *first.get_or_insert(at)).ok()?;
+            (mask == 0 || offset <= mask.trailing_zeros()).then(|| days |= mask.unbounded_shr(offset))
+        })?;
+    }
     Some(Entry { reward, first: Date::from_number(first?)?, days }).filter(|_| days.leading_zeros() == 0)
 }

@@ -4,10 +4,12 @@
 //! of each flag that is set and has one, in the order of the flags. A *schedule* is its first value, then a list of the
 //! dates on which it changed, each with the new value, and then a comma. A list of spans ends in a comma too.
 
+use std::rc::Rc;
+
 use super::text::{Reader, Writer};
 use crate::Offset;
 use crate::calendar::{Date, DateList, Schedule, TimeOfDay, Weekday, Weekdays};
-use crate::habit::rewards::Reward;
+use crate::habit::rewards::{Kind, Reward};
 use crate::habit::{Binding, Earn, Habit, Move, Rules, Supply, Travels};
 use crate::keys::Layout;
 use crate::timeline::{MAX_GAP, Per};
@@ -64,7 +66,7 @@ impl Habit {
         let has = |flag| flags & flag != 0;
         let latest_check_in = read_if(has(CHECKED_IN), || text.date())?;
         let since = read_if(has(SINCE), || text.date())?;
-        let zone = read_if(has(ZONE), || text.text())?.map(Box::from);
+        let zone = read_if(has(ZONE), || text.text())?.map(Rc::from);
         let mut rules = Rules {
             grace: has(GRACE),
             rest: read_if(has(REST), || read_schedule(text, Weekdays::from_bits))?,
@@ -180,8 +182,8 @@ fn read_move(text: &mut Reader) -> Option<Box<Move>> {
     }))
 }
 
-fn read_supply(text: &mut Reader, flags: i64) -> Option<Box<Supply>> {
-    let mut supply = Box::new(Supply::new(text.date()?, None, None));
+fn read_supply(text: &mut Reader, flags: i64) -> Option<Rc<Supply>> {
+    let mut supply = Supply::new(text.date()?, None, None);
     if flags & EARN != 0 {
         supply.earn = read_schedule(text, |number| {
             Some(Earn { every: u16::try_from(number / STOCKS).ok()?, most: (number % STOCKS) as u16 })
@@ -190,7 +192,7 @@ fn read_supply(text: &mut Reader, flags: i64) -> Option<Box<Supply>> {
     if flags & REFILL != 0 {
         supply.refill = read_schedule(text, |refill| (refill < STOCKS).then_some(refill as u16))?;
     }
-    (supply.ever_earns() || supply.ever_refills()).then_some(supply)
+    (supply.ever_earns() || supply.ever_refills()).then(|| Rc::new(supply))
 }
 
 fn write_supply(supply: &Supply, record: &mut Writer) {
@@ -203,9 +205,13 @@ fn write_supply(supply: &Supply, record: &mut Writer) {
     }
 }
 
-fn read_rewards(text: &mut Reader) -> Option<Vec<Reward>> {
-    let count = text.number().filter(|&count| count <= Reward::MAX_IN_LIST as i64)?;
-    (0..count).map(|_| text.reward()).collect()
+fn read_rewards(text: &mut Reader) -> Option<Rc<[Reward]>> {
+    let count = text.number().filter(|&count| count <= Reward::MAX_IN_LIST as i64)? as usize;
+    let mut rewards = [Reward { length: 1, kind: Kind::Streak }; Reward::MAX_IN_LIST];
+    for reward in &mut rewards[..count] {
+        *reward = text.reward()?;
+    }
+    Some(rewards[..count].into())
 }
 
 fn read_list(text: &mut Reader) -> Option<DateList> {

@@ -55,15 +55,21 @@ pub enum Field {
 impl Field {
     /// The field's name in a ledger that belongs to one user.
     pub fn name(self) -> &'static str {
-        match self {
-            Self::Freezes => "freezes",
-            Self::Gift => "gift",
-            Self::Days => "days",
-            Self::Grants => "grants",
-            Self::Seen => "seen",
-            Self::MakeUps => "makeups",
-            Self::Cards => "cards",
-        }
+        self.name_without_row(0)
+    }
+
+    /// The name of the field that holds the [piece](pieces) with the index `piece`, in a ledger that belongs to one user.
+    pub fn name_without_row(self, piece: usize) -> &'static str {
+        let last = match self {
+            Self::Freezes => "freezes+++",
+            Self::Gift => "gift+++",
+            Self::Days => "days+++",
+            Self::Grants => "grants+++",
+            Self::Seen => "seen+++",
+            Self::MakeUps => "makeups+++",
+            Self::Cards => "cards+++",
+        };
+        &last[..last.len() - (pieces::MOST - 1 - piece)]
     }
 
     /// The name of the field that holds the [piece](pieces) with the index `piece`. `row` is the user's row, in a ledger
@@ -74,8 +80,7 @@ impl Field {
             number::append(row.number().into(), &mut name);
             name.push(b':');
         }
-        name.extend(self.name().as_bytes());
-        name.resize(name.len() + piece, b'+');
+        name.extend(self.name_without_row(piece).as_bytes());
         name
     }
 }

@@ -48,7 +48,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// start with an interval of the goal, if there is one.
     pub(crate) fn runs_reaching(&mut self, span: Span) -> Result<Vec<SignedDays>, K::Error> {
         let before = self.run_ending_on(span.first - 1)?;
-        self.offer_runs(span, Some(before), Vec::new())
+        self.offer_runs(span, Some(before), Vec::with_capacity(16))
     }
 
     /// The number of signed days in `span`.

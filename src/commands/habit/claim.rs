@@ -77,7 +77,11 @@ impl<'a> ClaimRequest<'a> {
             _ => return Ok(()),
         };
         let given = call.value(Clause::Rewards).map(Reward::parse_list).transpose()?;
-        let mut listed = given.iter().chain(habit.and_then(|habit| habit.rules.rewards.as_ref())).flatten();
+        let mut listed = given
+            .as_deref()
+            .into_iter()
+            .chain(habit.and_then(|habit| habit.rules.rewards.as_deref()))
+            .flatten();
         match listed.find(|reward| (reward.kind, reward.length.into()) == (kind, self.milestone)) {
             Some(reward) => Err(error!(
                 "the habit's REWARDS has {reward}, so check-ins grant it; pay the rewards in their replies, or name \

@@ -67,7 +67,7 @@ impl Ledger<'_, '_> {
         habit.latest_check_in = habit.latest_check_in.max(Some(latest));
         habit.travels.forget_move_before(latest.plus(-OPEN_DAYS));
 
-        self.start_supply_by(latest, &mut habit);
+        habit.rules.start_supply_by(latest, self.freezes.day());
         let mut freezes = self.lend_freezes_if_daily(timeline, &habit.rules);
         if let Some(freezes) = &mut freezes {
             freezes.check_in(day);
@@ -90,7 +90,7 @@ impl Ledger<'_, '_> {
         on: Date,
     ) -> Result<Replayed> {
         let mut habit = habit_to_store(&signing.timeline);
-        self.start_supply_by(on, &mut habit);
+        habit.rules.start_supply_by(on, self.freezes.day());
         let mut freezes = self.lend_freezes_if_daily(timeline, &habit.rules);
         if let Some(freezes) = freezes.as_mut().filter(|_| signing.is_new()) {
             freezes.make_up(timeline, signing.date(), on)?;
@@ -122,7 +122,7 @@ impl Ledger<'_, '_> {
             stored.map_or((None, Tokens::default()), |(record, tokens)| (Some(record), tokens));
 
         if gift.count != 0 {
-            self.start_supply_by(gift.day, &mut habit);
+            habit.rules.start_supply_by(gift.day, self.freezes.day());
         }
         let mut freezes = self.lend_freezes(timeline, &habit.rules);
         let added = freezes.give(timeline, &mut tokens, gift, habit.latest_check_in)??;
@@ -136,14 +136,6 @@ impl Ledger<'_, '_> {
         }
         let replayed = Replayed::up_to(gift.day, Some(freezes), timeline, habit.latest_check_in)?;
         Ok((added, Replayed { stock: replayed.freezes.as_ref().map_or(0, Freezes::stock), ..replayed }))
-    }
-
-    /// Makes the `EARN` and `REFILL` that the ledger began with count from `day`, if no fact is earlier. A day that is
-    /// final can't be replayed, so the first open one stands for it.
-    fn start_supply_by(&self, day: Date, habit: &mut Habit) {
-        if let Some(supply) = &mut habit.rules.supply {
-            supply.start_by(day.max(self.freezes.day()));
-        }
     }
 
     /// With a goal no day is frozen, and the stored freezes are left as they are.

@@ -60,6 +60,7 @@ impl<'k, 'c> Fields<'k, 'c> {
         let piece = |index| self.hash.field(self.name_of(field, index).arg());
         let (first_piece, mut joined) = (self.hash.exists().then(|| piece(0))??, Vec::new());
         if first_piece.as_ref().len() == pieces::BYTES {
+            joined.reserve(pieces::MOST * pieces::BYTES);
             joined.extend_from_slice(first_piece.as_ref());
             for index in 1..pieces::MOST {
                 joined.extend_from_slice(piece(index).as_ref().map_or(&[], Text::as_ref));
@@ -94,9 +95,9 @@ impl<'k, 'c> Fields<'k, 'c> {
     }
 
     fn name_of(&self, field: Field, piece: usize) -> Text {
-        match (self.row, piece) {
-            (None, 0) => Text::new(field.name().as_bytes()),
-            _ => Text::new(&field.name_of_piece(self.row, piece)),
+        match self.row {
+            None => Text::new(field.name_without_row(piece).as_bytes()),
+            Some(_) => Text::new(&field.name_of_piece(self.row, piece)),
         }
     }
 
