@@ -6,6 +6,7 @@ use sign_core::calendar::Date;
 use sign_core::formats::claim::{Grant, RangeGrant, RecurringGrant};
 use sign_core::formats::id_map;
 use sign_core::formats::lite_page::{LitePage, ROWS, Row};
+use sign_core::habit::rewards::Grants;
 use sign_core::habit::{Copies, Tokens};
 use sign_core::ledger::{MainRecord, MakeUps};
 
@@ -22,7 +23,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let Some(id) = id_map::parse_id(input) {
         assert_eq!(id_map::format_id(id).as_bytes(), input);
     }
-    // With fixed parts around it, the input is a list of days, the facts, the habit, the tokens or the copies.
+    // With fixed parts around it, the input is a list of days, the facts, the habit, the tokens, the copies, the
+    // grants or their archive.
     let around = [
         ("", ""),
         ("1:2:", ":2026-05-20"),
@@ -30,12 +32,22 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         ("2::395mA", ":Aabcdef$"),
         ("2::AA:", "$"),
         ("2:", "$"),
+        ("2::395mA:Aabcdef:", "$"),
+        ("1:", "$"),
     ];
     for record in around.map(|(before, after)| [before.as_bytes(), input, after.as_bytes()].concat()) {
         if let Some(MainRecord { frozen, freezes, habit: Some(habit), written }) = MainRecord::parse(&record)
         {
-            let again = MainRecord::parse(&written.record(&record, &frozen, &freezes, &habit)).unwrap();
+            let grants = written.grants(&record).unwrap_or(Grants::NONE);
+            let record = written.with_grants(written.record(&record, &frozen, &freezes, &habit), &grants);
+            let again = MainRecord::parse(&record).unwrap();
+            assert!(again.written.grants(&record).is_some());
             assert_eq!((again.frozen, again.freezes, again.habit), (frozen, freezes, Some(habit)));
+        }
+        if let Some(days) = Grants::parse_archive(&record) {
+            let mut grants = Grants::NONE;
+            grants.add_archive(&days);
+            assert!(grants.archive_record().is_none_or(|again| Grants::parse_archive(&again).is_some()));
         }
         if let Some(tokens) = Tokens::parse(&record) {
             assert_eq!(Tokens::parse(&tokens.record()), Some(tokens));

@@ -151,12 +151,16 @@ impl Rules {
         self.rewards = given.rewards.map(Rc::from).or(self.rewards.take());
     }
 
-    /// Makes the `EARN` and `REFILL` that a ledger began with count from `day`, if no fact is earlier. The days before
-    /// `first_open` can't be replayed, so that day stands for them.
+    /// Makes the `EARN` and `REFILL` that a ledger began with count from `day`, if no fact is earlier and it is not
+    /// before `first_open`.
     pub fn start_supply_by(&mut self, day: Date, first_open: Date) {
         let Some(supply) = &mut self.supply else { return };
-        // Once the start is final, any earlier date will do, and the earliest takes the least room.
-        let start = if supply.start < first_open { Date::MIN } else { supply.start.min(day.max(first_open)) };
+        let start = match supply.start {
+            // Once the start is final, any earlier date will do, and the earliest takes the least room.
+            start if start < first_open => Date::MIN,
+            start if day < first_open => start,
+            start => start.min(day),
+        };
         if start != supply.start {
             Rc::make_mut(supply).start = start;
         }

@@ -1,6 +1,6 @@
-//! The fields `grants` and `seen`, with what a ledger remembers for `REWARDS`.
+//! What a ledger remembers for `REWARDS`: the last part of the `freezes` field, and the `seen` field.
 //!
-//! `grants` is `1:runs:days$`, or `1:runs:days:debts$`, in the notation of `text` and `day_sets`:
+//! That part is `runs:days`, or `runs:days:debts`, in the notation of `text` and `day_sets`:
 //!
 //! - The runs are the first recent day, and then the length of each recent run.
 //! - The days are the set of recent days that were seen signed, and then any number of rewards, each with a set of days
@@ -14,12 +14,10 @@ use super::text::{Reader, Writer};
 use crate::calendar::{Date, DateBits};
 use crate::habit::rewards::{Debt, Debts, Entry, Grants, Log};
 
-const VERSION: &[u8] = b"1:";
+const ARCHIVE_VERSION: &[u8] = b"1:";
 
 impl Grants {
-    /// Parses the value of the field `grants`. Returns `None` if it is malformed.
-    pub fn parse(record: &[u8]) -> Option<Self> {
-        let mut text = Reader(record.strip_prefix(VERSION)?);
+    pub(super) fn read(mut text: Reader) -> Option<Self> {
         let (first_recent, mut lengths, mut log, mut debts) =
             (text.date()?, Vec::with_capacity(16), Vec::with_capacity(4), Vec::new());
         while !text.take(b':') {
@@ -38,12 +36,10 @@ impl Grants {
                 });
             }
         }
-        text.end().map(|()| Self { first_recent, lengths, seen, log: Log(log), debts: Debts(debts) })
+        text.0.is_empty().then_some(Self { first_recent, lengths, seen, log: Log(log), debts: Debts(debts) })
     }
 
-    /// The value to store in the field `grants`.
-    pub fn record(&self) -> Vec<u8> {
-        let mut record = Writer::new(VERSION);
+    pub(super) fn write(&self, record: &mut Writer) {
         record.date(self.first_recent);
         self.lengths.iter().for_each(|&length| record.number(length));
         record.byte(b':');
@@ -66,12 +62,11 @@ impl Grants {
             record.number(split);
             record.number(joined);
         }
-        record.end()
     }
 
     /// Parses the value of the field `seen`. Returns `None` if it is malformed.
     pub fn parse_archive(record: &[u8]) -> Option<DateBits> {
-        let mut text = Reader(record.strip_prefix(VERSION)?);
+        let mut text = Reader(record.strip_prefix(ARCHIVE_VERSION)?);
         let days = text.date_bits(Date::MIN)?;
         text.end().map(|()| days)
     }
@@ -79,7 +74,7 @@ impl Grants {
     /// The value to store in the field `seen`, unless every day that was seen is recent. `self` must have the archive.
     pub fn archive_record(&self) -> Option<Vec<u8>> {
         self.seen.first_from(Date::MIN).filter(|&first| first < self.first_recent)?;
-        let mut record = Writer::new(VERSION);
+        let mut record = Writer::new(ARCHIVE_VERSION);
         record.date_bits(Date::MIN, &self.seen, (Date::MIN, self.first_recent.plus(-1)));
         Some(record.end())
     }
@@ -96,4 +91,62 @@ fn read_entry(text: &mut Reader, base: Date, seen: &DateBits) -> Option<Entry> {
         })?;
     }
     Some(Entry { reward, first: Date::from_number(first?)?, days }).filter(|_| days.leading_zeros() == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::text::{assert_damage_shows, date, dates};
+    use super::*;
+    use crate::habit::rewards::Reward;
+
+    #[test]
+    fn the_formats_are_pinned() {
+        let [daily, chest, milestone] = Reward::parse_list(b"1:every,7:every,30").unwrap()[..] else {
+            panic!()
+        };
+        let entry = |reward, list| {
+            let (first, days) = dates(list).words().next().unwrap();
+            Entry { reward, first: Date::MIN.plus(first), days }
+        };
+        let (older, recent) =
+            ("2026-01-01..2026-01-30,2026-04-01", "2026-05-06..2026-05-20,2026-05-22,2026-05-24");
+        let grants = Grants {
+            first_recent: date("2026-05-05"),
+            lengths: vec![15, 1, 60],
+            seen: dates(&format!("{older},{recent}")),
+            log: Log(vec![
+                entry(daily, "2026-05-20,2026-05-22,2026-05-24"),
+                entry(chest, "2026-05-12,2026-05-19"),
+                entry(chest, "2026-05-01"),
+            ]),
+            debts: Debts(vec![Debt { reward: milestone, split: 1, joined: 2 }]),
+        };
+        let (stored, archive) = (b"395mPB1I:ByX,F=PdHP@,d-EP,:2QBC", b"1:393S+s*1HP,$");
+        let mut record = Writer::new(b"");
+        grants.write(&mut record);
+        assert_eq!(str::from_utf8(&record.0), str::from_utf8(stored));
+        assert_eq!(str::from_utf8(&grants.archive_record().unwrap()), str::from_utf8(archive));
+
+        let mut parsed = Grants::read(Reader(stored)).unwrap();
+        parsed.add_archive(&Grants::parse_archive(archive).unwrap());
+        assert_eq!(parsed, grants);
+        assert_damage_shows(archive, Grants::parse_archive);
+    }
+
+    #[test]
+    fn other_values_are_no_grants() {
+        for text in [
+            "",
+            "395m:",
+            "395m:,A",
+            "395m:,AAP,",
+            "395m:,FA0,",
+            "395m:,F=A",
+            "395m:,FA+++P+,",
+            "A:-BP,",
+            "395m:,:F",
+        ] {
+            assert_eq!(Grants::read(Reader(text.as_bytes())), None, "{text}");
+        }
+    }
 }

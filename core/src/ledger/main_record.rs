@@ -1,12 +1,12 @@
 //! The `freezes` field, which has all that an ordinary call needs, so that it costs one look-up.
 //!
-//! Version 2 is `2:frozen days:state:habit$`, in the notation of `text`:
+//! Version 2 is `2:frozen days:state:habit$`, or with rewards `2:frozen days:state:habit:grants$`, in the notation of `text`:
 //!
 //! - The frozen days are a list of spans, with only the final ones.
 //! - The state is the first open day, the stock as that day begins, and the open facts.
 //! - A fact starts with its days since the previous one, or since the first open day. `+n` is then a gift, `-n` a refund,
 //!   and `*n` a make-up of the day `n` days before. After a refund, `=` and its token's fingerprint may follow.
-//! - The habit is described in `habit`.
+//! - The habit is described in `habit`, and the grants in `grants`.
 //!
 //! Version 1 is `1:stock:frozen days:first open day`, with a decimal stock and an ISO date. It has no facts or habit.
 
@@ -15,6 +15,7 @@ use std::collections::VecDeque;
 use super::text::{Reader, Writer};
 use crate::calendar::{Date, DateBits};
 use crate::formats::split_first_part;
+use crate::habit::rewards::Grants;
 use crate::habit::{Fact, Freezes, Gift, Habit};
 use crate::number;
 
@@ -29,27 +30,29 @@ pub struct MainRecord {
     pub freezes: Freezes,
     /// The habit, or `None` in a record of version 1.
     pub habit: Option<Box<Habit>>,
-    /// The part of the record that a later one can reuse.
-    pub written: WrittenDays,
+    /// The parts of the record that a later one can reuse.
+    pub written: WrittenParts,
 }
 
-/// The frozen days that a stored record already lists. They never change, so a write only appends to their text. That
-/// keeps a check-in cheap after many years.
+/// Where a stored record has its frozen days and its grants. The frozen days never change, so a write only appends to
+/// their text, which keeps a check-in cheap after many years. The grants are parsed only by a call that needs them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WrittenDays {
-    /// The length of their text.
+pub struct WrittenParts {
+    /// The length of the frozen days' text.
     bytes: usize,
     /// The date of the list's last entry.
     last_entry: Date,
     /// The first day that the list doesn't cover.
     end: Date,
+    /// The length of the grants' text, with the colon before it.
+    grant_bytes: usize,
 }
 
-impl WrittenDays {
-    const NONE: Self = Self { bytes: 0, last_entry: Date::MIN, end: Date::MIN };
+impl WrittenParts {
+    const NONE: Self = Self { bytes: 0, last_entry: Date::MIN, end: Date::MIN, grant_bytes: 0 };
 
     /// The value to store in place of `old`, which is the record that `self` was parsed from. `frozen` must have the
-    /// frozen days before the day of `freezes`, and no later ones.
+    /// frozen days before the day of `freezes`, and no later ones. The grants stay as they are.
     pub fn record(self, old: &[u8], frozen: &DateBits, freezes: &Freezes, habit: &Habit) -> Vec<u8> {
         let mut record =
             Writer::new(if self.bytes > 0 { &old[..VERSION.len() + self.bytes] } else { VERSION });
@@ -58,14 +61,37 @@ impl WrittenDays {
         write_state(freezes, &mut record);
         record.byte(b':');
         habit.write(&mut record);
+        record.0.extend_from_slice(self.grants_text(old));
         record.end()
+    }
+
+    /// Parses the grants of `record`, which is the record that `self` was parsed from, or a result of [`Self::record`].
+    /// Returns `None` if they are malformed.
+    pub fn grants(self, record: &[u8]) -> Option<Grants> {
+        match self.grants_text(record).split_first() {
+            Some((_colon, text)) => Grants::read(Reader(text)),
+            None => Some(Grants::NONE),
+        }
+    }
+
+    /// Replaces the grants in `record`, which is a result of [`Self::record`].
+    pub fn with_grants(self, mut record: Vec<u8>, grants: &Grants) -> Vec<u8> {
+        record.truncate(record.len() - 1 - self.grant_bytes);
+        let mut record = Writer(record);
+        record.byte(b':');
+        grants.write(&mut record);
+        record.end()
+    }
+
+    fn grants_text(self, record: &[u8]) -> &[u8] {
+        record.split_last().map_or(&[], |(_dollar, parts)| &parts[parts.len() - self.grant_bytes..])
     }
 }
 
 impl MainRecord {
     /// What a missing field stands for.
     pub const NONE: Self =
-        Self { frozen: DateBits::EMPTY, freezes: Freezes::NONE, habit: None, written: WrittenDays::NONE };
+        Self { frozen: DateBits::EMPTY, freezes: Freezes::NONE, habit: None, written: WrittenParts::NONE };
 
     /// Parses the field's value, in either version. Returns `None` if it is malformed.
     pub fn parse(record: &[u8]) -> Option<Self> {
@@ -83,8 +109,12 @@ impl MainRecord {
         text.expect(b':')?;
         let freezes = read_state(&mut text)?;
         text.expect(b':')?;
-        let (habit, written) = (Habit::read(&mut text)?, WrittenDays { bytes, last_entry, end: freezes.day });
-        text.end()?;
+        let habit = Habit::read(&mut text)?;
+        let grants = text
+            .0
+            .strip_suffix(b"$")
+            .filter(|rest| matches!(rest, [] | [b':', ..]) && !rest.contains(&b'$'))?;
+        let written = WrittenParts { bytes, last_entry, end: freezes.day, grant_bytes: grants.len() };
         Some(Self { frozen, freezes, habit: Some(habit), written })
     }
 
@@ -95,7 +125,7 @@ impl MainRecord {
         let (frozen, _) = text.dates()?;
         text.expect(b':')?;
         let freezes = Freezes { stock, day: Date::from_iso(text.0)?, ..Freezes::NONE };
-        Some(Self { frozen, freezes, habit: None, written: WrittenDays::NONE })
+        Some(Self { frozen, freezes, habit: None, written: WrittenParts::NONE })
     }
 }
 
@@ -146,7 +176,8 @@ mod tests {
     use super::*;
     use crate::Offset;
     use crate::calendar::{DateList, Schedule, TimeOfDay, Weekday, Weekdays};
-    use crate::habit::{Binding, Fingerprint, KeyClauses, Move, Rules, Travels};
+    use crate::habit::rewards::Reward;
+    use crate::habit::{Binding, Earn, Fingerprint, KeyClauses, Move, Rules, Supply, Travels};
     use crate::keys::Layout;
     use crate::timeline::Per;
 
@@ -167,7 +198,7 @@ mod tests {
     }
 
     fn assert_pinned(stored: &str, frozen: &str, freezes: Freezes, habit: Habit) {
-        assert_eq!(WrittenDays::NONE.record(b"", &dates(frozen), &freezes, &habit), stored.as_bytes());
+        assert_eq!(WrittenParts::NONE.record(b"", &dates(frozen), &freezes, &habit), stored.as_bytes());
         let parsed = MainRecord::parse(stored.as_bytes()).unwrap();
         assert_eq!(
             (parsed.frozen, parsed.freezes, parsed.habit),
@@ -255,11 +286,36 @@ mod tests {
     }
 
     #[test]
+    fn version_2_is_pinned_with_earning_refills_and_rewards() {
+        let earn = changing(Earn { every: 7, most: 2 }, Earn::NOTHING);
+        let supply = Some(Supply { start: date("2026-01-05"), earn, refill: changing(0, 3) }.into());
+        let rewards = Some(Reward::parse_list(b"1:every,30,365:once,15:month").unwrap().into());
+        let rules = Rules { supply, rewards, is_unit_fixed: true, ..Rules::NONE };
+        let stored = r"2::AA:17644QqIfW*u393W134p394a,A394a+D,EF2Q28G1L$";
+        assert_pinned(stored, "", Freezes::NONE, habit("sign:42:2026", KeyClauses::default(), rules));
+    }
+
+    #[test]
+    fn grants_are_kept_until_they_are_replaced() {
+        let old = b"2::395mA:Aabcdef:395mH:A0,$";
+        let MainRecord { frozen, freezes, habit, written } = MainRecord::parse(old).unwrap();
+        let new = written.record(old, &frozen, &freezes, &habit.unwrap());
+        assert_eq!((&new[..], &written.grants(old).unwrap().lengths[..]), (&old[..], &[7][..]));
+        let grants = Grants { first_recent: date("2026-05-06"), ..Grants::NONE };
+        assert_eq!(written.with_grants(new, &grants), b"2::395mA:Aabcdef:395n:,$");
+        assert_damage_shows(old, MainRecord::parse);
+    }
+
+    #[test]
     fn a_write_appends_to_the_frozen_days() {
         let habit = habit("sign:42", KeyClauses::default(), Rules::NONE);
         let open_from = |day| Freezes { day: date(day), ..Freezes::NONE };
-        let old =
-            WrittenDays::NONE.record(b"", &dates("2026-05-05..2026-05-06"), &open_from("2026-05-07"), &habit);
+        let old = WrittenParts::NONE.record(
+            b"",
+            &dates("2026-05-05..2026-05-06"),
+            &open_from("2026-05-07"),
+            &habit,
+        );
         let frozen = dates("2026-05-05..2026-05-07,2026-05-12");
         let new =
             MainRecord::parse(&old).unwrap().written.record(&old, &frozen, &open_from("2026-05-20"), &habit);

@@ -2,10 +2,10 @@
 //!
 //! | Field | Holds | Version |
 //! |---|---|---|
-//! | `freezes` | The [`MainRecord`]: the frozen days, the stock, the open facts and the habit | 2, and 1 is read |
+//! | `freezes` | The [`MainRecord`]: the frozen days, the stock, the open facts, the habit and the recent grants | 2, and 1 is read |
 //! | `gift` | The [`Tokens`](crate::habit::Tokens) of the latest gifts | 2, and 1 is read |
 //! | `days` | The [`Copies`](crate::habit::Copies) of recent days | 2 |
-//! | `grants`, `seen` | The [`Grants`](crate::habit::rewards::Grants) of rewards, and their archive | 1 |
+//! | `seen` | The archive of [`Grants`](crate::habit::rewards::Grants): the older days that rewards have counted | 1 |
 //! | `makeups` | The [`MakeUps`] | 1 |
 //! | `cards` | An integer, as `HINCRBY` leaves it | |
 //!
@@ -27,7 +27,7 @@ pub mod pieces;
 mod text;
 mod tokens;
 
-pub use main_record::{MainRecord, WrittenDays};
+pub use main_record::{MainRecord, WrittenParts};
 pub use make_ups::MakeUps;
 
 use crate::formats::history_page::Row;
@@ -42,8 +42,6 @@ pub enum Field {
     Gift,
     /// Holds the copies of recent days.
     Days,
-    /// Holds the recent grants of rewards.
-    Grants,
     /// Holds the older days that rewards have counted.
     Seen,
     /// Holds [`MakeUps`].
@@ -64,7 +62,6 @@ impl Field {
             Self::Freezes => "freezes+++",
             Self::Gift => "gift+++",
             Self::Days => "days+++",
-            Self::Grants => "grants+++",
             Self::Seen => "seen+++",
             Self::MakeUps => "makeups+++",
             Self::Cards => "cards+++",
@@ -93,7 +90,7 @@ mod tests {
     fn the_names_are_pinned() {
         let fields = [Field::Freezes, Field::MakeUps, Field::Gift, Field::Cards, Field::Days];
         assert_eq!(fields.map(Field::name), ["freezes", "makeups", "gift", "cards", "days"]);
-        assert_eq!([Field::Grants, Field::Seen].map(Field::name), ["grants", "seen"]);
+        assert_eq!(Field::Seen.name(), "seen");
         assert_eq!(Field::Cards.name_of_piece(Row::parse(b"2507").ok(), 0), b"2507:cards");
         assert_eq!(Field::Gift.name_of_piece(None, 2), b"gift++");
     }

@@ -155,7 +155,7 @@ pub(super) struct Writer(pub Vec<u8>);
 impl Writer {
     /// Starts a record with `head`, which begins with its version.
     pub fn new(head: &[u8]) -> Self {
-        let mut record = Vec::with_capacity(head.len() + 96);
+        let mut record = Vec::with_capacity(head.len() + 128);
         record.extend_from_slice(head);
         Self(record)
     }

@@ -132,7 +132,7 @@ impl Ledger<'_, '_> {
             self.store_copies(&copied.copies)?;
         }
         if gift.token.is_some() {
-            self.fields.set(Field::Gift, record.as_ref(), &tokens.record());
+            self.fields.set(Field::Gift, record, &tokens.record());
         }
         let replayed = Replayed::up_to(gift.day, Some(freezes), timeline, habit.latest_check_in)?;
         Ok((added, Replayed { stock: replayed.freezes.as_ref().map_or(0, Freezes::stock), ..replayed }))
@@ -179,10 +179,11 @@ impl Ledger<'_, '_> {
 
     fn store_copies(&mut self, copies: &Copies) -> Result<()> {
         // Before the first copy, make sure that the field doesn't hold something else.
-        if self.days_record.is_none() {
-            self.days_record = self.fields.read(Field::Days, Copies::parse)?.map(|(record, _)| record);
-        }
-        self.fields.set(Field::Days, self.days_record.as_ref(), &copies.record());
+        let old = match self.days_record.take() {
+            None => self.fields.read(Field::Days, Copies::parse)?.map(|(record, _)| record),
+            read => read,
+        };
+        self.fields.set(Field::Days, old, &copies.record());
         Ok(())
     }
 
@@ -190,9 +191,8 @@ impl Ledger<'_, '_> {
     fn store_main_record(&mut self, habit: &Habit, freezes: Option<&Freezes>, timeline: &Timeline) {
         let (frozen, freezes) =
             freezes.map_or((&self.frozen, &self.freezes), |freezes| (&timeline.excuses.frozen, freezes));
-        let old = self.main_record.as_ref();
-        let record = self.written.record(old.map_or(&[], Record::bytes), frozen, freezes, habit);
-        self.fields.set(Field::Freezes, old, &record);
+        let old = self.main_record.as_ref().map_or(&[][..], Record::bytes);
+        self.new_main_record = Some(self.written.record(old, frozen, freezes, habit));
     }
 }
 

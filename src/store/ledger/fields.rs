@@ -1,5 +1,7 @@
 //! Reads and writes the fields of a ledger. A long record is spread over several.
 
+use std::mem::take;
+
 use sign_core::formats::history_page::Row;
 use sign_core::ledger::{Field, pieces};
 
@@ -11,6 +13,8 @@ pub struct Record {
     first_piece: Text,
     /// All the pieces together. It is empty if there is only one.
     joined: Vec<u8>,
+    /// The names of the pieces' fields, which a write can use again.
+    names: [Option<Text>; pieces::MOST],
 }
 
 impl Record {
@@ -57,7 +61,8 @@ impl<'k, 'c> Fields<'k, 'c> {
     }
 
     fn record(&self, field: Field) -> Option<Record> {
-        let piece = |index| self.hash.field(self.name_of(field, index).arg());
+        let mut names = [const { None }; pieces::MOST];
+        let mut piece = |index: usize| self.hash.field(names[index].insert(self.name_of(field, index)).arg());
         let (first_piece, mut joined) = (self.hash.exists().then(|| piece(0))??, Vec::new());
         if first_piece.as_ref().len() == pieces::BYTES {
             joined.reserve(pieces::MOST * pieces::BYTES);
@@ -69,17 +74,18 @@ impl<'k, 'c> Fields<'k, 'c> {
                 }
             }
         }
-        Some(Record { first_piece, joined })
+        Some(Record { first_piece, joined, names })
     }
 
     /// Replaces the record `old` in `field` with `new`. Only the pieces that differ are written, and only if the result of
     /// [`Fields::plan`] is committed. A piece that is no longer needed is left empty.
-    pub fn set(&mut self, field: Field, old: Option<&Record>, new: &[u8]) {
+    pub fn set(&mut self, field: Field, mut old: Option<Record>, new: &[u8]) {
+        let names = old.as_mut().map(|old| take(&mut old.names)).unwrap_or_default();
         let mut new_pieces = pieces::of(new);
-        for index in 0..pieces::MOST {
-            let (old, new) = (old.and_then(|old| old.piece(index)), new_pieces.next());
+        for (index, name) in names.into_iter().enumerate() {
+            let (old, new) = (old.as_ref().and_then(|old| old.piece(index)), new_pieces.next());
             if let Some(new) = new.or(old.map(|_| &[][..])).filter(|&new| Some(new) != old) {
-                self.changes.push([self.name_of(field, index), Text::new(new)]);
+                self.changes.push([name.unwrap_or_else(|| self.name_of(field, index)), Text::new(new)]);
             }
         }
     }
@@ -101,13 +107,14 @@ impl<'k, 'c> Fields<'k, 'c> {
         }
     }
 
-    fn foreign(&self, field: Field, value: &[u8]) -> Error {
+    /// The error for a `field` that holds a malformed `value`.
+    pub fn foreign(&self, field: Field, value: &[u8]) -> Error {
         let way_out = match field {
             Field::Cards => "which is not an integer; change it only with HINCRBY",
             Field::Freezes | Field::Gift => {
                 "which is not a record that this version can read; restore it, and give freezes only with SIGN.FREEZE"
             }
-            Field::MakeUps | Field::Days | Field::Grants | Field::Seen => {
+            Field::MakeUps | Field::Days | Field::Seen => {
                 "which is not a record that this version can read; restore it, or give the ledger its own Hash"
             }
         };

@@ -22,7 +22,7 @@ use std::mem::{replace, take};
 use sign_core::calendar::DateBits;
 use sign_core::formats::history_page::Row;
 use sign_core::habit::{Freezes, Habit, Rules};
-use sign_core::ledger::{Field, MainRecord, MakeUps, WrittenDays};
+use sign_core::ledger::{Field, MainRecord, MakeUps, WrittenParts};
 use sign_core::number;
 use sign_core::timeline::{Position, Span};
 
@@ -79,7 +79,9 @@ pub struct Ledger<'k, 'c> {
     main_record: Option<Record>,
     frozen: DateBits,
     freezes: Freezes,
-    written: WrittenDays,
+    written: WrittenParts,
+    /// The value that the `freezes` field is to have, once a write has recorded its fact.
+    new_main_record: Option<Vec<u8>>,
     /// The stored `days` field, if it has been read.
     days_record: Option<Record>,
 }
@@ -97,7 +99,10 @@ impl<'k, 'c> Ledger<'k, 'c> {
                     (None, MainRecord::NONE)
                 }
             };
-        Ok((Self { fields, main_record, frozen, freezes, written, days_record: None }, habit))
+        Ok((
+            Self { fields, main_record, frozen, freezes, written, new_main_record: None, days_record: None },
+            habit,
+        ))
     }
 
     /// The open Hash.
@@ -142,7 +147,10 @@ impl<'k, 'c> Ledger<'k, 'c> {
     }
 
     /// Plans the write of all that has changed, if anything has.
-    pub fn plan(self) -> Option<Write<'c>> {
+    pub fn plan(mut self) -> Option<Write<'c>> {
+        if let Some(record) = &self.new_main_record {
+            self.fields.set(Field::Freezes, self.main_record, record);
+        }
         self.fields.plan()
     }
 }

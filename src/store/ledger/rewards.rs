@@ -9,6 +9,7 @@ use sign_core::timeline::SignedDays;
 
 use super::Ledger;
 use super::facts::Replayed;
+use super::fields::Record;
 use crate::error::Result;
 use crate::host::{Reply, Text};
 use crate::request::latest_date;
@@ -45,8 +46,7 @@ impl Ledger<'_, '_> {
         let rules = key.request.rules.rules;
         let Some(rewards) = &rules.rewards else { return Ok(None) };
         let occasion = self.occasion(replayed, day, new_run);
-        let (record, grants) = self.fields.read(Field::Grants, Grants::parse)?.unzip();
-        let mut grants = grants.unwrap_or(Grants::NONE);
+        let mut grants = self.stored_grants()?;
         let (needs_archive, mut archive_record) = (grants.needs_archive(&occasion), None);
         if needs_archive
             && let Some((record, archive)) = self.fields.read(Field::Seen, Grants::parse_archive)?
@@ -77,9 +77,10 @@ impl Ledger<'_, '_> {
             self.fields
                 .set_other(claim_field(grant.reward), &claim::Grant { judges, date, token: None }.record());
         }
-        self.fields.set(Field::Grants, record.as_ref(), &grants.record());
+        let record = self.new_main_record.take().expect("the call has recorded its fact");
+        self.new_main_record = Some(self.written.with_grants(record, &grants));
         if needs_archive && let Some(archive) = grants.archive_record() {
-            self.fields.set(Field::Seen, archive_record.as_ref(), &archive);
+            self.fields.set(Field::Seen, archive_record, &archive);
         }
         Ok(Some(Granted { now, earlier }))
     }
@@ -92,12 +93,13 @@ impl Ledger<'_, '_> {
         day: Date,
     ) -> Result<Option<Granted>> {
         let Some(rewards) = &key.request.rules.rules.rewards else { return Ok(None) };
-        let grants =
-            self.fields.read(Field::Grants, Grants::parse)?.map_or(Grants::NONE, |(_, grants)| grants);
-        Ok(Some(Granted {
-            now: Vec::new(),
-            earlier: grants.made_for(&self.occasion(replayed, day, None), rewards),
-        }))
+        let earlier = self.stored_grants()?.made_for(&self.occasion(replayed, day, None), rewards);
+        Ok(Some(Granted { now: Vec::new(), earlier }))
+    }
+
+    fn stored_grants(&self) -> Result<Grants> {
+        let record = self.main_record.as_ref().map_or(&[][..], Record::bytes);
+        self.written.grants(record).ok_or_else(|| self.fields.foreign(Field::Freezes, record))
     }
 
     fn occasion(&self, replayed: &Replayed, day: Date, new_run: Option<SignedDays>) -> Occasion {

@@ -15,7 +15,7 @@ use crate::keys::Timelines;
 use crate::server::Scan;
 
 /// A pattern for the field names of a ledger or of claims, without the `row:` prefix that they have for a page.
-const RECORD_NAME: &str = r"(?s-u)^(?:cards|(?:freezes|makeups|gift|days|grants|seen)\+{0,3}|(?:week:|month:)?[0-9]+(?::every|:count)?(?::as:.*)?)$";
+const RECORD_NAME: &str = r"(?s-u)^(?:cards|(?:freezes|makeups|gift|days|seen)\+{0,3}|(?:week:|month:)?[0-9]+(?::every|:count)?(?::as:.*)?)$";
 
 impl Plan<'_> {
     /// Plans the write for each of `keys` according to its type. Fails for a key that may hold other users' data.
