@@ -23,7 +23,7 @@ fn every_call_takes_the_clauses_that_it_leaves_out() {
          SIGN.MAKEUP s 2026-03-12 WITHIN 1 ON 2026-03-13 LEDGER l => ~streak: 4
          SIGN.FREEZE s 1 2026-03-13 LEDGER l => {added: 1, freezes: 1}
          SIGN.CALENDAR s FROM 2026-03-06 TO 2026-03-16 LEDGER l => SEESSEMFEE.
-         SIGN.STATS s 2026-03-12 EXPIRY LEDGER l => ~maxrun: 4, maxrun_start: 2026-03-06, maxrun_end: 2026-03-12, freezes: 0, cards: 0, expires_at: 1773691200}
+         SIGN.STATS s 2026-03-12 EXPIRY LEDGER l => ~maxrun: 4, maxrun_start: 2026-03-06, maxrun_end: 2026-03-12, freezes: 0, cards: 0, expires_at: 1773691200, due_at: 1773432000}
          SIGN.MAXRUN s LEDGER l => 4\nSIGN.HASRUN s 4 LEDGER l => 1\nSIGN.HAS30 s LEDGER l => 0
          SIGN.RUNS s LEDGER l => [[2026-03-06, 2026-03-12, 4]]
          SIGN.COUNT s FROM 2026-03-09 LEDGER l => 3\nSIGN.DAYS s TO 2026-03-09 LEDGER l => [2026-03-06, 2026-03-09]

@@ -104,11 +104,11 @@ fn replicas_get_native_commands_in_one_transaction() {
     let mut stream = ReplicationStream::of(&server);
     stream.take();
     for (call, replicated) in [
-        ("FREEZE s:2026 2 2026-05-04 TOKEN a", "HSET l freezes gift"),
+        ("FREEZE s:2026 2 2026-05-04 TOKEN a", "HSET l gift freezes"),
         ("CHECKIN s:2026 2026-05-06", "MULTI; SETBIT s:2026 125; HSET l days freezes; EXEC"),
         (
             "MAKEUP s:2026 2026-05-07 WITHIN 1 ON 2026-05-08 CARD",
-            "MULTI; SETBIT s:2026 126; HSET l days freezes makeups cards; EXEC",
+            "MULTI; SETBIT s:2026 126; HSET l days makeups cards freezes; EXEC",
         ),
         ("CLAIM s:2026 l 3 2026-05-07 EVERY", "HSET l 3:every"),
     ] {

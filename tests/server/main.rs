@@ -9,6 +9,7 @@ mod support;
 mod advice;
 mod any_order;
 mod best_streak;
+mod button;
 mod checkin;
 mod claim;
 mod clear;

@@ -77,12 +77,31 @@ impl Life<'_> {
         self.account.after(self.now..self.end.max(day))
     }
 
+    /// The fields of `EXPIRY` for the streak on `day`. The nightly job has run on `account` for the days before `today`.
+    fn expiry(&self, account: &Account, today: Day, day: Day) -> String {
+        let in_the_end = account.after(today..day + 1100);
+        let (lapse, is_alive) = (
+            in_the_end.history.expiry(day, Day::MAX),
+            !account.history.streak_and_break(day, true).0.is_empty(),
+        );
+        let after_freeze =
+            in_the_end.frozen.range(day..).next().filter(|_| is_alive).map(|frozen| frozen + 1);
+        let times = [lapse, lapse.into_iter().chain(after_freeze).min()];
+        let [lapse, due] = times.map(|day| or_nil(day.map(|day| day * 86_400 - self.clock.1)));
+        format!("expires_at: {lapse}, due_at: {due}")
+    }
+
     fn check_in(&mut self) {
         let added = u8::from(self.account.history.signed.insert(self.now));
         let streak = self.account.history.run_around(self.now).len();
-        let (day, stock) = (self.now_written(), self.account.stock);
+        let (mut day, stock) = (self.now_written(), self.account.stock);
         self.latest = Some((self.now, stock));
-        let reply = format!("{{added: {added}, day: {}, streak: {streak}, freezes: {stock}}}", iso(self.now));
+        let mut reply =
+            format!("{{added: {added}, day: {}, streak: {streak}, freezes: {stock}}}", iso(self.now));
+        if self.now % 83 == 0 {
+            reply = reply.replace('}', &format!(", {}}}", self.expiry(&self.account, self.now, self.now)));
+            day += " EXPIRY";
+        }
         self.write("CHECKIN", self.now, &day, &reply);
     }
 
@@ -193,13 +212,8 @@ impl Life<'_> {
         let runs = in_range.history.runs(first, last);
         let shown = |run: &Vec<Day>| format!("[{}, {}, {}]", iso(run[0]), iso(run[run.len() - 1]), run.len());
         let longest = runs.iter().map(Vec::len).max().unwrap_or(0);
-        let lapse = on_day.after(self.end.max(day)..day + 1100).history.expiry(day, Day::MAX);
-        let stock = format!(
-            "~freezes: {}, cards: {}, expires_at: {}}}",
-            on_day.stock,
-            on_day.cards,
-            or_nil(lapse.map(|lapse| lapse * 86_400 - self.clock.1))
-        );
+        let expiry = self.expiry(&on_day, self.end.max(day), day);
+        let stock = format!("~freezes: {}, cards: {}, {expiry}}}", on_day.stock, on_day.cards);
         let streak = |grace| on_day.history.streak_and_break(day, grace).0.len().to_string();
         let lines = [
             ("STREAK", date.clone(), streak(false)),

@@ -189,9 +189,9 @@ fn the_streak_ends_at_expires_at_and_not_a_second_before() {
             let signed = iso(day(change) - days_before);
             client.check(&format!("DEL k\nSIGN.ADD k {signed} {habit} => 1"));
             let card = client.run(&format!("SIGN.STATS k {signed} EXPIRY {habit}"));
-            let time: i64 = card.split_once("expires_at: ").unwrap().1.trim_end_matches('}').parse().unwrap();
+            let time: i64 = card.split_once("due_at: ").unwrap().1.trim_end_matches('}').parse().unwrap();
             client.check(&format!(
-                "SIGN.STREAK k @{} {habit} => 1\nSIGN.STREAK k @{time} {habit} => 0
+                "SIGN.STATS k {signed} EXPIRY {habit} => ~expires_at: {time},\nSIGN.STREAK k @{} {habit} => 1\nSIGN.STREAK k @{time} {habit} => 0
                  SIGN.STATS k @{time} EXPIRY {habit} => ~expires_at: nil",
                 time - 1
             ));

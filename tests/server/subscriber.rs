@@ -1,4 +1,4 @@
-//! The part of the fault workload that handles things of value: one user's freezes, cards and daily reward.
+//! The part of the fault workload that handles things of value: one user's freezes, cards and daily rewards.
 
 use crate::support::Router;
 use crate::support::model::{Account, Day, MONTHS, day, iso};
@@ -12,6 +12,8 @@ pub struct Subscriber {
     today: Day,
     /// The day of the last grant.
     paid: Day,
+    /// The day of the latest check-in, with the stock that it has left after its gifts.
+    latest: Option<(Day, i64)>,
     has_cards: bool,
     /// The arguments of the first gift, and what it added.
     first_gift: Option<(Day, String, i64)>,
@@ -24,6 +26,7 @@ impl Subscriber {
             account: Account::default(),
             today: day(FIRST_DAY),
             paid: 0,
+            latest: None,
             has_cards: false,
             first_gift: None,
         }
@@ -34,7 +37,14 @@ impl Subscriber {
     }
 
     fn line(&self, command: &str, day: Day, args: &str) -> String {
-        format!("SIGN.{command} {} {args} LEDGER {}ledger", self.key(day), self.tag)
+        format!("SIGN.{command} {} {args} LEDGER {}ledger REWARDS 1:every", self.key(day), self.tag)
+    }
+
+    /// The end of a reply for `day`, which the call signs if it `is_new`. Each signed day has earned one prize.
+    fn grants(&self, day: Day, is_new: bool) -> String {
+        let prize = |has: bool| if has { format!("1:every@{}", iso(day)) } else { String::new() };
+        let was_signed = !is_new && self.account.history.signed.contains(&day);
+        format!("rewards: [{}], earlier_rewards: [{}]}}", prize(is_new), prize(was_signed))
     }
 
     pub fn step(&mut self, router: &mut Router, rng: &mut fastrand::Rng) {
@@ -54,10 +64,18 @@ impl Subscriber {
         let (today, date) = (self.today, iso(self.today));
         let (added, streak) =
             (self.account.history.signed.insert(today), self.account.history.streak(today).len());
-        let reply = |added| format!("{{added: {}, day: {date}, streak: {streak}}}", u8::from(added));
+        let stock = self.latest.insert((today, self.account.stock)).1;
+        let reply = |added| {
+            format!(
+                "{{added: {}, day: {date}, streak: {streak}, freezes: {stock}, {}",
+                u8::from(added),
+                self.grants(today, added)
+            )
+        };
         router.write(&self.line("CHECKIN", today, &date), &reply(added), &reply(false), |_| ());
 
-        let claim = self.line("CLAIM", today, &format!("{}ledger 1 {date} EVERY TOKEN {token}", self.tag));
+        let claim =
+            self.line("CLAIM", today, &format!("{}ledger 1 {date} EVERY AS tapped TOKEN {token}", self.tag));
         let (expected, repeated) = if self.paid < today { ("1", "2") } else { ("0", "0") };
         router.write(&claim, expected, repeated, |_| ());
         self.paid = today;
@@ -65,7 +83,12 @@ impl Subscriber {
 
     fn give(&mut self, router: &mut Router, freezes: i64, token: u64) {
         let added = self.account.give(freezes, 3);
-        let reply = format!("{{added: {added}, freezes: {}}}", self.account.stock);
+        self.latest
+            .iter_mut()
+            .filter(|latest| latest.0 == self.today)
+            .for_each(|latest| latest.1 = self.account.stock);
+        let reply =
+            format!("{{added: {added}, freezes: {}, {}", self.account.stock, self.grants(self.today, false));
         let args = format!("{freezes} {} MAX 3 TOKEN {token}", iso(self.today));
         router.write(&self.line("FREEZE", self.today, &args), &reply, &reply, |_| ());
         self.first_gift.get_or_insert((self.today, args, added));
@@ -89,8 +112,10 @@ impl Subscriber {
         let streak = if status == "cards" { "nil".into() } else { history.run_around(day).len().to_string() };
         let reply = |status| {
             format!(
-                "{{status: {status}, day: {}, streak: {streak}, quota_left: nil, cards: {cards}}}",
-                iso(day)
+                "{{status: {status}, day: {}, streak: {streak}, quota_left: nil, cards: {cards}, freezes: {}, {}",
+                iso(day),
+                self.latest.map_or(self.account.stock, |latest| latest.1),
+                self.grants(day, status == "added")
             )
         };
         // A make-up that was half applied would show in the cards: charged twice, or not at all.

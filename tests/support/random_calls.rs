@@ -29,6 +29,7 @@ fn pool(name: &str) -> &'static str {
         "hh:mm" | "sign.day-start" => TIMES,
         "pattern" => "*:%Y *:%Y%m s:%Y:%-m *%Y* * %Y%Y %",
         "weekdays" => "SAT,SUN mon MON,TUE,WED,THU,FRI,SAT SUN,SUN,",
+        "rewards" => "1:every,2,3:once,2:month 1:every,2:every 2,2 , 0 32:month 7:weekly",
         "weekday" => "MON sun Thursday 1",
         "DAYS|STREAK" => "DAYS STREAK streak RUN",
         "sizes" => "1 1 2 1,1 2,1 1,2,2 0 1,",
@@ -67,7 +68,7 @@ fn fitting_pool(name: &str, keyword: Option<&str>) -> &'static str {
         (_, "day") => {
             "2025-01-01 2025-01-02 2025-01-03 2025-01-04 2025-01-05 2025-01-06 2025-01-20 2025-01-31"
         }
-        (_, "n" | "k" | "a" | "b" | "count") => "1 1 2 2 3",
+        (_, "n" | "k" | "a" | "b" | "count" | "most") => "1 1 2 2 3",
         (_, "token") => "1 1 1 2",
         (_, "row" | "id" | "cursor" | "member" | "name") => "0 1 1 2 2 3",
         (_, "0|1") => "0 0 1",

@@ -1,0 +1,264 @@
+//! `REWARDS`, `EARN`, `REFILL` and `due_at`, case by case. `payouts` and `any_order` compare them with the model.
+
+use crate::rules::on_every_kind_of_key;
+use crate::support::model::{MONTHS, day, iso, today};
+use crate::support::{Client, Server, at_once};
+
+const LIFE: &str = "SINCE 2025-01-01 LEDGER l";
+
+/// Checks in on each day of May 2026 in `days`, and returns all that was granted, without the year and the month.
+fn press(client: &mut Client, days: impl IntoIterator<Item = i64>, clauses: &str) -> String {
+    let grants = days.into_iter().map(|day_of_may| {
+        let reply = client
+            .expect(&format!("SIGN.CHECKIN s {} {LIFE} {clauses}", iso(day("2026-04-30") + day_of_may)), "~");
+        reply.split(['[', ']']).nth(1).unwrap().replace("2026-05-", "")
+    });
+    grants.filter(|grants| !grants.is_empty()).collect::<Vec<_>>().join(", ")
+}
+
+#[test]
+fn one_call_signs_earns_and_grants_and_a_retry_finds_its_grants() {
+    let (server, habit) = (Server::start(""), "TZ Asia/Shanghai GRACE EARN 7 2 REWARDS 1:every,7:every,30");
+    let mut client = server.client();
+    press(&mut client, 1..7, habit);
+    let grants = "[1:every@2026-05-07, 7:every@2026-05-07]";
+    client.check(&format!(
+        "SIGN.CHECKIN s 2026-05-07 LEDGER l => {{added: 1, day: 2026-05-07, streak: 7, freezes: 1, rewards: {grants}, earlier_rewards: []}}
+         SIGN.CHECKIN s 2026-05-07 LEDGER l => {{added: 0, day: 2026-05-07, streak: 7, freezes: 1, rewards: [], earlier_rewards: {grants}}}
+         SIGN.INSPECT l => [SINCE, 2025-01-01, TZ, Asia/Shanghai, GRACE, EARN, 7, 2, REWARDS, 1:every,7:every,30]
+         SIGN.CHECKIN s 2026-06-06 LEDGER l REWARDS '' => ~rewards: [], earlier_rewards: []}}
+         SIGN.CHECKIN s 2026-05-07 LEDGER l => ~earlier_rewards: {grants}
+         SIGN.CHECKIN s 2026-06-07 LEDGER l\nSIGN.CHECKIN s 2026-05-07 LEDGER l => ~rewards: [], earlier_rewards: []}}"
+    ));
+    assert_eq!(
+        server.client_speaking(2).run("SIGN.CHECKIN s 2026-06-08 LEDGER l REWARDS 3"),
+        "[added, 1, day, 2026-06-08, streak, 3, freezes, 0, rewards, [3@2026-06-08], earlier_rewards, []]"
+    );
+}
+
+#[test]
+fn of_fifty_clients_that_click_together_one_gets_the_grants() {
+    let server = Server::start("");
+    let call = format!("SIGN.CHECKIN s 2026-05-01 {LIFE} REWARDS 1:every,1:once");
+    let replies = at_once(&server, 50, |_, client| client.run(&call));
+    let with = |lists: &str| replies.iter().filter(|reply| reply.ends_with(lists)).count();
+    let grants = "[1:every@2026-05-01, 1:once@2026-05-01]";
+    assert_eq!(with(&format!(" rewards: {grants}, earlier_rewards: []}}")), 1);
+    assert_eq!(with(&format!(" rewards: [], earlier_rewards: {grants}}}")), 49);
+}
+
+#[test]
+fn a_late_check_in_a_make_up_a_gift_or_an_excuse_pays_for_the_streak_that_it_joins() {
+    for (fact, reply) in [
+        ("CHECKIN ON(2026-06-01)", "rewards: [4:every@2026-06-01, 6@2026-06-01], earlier_rewards: []"),
+        (
+            "MAKEUP ON(2026-06-01) WITHIN 7 ON 2026-06-04",
+            "rewards: [4:every@2026-06-01, 6@2026-06-01], earlier",
+        ),
+        ("FREEZE KEY(2026-06-01) 1 2026-06-01", "rewards: [4:every@2026-06-01, 6@2026-06-01], earlier"),
+        ("CHECKIN ON(2026-06-04) EXCUSE 2026-06-01", "rewards: [4:every@2026-06-04, 6@2026-06-04], earlier"),
+    ] {
+        on_every_kind_of_key(
+            &mut Server::start("").client(),
+            "2026-05-29..2026-05-31 2026-06-02..2026-06-03",
+            "LEDGER l REWARDS 4:every,6",
+            &format!(
+                "SIGN.CHECKIN ON(2026-06-04) => ~, rewards: []\nSIGN.{fact} => ~, {reply}\nSIGN.{fact} => ~, rewards: []"
+            ),
+        );
+    }
+}
+
+#[test]
+fn a_second_grant_for_one_day_is_numbered_even_months_later() {
+    for (latest, earlier) in [("2026-05-04", "2:every@2026-05-03"), ("2026-09-01", "")] {
+        Server::start("").client().check(&format!(
+            "SIGN.CHECKIN s 2026-05-02 {LIFE} REWARDS 2:every\nSIGN.CHECKIN s 2026-05-04 {LIFE}
+             SIGN.FREEZE s 1 2026-05-03 {LIFE} => ~ rewards: [2:every@2026-05-03]
+             SIGN.CHECKIN s 2026-05-01 {LIFE}\nSIGN.CHECKIN s {latest} {LIFE}
+             SIGN.CHECKIN s 2026-05-03 {LIFE} => ~ rewards: [2:every@2026-05-03#2], earlier_rewards: [{earlier}]"
+        ));
+    }
+}
+
+#[test]
+fn what_a_split_streak_no_longer_earns_counts_against_the_next() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check(&format!("SIGN.FREEZE s 1 2026-05-01 TOKEN a {LIFE} REWARDS 4:every,4"));
+    assert_eq!(press(&mut client, [1, 2, 4, 5], ""), "4:every@05, 4@05");
+    client.check("SIGN.FREEZE s -1 2026-05-02 TOKEN a LEDGER l\nSIGN.STREAK s 2026-05-05 LEDGER l => 2");
+    assert_eq!(press(&mut client, 6..12, ""), "4:every@11");
+}
+
+#[test]
+fn a_joined_streak_keeps_its_milestones_and_the_next_streak_is_paid() {
+    let server = Server::start("");
+    let mut client = server.client();
+    assert_eq!(press(&mut client, [1, 2, 4, 5], "REWARDS 2"), "2@02, 2@05");
+    for token in ["a", "b"] {
+        client.check(&format!(
+            "SIGN.FREEZE s 1 2026-05-03 TOKEN {token} LEDGER l => ~ rewards: []
+             SIGN.FREEZE s -1 2026-05-03 TOKEN {token} LEDGER l => ~ rewards: []"
+        ));
+    }
+    assert_eq!(press(&mut client, [3, 8, 9], ""), "2@09");
+}
+
+#[test]
+fn undoing_a_day_pays_nothing_again_and_clearing_a_streak_leaves_no_debt() {
+    let server = Server::start("");
+    let mut client = server.client();
+    assert_eq!(press(&mut client, 1..4, "REWARDS 3:every,3,3:month"), "3:every@03, 3@03, 3:month@03");
+    client.check("SIGN.DEL s 2026-05-01 LEDGER l => 1");
+    assert_eq!(press(&mut client, [4, 1, 5, 6], ""), "3:every@06");
+    client.check("SIGN.CLEAR s TO 2026-05-31 LEDGER l => 6");
+    assert_eq!(press(&mut client, 7..10, ""), "3:every@09, 3@09");
+}
+
+#[test]
+fn a_week_is_paid_once_whatever_happens_to_its_days_or_its_goal() {
+    let server = Server::start("");
+    let mut client = server.client();
+    assert_eq!(press(&mut client, [4, 5], "PER WEEK ATLEAST 2 REWARDS 1:every"), "1:every@05");
+    client.check("SIGN.DEL s 2026-05-04 LEDGER l => 1");
+    assert_eq!(press(&mut client, [6, 11, 12], ""), "1:every@12");
+    assert_eq!(press(&mut client, [13, 14, 18], "ATLEAST 4"), "");
+    assert_eq!(press(&mut client, [19], "ATLEAST 1"), "1:every@19");
+}
+
+#[test]
+fn a_streak_that_is_imported_from_a_counter_pays_only_for_what_comes_after_it() {
+    for (options, key, clauses) in [
+        ("--layout 'h:*:%Y%m'", "h:7:202605", ""),
+        ("--layout 'h:*' --since 2025-01-01", "h:7", "SINCE 2025-01-01"),
+    ] {
+        let server = Server::start("");
+        let import = format!(
+            "printf '%s\\n' user,day,streak 7,2026-05-10,412 | sign-cli import {options} --streak-column streak -"
+        );
+        assert_eq!(server.shell(&import).status, 0);
+        let habit = format!("{clauses} LEDGER l EARN 7 5 REWARDS 1:every,7:every,30,365:once");
+        server.client().check(&format!(
+            "SIGN.CHECKIN {key} 2026-05-10 {habit} => ~streak: 412, freezes: 0, rewards: [],
+             SIGN.CHECKIN {key} 2026-05-11 {habit} => ~streak: 413, freezes: 1, rewards: [1:every@2026-05-11, 7:every@2026-05-11],
+             SIGN.DEL {0} 2025-12-01 {habit} => 1\nSIGN.CHECKIN {0} 2025-12-01 {habit} => ~streak: 413, freezes: 1, rewards: [],",
+            key.replace("202605", "202512")
+        ));
+    }
+}
+
+#[test]
+fn once_is_not_paid_after_an_earlier_streak_or_claim_and_a_claim_not_after_it() {
+    on_every_kind_of_key(
+        &mut Server::start("").client(),
+        "2023-02-27..2023-03-01 2026-05-01..2026-05-02",
+        "LEDGER l",
+        "HSET l FIELD(4) 1:2020-01-01 => 1
+         SIGN.CHECKIN ON(2026-05-03) REWARDS 3:once,4:once,5:once => ~ rewards: [],
+         SIGN.CHECKIN ON(2026-05-04) => ~ rewards: [],
+         SIGN.CHECKIN ON(2026-05-05) => ~ rewards: [5:once@2026-05-05],
+         SIGN.CHECKIN ON(2026-05-06) REWARDS , => ~ rewards: [],
+         SIGN.CLAIM KEY(2026-05-06) l 5 2026-05-06 ONCE => 0",
+    );
+}
+
+#[test]
+fn a_claim_refuses_a_reward_that_check_ins_grant() {
+    let server = Server::start("");
+    let mut client = server.client();
+    press(&mut client, 1..3, "REWARDS 1,2:every,2:once,2:month");
+    let may = "BYCOUNT FROM 2026-05-01 TO 2026-05-31";
+    for (claim, reply) in [
+        ("l 1 2026-05-02", "!ERR REWARDS has 1,"),
+        ("c 2 2026-05-02 EVERY LEDGER l", "!ERR REWARDS has 2:every"),
+        ("l 2 2026-05-02 ONCE REWARDS ''", "!ERR REWARDS has 2:once"),
+        (&format!("l 2 {may}"), "!ERR REWARDS has 2:month"),
+        ("l 3 2026-05-02 REWARDS 3", "!ERR REWARDS has 3,"),
+        ("l 1 2026-05-02 EVERY", "1"),
+        ("l 1 2026-05-02 AS tapped", "1"),
+        ("l 1 2026-05-02 PER WEEK", "1"),
+        ("l 2 BYCOUNT FROM 2026-05-01 TO 2026-05-07", "1"),
+    ] {
+        client.check(&format!("SIGN.CLAIM s {claim} => {reply}"));
+    }
+}
+
+#[test]
+fn a_replica_shows_the_refill_of_a_user_who_has_been_away_since_last_month() {
+    let (primary, replica) = (Server::start(""), Server::start(""));
+    replica.follow(&primary);
+    let (today, last_month) = (today(), MONTHS.period(MONTHS.period(today()).0 - 1).0);
+    primary.client().check(&format!(
+        "SIGN.CHECKIN s {} {LIFE} REFILL 2 => ~freezes: 2}}\nWAIT 1 0 => 1",
+        iso(last_month)
+    ));
+    replica.client().check(&format!(
+        "SIGN.STATS s LEDGER l => ~streak: 0,\nSIGN.STATS s LEDGER l => ~freezes: 2,
+         SIGN.CALENDAR s TO {} FROM {} LEDGER l => SFF{}
+         SIGN.STATS new LEDGER none REFILL 3 => ~freezes: 3,",
+        iso(today),
+        iso(last_month),
+        ".".repeat((today - last_month - 2) as usize)
+    ));
+}
+
+#[test]
+fn earning_and_refills_count_from_their_day_or_from_a_ledgers_earliest_fact() {
+    Server::start("").client().check(&format!(
+        "SIGN.CHECKIN s 2026-05-06 {LIFE} REFILL 1 => ~freezes: 1}}
+         SIGN.FREEZE s 0 2026-05-01 {LIFE}\nSIGN.CHECKIN s 2026-05-04 {LIFE} => ~streak: 2, freezes: 0}}
+         SIGN.CHECKIN s 2026-05-07 {LIFE} EARN 1 5 => ~streak: 3, freezes: 1}}
+         SIGN.CHECKIN s 2026-05-03 {LIFE} => ~streak: 4, freezes: 1}}
+         SIGN.CHECKIN s 2026-05-08 {LIFE} EARN 0 0 REFILL 4 => ~freezes: 4}}
+         SIGN.FREEZE s 1 2026-05-09 {LIFE} => {{added: 1, freezes: 5}}\nSIGN.CHECKIN s 2026-05-08 {LIFE} => ~freezes: 4}}
+         SIGN.INSPECT l => [SINCE, 2025-01-01, REFILL, 4]
+         SIGN.STREAK s 2226-01-01 LEDGER l => !ERR at most 100 years after"
+    ));
+}
+
+#[test]
+fn a_check_in_gives_the_time_at_which_the_current_streak_is_due() {
+    let end_of = |date| (day(date) + 1) * 86_400 - 8 * 3600;
+    let times = format!("expires_at: {}, due_at: {}}}", end_of("2026-06-03"), end_of("2026-06-02"));
+    on_every_kind_of_key(
+        &mut Server::start("").client(),
+        "",
+        "TZ Asia/Shanghai LEDGER l EARN 1 1 EXPIRY",
+        &format!("SIGN.CHECKIN ON(2026-06-01) => ~{times}\nSIGN.CHECKIN ON(2026-05-20) => ~{times}"),
+    );
+    Server::start("").client().check(&format!(
+        "SIGN.CHECKIN s:2026 2026-06-01 TZ +08 EXPIRY => {{added: 1, day: 2026-06-01, streak: 1, expires_at: {0}, due_at: {0}}}
+         SIGN.CHECKIN s:2026 5 EXPIRY => !ERR EXPIRY needs dates",
+        end_of("2026-06-02")
+    ));
+}
+
+#[test]
+fn bad_clauses_are_refused_and_change_nothing() {
+    let server = Server::start("");
+    let mut client = server.client();
+    let too_many: Vec<_> = (1..=33).map(|n| n.to_string()).collect();
+    for (clauses, error) in [
+        ("REWARDS 7", "REWARDS has no effect without LEDGER"),
+        ("EARN 7 2", "EARN has no effect without LEDGER"),
+        ("REFILL 2", "REFILL has no effect without LEDGER"),
+        ("LEDGER l REWARDS 7:weekly", "'7:weekly' is not a reward"),
+        ("LEDGER l REWARDS every:7", "is not a reward"),
+        ("LEDGER l REWARDS 7 30", "a list is one argument"),
+        ("LEDGER l REWARDS 0", "from 1 to 36600"),
+        ("LEDGER l REWARDS 32:month", "from 1 to 31"),
+        ("LEDGER l REWARDS 7,07", "has 7 twice"),
+        (&format!("LEDGER l REWARDS {}", too_many.join(",")), "32 rewards at most"),
+        ("LEDGER l EARN 0 2", "EARN 0 0 ends it"),
+        ("LEDGER l EARN 7 1001", "the most of EARN"),
+        ("LEDGER l REFILL -1", "REFILL must be"),
+        ("LEDGER l REFILL 1 PER WEEK", "not supported with PER"),
+    ] {
+        client.check(&format!("SIGN.CHECKIN s:2026 2026-05-01 {clauses} => !ERR {error}\nDBSIZE => 0"));
+    }
+    client.check(
+        "HSET l cards 1\nEXPIRE l 100\nSIGN.CHECKIN s:2026 2026-05-01 LEDGER l REWARDS 1 => !ERR expires before the timeline
+         PERSIST l\nHSET l seen x\nSIGN.CHECKIN s:2026 2026-05-01 LEDGER l REWARDS 1 => !ERR field 'seen'\nEXISTS s:2026 => 0",
+    );
+}
