@@ -1,4 +1,4 @@
-// A check-in, a card, a make-up and a reward with ioredis. Usage: node checkin-ioredis.js URL [--cluster]
+// The button, the card, a make-up and a claim with ioredis. Usage: node checkin-ioredis.js URL [--cluster] [--resp2]
 import { randomUUID } from "node:crypto";
 import { Cluster, Command, Redis } from "ioredis";
 
@@ -6,9 +6,12 @@ import { Cluster, Command, Redis } from "ioredis";
 const [DAYS, LEDGER] = ["sign:{1001}", "ledger:{1001}"];
 // The clauses that every call about this habit ends with.
 const HABIT = ["SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER];
+HABIT.push("EARN", "7", "2", "REWARDS", "1:every,7:every,30");
 
 const url = process.argv[2];
-const client = process.argv.includes("--cluster") ? new Cluster([url]) : new Redis(url);
+/** @type {{protocol: 2 | 3}} */
+const redisOptions = { protocol: process.argv.includes("--resp2") ? 2 : 3 };
+const client = process.argv.includes("--cluster") ? new Cluster([url], { redisOptions }) : new Redis(url, redisOptions);
 
 /** @type {(command: string, key: string, ...words: string[]) => Promise<any>} */
 async function send(command, key, ...words) {
@@ -19,7 +22,7 @@ async function send(command, key, ...words) {
 }
 
 /**
- * A map arrives as a list of names and values.
+ * In either protocol, a map arrives as a list of names and values.
  * @type {(command: string, key: string, ...words: string[]) => Promise<Record<string, unknown>>}
  */
 async function sendForMap(command, key, ...words) {
@@ -39,7 +42,9 @@ async function claim(days, token) {
 }
 
 const checkin = await sendForMap("SIGN.CHECKIN", DAYS);
-console.log(`check-in: added ${checkin.added}, streak ${checkin.streak}`);
+console.log(`check-in: added ${checkin.added}, streak ${checkin.streak}, freezes ${checkin.freezes}`);
+// Pay each grant of both lists, with the user and the grant as the payment's unique key.
+console.log(`rewards: [${checkin.rewards}], earlier: [${checkin.earlier_rewards}]`);
 
 const card = await sendForMap("SIGN.STATS", DAYS);
 console.log(`card: signed ${card.signed}, ${card.count} in all`);
@@ -48,7 +53,7 @@ const makeup = await sendForMap("SIGN.MAKEUP", DAYS, "YESTERDAY", "WITHIN", "7")
 console.log(`make-up: ${makeup.status}, streak ${makeup.streak}`);
 
 console.log(`2-day reward: ${await claim(2, randomUUID())}`);
-console.log(`30-day reward: ${await claim(30, randomUUID())}`);
+console.log(`100-day reward: ${await claim(100, randomUUID())}`);
 
 try {
   await send("SIGN.ADD", DAYS, "2492506210");

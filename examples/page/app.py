@@ -1,7 +1,6 @@
 """The check-in page of docs/tutorial.md. It has no login, so whoever opens /7 is user 7."""
 
 import os
-import time
 import uuid
 from calendar import monthrange
 from datetime import date, datetime, timedelta
@@ -14,9 +13,8 @@ from werkzeug import Response
 
 ZONE = "Asia/Shanghai"
 HIGHEST_USER = 1_000_000
-PRIZES = [10, 10, 20, 20, 30, 50, 100]
+COINS = {"1:every": 10, "7:every": 50, "30": 500}
 MAKEUP_DAYS = 7
-TWO_DAYS = 2 * 86400
 USER = f"/<int(max={HIGHEST_USER}):user>"
 
 app = Flask(__name__)
@@ -24,8 +22,16 @@ redis: Any = Redis.from_url(os.environ.get("REDIS_URL", "redis://127.0.0.1"), pr
 
 
 def sign(command: str, user: int, *words: object) -> Any:
-    habit = ["SINCE", "2026-01-01", "TZ", ZONE, "GRACE", "LEDGER", f"ledger:{user}"]
+    habit = ["LEDGER", f"ledger:{user}", "SINCE", "2026-01-01", "TZ", ZONE, "GRACE"]
+    habit += ["EARN", "7", "2", "REWARDS", ",".join(COINS)]
     return redis.execute_command(f"SIGN.{command}", f"sign:{user}", *map(str, words), *habit)
+
+
+def pay(user: int, reply: dict[str, Any]) -> None:
+    """Pays a write's grants. The earlier ones are paid again, in case the call before failed on its way here."""
+    for grant in reply["rewards"] + reply["earlier_rewards"]:
+        # This stands for a row in your own database, with the user and the grant as its unique key.
+        redis.hsetnx(f"coins:{user}", grant, COINS[grant.split("@")[0]])
 
 
 def today() -> date:
@@ -37,19 +43,13 @@ def wall(day: date) -> str:
     return f"sign:all:{day:%Y%m%d}"
 
 
+def board(day: date) -> str:
+    return f"board:{day:%Y%m%d}"
+
+
 def check_in(user: int, day: date) -> None:
-    """Signs the day and pays its prize. Each step can be repeated, so a retry completes what the first try began."""
-    board, order = f"board:{day:%Y%m%d}", f"order:{day:%Y%m%d}"
-    reply = sign("CHECKIN", user, day, "WALL", wall(day), user, "WATERMARK", HIGHEST_USER, "RANK", board, user)
-
-    if sign("CLAIM", user, f"ledger:{user}", 1, day, "EVERY", "TOKEN", day) in (1, 2):
-        # This stands for a row in your own database, with the user and the token as its unique key.
-        redis.hsetnx(f"coins:{user}", str(day), PRIZES[(reply["streak"] - 1) % len(PRIZES)])
-
-    # The page shows the button until the user is in this set, so pay first: a failed payment is then retried.
-    redis.zadd(order, {user: time.time()}, nx=True)
-    for key in (board, order):
-        redis.expire(key, TWO_DAYS, nx=True)
+    reply = sign("CHECKIN", user, day, "WALL", wall(day), user, "WATERMARK", HIGHEST_USER, "RANK", board(day), user)
+    pay(user, reply)
 
 
 @app.errorhandler(ResponseError)
@@ -69,7 +69,7 @@ def page(user: int) -> str:
     # Early in a month, the days that can be made up begin in the month before.
     start = min(first, day - timedelta(MAKEUP_DAYS))
     letters = sign("CALENDAR", user, "FROM", start, "TO", last)
-    place = redis.zrank(f"order:{day:%Y%m%d}", user)
+    payments = redis.hgetall(f"coins:{user}")
     return render_template(
         "page.html",
         user=user,
@@ -77,10 +77,10 @@ def page(user: int) -> str:
         card=sign("STATS", user, day),
         calendar=[(start + timedelta(n), letter) for n, letter in enumerate(letters)],
         makeup_days=MAKEUP_DAYS,
-        prizes=PRIZES,
-        coins=sum(map(int, redis.hvals(f"coins:{user}"))),
-        place=None if place is None else place + 1,
-        leaders=redis.zrange(f"board:{day:%Y%m%d}", 0, 4, desc=True, withscores=True),
+        prizes=[COINS["1:every"]] * 6 + [COINS["1:every"] + COINS["7:every"]],
+        coins=sum(map(int, payments.values())),
+        is_paid=f"1:every@{day}" in payments,
+        leaders=redis.zrange(board(day), 0, 4, desc=True, withscores=True),
         order_id=uuid.uuid4(),
     )
 
@@ -96,6 +96,7 @@ def make_up(user: int) -> Response:
     day, missed = today(), request.form.get("day", type=date.fromisoformat) or abort(400, "day must be YYYY-MM-DD")
     on_wall = ["WALL", wall(missed), user, "WATERMARK", HIGHEST_USER]
     reply = sign("MAKEUP", user, missed, "WITHIN", MAKEUP_DAYS, "ON", day, "CARD", *on_wall)
+    pay(user, reply)
     if reply["status"] not in ("added", "signed"):
         abort(409, "You have no card." if reply["status"] == "cards" else "That day can't be made up.")
     if sign("GET", user, day):
@@ -111,15 +112,18 @@ def get_card(user: int) -> Response:
 
 @app.post(f"{USER}/freeze")
 def get_freeze(user: int) -> Response:
-    if sign("FREEZE", user, 1, "MAX", 2, "TOKEN", request.form["order_id"])["added"] == 0:
+    reply = sign("FREEZE", user, 1, "MAX", 2, "TOKEN", request.form["order_id"])
+    pay(user, reply)
+    if reply["added"] == 0:
         abort(409, "You hold two already.")
     return redirect(f"/{user}")
 
 
 @app.cli.command()
 def remind() -> None:
-    """Lists the users who signed yesterday and not yet today."""
+    """Lists the users who signed yesterday and not yet today. Also drops yesterday's leaderboard."""
     day, cursor = today(), 0
+    redis.unlink(board(day - timedelta(1)))
     who = [1, wall(day - timedelta(1)), "ANY", "EXCEPT", 1, wall(day), "MISSINGOK"]
     while True:
         cursor, users = redis.execute_command("SIGN.MEMBERS", cursor, *who)

@@ -189,7 +189,8 @@ impl Trial {
             (history.streak_and_break(asked, grace).0, u8::from(history.signed.contains(&asked)));
         let progress = (history.per != Per::Day).then(|| format!(", progress: {}", history.progress(asked)));
         let expiry = history.expiry(asked, readable.1).map_or("nil".into(), |day| (day * 86_400).to_string());
-        let further_fields = format!("{}, expires_at: {expiry}, due_at: {expiry}", progress.unwrap_or_default());
+        let further_fields =
+            format!("{}, expires_at: {expiry}, due_at: {expiry}", progress.unwrap_or_default());
         let stats = stats_reply(signed, &streak, &all, &longest, &further_fields);
         let (runs_clauses, runs) = runs_asked(rng, history.runs(first, last));
 

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use crate::support::model::iso;
 use crate::support::{Outcome, Server, WebServer, at_once};
 
-/// The clauses that the page sends with every call about user 7, without `GRACE`.
+/// Some of the clauses that the page sends with every call about user 7.
 const HABIT: &str = "SINCE 2026-01-01 TZ Asia/Shanghai LEDGER ledger:7";
 
 /// Prepares Flask's command line for the page, which will store its data in `server`.
@@ -51,8 +51,17 @@ fn examples_page_does_all_that_the_tutorial_says() {
 
     assert_eq!(post("/8/checkin", ""), 302);
     assert_eq!(at_once(&server, 8, |_, _| post("/7/checkin", "")), [302; 8]);
-    assert_shows(7, &["3-day streak", "number 2 today", "20 coins", "User 7: 3</p><p>User 8: 1"]);
-    assert_shows(8, &["number 1 today", "10 coins"]);
+    assert_shows(7, &["3-day streak", ">Checked in<", "10 coins", "User 7: 3</p><p>User 8: 1"]);
+    assert_shows(8, &[">Checked in<", "10 coins"]);
+
+    // User 9's seventh check-in reached the server, but its reply was lost. The next click pays for it, once.
+    for days in (0..7).rev() {
+        let habit = HABIT.replace(":7", ":9");
+        server.client().check(&format!("SIGN.CHECKIN sign:9 {} {habit} EARN 7 2 REWARDS 1:every,7:every", days_ago(days)));
+    }
+    assert_shows(9, &[">Check in<", ">0 coins"]);
+    assert_eq!([post("/9/checkin", ""), post("/9/checkin", "")], [302, 302]);
+    assert_shows(9, &["7-day streak", ">Checked in<", "60 coins", "Freezes: 1"]);
     assert_eq!(reminders(), "");
 
     let missed = format!("day={four}");

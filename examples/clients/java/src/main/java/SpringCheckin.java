@@ -1,10 +1,13 @@
 import io.lettuce.core.RedisCommandExecutionException;
+import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.codec.StringCodec;
 import io.lettuce.core.output.CommandOutput;
 import io.lettuce.core.output.IntegerOutput;
 import io.lettuce.core.output.ObjectOutput;
+import io.lettuce.core.protocol.ProtocolVersion;
 import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -12,18 +15,23 @@ import java.util.stream.Stream;
 import org.springframework.dao.DataAccessException;
 import org.springframework.data.redis.connection.DecoratedRedisConnection;
 import org.springframework.data.redis.connection.RedisClusterConfiguration;
+import org.springframework.data.redis.connection.RedisConfiguration;
 import org.springframework.data.redis.connection.RedisConnection;
+import org.springframework.data.redis.connection.RedisStandaloneConfiguration;
+import org.springframework.data.redis.connection.lettuce.LettuceClientConfiguration;
 import org.springframework.data.redis.connection.lettuce.LettuceConnection;
 import org.springframework.data.redis.connection.lettuce.LettuceConnectionFactory;
 import org.springframework.data.redis.core.StringRedisTemplate;
 
-/** A check-in, a card, a make-up and a reward with Spring Data Redis on Lettuce. */
+/** The button, the card, a make-up and a claim with Spring Data Redis on Lettuce. */
 public class SpringCheckin {
   private static final String DAYS = "sign:{1001}";
   private static final String LEDGER = "ledger:{1001}";
   // The clauses that every call about this habit ends with.
   private static final List<String> HABIT =
-      List.of("SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER);
+      List.of(
+          "SINCE", "2026-01-01", "TZ", "Asia/Shanghai", "GRACE", "LEDGER", LEDGER,
+          "EARN", "7", "2", "REWARDS", "1:every,7:every,30");
 
   // A plain RedisTemplate would write key names as serialized Java objects.
   private final StringRedisTemplate template;
@@ -52,9 +60,17 @@ public class SpringCheckin {
         : (LettuceConnection) connection;
   }
 
-  // With RESP3, which Lettuce speaks by default, a map arrives as a Map.
+  // A map arrives as a Map in RESP3, which is the default, and in RESP2 as names and values.
   private Map<?, ?> callForMap(String command, String... words) {
-    return (Map<?, ?>) call(new ObjectOutput<>(StringCodec.UTF8), command, words);
+    Object reply = call(new ObjectOutput<>(StringCodec.UTF8), command, words);
+    if (!(reply instanceof List<?> list)) {
+      return (Map<?, ?>) reply;
+    }
+    var fields = new HashMap<>();
+    for (int at = 0; at < list.size(); at += 2) {
+      fields.put(list.get(at), list.get(at + 1));
+    }
+    return fields;
   }
 
   private Long callForNumber(String command, String... words) {
@@ -73,7 +89,12 @@ public class SpringCheckin {
   private void run() {
     var checkin = callForMap("SIGN.CHECKIN", DAYS);
     System.out.printf(
-        "check-in: added %s, streak %s%n", checkin.get("added"), checkin.get("streak"));
+        "check-in: added %s, streak %s, freezes %s%n",
+        checkin.get("added"), checkin.get("streak"), checkin.get("freezes"));
+    // Pay each grant of both lists, with the user and the grant as the payment's unique key.
+    var rewards = (List<?>) checkin.get("rewards");
+    var earlier = (List<?>) checkin.get("earlier_rewards");
+    System.out.printf("rewards: %s, earlier: %s%n", rewards, earlier);
 
     var card = callForMap("SIGN.STATS", DAYS);
     System.out.printf("card: signed %s, %s in all%n", card.get("signed"), card.get("count"));
@@ -82,7 +103,7 @@ public class SpringCheckin {
     System.out.printf("make-up: %s, streak %s%n", makeup.get("status"), makeup.get("streak"));
 
     System.out.println("2-day reward: " + claim(2, UUID.randomUUID().toString()));
-    System.out.println("30-day reward: " + claim(30, UUID.randomUUID().toString()));
+    System.out.println("100-day reward: " + claim(100, UUID.randomUUID().toString()));
 
     try {
       callForNumber("SIGN.ADD", DAYS, "2492506210");
@@ -95,16 +116,20 @@ public class SpringCheckin {
   }
 
   /**
-   * Takes the server's URL, followed by --cluster for a cluster. Under Spring Boot, inject the
-   * template instead of building it here.
+   * Takes the server's URL, then --cluster for a cluster, and --resp2 for that protocol. Under
+   * Spring Boot, inject the template instead of building it here.
    */
   public static void main(String[] args) {
     URI url = URI.create(args[0]);
-    var nodes = List.of(url.getAuthority());
-    var factory =
+    RedisConfiguration server =
         List.of(args).contains("--cluster")
-            ? new LettuceConnectionFactory(new RedisClusterConfiguration(nodes))
-            : new LettuceConnectionFactory(url.getHost(), url.getPort());
+            ? new RedisClusterConfiguration(List.of(url.getAuthority()))
+            : new RedisStandaloneConfiguration(url.getHost(), url.getPort());
+    var protocol =
+        List.of(args).contains("--resp2") ? ProtocolVersion.RESP2 : ProtocolVersion.RESP3;
+    var options = ClusterClientOptions.builder().protocolVersion(protocol).build();
+    var client = LettuceClientConfiguration.builder().clientOptions(options).build();
+    var factory = new LettuceConnectionFactory(server, client);
     factory.start();
     try {
       new SpringCheckin(new StringRedisTemplate(factory)).run();
