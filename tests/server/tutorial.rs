@@ -57,7 +57,10 @@ fn examples_page_does_all_that_the_tutorial_says() {
     // User 9's seventh check-in reached the server, but its reply was lost. The next click pays for it, once.
     for days in (0..7).rev() {
         let habit = HABIT.replace(":7", ":9");
-        server.client().check(&format!("SIGN.CHECKIN sign:9 {} {habit} EARN 7 2 REWARDS 1:every,7:every", days_ago(days)));
+        server.client().check(&format!(
+            "SIGN.CHECKIN sign:9 {} {habit} EARN 7 2 REWARDS 1:every,7:every",
+            days_ago(days)
+        ));
     }
     assert_shows(9, &[">Check in<", ">0 coins"]);
     assert_eq!([post("/9/checkin", ""), post("/9/checkin", "")], [302, 302]);
