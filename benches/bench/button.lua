@@ -1,7 +1,7 @@
 #!lua name=button
--- The Lua baseline for the button, with EARN 7 2 and REWARDS 1:every,7:every,30 written into it. It is as quick as a
--- script can be: it keeps the streak as a counter, and never reads the bitmap. So it is right only for check-ins that come
--- in date order. It takes a date in place of a zone, and checks nothing.
+-- The Lua baseline for the button, with EARN 7 2 and REWARDS 1:every,7:every,30 written into it. To be quick, it keeps
+-- the streak as a counter, and never reads the bitmap. So it is right only for check-ins that come in date order. It
+-- takes a date in place of a zone, and checks nothing.
 
 local days_before = { 0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334 }
 
