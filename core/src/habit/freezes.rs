@@ -46,6 +46,9 @@ pub struct Freezes {
     pub(crate) day: Date,
     /// The stock before any of `facts`. In a stored state, the day's refill and earning are still to come too.
     pub(crate) stock: u32,
+    /// The signed days of the streak before `day`, if `EARN` has counted them. They are stored, because a later change to
+    /// a final day must not move the days on which freezes were earned, and perhaps spent.
+    pub(crate) counted_days: Option<u32>,
     /// The facts with their days, oldest first. Those of one day are in the order in which they count.
     pub(crate) facts: VecDeque<(Date, Fact)>,
     /// What only the current call knows. It is not stored.
@@ -54,7 +57,8 @@ pub struct Freezes {
 
 impl Freezes {
     /// The state of a user who has never had a freeze or a check-in.
-    pub const NONE: Self = Self { day: Date::MIN, stock: 0, facts: VecDeque::new(), replay: Replay::NONE };
+    pub const NONE: Self =
+        Self { day: Date::MIN, stock: 0, counted_days: None, facts: VecDeque::new(), replay: Replay::NONE };
 
     /// This state, which must not have been replayed yet, for a habit with `supply`.
     pub fn with_supply(mut self, supply: Option<Rc<Supply>>) -> Self {
@@ -108,7 +112,7 @@ impl Freezes {
         on: Date,
     ) -> Result<(), K::Error> {
         self.replay.signing = Some(day);
-        if on > self.day {
+        if on >= self.day {
             // A day's make-ups come first, the latest first, so that each can extend the streak that the last one left.
             let comes_first = |&(other_on, fact): &(Date, Fact)| {
                 other_on < on || (other_on == on && matches!(fact, Fact::MakeUp(other) if other > day))
@@ -121,8 +125,14 @@ impl Freezes {
     /// Makes the oldest facts final, until no more than [`MAX_FACTS`] are open.
     pub(super) fn limit_facts<K: OtherKeys>(&mut self, timeline: &mut Timeline<K>) -> Result<(), K::Error> {
         while self.facts.len() > MAX_FACTS {
-            self.replay_before(timeline, self.facts[0].0)?;
-            self.apply_first_fact();
+            let day = self.facts[0].0;
+            if day < self.last_fact_day() {
+                self.replay_before(timeline, day.plus(1))?;
+            } else {
+                // The day may not be over, so its night must stay open.
+                self.replay_before(timeline, day)?;
+                self.apply_first_fact();
+            }
         }
         Ok(())
     }
@@ -130,7 +140,7 @@ impl Freezes {
     pub(super) fn apply_first_fact(&mut self) {
         self.stock = self.stock_after(1);
         if let Some((_, Fact::MakeUp(_))) = self.facts.pop_front() {
-            self.replay.forget_streak();
+            self.set_streak(None);
         }
     }
 }

@@ -31,10 +31,6 @@ pub(crate) struct Replay {
 impl Replay {
     pub const NONE: Self = Self { signing: None, supply: None, has_begun: false, streak: None };
 
-    pub(super) fn forget_streak(&mut self) {
-        self.streak = None;
-    }
-
     fn needs_lengths(&self) -> bool {
         self.supply.as_ref().is_some_and(|supply| supply.ever_earns())
     }
@@ -46,11 +42,11 @@ impl Replay {
 
 /// The streak at one moment of a replay.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-struct LiveStreak {
-    /// Its signed days, or 0 if no streak is alive. Only `EARN` needs them all, so without it the count may be too low.
+pub(super) struct LiveStreak {
+    /// Its signed days. Only `EARN` needs them, so without it the count may be too low.
     length: u32,
-    /// The days that it has missed since its last signed one.
-    missed: u32,
+    /// The days that it has missed since its last signed one, or `None` if no streak is alive.
+    missed: Option<u32>,
 }
 
 impl Freezes {
@@ -74,7 +70,8 @@ impl Freezes {
             }
             let next_event = self.replay.supply.as_ref().and_then(|supply| supply.next_event_after(self.day));
             let next = self.facts.front().map_or(end, |fact| fact.0.min(end)).min(next_event.unwrap_or(end));
-            self.replay.streak = self.replay_nights_before(timeline, next)?;
+            let streak = self.replay_nights_before(timeline, next)?;
+            self.set_streak(streak);
             (self.day, self.replay.has_begun) = (next, false);
         }
         Ok(())
@@ -96,25 +93,42 @@ impl Freezes {
         if replace(&mut self.replay.has_begun, true) {
             return Ok(());
         }
-        let (earn, mut earned) = (supply.earn_on(self.day), 0);
+        let earn = supply.earn_on(self.day);
         self.stock = self.stock.max(supply.refill_on(self.day));
-        if self.stock >= earn.most.into() {
-            return Ok(());
+        while earn.most > 0 && matches!(self.facts.front(), Some(&(on, Fact::MakeUp(_))) if on == self.day) {
+            self.earn_by_make_up(timeline, earn)?;
         }
-        let mut length = self.streak_before_day(timeline)?.length;
-        while matches!(self.facts.front(), Some(&(on, Fact::MakeUp(_))) if on == self.day) {
-            self.apply_first_fact();
-            // A make-up earns what the streak that it joins has earned, less what the two parts had.
-            let later = replace(&mut length, self.streak_before_day(timeline)?.length);
-            if let Some(earlier) = length.checked_sub(later + 1) {
-                earned += earn.by_streak(length) - earn.by_streak(earlier) - earn.by_streak(later);
-            }
+        if self.stock < earn.most.into() && self.is_day_signed(timeline)? {
+            let length = self.streak_before_day(timeline)?.length;
+            self.stock = earn.raise(self.stock, earn.by_streak(length + 1) - earn.by_streak(length));
         }
-        if earn.by_streak(length + 1) > earn.by_streak(length) && self.is_day_signed(timeline)? {
-            earned += 1;
-        }
-        self.stock = earn.raise(self.stock, earned);
         Ok(())
+    }
+
+    /// Applies the first fact, which is a make-up. If that lengthens the current streak, it earns what the whole streak
+    /// would have, less what the parts before and after the made-up day have earned.
+    fn earn_by_make_up<K: OtherKeys>(
+        &mut self,
+        timeline: &mut Timeline<K>,
+        earn: Earn,
+    ) -> Result<(), K::Error> {
+        let (later_part, without) =
+            (self.streak_before_day(timeline)?.length, self.walk_back(timeline, true)?);
+        self.apply_first_fact();
+        let with = self.walk_back(timeline, true)?;
+        let growth = with.length.saturating_sub(without.length);
+        if let Some(earlier_part) = growth.checked_sub(1) {
+            let parts = earn.by_streak(earlier_part) + earn.by_streak(later_part);
+            self.stock = earn.raise(self.stock, earn.by_streak(later_part + growth) - parts);
+        }
+        self.set_streak(Some(LiveStreak { length: later_part + growth, ..with }));
+        Ok(())
+    }
+
+    /// Notes the streak before the current day, or that it is not known.
+    pub(super) fn set_streak(&mut self, streak: Option<LiveStreak>) {
+        self.replay.streak = streak;
+        self.counted_days = streak.filter(|_| self.replay.needs_lengths()).map(|streak| streak.length);
     }
 
     /// Replays the night of the current day, and the following days before `end`, which have no fact or refill. Returns
@@ -136,7 +150,8 @@ impl Freezes {
         };
         // This day has earned already. A daily check-in makes just one night final, so often nothing is left to read.
         if is_signed {
-            (streak, nights.first) = (LiveStreak { length: streak.length + 1, missed: 0 }, nights.first + 1);
+            (streak, nights.first) =
+                (LiveStreak { length: streak.length + 1, missed: Some(0) }, nights.first + 1);
         }
         // All days frozen so far lie before `nights`, so the walk doesn't need them, and the set can be moved out to
         // extend it.
@@ -181,16 +196,26 @@ impl Freezes {
         &mut self,
         timeline: &mut Timeline<K>,
     ) -> Result<LiveStreak, K::Error> {
-        let streak = self.replay.streak.map_or_else(|| self.walk_back(timeline), Ok)?;
+        if let Some(streak) = self.replay.streak {
+            return Ok(streak);
+        }
+        let mut streak =
+            self.walk_back(timeline, self.replay.needs_lengths() && self.counted_days.is_none())?;
+        streak.length = streak.missed.and(self.counted_days).unwrap_or(streak.length);
         Ok(*self.replay.streak.insert(streak))
     }
 
-    /// Finds the streak before the current day, in the days [as they were](Self::as_it_was).
-    fn walk_back<K: OtherKeys>(&self, timeline: &mut Timeline<K>) -> Result<LiveStreak, K::Error> {
+    /// Finds the streak before the current day, in the days [as they were](Self::as_it_was). Unless it `needs_length`, the
+    /// walk stops at the first signed day.
+    fn walk_back<K: OtherKeys>(
+        &self,
+        timeline: &mut Timeline<K>,
+        needs_length: bool,
+    ) -> Result<LiveStreak, K::Error> {
         let (rules, start) = (timeline.rules, timeline.signed.days.whole_timeline().first);
         let (mut at, mut periods, mut streak) = (Position::of(self.day) - 1, 0, LiveStreak::default());
-        // How many more missed days the gap allows, further back.
-        let mut spare = u32::MAX;
+        // The missed days so far, and how many more the gap allows, further back.
+        let (mut passed, mut spare) = (0, u32::MAX);
         while at >= start {
             Timeline::<K>::count_period(&mut periods)?;
             let period = timeline.period_around(at)?;
@@ -198,11 +223,13 @@ impl Freezes {
                 let word = self.as_it_was(period.word(period.span.first.max(at - 63), at), &period);
                 let (mut signed, mut missed) = (word.signed, word.missed());
                 loop {
+                    // The latest day is the lowest bit.
                     let after_last_missed = signed & !missed & missed.wrapping_sub(1);
                     if after_last_missed != 0 {
                         streak.length += after_last_missed.count_ones();
                         (signed, spare) = (signed ^ after_last_missed, u32::MAX);
-                        if !self.replay.needs_lengths() {
+                        streak.missed.get_or_insert(passed);
+                        if !needs_length {
                             return Ok(streak);
                         }
                     }
@@ -211,8 +238,7 @@ impl Freezes {
                     }
                     let gap = rules.gap_on(word.first + i64::from(63 - missed.trailing_zeros()));
                     let Some(left) = spare.min(gap).checked_sub(1) else { return Ok(streak) };
-                    streak.missed += u32::from(streak.length == 0);
-                    (spare, missed) = (left, missed & (missed - 1));
+                    (passed, spare, missed) = (passed + 1, left, missed & (missed - 1));
                 }
                 at = word.first - 1;
             }
@@ -255,17 +281,17 @@ impl NightlyJob<'_> {
             let (before, length) = (self.streak.length, self.streak.length + days);
             self.stock =
                 self.earn.raise(self.stock, self.earn.by_streak(length) - self.earn.by_streak(before));
-            self.streak = LiveStreak { length, missed: 0 };
+            self.streak = LiveStreak { length, missed: Some(0) };
         }
     }
 
     /// Takes the missed `day`, which is the first of `in_a_row`. Returns how many of those it has dealt with.
     fn miss(&mut self, day: Position, in_a_row: u32) -> u32 {
-        if self.streak.length > 0 && self.streak.missed < self.rules.gap_on(day) {
-            self.streak.missed += 1;
+        if let Some(missed) = self.streak.missed.as_mut().filter(|missed| **missed < self.rules.gap_on(day)) {
+            *missed += 1;
             return 1;
         }
-        if self.streak.length == 0 || self.stock == 0 {
+        if self.streak.missed.is_none() || self.stock == 0 {
             self.streak = LiveStreak::default();
             return in_a_row;
         }

@@ -3,7 +3,8 @@
 //! Version 2 is `2:frozen days:state:habit$`, or with rewards `2:frozen days:state:habit:grants$`, in the notation of `text`:
 //!
 //! - The frozen days are a list of spans, with only the final ones.
-//! - The state is the first open day, the stock as that day begins, and the open facts.
+//! - The state is the first open day, the stock as that day begins, and the open facts. With `EARN`, `/` and the streak
+//!   before that day may follow the stock.
 //! - A fact starts with its days since the previous one, or since the first open day. `+n` is then a gift, `-n` a refund,
 //!   and `*n` a make-up of the day `n` days before. After a refund, `=` and its token's fingerprint may follow.
 //! - The habit is described in `habit`, and the grants in `grants`.
@@ -131,6 +132,7 @@ impl MainRecord {
 
 fn read_state(text: &mut Reader) -> Option<Freezes> {
     let (first_open, stock, mut facts) = (text.date()?, text.number()?, VecDeque::new());
+    let counted_days = if text.take(b'/') { Some(text.number()? as u32) } else { None };
     let (mut day, mut given) = (first_open, stock);
     while text.has_number() {
         day = Date::from_number(day.number() + text.number()?)?;
@@ -146,12 +148,22 @@ fn read_state(text: &mut Reader) -> Option<Freezes> {
         facts.push_back((day, fact));
     }
     // No series of gifts comes near this, and with it no sum can overflow.
-    (given < 1 << 30).then_some(Freezes { day: first_open, stock: stock as u32, facts, ..Freezes::NONE })
+    (given < 1 << 30).then_some(Freezes {
+        day: first_open,
+        stock: stock as u32,
+        counted_days,
+        facts,
+        ..Freezes::NONE
+    })
 }
 
 fn write_state(freezes: &Freezes, record: &mut Writer) {
     record.date(freezes.day);
     record.number(freezes.stock);
+    if let Some(days) = freezes.counted_days {
+        record.byte(b'/');
+        record.number(days);
+    }
     let mut previous = freezes.day;
     for &(day, fact) in &freezes.facts {
         record.number(day.days_since(previous));
@@ -291,8 +303,9 @@ mod tests {
         let supply = Some(Supply { start: date("2026-01-05"), earn, refill: changing(0, 3) }.into());
         let rewards = Some(Reward::parse_list(b"1:every,30,365:once,15:month").unwrap().into());
         let rules = Rules { supply, rewards, is_unit_fixed: true, ..Rules::NONE };
-        let stored = r"2::AA:17644QqIfW*u393W134p394a,A394a+D,EF2Q28G1L$";
-        assert_pinned(stored, "", Freezes::NONE, habit("sign:42:2026", KeyClauses::default(), rules));
+        let stored = r"2::AA/1I:17644QqIfW*u393W134p394a,A394a+D,EF2Q28G1L$";
+        let freezes = Freezes { counted_days: Some(60), ..Freezes::NONE };
+        assert_pinned(stored, "", freezes, habit("sign:42:2026", KeyClauses::default(), rules));
     }
 
     #[test]
