@@ -47,7 +47,8 @@ pub enum Reads {
 
 /// A timeline's open key, together with its `SKIP` key.
 pub struct History<'a> {
-    own: &'a TimelineKey<'a, 'a>,
+    /// The key that the call names.
+    pub own: &'a TimelineKey<'a, 'a>,
     skip: Option<SkipKey<'a>>,
     other_periods: OtherPeriods<'a>,
 }

@@ -117,6 +117,74 @@ fn undoing_a_day_pays_nothing_again_and_clearing_a_streak_leaves_no_debt() {
 }
 
 #[test]
+fn a_day_that_is_signed_again_gets_only_what_was_never_earned() {
+    let server = Server::start("");
+    let mut client = server.client();
+    press(&mut client, 1..5, "REWARDS 1:every,5,5:every,5:once,5:month");
+    client.check("SIGN.DEL s 2026-05-03 LEDGER l => 1");
+    assert_eq!(press(&mut client, [5, 3], ""), "1:every@05, 5@03, 5:every@03, 5:once@03, 5:month@03");
+    client.check("SIGN.CLEAR s TO 2026-05-31 LEDGER l => 5");
+    assert_eq!(press(&mut client, 2..7, ""), "1:every@06");
+}
+
+#[test]
+fn an_old_streak_that_has_lost_a_day_is_not_paid_again() {
+    let server = Server::start("");
+    let mut client = server.client();
+    assert_eq!(press(&mut client, [1, 4, 5, 6, 7, 99], "REST SAT,SUN REWARDS 5:every,5"), "5:every@07, 5@07");
+    client.check("SIGN.DEL s 2026-05-01 LEDGER l => 1");
+    assert_eq!(press(&mut client, [8], ""), "");
+}
+
+#[test]
+fn an_excused_day_pays_but_a_new_rule_or_an_added_day_does_not() {
+    for (change, clauses, grants) in [
+        ("SIGN.ADD s 2026-04-20 LEDGER l", "EXCUSE 2026-05-03", "4@05"),
+        ("SIGN.ADD off 2026-05-03 LEDGER l SINCE 2025-01-01", "SKIP off", "4@05"),
+        ("PING", "REST SUN", ""),
+        ("SIGN.DEL s 2026-04-21 LEDGER l\nSIGN.ADD s 2026-05-03 LEDGER l", "SKIP off", ""),
+    ] {
+        let server = Server::start("");
+        let mut client = server.client();
+        press(&mut client, [-9, 1, 2, 4, 5], "REWARDS 4");
+        client.check(change);
+        assert_eq!(press(&mut client, [5], clauses), grants, "{change}");
+    }
+}
+
+#[test]
+fn a_change_to_a_final_day_moves_no_earned_freeze() {
+    let server = Server::start("");
+    let mut client = server.client();
+    press(&mut client, (1..=62).filter(|day| ![21, 52].contains(day)), "EARN 30 2 REWARDS ,");
+    client.check(
+        "SIGN.STREAK s 2026-07-01 LEDGER l => 40\nSIGN.CHECKIN s 2026-05-21 LEDGER l => ~streak: 61, freezes: 0
+         SIGN.ADD s 2226-01-01 FUTURE LEDGER l\nSIGN.CHECKIN s 2026-07-02 REFILL 1 LEDGER l => ~streak: 62, freezes: 1",
+    );
+}
+
+#[test]
+fn a_make_up_earns_a_freeze_on_the_last_open_day() {
+    let server = Server::start("");
+    let mut client = server.client();
+    press(&mut client, (1..=34).filter(|&day| day != 3), "EARN 3 100 REWARDS ,");
+    client.check("SIGN.MAKEUP s 2026-05-03 WITHIN 7 ON 2026-05-04 LEDGER l => ~freezes: 11,");
+}
+
+#[test]
+fn a_reward_that_leaves_the_list_cannot_be_claimed_for_the_same_days() {
+    let server = Server::start("");
+    let mut client = server.client();
+    press(&mut client, 1..4, "REWARDS 3,4,2:every,3:month");
+    press(&mut client, [3], "REWARDS ,");
+    client.check(
+        "SIGN.CLAIM s l 3 2026-05-03 => 0\nSIGN.CLAIM s l 2 2026-05-03 EVERY => 0
+         SIGN.CLAIM s l 3 BYCOUNT FROM 2026-05-01 TO 2026-05-31 => 0\nSIGN.CHECKIN s 2026-05-04 LEDGER l
+         SIGN.CLAIM s l 4 2026-05-04 => 1\nSIGN.CLAIM s l 2 2026-05-04 EVERY => 1",
+    );
+}
+
+#[test]
 fn a_week_is_paid_once_whatever_happens_to_its_days_or_its_goal() {
     let server = Server::start("");
     let mut client = server.client();

@@ -56,6 +56,14 @@ impl DateList {
         Self { spans }
     }
 
+    /// The dates of this list before `date`, and those of `later` from then on.
+    pub fn replaced_from(&self, date: Date, later: &Self) -> Self {
+        let before =
+            self.spans.iter().filter(|span| span.0 < date).map(|span| (span.0, span.1.min(date.plus(-1))));
+        let after = later.spans.iter().filter(|span| span.1 >= date).map(|span| (span.0.max(date), span.1));
+        Self::of(before.chain(after).collect())
+    }
+
     /// The first and last date of each span, in ascending order.
     pub fn spans(&self) -> &[(Date, Date)] {
         &self.spans

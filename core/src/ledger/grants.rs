@@ -6,7 +6,7 @@
 //! - The days are the set of recent days that were seen signed, and then any number of rewards, each with a set of days
 //!   for which it was granted. A reward's set spans 64 days at most. The base of each set is the first recent day.
 //!   A daily prize has `=` and its first day in place of a set, which stands for the seen days from then on.
-//! - A debt is a reward, the grants that splits have cost it, and those that joins have.
+//! - A debt is a reward, the number of its grants that are due, and of those that are dormant.
 //!
 //! `seen` is the archive, `1:days$`, with the set of the older days that were seen signed. Its base is 1970-01-01.
 
@@ -31,8 +31,8 @@ impl Grants {
             while text.has_number() {
                 debts.push(Debt {
                     reward: text.reward()?,
-                    split: text.number()? as u32,
-                    joined: text.number()? as u32,
+                    due: text.number()? as u32,
+                    dormant: text.number()? as u32,
                 });
             }
         }
@@ -57,10 +57,10 @@ impl Grants {
         if !self.debts.0.is_empty() {
             record.byte(b':');
         }
-        for &Debt { reward, split, joined } in &self.debts.0 {
+        for &Debt { reward, due, dormant } in &self.debts.0 {
             record.reward(reward);
-            record.number(split);
-            record.number(joined);
+            record.number(due);
+            record.number(dormant);
         }
     }
 
@@ -119,7 +119,7 @@ mod tests {
                 entry(chest, "2026-05-12,2026-05-19"),
                 entry(chest, "2026-05-01"),
             ]),
-            debts: Debts(vec![Debt { reward: milestone, split: 1, joined: 2 }]),
+            debts: Debts(vec![Debt { reward: milestone, due: 1, dormant: 2 }]),
         };
         let (stored, archive) = (b"395mPB1I:ByX,F=PdHP@,d-EP,:2QBC", b"1:393S+s*1HP,$");
         let mut record = Writer::new(b"");

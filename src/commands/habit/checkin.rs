@@ -81,8 +81,13 @@ fn answer(
     let day = show_day(key.days.day(signing.day));
     fields.extend([("added", signing.is_new().into()), ("day", day), ("streak", run.count.into())]);
     if let Some((replayed, ledger)) = &mut recorded {
-        let granted =
-            ledger.grant(key, &mut timeline, replayed, signing.date(), signing.is_new().then_some(run))?;
+        let granted = ledger.grant(
+            &history,
+            &mut timeline,
+            replayed,
+            signing.date(),
+            signing.is_new().then_some(run),
+        )?;
         fields.push(("freezes", Reply::Int(replayed.stock.into())));
         fields.extend(granted.into_iter().flat_map(Granted::fields));
     }

@@ -61,7 +61,7 @@ pub fn freeze(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         let history = History::open(&key, Reads::AnyDay)?;
         let mut timeline = history.timeline();
         let (added, mut replayed) = ledger.give(&key, &mut timeline, gift)?;
-        let granted = ledger.grant(&key, &mut timeline, &mut replayed, gift.day, None)?;
+        let granted = ledger.grant(&history, &mut timeline, &mut replayed, gift.day, None)?;
         let mut reply = vec![("added", Reply::Int(added)), ("freezes", Reply::Int(replayed.stock.into()))];
         reply.extend(granted.into_iter().flat_map(Granted::fields));
         reply

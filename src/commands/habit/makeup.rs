@@ -152,7 +152,7 @@ pub fn makeup(call: &Call, keyspace: Keyspace) -> Result<Reply> {
         let mut replayed = ledger.make_up(&signing, &history, &mut timeline, terms.today)?;
         let run = timeline.run_through(signing.day, || latest_date(call.lock))?;
         let new_run = signing.is_new().then_some(run);
-        let granted = ledger.grant(&signing.timeline, &mut timeline, &mut replayed, terms.day, new_run)?;
+        let granted = ledger.grant(&history, &mut timeline, &mut replayed, terms.day, new_run)?;
         let reply = terms.reply(status, Some(run.count), after, &replayed, granted);
         (reply, after, boards::score(&boards, &signing, &mut timeline, run.count)?)
     };

@@ -11,7 +11,9 @@
 //! | `fields` | Reads and writes the records in the Hash |
 //! | `facts` | Records a check-in, a make-up or a gift |
 //! | `rewards` | Grants what such a fact has earned |
+//! | `claims` | Shares the records of `SIGN.CLAIM`, so that no reward is paid by both |
 
+mod claims;
 mod facts;
 mod fields;
 mod recall;

@@ -1,9 +1,7 @@
 //! Grants the habit's `REWARDS`, once a write has recorded its fact.
 
 use sign_core::calendar::Date;
-use sign_core::formats::claim::{self, Judges};
-use sign_core::grammar::{Clause, Clauses};
-use sign_core::habit::rewards::{Grant, Grants, Kind, Occasion, Review, Reward};
+use sign_core::habit::rewards::{Grant, Grants, Occasion, Review};
 use sign_core::ledger::{Field, MainRecord};
 use sign_core::timeline::SignedDays;
 
@@ -11,9 +9,9 @@ use super::Ledger;
 use super::facts::Replayed;
 use super::fields::Record;
 use crate::error::Result;
-use crate::host::{Reply, Text};
+use crate::host::Reply;
 use crate::request::latest_date;
-use crate::store::history::Timeline;
+use crate::store::history::{History, Timeline};
 use crate::store::timeline::TimelineKey;
 
 /// The grants for one call's day.
@@ -35,14 +33,15 @@ impl Granted {
 impl Ledger<'_, '_> {
     /// Records the grants that the call's fact of `day` earns. `new_run` is the run through that day, if the call signs
     /// it. Returns `None` if the habit has no `REWARDS`.
-    pub fn grant<'t>(
+    pub fn grant(
         &mut self,
-        key: &'t TimelineKey,
-        timeline: &mut Timeline<'t>,
+        history: &History,
+        timeline: &mut Timeline,
         replayed: &mut Replayed,
         day: Date,
         new_run: Option<SignedDays>,
     ) -> Result<Option<Granted>> {
+        let key = history.own;
         let rules = key.request.rules.rules;
         let Some(rewards) = &rules.rewards else { return Ok(None) };
         let occasion = self.occasion(replayed, day, new_run);
@@ -55,34 +54,58 @@ impl Ledger<'_, '_> {
             archive_record = Some(record);
         }
 
-        let stored = || {
-            let record = self.main_record.as_ref().and_then(|record| MainRecord::parse(record.bytes()));
-            let MainRecord { frozen, freezes, .. } = record.unwrap_or(MainRecord::NONE);
-            (frozen, freezes.with_supply(rules.supply.clone()))
-        };
-        let first = grants.first_to_review(&occasion);
-        let stored_goal = key.request.memory.and_then(|memory| memory.habit.as_ref()?.rules.for_runs().goal);
-        let review = Review::new(timeline, first, &occasion, replayed.freezes.as_mut(), stored, stored_goal)?;
-        // A reward for once in a lifetime has the record that `SIGN.CLAIM ... ONCE` keeps, so each respects the other.
-        let row = self.fields.row;
-        let claim_field =
-            |reward: Reward| Text::new(claim::field(row, rules.counted(), reward.length.into()).as_bytes());
-        let is_claimed = |reward| self.fields.hash.has_field(claim_field(reward).arg());
+        let review = self.review(history, timeline, replayed, &grants, &occasion)?;
         let earlier = grants.made_for(&occasion, rewards);
-        let now = grants.settle(timeline, rewards, &occasion, &review, is_claimed)?;
+        let now =
+            grants.settle(timeline, rewards, &occasion, &review, |reward| self.has_claim(reward, rules))?;
 
-        for grant in now.iter().filter(|grant| grant.reward.kind == Kind::Once) {
-            let judges = Judges(Clauses::of(&[Clause::Ledger]));
-            let date = replayed.latest_check_in.map_or(day, |latest| latest.max(day));
-            self.fields
-                .set_other(claim_field(grant.reward), &claim::Grant { judges, date, token: None }.record());
-        }
+        self.record_claims(
+            key,
+            timeline,
+            &review,
+            &now,
+            occasion.latest_check_in.map_or(day, |latest| latest.max(day)),
+        )?;
         let record = self.new_main_record.take().expect("the call has recorded its fact");
         self.new_main_record = Some(self.written.with_grants(record, &grants));
         if needs_archive && let Some(archive) = grants.archive_record() {
             self.fields.set(Field::Seen, archive_record, &archive);
         }
         Ok(Some(Granted { now, earlier }))
+    }
+
+    /// The recent runs, in `timeline` and as they were before this call.
+    fn review(
+        &self,
+        history: &History,
+        timeline: &mut Timeline,
+        replayed: &mut Replayed,
+        grants: &Grants,
+        occasion: &Occasion,
+    ) -> Result<Review> {
+        let rules = history.own.request.rules.rules;
+        let habit = history.own.request.memory.and_then(|memory| memory.habit.as_deref());
+        // Newly excused days are facts, if they are recent. And another `ATLEAST` may make the current week meet its goal.
+        let old_excused = habit.filter(|habit| habit.rules.excused != rules.excused).map(|habit| {
+            let stored = habit.rules.excusing(&habit.travels.skipped).excused;
+            rules.excused.replaced_from(grants.first_recent(), &stored)
+        });
+        let old_excused = old_excused.as_ref().unwrap_or(&rules.excused);
+        let old_goal = habit.and_then(|habit| habit.rules.for_runs().goal).or(timeline.rules.goal);
+        let changes_rules = *old_excused != rules.excused || old_goal != timeline.rules.goal;
+
+        let without_fact = || {
+            let record = self.main_record.as_ref().and_then(|record| MainRecord::parse(record.bytes()));
+            let (MainRecord { frozen, freezes, .. }, mut timeline) =
+                (record.unwrap_or(MainRecord::NONE), history.timeline());
+            (timeline.excuses.dates, timeline.rules.goal) = (old_excused, old_goal);
+            if old_goal.is_none() {
+                timeline.excuses.frozen = frozen;
+            }
+            (timeline, freezes.with_supply(habit.map_or(rules, |habit| &habit.rules).supply.clone()))
+        };
+        let days = grants.days_to_review(occasion);
+        Review::new(timeline, replayed.freezes.as_mut(), days, occasion, changes_rules, without_fact)
     }
 
     /// The grants that earlier calls made for `day`, for a write that is declined.

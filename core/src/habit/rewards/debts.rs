@@ -6,11 +6,11 @@ use super::reward::{Kind, Reward};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Debt {
     pub reward: Reward,
-    /// The grants that were lost because a run was split or shortened. They count against the next.
-    pub split: u32,
-    /// The grants that were lost because two long streaks became one. A later streak is paid all the same, so they count
-    /// only if a streak falls into two long ones again.
-    pub joined: u32,
+    /// The grants that count against the next. For example, a streak of 7 was paid a chest, and was then split.
+    pub due: u32,
+    /// The grants that count only if what lost them is undone, so that a new streak is paid all the same. Either all
+    /// their days were unsigned, or two streaks that had each reached a milestone became one.
+    pub dormant: u32,
 }
 
 /// A user's debts. Most users have none.
@@ -37,43 +37,68 @@ impl Change<'_> {
     pub fn gain(self, reward: Reward) -> i64 {
         reward.earned_by(self.after) - reward.earned_by(self.before)
     }
+
+    /// Whether streaks that have reached the milestone `reward` are only joined, as 30 and 30 into 61, or split into such
+    /// streaks. Their number then changes, but their total length doesn't change the same way.
+    fn only_regroups(self, reward: Reward) -> bool {
+        reward.kind == Kind::Streak && self.growth(reward.length).signum() != self.gain(reward).signum()
+    }
+}
+
+impl Debt {
+    /// Takes `gain` further grants, which may be negative, and returns those that are left to be paid. With `is_undoing`, a
+    /// loss is dormant, and a gain pays off dormant grants too.
+    fn offset(&mut self, gain: i64, is_undoing: bool) -> u32 {
+        let mut left = gain.max(0) as u32;
+        *if is_undoing { &mut self.dormant } else { &mut self.due } += gain.min(0).unsigned_abs() as u32;
+        for owed in [Some(&mut self.due), is_undoing.then_some(&mut self.dormant)].into_iter().flatten() {
+            let paid_off = left.min(*owed);
+            (*owed, left) = (*owed - paid_off, left - paid_off);
+        }
+        left
+    }
 }
 
 impl Debts {
-    /// Returns the grants of `reward` that are due for `change`, which a call has made.
-    pub(super) fn settle(&mut self, reward: Reward, change: Change) -> u32 {
-        self.offset(reward, change, change.gain(reward))
+    /// Returns the number of grants of `reward` to make for `change`, which is a call's own. `signs_again` says whether
+    /// the call signs a day that had been unsigned.
+    pub(super) fn settle(&mut self, reward: Reward, change: Change, signs_again: bool) -> u32 {
+        let gain = change.gain(reward);
+        if gain >= 0 && self.0.is_empty() {
+            return gain as u32;
+        }
+        self.update(reward, |debt| {
+            let left = debt.offset(gain, signs_again || change.only_regroups(reward));
+            // The unsigned days are coming back, and a new day may complete their streak.
+            if signs_again && debt.due == 0 && debt.dormant > 0 {
+                (debt.due, debt.dormant) = (1, debt.dormant - 1);
+            }
+            left
+        })
     }
 
     /// Takes note of a `change` that pays nothing, as when days were imported or unsigned.
     ///
-    /// The days that came or went take with them the grants that they would earn as a run of their own. So clearing a
-    /// long streak leaves no debt, while unsigning one day of it does.
+    /// Days that come or go take with them what they would earn as a run of their own. With `7:every`, clearing a streak
+    /// of 21 loses three grants, which are all dormant. Unsigning one of its days loses one, which is due.
     pub(super) fn note(&mut self, reward: Reward, change: Change) {
-        let own_grants = change.growth(1) / i64::from(reward.length);
         let gain = change.gain(reward);
-        self.offset(reward, change, gain - own_grants.clamp(gain.min(0), gain.max(0)));
+        let own = (change.growth(1) / i64::from(reward.length)).clamp(gain.min(0), gain.max(0));
+        self.update(reward, |debt| {
+            debt.dormant = (i64::from(debt.dormant) - own).max(0) as u32;
+            debt.offset(gain - own, change.only_regroups(reward))
+        });
     }
 
-    /// Adds a negative `gain` to the debt for `reward`, or pays off that debt with a positive one. Returns what is left.
-    fn offset(&mut self, reward: Reward, change: Change, gain: i64) -> u32 {
-        if gain == 0 || (gain > 0 && self.0.is_empty()) {
-            return gain as u32;
+    fn update(&mut self, reward: Reward, change: impl FnOnce(&mut Debt) -> u32) -> u32 {
+        let stored = self.0.iter().position(|debt| debt.reward == reward);
+        let mut debt = stored.map_or(Debt { reward, due: 0, dormant: 0 }, |at| self.0[at]);
+        let result = change(&mut debt);
+        match stored {
+            Some(at) => self.0[at] = debt,
+            None => self.0.push(debt),
         }
-        let stored = self.0.iter().position(|debt| debt.reward == reward).map(|at| self.0.remove(at));
-        let mut debt = stored.unwrap_or(Debt { reward, split: 0, joined: 0 });
-        // A join or a split changes the number of long streaks, without their total length changing the same way.
-        let is_regrouped =
-            reward.kind == Kind::Streak && change.growth(reward.length).signum() != gain.signum();
-        let (lost, mut left) = (gain.min(0).unsigned_abs() as u32, gain.max(0) as u32);
-        if is_regrouped {
-            (debt.joined, left) =
-                ((debt.joined + lost).saturating_sub(left), left.saturating_sub(debt.joined));
-        } else {
-            debt.split += lost;
-        }
-        (debt.split, left) = (debt.split.saturating_sub(left), left.saturating_sub(debt.split));
-        self.0.extend((debt.split + debt.joined > 0).then_some(debt));
-        left
+        self.0.retain(|debt| debt.due + debt.dormant > 0);
+        result
     }
 }

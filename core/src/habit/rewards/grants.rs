@@ -9,7 +9,7 @@ use super::reward::{Grant, Kind, Reward};
 use crate::bits::first_bits;
 use crate::calendar::{Date, DateBits, Period};
 use crate::habit::{Copies, OPEN_DAYS};
-use crate::timeline::{OtherKeys, Position, SignedDays, Span, Timeline};
+use crate::timeline::{MAX_DAYS_AHEAD, OtherKeys, Position, SignedDays, Span, Timeline};
 
 /// How many days before the latest check-in are recent. Once they are too many, the oldest are archived in one step, so
 /// that most check-ins neither read nor write the archive. A ledger's copies cover them all.
@@ -48,11 +48,19 @@ impl Grants {
         occasion.day.plus(-30) < self.first_recent || self.first_recent_after(occasion) != self.first_recent
     }
 
-    /// The day from which [`Grants::settle`] needs a [`Review`].
-    pub fn first_to_review(&self, occasion: &Occasion) -> Date {
-        self.first_recent.min(self.first_recent_after(occasion)).min(occasion.day)
+    /// The days for which [`Grants::settle`] needs a [`Review`].
+    pub fn days_to_review(&self, occasion: &Occasion) -> RangeInclusive<Date> {
+        let last_seen = self.seen.ends().map_or(Date::MIN, |(_, last)| Date::MIN.plus(last));
+        let first = self.first_recent.min(self.first_recent_after(occasion)).min(occasion.day);
+        first..=occasion.today.max(last_seen)
     }
 
+    /// The first day that is recent before the call.
+    pub fn first_recent(&self) -> Date {
+        self.first_recent
+    }
+
+    /// The first day that is recent after the call. Until the first check-in no day is final, so it only moves back.
     fn first_recent_after(&self, occasion: &Occasion) -> Date {
         let latest = occasion.latest_check_in.unwrap_or(occasion.day.min(occasion.today));
         match latest.days_since(self.first_recent) {
@@ -81,35 +89,54 @@ impl Grants {
         review: &Review,
         is_claimed: impl Fn(Reward) -> bool,
     ) -> Result<Vec<Grant>, K::Error> {
-        self.see_signed_days(timeline, occasion, review)?;
-        let is_day_seen = self.seen.count(occasion.day, occasion.day) > 0;
-        let signs_new_day = occasion.new_run.is_some() && !is_day_seen;
-        let is_repeat =
-            occasion.new_run.is_some() && (is_day_seen || self.has_met_goal_before(timeline, occasion)?);
+        let were_days_added = self.see_signed_days(timeline, occasion, review)?;
+        let (signs, is_day_seen) =
+            (occasion.new_run.is_some(), self.seen.count(occasion.day, occasion.day) > 0);
         let after = lengths_of(&review.with_fact);
-        let without_fact = if is_repeat { &review.with_fact } else { &review.without_fact };
-        let before = self.lengths_before(timeline, without_fact, rewards);
-        let (change, is_in_doubt) =
-            (Change { before: &before, after: &after }, self.is_in_doubt(timeline, occasion)?);
+        // Signing a day again may only restore the runs that the last call left. Old runs have no debts, so for an old
+        // day that is assumed.
+        let is_restoring = signs
+            && is_day_seen
+            && (occasion.day < self.first_recent || {
+                let recent = &after[self.count_older(timeline, &review.with_fact)..];
+                Change { before: &self.lengths, after: recent }.growth(1) == 0
+            });
+        let without_fact = if is_restoring { &review.with_fact } else { &review.without_fact };
+        let before = self.catch_up(timeline, without_fact, rewards, were_days_added);
+        let change = Change { before: &before, after: &after };
+        let signs_again = signs
+            && !is_restoring
+            && match timeline.rules.goal {
+                None => is_day_seen,
+                Some(_) => self.has_met_goal_before(timeline, occasion)?,
+            };
+        let is_in_doubt = self.is_in_doubt(timeline, occasion)?;
 
         // The log has forgotten the grants for a final day that was signed, so their text could be repeated.
-        let day = occasion.latest_check_in.filter(|_| is_day_seen && occasion.day < occasion.first_open());
-        let (day, mut grants) = (day.unwrap_or(occasion.day), Vec::new());
+        let is_forgotten = is_day_seen && occasion.day < occasion.first_open();
+        let grant_day = occasion.latest_check_in.filter(|_| is_forgotten).unwrap_or(occasion.day);
+        let mut grants = Vec::new();
         for &reward in rewards {
             let count = match reward.kind {
-                Kind::Month => u32::from(signs_new_day && self.completes_month(timeline, reward, occasion)?),
+                Kind::Month => {
+                    u32::from(signs && !is_restoring && self.completes_month(timeline, reward, occasion)?)
+                }
                 _ if is_in_doubt && reward.length > 1 => 0,
                 Kind::Once => u32::from(
                     change.gain(reward) > 0
                         && !is_claimed(reward)
                         && !has_earlier_run(timeline, review, reward)?,
                 ),
-                Kind::Streak | Kind::Every => self.debts.settle(reward, change),
+                _ if signs_again && reward.length == 1 => {
+                    self.debts.note(reward, change);
+                    0
+                }
+                Kind::Streak | Kind::Every => self.debts.settle(reward, change, signs_again),
             };
-            grants.extend((0..count).map(|_| self.log.add(reward, day)));
+            grants.extend(self.log.add(reward, grant_day, count));
         }
 
-        if signs_new_day {
+        if signs {
             self.seen.add_word(occasion.day.number(), first_bits(1));
         }
         self.log.forget_before(occasion.first_open(), &self.seen);
@@ -125,21 +152,28 @@ impl Grants {
     }
 
     /// Notes the days that are signed, however they were signed. With the archive, that includes all of the oldest run.
+    /// Returns whether any is new, and so was signed by another command.
     fn see_signed_days<K: OtherKeys>(
         &mut self,
         timeline: &mut Timeline<K>,
         occasion: &Occasion,
         review: &Review,
-    ) -> Result<(), K::Error> {
+    ) -> Result<bool, K::Error> {
         let first = match self.needs_archive(occasion) {
             true => review.with_fact.iter().filter_map(|run| run.first()).fold(review.span.first, Ord::min),
             false => Position::of(self.first_recent),
         };
         let span = timeline.signed.stored_part(Span { first, last: review.span.last });
+        let mut is_any_new = false;
         timeline.each_period_until(span, |period| {
-            period.words().for_each(|word| self.seen.add_word(word.first.0, word.signed));
+            for word in period.words() {
+                let new_days = word.signed & !self.seen.word_at(word.first.0);
+                self.seen.add_word(word.first.0, new_days);
+                is_any_new |= new_days != 0;
+            }
             false
-        })
+        })?;
+        Ok(is_any_new)
     }
 
     /// The number of `runs` that have no recent day. They come first.
@@ -148,23 +182,24 @@ impl Grants {
         runs.partition_point(|run| run.last() < Some(first_recent))
     }
 
-    /// The lengths from which the call's earnings count, given the `runs` without its fact.
+    /// Accounts for what other commands have changed since the last call, given the `runs` without this call's fact.
+    /// Returns the lengths from which the call's earnings count.
     ///
-    /// If those have as many signed days as the last call left, any difference is due to a day that was excused since.
-    /// That is a fact too, and this call is the first that can pay for it. Otherwise days were signed or unsigned by
-    /// other commands, which pays nothing.
-    fn lengths_before<K>(
+    /// Signing or unsigning days pays nothing, and neither does a new rule. But a day that was added to the `SKIP` key is a
+    /// fact, and this call is the first that can pay for it.
+    fn catch_up<K>(
         &mut self,
         timeline: &Timeline<K>,
         runs: &[SignedDays],
         rewards: &[Reward],
+        were_days_added: bool,
     ) -> Vec<u32> {
         let (mut lengths, older) = (lengths_of(runs), self.count_older(timeline, runs));
         let since_last_call = Change { before: &self.lengths, after: &lengths[older..] };
-        if since_last_call.growth(1) == 0 {
+        if timeline.excuses.skip.is_some() && !were_days_added && since_last_call.growth(1) == 0 {
             lengths.truncate(older);
             lengths.extend_from_slice(&self.lengths);
-        } else {
+        } else if since_last_call.before != since_last_call.after {
             for &reward in rewards.iter().filter(|reward| matches!(reward.kind, Kind::Streak | Kind::Every)) {
                 self.debts.note(reward, since_last_call);
             }
@@ -220,9 +255,14 @@ impl Grants {
     ) -> Result<bool, K::Error> {
         let run = occasion.new_run.filter(|_| occasion.day < self.first_recent);
         let Some((first, last)) = run.and_then(|run| run.first().zip(run.last())) else { return Ok(false) };
+        // A lost day would be one of the breaks around the run.
+        let end = timeline.rules.interval_around(last).last;
+        let later = Span { first: end + 1, last: (end + MAX_DAYS_AHEAD).min(Position::of(Date::MAX)) };
+        let break_before = timeline.run_ending_on(first - 1)?.broken_at;
+        let break_after = timeline.continue_run(later, 0)?.broken_at.unwrap_or(end.min(later.last));
         self.has_lost_a_day(
             timeline,
-            Span { first: first - 1, last: timeline.rules.interval_around(last).last + 1 },
+            Span { first: break_before, last: timeline.rules.interval_around(break_after).last },
         )
     }
 

@@ -40,14 +40,17 @@ impl Entry {
 pub(crate) struct Log(pub Vec<Entry>);
 
 impl Log {
-    /// Records a grant of `reward` for `day`, and returns it.
-    pub(super) fn add(&mut self, reward: Reward, day: Date) -> Grant {
-        let earlier = self.0.iter().filter(|entry| entry.reward == reward && entry.has_any(day, day)).count();
-        let mut entries = self.0.iter_mut().filter(|entry| entry.reward == reward);
-        if entries.find_map(|entry| entry.with(day).map(|larger| *entry = larger)).is_none() {
-            self.0.push(Entry { reward, first: day, days: first_bits(1) });
+    /// Records `count` grants of `reward` for `day`, and returns them.
+    pub(super) fn add(&mut self, reward: Reward, day: Date, count: u32) -> impl Iterator<Item = Grant> {
+        let (mut earlier, mut left) = (0, count);
+        for entry in self.0.iter_mut().filter(|entry| count > 0 && entry.reward == reward) {
+            earlier += u32::from(entry.has_any(day, day));
+            if let Some(larger) = entry.with(day).filter(|_| left > 0) {
+                (*entry, left) = (larger, left - 1);
+            }
         }
-        Grant { reward, day, number: earlier as u32 + 1 }
+        self.0.extend((0..left).map(|_| Entry { reward, first: day, days: first_bits(1) }));
+        (earlier + 1..earlier + 1 + count).map(move |number| Grant { reward, day, number })
     }
 
     /// The reward of each grant for a day from `first` to `last`. One that has several grants may be given only once.
@@ -57,13 +60,11 @@ impl Log {
 
     /// The grants for `day`, in the order of `rewards`. Those of a reward that is no longer listed come last.
     pub(super) fn grants_for(&self, day: Date, rewards: &[Reward]) -> Vec<Grant> {
-        let mut grants: Vec<Grant> = Vec::new();
-        for reward in self.rewards_within(day, day) {
-            let number = grants.iter().filter(|grant| grant.reward == reward).count() as u32 + 1;
-            grants.push(Grant { reward, day, number });
-        }
-        grants.sort_by_key(|grant| rewards.iter().take_while(|&&reward| reward != grant.reward).count());
-        grants
+        let mut granted: Vec<_> = self.rewards_within(day, day).collect();
+        granted
+            .sort_by_key(|&reward| (rewards.iter().take_while(|&&listed| listed != reward).count(), reward));
+        let numbered = granted.chunk_by(Reward::eq).flat_map(|repeats| repeats.iter().zip(1..));
+        numbered.map(|(&reward, number)| Grant { reward, day, number }).collect()
     }
 
     /// Drops the grants for the `seen` days before `first_open`, since no call can grant for those again. A gift may have

@@ -1,10 +1,10 @@
 //! Finds a user's recent runs, both with a call's fact and without it.
 
-use std::mem::replace;
+use std::ops::RangeInclusive;
 
-use crate::calendar::{Date, DateBits};
+use crate::calendar::Date;
 use crate::habit::{Freezes, OPEN_DAYS};
-use crate::timeline::{Goal, OtherKeys, Position, SignedDays, Span, Timeline};
+use crate::timeline::{MAX_DAYS_AHEAD, OtherKeys, Position, SignedDays, Span, Timeline};
 
 /// A check-in, a make-up or a gift, which may earn rewards.
 #[derive(Clone, Copy)]
@@ -35,50 +35,45 @@ pub struct Review {
 }
 
 impl Review {
-    /// Reviews the runs from the day `first` on.
+    /// Reviews the runs that reach into `days`, or into the later days of the timeline's own key.
     ///
-    /// If the habit has freezes, `freezes` and the frozen days of `timeline` must include the fact, and `stored` gives
-    /// both as the ledger had them before the call. `stored_goal` is the goal that it had.
-    pub fn new<'a, K: OtherKeys>(
-        timeline: &mut Timeline<'a, K>,
-        first: Date,
-        occasion: &Occasion,
+    /// `timeline` and `freezes` must include the fact, and the nights up to the last signed day are replayed on them.
+    /// `without_fact` gives both as the ledger had them before the call. It is needed only if the fact is late, or
+    /// `changes_rules`.
+    pub fn new<'a, K: OtherKeys, L: OtherKeys<Error = K::Error> + 'a>(
+        timeline: &mut Timeline<K>,
         freezes: Option<&mut Freezes>,
-        stored: impl FnOnce() -> (DateBits, Freezes),
-        stored_goal: Option<Goal<'a>>,
+        days: RangeInclusive<Date>,
+        occasion: &Occasion,
+        changes_rules: bool,
+        without_fact: impl FnOnce() -> (Timeline<'a, L>, Freezes),
     ) -> Result<Self, K::Error> {
         let (day, mut new_run) = (Position::of(occasion.day), occasion.new_run);
-        let known = [Some(occasion.today), occasion.latest_check_in].into_iter().flatten().map(Position::of);
-        let last =
-            known.chain(new_run.and_then(SignedDays::last)).fold(timeline.signed.days.span().last, Ord::max);
-        let span =
-            Span { first: timeline.rules.interval_around(Position::of(first)).first.max(Position(0)), last };
-
-        let mut without_fact = timeline.runs_reaching(span)?;
-        let last_signed = without_fact.last().and_then(|run| run.last());
-        let mut with_fact = match (freezes, last_signed) {
-            // A late fact may have moved freezes, and so have joined or split later runs.
-            (Some(freezes), Some(last_signed)) if last_signed > day => {
-                freezes.replay_before(timeline, last_signed.date())?;
-                let runs = timeline.runs_reaching(span)?;
-                new_run = new_run.map(|_| timeline.run_through(day, || occasion.today)).transpose()?;
-
-                let (stored_frozen, mut stored_freezes) = stored();
-                let frozen = replace(&mut timeline.excuses.frozen, stored_frozen);
-                stored_freezes.replay_before(timeline, last_signed.date())?;
-                without_fact = timeline.runs_reaching(span)?;
-                timeline.excuses.frozen = frozen;
-                runs
-            }
-            // Another `ATLEAST` may have made the current week or month meet its goal, or fall short again.
-            (None, _) if stored_goal.is_some() && stored_goal != timeline.rules.goal => {
-                let goal = replace(&mut timeline.rules.goal, stored_goal);
-                let stored_runs = timeline.runs_reaching(span)?;
-                timeline.rules.goal = goal;
-                replace(&mut without_fact, stored_runs)
-            }
-            _ => without_fact.clone(),
+        let first = timeline.rules.interval_around(Position::of(*days.start())).first.max(Position(0));
+        let last = Position::of(*days.end()).max(timeline.signed.days.span().last);
+        let covering = |run: Option<SignedDays>| Span {
+            first,
+            last: run.and_then(SignedDays::last).unwrap_or(last).max(last),
         };
+        let mut with_fact = timeline.runs_reaching(covering(new_run))?;
+
+        // A late fact may have moved freezes, and so have joined or split later runs.
+        let horizon = day.max(Position::of(occasion.today)) + MAX_DAYS_AHEAD;
+        let last_signed =
+            with_fact.last().and_then(|run| run.last()).map_or(day, |last| last.clamp(day, horizon));
+        let without_fact = if changes_rules || (freezes.is_some() && last_signed > day) {
+            let (mut earlier_timeline, mut earlier_freezes) = without_fact();
+            if let Some(freezes) = freezes {
+                freezes.replay_before(timeline, last_signed.date())?;
+                earlier_freezes.replay_before(&mut earlier_timeline, last_signed.date())?;
+                new_run = new_run.map(|_| timeline.run_through(day, || occasion.today)).transpose()?;
+                with_fact = timeline.runs_reaching(covering(new_run))?;
+            }
+            earlier_timeline.runs_reaching(covering(new_run))?
+        } else {
+            with_fact.clone()
+        };
+
         // The day's bit is not set until the call commits, so its run takes the place of that run's parts.
         if let Some(new_run) = new_run.filter(|run| run.count > 0) {
             let start = with_fact.partition_point(|run| run.last() < new_run.first());
@@ -86,6 +81,13 @@ impl Review {
             with_fact.drain(start..end);
             with_fact.insert(start, new_run);
         }
-        Ok(Self { span, with_fact, without_fact })
+        Ok(Self { span: covering(new_run), with_fact, without_fact })
+    }
+
+    /// The last signed day and the length of the latest run before the call, if there was one. Under a goal, the day is
+    /// the first of a week or month.
+    pub fn latest_run_before(&self) -> Option<(Date, u64)> {
+        let run = self.without_fact.last()?;
+        Some((Date::MIN.plus(run.last()?.0), run.count))
     }
 }

@@ -6,7 +6,7 @@ use crate::calendar::Date;
 use crate::number;
 
 /// What earns a reward.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {
     /// `30`: each streak of that length.
     Streak,
@@ -45,7 +45,7 @@ impl Kind {
 /// let rewards = Reward::parse_list(b"7:EVERY, 30").unwrap();
 /// assert_eq!(rewards.iter().map(Reward::to_string).collect::<Vec<_>>(), ["7:every", "30"]);
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Reward {
     /// The length of the streak in the habit's unit, or for [`Kind::Month`] the number of days. It is never 0.
     pub length: u32,
