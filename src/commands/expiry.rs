@@ -22,6 +22,11 @@ impl<'a> ExpiryRequest<'a> {
         Ok(call.has(Clause::Expiry).then_some(Self(clock)))
     }
 
+    /// This request for a user who is now in `zone`. A late check-in may come from an earlier one.
+    pub fn in_zone(&self, call: &Call, zone: &[u8]) -> Result<Self> {
+        self.0.in_zone(call, zone).map(Self)
+    }
+
     /// The fields about the streak on `day`. This spends `freezes` on future days of `timeline`, so it must come last.
     pub fn fields(
         &self,

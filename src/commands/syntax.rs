@@ -37,6 +37,9 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, arg: impl Fn(usize) -
                 Some(Clause::Excuse | Clause::Rest | Clause::Group | Clause::Rewards) => {
                     "a list is one argument, joined by commas; otherwise "
                 }
+                Some(Clause::Ledger | Clause::Token) if Clause::named(arg(at - 1)).is_some() => {
+                    "the value after LEDGER or TOKEN may be missing; otherwise "
+                }
                 Some(Clause::Per) => "put ATLEAST before a number of days; otherwise ",
                 _ => "",
             };

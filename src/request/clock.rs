@@ -2,7 +2,7 @@
 
 use sign_core::calendar::{self, AskedDay, Clock, Date, Day, TimeOfDay, WrittenDay};
 use sign_core::grammar::{Clause, Clauses};
-use sign_core::habit::{Habit, Moment};
+use sign_core::habit::{Habit, Moment, Travels};
 
 use super::call::Call;
 use crate::error::{Quoted, Result, error};
@@ -30,14 +30,14 @@ impl<'a> CallClock<'a> {
     /// Reads the [`CLOCK`] clauses. Those that the call leaves out are taken from `habit`.
     #[inline(always)]
     pub fn parse(call: &Call<'a>, habit: Option<&Habit>) -> Result<Self> {
-        let users_zone = call.value(Clause::Tz).or_else(|| habit?.travels.zone.as_deref());
-        let zone = match users_zone {
-            Some(name) => Some(call.settings.zones.get(name)?),
-            None => call.settings.zone.clone(),
-        };
         let day_start = match call.value(Clause::DayStart) {
             Some(time) => Some(TimeOfDay::parse_day_start(time)?),
             None => habit.and_then(|habit| habit.day_start),
+        };
+        let users_zone = call.value(Clause::Tz).or_else(|| stored_zone(call, &habit?.travels, day_start));
+        let zone = match users_zone {
+            Some(name) => Some(call.settings.zones.get(name)?),
+            None => call.settings.zone.clone(),
         };
         Ok(Self {
             is_users_zone: users_zone.is_some(),
@@ -88,6 +88,14 @@ impl<'a> CallClock<'a> {
         Ok(Moment { day, instant })
     }
 
+    /// This clock in the time zone `name`.
+    pub fn in_zone(&self, call: &Call, name: &[u8]) -> Result<Self> {
+        Ok(Self {
+            clock: Clock { zone: call.settings.zones.get(name)?, day_start: self.clock.day_start },
+            ..*self
+        })
+    }
+
     /// The time at which a day begins.
     pub fn day_start(&self) -> TimeOfDay {
         self.clock.day_start
@@ -123,6 +131,16 @@ impl<'a> CallClock<'a> {
             }
             _ => Ok(()),
         }
+    }
+}
+
+/// The user's zone for a call without `TZ`. If its day is an instant from before a move, that is the old zone.
+fn stored_zone<'h>(call: &Call, travels: &'h Travels, day_start: Option<TimeOfDay>) -> Option<&'h [u8]> {
+    match call.parts.day.filter(|_| travels.last_move.is_some()).map(WrittenDay::parse) {
+        Some(Ok(WrittenDay::Instant { seconds, .. })) => {
+            travels.zone_at(seconds, day_start.unwrap_or(call.settings.day_start), &call.settings.zones)
+        }
+        _ => travels.zone.as_deref(),
     }
 }
 

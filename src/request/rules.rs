@@ -155,9 +155,10 @@ fn check_skip_name(key: Arg) -> Result<()> {
 
 fn refuse_offsets(call: &Call) -> Result<()> {
     match call.parts.clauses.among(RULES_WITH_DATES).iter().next() {
-        Some(clause) => {
-            Err(error!("{} needs dates; give dates, or TODAY, in place of offsets", clause.keyword()))
-        }
+        Some(clause) => Err(error!(
+            "{} needs dates; in place of a bit offset give 2026-12-25, TODAY, or @ and a Unix time",
+            clause.keyword()
+        )),
         None => Ok(()),
     }
 }

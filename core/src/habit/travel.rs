@@ -56,6 +56,16 @@ impl Travels {
         self.zone.as_deref() != Some(zone) || self.last_move.is_some()
     }
 
+    /// The zone in which the user was at the Unix time `instant`, as far as the latest move shows. So a check-in that is
+    /// repeated after a move keeps its date.
+    pub fn zone_at(&self, instant: i64, day_start: TimeOfDay, zones: &Zones) -> Option<&[u8]> {
+        let was_before = |last: &&Move| {
+            let old_date = zones.get(&last.from).ok().and_then(|zone| zone.date_at(instant, day_start));
+            instant < last.arrived_at && old_date.is_some() && old_date <= last.left_after
+        };
+        self.last_move.as_deref().filter(was_before).map(|last| &*last.from).or(self.zone.as_deref())
+    }
+
     /// Takes note of a call from `zone` at `moment`.
     ///
     /// A call from before the latest check-in or move is a late fact, and no sign that the user has gone back. If it is

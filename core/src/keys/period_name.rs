@@ -97,7 +97,7 @@ impl<'a> PeriodName<'a> {
     }
 
     /// Whether the number that starts the period, such as 2026 or 202603, is also one of the numbers in `other_name`.
-    fn is_number_in(&self, other_name: &[u8]) -> bool {
+    pub fn is_number_in(&self, other_name: &[u8]) -> bool {
         let is_no_digit = |byte: &u8| !byte.is_ascii_digit();
         let number = self.name[self.year_at..].split(is_no_digit).next();
         other_name.split(is_no_digit).any(|other| Some(other) == number)

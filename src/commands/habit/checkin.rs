@@ -1,7 +1,7 @@
 //! `SIGN.CHECKIN`: signs a day, and updates the day's wall, a leaderboard and the ledger with its rewards. It writes
 //! all of them or none.
 
-use sign_core::calendar::Day;
+use sign_core::calendar::{Date, Day};
 use sign_core::grammar::Clause;
 use sign_core::habit::Freezes;
 use sign_core::timeline::Unit;
@@ -12,8 +12,8 @@ use crate::host::{Keyspace, Reply};
 use crate::request::{Boards, Calendar, Call, Recalled, Role, SigningRequest, latest_date};
 use crate::store::boards;
 use crate::store::durability::require_outlasting;
-use crate::store::history::{History, Reads};
-use crate::store::ledger::{self, Granted, Ledger};
+use crate::store::history::{History, Reads, Timeline};
+use crate::store::ledger::{self, Granted, Ledger, Replayed};
 use crate::store::signing::Signing;
 use crate::store::timeline::show_day;
 
@@ -92,13 +92,31 @@ fn answer(
         fields.extend(granted.into_iter().flat_map(Granted::fields));
     }
     if let Some((expiry, value)) = request.expiry.as_ref().zip(signed_value.as_ref()) {
-        let (freezes, latest) =
-            recorded.map_or((None, None), |(replayed, _)| (replayed.freezes, replayed.latest_check_in));
-        // After a late check-in, the streak to be reminded of is still the current one.
-        let day = latest
-            .map_or(signing.day, |latest| key.days.position_anywhere(Day::Date(latest)).max(signing.day));
         timeline.signed.replace_value(value);
-        fields.extend(expiry.fields(&mut timeline, day, freezes.unwrap_or(Freezes::NONE))?);
+        fields.extend(expiry_fields(
+            call,
+            expiry,
+            signing,
+            &mut timeline,
+            recorded.map(|(replayed, _)| replayed),
+        )?);
     }
     Ok((Reply::Map(fields), score))
+}
+
+/// The fields of `EXPIRY`. After a late check-in they are still about the current streak, in the user's current zone.
+fn expiry_fields(
+    call: &Call,
+    expiry: &ExpiryRequest,
+    signing: &Signing,
+    timeline: &mut Timeline,
+    replayed: Option<Replayed>,
+) -> Result<[(&'static str, Reply); 2]> {
+    let Some(Replayed { freezes, habit, .. }) = replayed else {
+        return expiry.fields(timeline, signing.day, Freezes::NONE);
+    };
+    let latest = signing.date().max(habit.latest_check_in.unwrap_or(Date::MIN));
+    let day = signing.timeline.days.position_anywhere(Day::Date(latest));
+    let moved = habit.travels.zone.as_ref().map(|zone| expiry.in_zone(call, zone)).transpose()?;
+    moved.as_ref().unwrap_or(expiry).fields(timeline, day, freezes.unwrap_or(Freezes::NONE))
 }

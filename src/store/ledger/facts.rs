@@ -15,14 +15,14 @@ use crate::store::history::{History, Timeline};
 use crate::store::signing::Signing;
 use crate::store::timeline::TimelineKey;
 
-/// A user's freezes once a write has replayed the open days.
+/// A user's freezes and habit, once a write has replayed the open days.
 pub struct Replayed {
     /// The state after the latest known fact. `None` if the habit has a goal, and so no freezes.
     pub freezes: Option<Freezes>,
     /// The stock for the reply.
     pub stock: u32,
-    /// The day of the latest check-in, if there has been one.
-    pub latest_check_in: Option<Date>,
+    /// The habit as the write leaves it.
+    pub habit: Box<Habit>,
 }
 
 impl Replayed {
@@ -34,15 +34,15 @@ impl Replayed {
         day: Date,
         mut freezes: Option<Freezes>,
         timeline: &mut Timeline,
-        latest_check_in: Option<Date>,
+        habit: Box<Habit>,
     ) -> Result<Self> {
         let mut stock = 0;
         if let Some(freezes) = &mut freezes {
-            freezes.replay_into(timeline, latest_check_in.unwrap_or(day))?;
+            freezes.replay_into(timeline, habit.latest_check_in.unwrap_or(day))?;
             stock = freezes.stock_that_day();
             freezes.replay_into(timeline, day.max(freezes.last_fact_day()))?;
         }
-        Ok(Self { freezes, stock, latest_check_in })
+        Ok(Self { freezes, stock, habit })
     }
 }
 
@@ -77,7 +77,7 @@ impl Ledger<'_, '_> {
             }
         }
         self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline)?;
-        Replayed::up_to(day, freezes, timeline, habit.latest_check_in)
+        Replayed::up_to(day, freezes, timeline, habit)
     }
 
     /// Records that the day of `signing` is made up `on` a later day, unless it is signed already. Also gives `timeline`
@@ -96,14 +96,14 @@ impl Ledger<'_, '_> {
             freezes.make_up(timeline, signing.date(), on)?;
         }
         self.store_signing(&mut habit, freezes.as_ref(), signing, history, timeline)?;
-        Replayed::up_to(on, freezes, timeline, habit.latest_check_in)
+        Replayed::up_to(on, freezes, timeline, habit)
     }
 
     /// Gives `timeline` its frozen days, for a write `on` this day that is declined. The ledger must not be written then.
     pub fn decline(&mut self, key: &TimelineKey, timeline: &mut Timeline, on: Date) -> Result<Replayed> {
         let habit = habit_to_store(key);
         let freezes = self.lend_freezes_if_daily(timeline, &habit.rules);
-        Replayed::up_to(on, freezes, timeline, habit.latest_check_in)
+        Replayed::up_to(on, freezes, timeline, habit)
     }
 
     /// Records `gift`. Returns the change that it made to the stock on its day, and the freezes with the stock after
@@ -134,7 +134,7 @@ impl Ledger<'_, '_> {
         if gift.token.is_some() {
             self.fields.set(Field::Gift, record, &tokens.record());
         }
-        let replayed = Replayed::up_to(gift.day, Some(freezes), timeline, habit.latest_check_in)?;
+        let replayed = Replayed::up_to(gift.day, Some(freezes), timeline, habit)?;
         Ok((added, Replayed { stock: replayed.freezes.as_ref().map_or(0, Freezes::stock), ..replayed }))
     }
 

@@ -122,10 +122,16 @@ fn read<'k, 'c>(
 
 /// Whether the call's key is missing, and neither its name, the call nor the habit says which days it would hold.
 fn is_blank<'c>(call: &Call<'c>, keyspace: &Keyspace<'c>, habit: Option<&Habit>) -> bool {
-    // A number that would be a year in the far future, as in `sign:4242`, is a user's ID.
-    let has_begun = |name: PeriodName| name.period.first() <= latest_date(call.lock).plus(366);
+    let (key, today) = (call.key().bytes(), latest_date(call.lock));
+    // A number is a user's ID if it would be a year in the far future, as in `sign:4242`. So is one that the ledger is
+    // named for too, as in `sign:1999` and `ledger:1999`, unless the key has another place for the user.
+    let is_users_id = |name: PeriodName| {
+        name.period.first() > today.plus(366)
+            || (name.is_number_in(call.value(Clause::Ledger).unwrap_or_default())
+                && PeriodName::of_user(key, today).is_none())
+    };
     habit.is_none_or(|habit| !habit.binding.is_fixed && !habit.binding.clauses().has_since_or_layout())
         && ![Clause::Since, Clause::Layout, Clause::Row].into_iter().any(|clause| call.has(clause))
-        && !PeriodName::from_suffix(call.key().bytes()).is_some_and(has_begun)
+        && PeriodName::from_suffix(key).is_none_or(is_users_id)
         && keyspace.open_string_or_hash(call.key(), Mode::Peek).is_ok_and(|key| !key.exists())
 }

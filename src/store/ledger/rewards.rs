@@ -129,7 +129,7 @@ impl Ledger<'_, '_> {
         Occasion {
             day,
             new_run,
-            latest_check_in: replayed.latest_check_in,
+            latest_check_in: replayed.habit.latest_check_in,
             today: latest_date(self.hash().lock()),
         }
     }
