@@ -303,6 +303,40 @@ fn a_check_in_gives_the_time_at_which_the_current_streak_is_due() {
 }
 
 #[test]
+fn a_tap_that_is_repeated_after_a_move_keeps_its_day() {
+    let due_in_tokyo = (day("2026-05-04") + 1) * 86_400 - 9 * 3600;
+    Server::start("").client().check(&format!(
+        "SIGN.CHECKIN s 2026-05-01T20:00:00Z {LIFE} TZ Europe/Berlin REWARDS 1:every => ~day: 2026-05-01
+         SIGN.CHECKIN s 2026-05-03T03:00:00Z LEDGER l TZ Asia/Tokyo => ~day: 2026-05-03
+         SIGN.CHECKIN s 2026-05-01T20:00:00Z LEDGER l => ~added: 0, day: 2026-05-01
+         SIGN.CHECKIN s 2026-05-01T20:00:00Z LEDGER l TZ Europe/Berlin EXPIRY => ~due_at: {due_in_tokyo}}}
+         SIGN.CHECKIN s 2026-05-02T20:00:00Z LEDGER l => ~added: 0, day: 2026-05-03"
+    ));
+}
+
+#[test]
+fn a_new_user_has_an_empty_card_even_if_their_id_looks_like_a_period() {
+    let server = Server::start("");
+    for user in ["42", "1999", "2024", "202403"] {
+        let keys = format!("sign:{user} LEDGER ledger:{user}");
+        server.client().check(&format!(
+            "SIGN.STATS {keys} => ~streak: 0,\nSIGN.FREEZE sign:{user} 1 LEDGER ledger:{user} => {{added: 1, freezes: 1}}
+             SIGN.CHECKIN {keys} SINCE 2020-01-01 => ~streak: 1, freezes: 1"
+        ));
+    }
+}
+
+#[test]
+fn a_gift_that_many_later_facts_make_final_still_comes_after_its_days_refill() {
+    let server = Server::start("");
+    let mut client = server.client();
+    client.check(&format!("SIGN.FREEZE s 1 2026-05-01 {LIFE} REFILL 3 => {{added: 1, freezes: 4}}"));
+    let replies =
+        client.run_all([1, -1].repeat(130).iter().map(|n| format!("SIGN.FREEZE s {n} 2026-05-02 LEDGER l")));
+    assert_eq!(replies.last().unwrap(), "{added: -1, freezes: 4}");
+}
+
+#[test]
 fn bad_clauses_are_refused_and_change_nothing() {
     let server = Server::start("");
     let mut client = server.client();
@@ -314,6 +348,7 @@ fn bad_clauses_are_refused_and_change_nothing() {
         ("LEDGER l REWARDS 7:weekly", "'7:weekly' is not a reward"),
         ("LEDGER l REWARDS every:7", "is not a reward"),
         ("LEDGER l REWARDS 7 30", "a list is one argument"),
+        ("LEDGER REWARDS 7", "the value after LEDGER or TOKEN may be missing"),
         ("LEDGER l REWARDS 0", "from 1 to 36600"),
         ("LEDGER l REWARDS 32:month", "from 1 to 31"),
         ("LEDGER l REWARDS 7,07", "has 7 twice"),
