@@ -21,7 +21,7 @@ fn server_with(dump: impl AsRef<Path>) -> Server {
 fn the_data_of_each_format_version_gives_the_same_answers() {
     let files = fs::read_dir(stored()).unwrap().map(|file| file.unwrap().path());
     let dumps: Vec<_> = files.filter(|path| path.extension() == Some("rdb".as_ref())).collect();
-    assert!(dumps.len() >= 6, "the stored data was not found");
+    assert!(dumps.len() >= 7, "the stored data was not found");
     for dump in dumps {
         let (server, answers) = (server_with(&dump), fs::read_to_string(dump.with_extension("txt")).unwrap());
         let mut client = server.client();
