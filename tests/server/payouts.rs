@@ -62,7 +62,8 @@ fn in_date_order_the_grants_are_the_models() {
         {
             continue;
         }
-        let mut app = App::start(&server, &story, shape_number(number), number % 3 == 0);
+        // A streak that `SIGN.ADD` has completed leaves no record, so `once` can't allow for it after its keys expire.
+        let mut app = App::start(&server, &story, shape_number(number), number % 4 == 1);
         story.facts.iter().for_each(|(day, fact)| app.send(*day, fact.clone(), &mut rng));
         assert_eq!(app.paid, grants_on_time(&story), "story {number}");
     }

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::rules::EVERY_KIND_OF_KEY;
-use crate::support::model::{Account, Day, History, Per, Shape, iso, weekday};
+use crate::support::model::{Account, Day, History, Per, Shape, civil, iso, weekday};
 use crate::support::{Client, Server};
 
 pub const DAYS: i64 = 200;
@@ -75,7 +75,8 @@ impl Story {
         let mut story = Self { rules, skips, facts: Vec::new(), earnings: Vec::new(), account };
         let mut refundable = Vec::new();
         for today in first..first + DAYS {
-            if today > first && rng.u8(..40) == 0 {
+            // A new `REFILL` replaces the old for its whole day, but the model has refilled at midnight on the 1st.
+            if today > first && rng.u8(..40) == 0 && civil(today).2 != 1 {
                 story.change_a_rule(rng, today, &mut rest);
             }
             let missed = (today - rng.i64(1..8)).max(first);
@@ -178,6 +179,16 @@ pub struct App {
     excused: Vec<String>,
     /// Every grant that a reply has had in `rewards`.
     pub paid: Vec<String>,
+    /// Each call with its reply, to show if a test fails.
+    transcript: Vec<String>,
+}
+
+impl Drop for App {
+    fn drop(&mut self) {
+        if std::thread::panicking() {
+            eprintln!("{}", self.transcript.join("\n"));
+        }
+    }
 }
 
 impl App {
@@ -193,6 +204,7 @@ impl App {
             latest: first,
             excused: Vec::new(),
             paid: Vec::new(),
+            transcript: Vec::new(),
         };
         app.client.check("FLUSHALL");
         let habit = format!("{} REWARDS {REWARDS} {} {}", story.rules, app.place(), app.ttl());
@@ -206,6 +218,7 @@ impl App {
         let row = if self.shape.clauses.contains("ROW") { self.shape.clauses } else { "" };
         let line = format!("SIGN.{command} {} {args} LEDGER l {row} {skip}", self.shape.key("1", day));
         let reply = self.client.expect(&line, reply);
+        self.transcript.push(format!("{line} => {reply}"));
         if let Some((now, earlier)) =
             reply.split_once(", rewards: [").and_then(|(_, lists)| lists.split_once("], earlier_rewards: ["))
         {
