@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use crate::button::BUTTON;
 use crate::cpu::{CALLS, Case, nanoseconds_in};
 use crate::report::{median, row};
 use crate::support::model::{Day, MONTHS, Shape, YEARS, iso, today};
@@ -106,14 +107,21 @@ pub fn calls() {
     row("CHECKIN, the whole list", listed, "ns", ("native", native));
 }
 
-/// Users who have lived through the same `days` days up to yesterday, with `shape` as their keys. Each got a freeze ahead
-/// of every missed day, which is one in `missing`. Returns the cases for today's check-in and streak.
-fn copies_of_one_life(server: &Server, name: &str, shape: Shape, days: i64, missing: i64) -> [Case; 2] {
+/// Users who have lived through the same `days` days up to yesterday, with keys of `shape` and further `clauses`.
+/// Each got a freeze ahead of every missed day, which is one in `missing`.
+/// Returns the cases for today's check-in and streak.
+fn copies_of_one_life(
+    server: &Server,
+    name: &str,
+    (shape, clauses): (Shape, &str),
+    days: i64,
+    missing: i64,
+) -> [Case; 2] {
     let (mut client, today) = (server.client(), today());
     let call = |command: &str, user: usize, day: Day, words: &str| {
         format!("SIGN.{command} {} {words} LEDGER {name}:{user}", shape.key(&format!("{name}{user}"), day))
     };
-    let habit = format!("{} TZ Africa/Abidjan GRACE", shape.clauses);
+    let habit = format!("{} TZ Africa/Abidjan GRACE {clauses}", shape.clauses);
     client.run_all((today - days..today).map(|day| match (today - day) % missing {
         0 if day > today - days => call("FREEZE", 0, day, &format!("1 {} {habit}", iso(day))),
         _ => call("CHECKIN", 0, day, &format!("{} {habit}", iso(day))),
@@ -147,14 +155,15 @@ fn copies_of_one_life(server: &Server, name: &str, shape: Shape, days: i64, miss
 pub fn histories() {
     let server = Server::start("");
     let [[ten_years, _], [one_year, _]] = [("ten", 3653), ("one", 365)]
-        .map(|(name, days)| copies_of_one_life(&server, name, FOR_LIFE, days, 3));
+        .map(|(name, days)| copies_of_one_life(&server, name, (FOR_LIFE, ""), days, 3));
     let [ten_years, one_year] = nanoseconds_in(ROUNDS, [ten_years, one_year]);
     row("CHECKIN after ten years, a third frozen", ten_years, "ns", ("one year", one_year));
 
     for (what, name, shape, days) in [
-        ("year keys, a streak of a year", "years", YEARS, 365),
-        ("month keys, a streak of a week", "week", MONTHS, 7),
-        ("month keys, a streak of a year", "months", MONTHS, 365),
+        ("year keys, a streak of a year", "years", (YEARS, ""), 365),
+        ("month keys, a streak of a week", "week", (MONTHS, ""), 7),
+        ("month keys, a streak of a year", "months", (MONTHS, ""), 365),
+        ("month keys, a streak of a year, the button", "button", (MONTHS, BUTTON), 365),
     ] {
         let [checkin, streak] = copies_of_one_life(&server, name, shape, days, 30);
         let [native, getbit] = [NATIVE, "GETBIT s:ID 364"].map(|calls| {
