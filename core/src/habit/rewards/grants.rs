@@ -6,10 +6,11 @@ use super::debts::{Change, Debts};
 use super::log::Log;
 use super::review::{Occasion, Review};
 use super::reward::{Grant, Kind, Reward};
+use super::undone::Signs;
 use crate::bits::first_bits;
-use crate::calendar::{Date, DateBits, Period};
+use crate::calendar::{Date, DateBits};
 use crate::habit::{Copies, OPEN_DAYS};
-use crate::timeline::{MAX_DAYS_AHEAD, OtherKeys, Position, SignedDays, Span, Timeline};
+use crate::timeline::{OtherKeys, Position, SignedDays, Span, Timeline};
 
 /// How many days before the latest check-in are recent. Once they are too many, the oldest are archived in one step, so
 /// that most check-ins neither read nor write the archive. A ledger's copies cover them all.
@@ -90,53 +91,37 @@ impl Grants {
         is_claimed: impl Fn(Reward) -> bool,
     ) -> Result<Vec<Grant>, K::Error> {
         let were_days_added = self.see_signed_days(timeline, occasion, review)?;
-        let (signs, is_day_seen) =
-            (occasion.new_run.is_some(), self.seen.count(occasion.day, occasion.day) > 0);
-        let after = lengths_of(&review.with_fact);
-        // Signing a day again may only restore the runs that the last call left. Old runs have no debts, so for an old
-        // day that is assumed.
-        let is_restoring = signs
-            && is_day_seen
-            && (occasion.day < self.first_recent || {
-                let recent = &after[self.count_older(timeline, &review.with_fact)..];
-                Change { before: &self.lengths, after: recent }.growth(1) == 0
-            });
-        let without_fact = if is_restoring { &review.with_fact } else { &review.without_fact };
+        let signs = self.what_is_signed(timeline, occasion, review)?;
+        let without_fact = if signs == Signs::AsBefore { &review.with_fact } else { &review.without_fact };
         let before = self.catch_up(timeline, without_fact, rewards, were_days_added);
+        let after = lengths_of(&review.with_fact);
         let change = Change { before: &before, after: &after };
-        let signs_again = signs
-            && !is_restoring
-            && match timeline.rules.goal {
-                None => is_day_seen,
-                Some(_) => self.has_met_goal_before(timeline, occasion)?,
-            };
         let is_in_doubt = self.is_in_doubt(timeline, occasion)?;
 
         // The log has forgotten the grants for a final day that was signed, so their text could be repeated.
-        let is_forgotten = is_day_seen && occasion.day < occasion.first_open();
+        let is_forgotten = occasion.day < occasion.first_open() && self.has_seen(occasion.day);
         let grant_day = occasion.latest_check_in.filter(|_| is_forgotten).unwrap_or(occasion.day);
         let mut grants = Vec::new();
         for &reward in rewards {
             let count = match reward.kind {
-                Kind::Month => {
-                    u32::from(signs && !is_restoring && self.completes_month(timeline, reward, occasion)?)
-                }
+                Kind::Month if matches!(signs, Signs::Nothing | Signs::AsBefore) => 0,
+                Kind::Month => self.completes_month(timeline, reward, occasion)?.into(),
                 _ if is_in_doubt && reward.length > 1 => 0,
                 Kind::Once => u32::from(
                     change.gain(reward) > 0
                         && !is_claimed(reward)
                         && !has_earlier_run(timeline, review, reward)?,
                 ),
-                _ if signs_again && reward.length == 1 => {
+                _ if signs == Signs::Again && reward.length == 1 => {
                     self.debts.note(reward, change);
                     0
                 }
-                Kind::Streak | Kind::Every => self.debts.settle(reward, change, signs_again),
+                Kind::Streak | Kind::Every => self.debts.settle(reward, change, signs == Signs::Again),
             };
             grants.extend(self.log.add(reward, grant_day, count));
         }
 
-        if signs {
+        if signs != Signs::Nothing {
             self.seen.add_word(occasion.day.number(), first_bits(1));
         }
         self.log.forget_before(occasion.first_open(), &self.seen);
@@ -177,7 +162,7 @@ impl Grants {
     }
 
     /// The number of `runs` that have no recent day. They come first.
-    fn count_older<K>(&self, timeline: &Timeline<K>, runs: &[SignedDays]) -> usize {
+    pub(super) fn count_older<K>(&self, timeline: &Timeline<K>, runs: &[SignedDays]) -> usize {
         let first_recent = timeline.rules.interval_around(Position::of(self.first_recent)).first;
         runs.partition_point(|run| run.last() < Some(first_recent))
     }
@@ -205,72 +190,6 @@ impl Grants {
             }
         }
         lengths
-    }
-
-    /// Whether the week or month of the call's day was paid for meeting the habit's goal, and has lost a day since.
-    fn has_met_goal_before<K: OtherKeys>(
-        &self,
-        timeline: &mut Timeline<K>,
-        occasion: &Occasion,
-    ) -> Result<bool, K::Error> {
-        let (day, rules) = (Position::of(occasion.day), timeline.rules);
-        let (interval, is_for_streak) =
-            (rules.interval_around(day), |reward: Reward| reward.kind != Kind::Month);
-        Ok(rules.goal.is_some()
-            && self.was_paid(interval, rules.days_needed(day), occasion, is_for_streak)
-            && self.has_lost_a_day(timeline, interval)?)
-    }
-
-    /// Whether the call's day is the one that earns the monthly `reward`.
-    fn completes_month<K: OtherKeys>(
-        &self,
-        timeline: &mut Timeline<K>,
-        reward: Reward,
-        occasion: &Occasion,
-    ) -> Result<bool, K::Error> {
-        let (month, needed) = (Span::of(Period::month_of(occasion.day)), reward.length.into());
-        Ok(timeline.count(month)? + 1 == needed
-            && !self.was_paid(month, needed, occasion, |other| other == reward))
-    }
-
-    /// Whether `span` has had `needed` signed days before, and a reward that `is_for_span` may have been granted for them.
-    fn was_paid(
-        &self,
-        span: Span,
-        needed: u64,
-        occasion: &Occasion,
-        is_for_span: impl Fn(Reward) -> bool,
-    ) -> bool {
-        let (first, last) = span.dates();
-        self.seen.count(first, last) >= needed
-            && (first < occasion.first_open() || self.log.rewards_within(first, last).any(is_for_span))
-    }
-
-    /// Whether the call signs a day that is not recent, in a run that has lost a day to `SIGN.DEL` or a TTL. Only recent
-    /// runs have debts, so there is no telling what this one has been paid.
-    fn is_in_doubt<K: OtherKeys>(
-        &self,
-        timeline: &mut Timeline<K>,
-        occasion: &Occasion,
-    ) -> Result<bool, K::Error> {
-        let run = occasion.new_run.filter(|_| occasion.day < self.first_recent);
-        let Some((first, last)) = run.and_then(|run| run.first().zip(run.last())) else { return Ok(false) };
-        // A lost day would be one of the breaks around the run.
-        let end = timeline.rules.interval_around(last).last;
-        let later = Span { first: end + 1, last: (end + MAX_DAYS_AHEAD).min(Position::of(Date::MAX)) };
-        let break_before = timeline.run_ending_on(first - 1)?.broken_at;
-        let break_after = timeline.continue_run(later, 0)?.broken_at.unwrap_or(end.min(later.last));
-        self.has_lost_a_day(
-            timeline,
-            Span { first: break_before, last: timeline.rules.interval_around(break_after).last },
-        )
-    }
-
-    /// Whether a day of `span` was seen signed, and is not signed now.
-    fn has_lost_a_day<K: OtherKeys>(&self, timeline: &mut Timeline<K>, span: Span) -> Result<bool, K::Error> {
-        let (first, last) = span.dates();
-        Ok(self.seen.count(first, last)
-            > timeline.count(Span { first: Position::of(first), last: Position::of(last) })?)
     }
 }
 

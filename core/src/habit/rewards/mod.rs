@@ -12,6 +12,7 @@
 //! | `reward` | [`Reward`] and [`Grant`], and their text |
 //! | `review` | [`Review`]: the recent runs, with a call's fact and without it |
 //! | `grants` | [`Grants`]: what a ledger remembers, and the decision |
+//! | `undone` | Recognizes the days that were unsigned |
 //! | `debts` | The grants that the runs no longer earn |
 //! | `log` | The recent grants |
 
@@ -20,6 +21,7 @@ mod grants;
 mod log;
 mod review;
 mod reward;
+mod undone;
 
 pub(crate) use debts::{Debt, Debts};
 pub use grants::Grants;
