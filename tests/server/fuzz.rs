@@ -10,6 +10,8 @@ use crate::support::{Client, Server, effort, render, wait_until};
 
 struct Fuzzer {
     client: Client,
+    /// Whether this may be a Valkey that hangs a pipeline behind a blocking command, so that scans must not be made to yield.
+    may_hang_pipelines: bool,
     rng: Rng,
     vocabulary: Vocabulary,
     /// For each command, the numbers of calls that succeeded and that were refused.
@@ -21,7 +23,8 @@ struct Fuzzer {
 impl Fuzzer {
     /// Runs 500 random calls. With `is_audited`, it also checks that each refused call changed nothing.
     fn run_batch(&mut self, is_audited: bool) {
-        let calls: Vec<_> = (0..500).map(|_| self.vocabulary.random_call(&mut self.rng)).collect();
+        let mut calls: Vec<_> = (0..500).map(|_| self.vocabulary.random_call(&mut self.rng)).collect();
+        calls.retain(|call| !self.may_hang_pipelines || !call.contains(&b"sign.scan-yield".to_vec()));
         let mut pipeline = redis::pipe();
         for call in &calls {
             pipeline.cmd(str::from_utf8(&call[0]).unwrap()).arg(&call[1..]);
@@ -76,8 +79,15 @@ fn no_call_crashes_panics_or_leaks() {
     let vocabulary = Vocabulary::of(&mut client);
     let unserved = vocabulary.keywords();
     assert!(unserved.contains(&b"UNBOUNDED"[..]));
-    let mut fuzzer =
-        Fuzzer { client, unserved, rng: Rng::with_seed(18), vocabulary, outcomes: BTreeMap::new() };
+    let may_hang_pipelines = matches!(client.valkey_version(), Some((9, 0 | 1)));
+    let mut fuzzer = Fuzzer {
+        client,
+        may_hang_pipelines,
+        unserved,
+        rng: Rng::with_seed(18),
+        vocabulary,
+        outcomes: BTreeMap::new(),
+    };
     let (warm, after) = (fuzzer.run(&server, 20_000), fuzzer.run(&server, effort(200_000, 100_000_000)));
     println!("used_memory went from {warm} to {after}");
     // If each call leaked even the smallest allocation, the total would be twelve times this bound.
