@@ -25,7 +25,7 @@ VALGRIND := valgrind --quiet --error-markers=VALGRIND-ERROR --suppressions=$(abs
   --soname-synonyms=somalloc=*jemalloc*
 # Filters for the tests that cover the unsafe code: every command, each kind of write, the command filter, scans, stores,
 # loading and unloading.
-VALGRIND_TESTS := valgrind:: contract:: effects:: checkin::a_replica ids::the_id_map packed::a_change \
+VALGRIND_TESTS := valgrind:: contract:: effects:: checkin::a_replica button::one_call ids::the_id_map packed::a_change \
   undeclared_keys::an_undeclared_key threads::keys_of_one_slot native::every_native_write native::a_counter \
   native::rules_are_set neighbours::after_a_scan scans::a_loss stores::the_result stores::it_runs store_commit:: \
   other_modules:: stores_disturbed::a_caller loading::a_failed_load_says unloading::unload_and_load unloading::it_closes_just

@@ -22,9 +22,14 @@ impl Record {
         if self.joined.is_empty() { self.first_piece.as_ref() } else { &self.joined }
     }
 
-    /// The value of the field with the piece `index`, if the record has such a piece.
-    fn piece(&self, index: usize) -> Option<&[u8]> {
-        if index == 0 { Some(self.first_piece.as_ref()) } else { pieces::of(&self.joined).nth(index) }
+    /// The name and the value of each piece's field. Inlined, its tests would run for a missing record too, and valgrind
+    /// would report them.
+    #[inline(never)]
+    fn take_names_with_pieces(&mut self) -> ([Option<Text>; pieces::MOST], [Option<&[u8]>; pieces::MOST]) {
+        let mut values = [None; pieces::MOST];
+        values.iter_mut().zip(pieces::of(&self.joined)).for_each(|(value, piece)| *value = Some(piece));
+        values[0] = Some(self.first_piece.as_ref());
+        (take(&mut self.names), values)
     }
 }
 
@@ -80,10 +85,10 @@ impl<'k, 'c> Fields<'k, 'c> {
     /// Replaces the record `old` in `field` with `new`. Only the pieces that differ are written, and only if the result of
     /// [`Fields::plan`] is committed. A piece that is no longer needed is left empty.
     pub fn set(&mut self, field: Field, mut old: Option<Record>, new: &[u8]) {
-        let names = old.as_mut().map(|old| take(&mut old.names)).unwrap_or_default();
+        let (names, old_pieces) = old.as_mut().map(Record::take_names_with_pieces).unwrap_or_default();
         let mut new_pieces = pieces::of(new);
-        for (index, name) in names.into_iter().enumerate() {
-            let (old, new) = (old.as_ref().and_then(|old| old.piece(index)), new_pieces.next());
+        for (index, (name, old)) in names.into_iter().zip(old_pieces).enumerate() {
+            let new = new_pieces.next();
             if let Some(new) = new.or(old.map(|_| &[][..])).filter(|&new| Some(new) != old) {
                 self.changes.push([name.unwrap_or_else(|| self.name_of(field, index)), Text::new(new)]);
             }
