@@ -45,8 +45,10 @@ impl Replay {
 pub(super) struct LiveStreak {
     /// Its signed days. Only `EARN` needs them, so without it the count may be too low.
     length: u32,
-    /// The days that it has missed since its last signed one, or `None` if no streak is alive.
-    missed: Option<u32>,
+    /// The days that it has missed since its last signed one.
+    missed: u32,
+    /// Whether there is a streak at all.
+    is_alive: bool,
 }
 
 impl Freezes {
@@ -151,7 +153,7 @@ impl Freezes {
         // This day has earned already. A daily check-in makes just one night final, so often nothing is left to read.
         if is_signed {
             (streak, nights.first) =
-                (LiveStreak { length: streak.length + 1, missed: Some(0) }, nights.first + 1);
+                (LiveStreak { length: streak.length + 1, missed: 0, is_alive: true }, nights.first + 1);
         }
         // All days frozen so far lie before `nights`, so the walk doesn't need them, and the set can be moved out to
         // extend it.
@@ -201,7 +203,7 @@ impl Freezes {
         }
         let mut streak =
             self.walk_back(timeline, self.replay.needs_lengths() && self.counted_days.is_none())?;
-        streak.length = streak.missed.and(self.counted_days).unwrap_or(streak.length);
+        streak.length = self.counted_days.filter(|_| streak.is_alive).unwrap_or(streak.length);
         Ok(*self.replay.streak.insert(streak))
     }
 
@@ -214,8 +216,8 @@ impl Freezes {
     ) -> Result<LiveStreak, K::Error> {
         let (rules, start) = (timeline.rules, timeline.signed.days.whole_timeline().first);
         let (mut at, mut periods, mut streak) = (Position::of(self.day) - 1, 0, LiveStreak::default());
-        // The missed days so far, and how many more the gap allows, further back.
-        let (mut passed, mut spare) = (0, u32::MAX);
+        // How many more missed days the gap allows, further back.
+        let mut spare = u32::MAX;
         while at >= start {
             Timeline::<K>::count_period(&mut periods)?;
             let period = timeline.period_around(at)?;
@@ -228,7 +230,7 @@ impl Freezes {
                     if after_last_missed != 0 {
                         streak.length += after_last_missed.count_ones();
                         (signed, spare) = (signed ^ after_last_missed, u32::MAX);
-                        streak.missed.get_or_insert(passed);
+                        streak.is_alive = true;
                         if !needs_length {
                             return Ok(streak);
                         }
@@ -238,7 +240,8 @@ impl Freezes {
                     }
                     let gap = rules.gap_on(word.first + i64::from(63 - missed.trailing_zeros()));
                     let Some(left) = spare.min(gap).checked_sub(1) else { return Ok(streak) };
-                    (passed, spare, missed) = (passed + 1, left, missed & (missed - 1));
+                    streak.missed += u32::from(!streak.is_alive);
+                    (spare, missed) = (left, missed & (missed - 1));
                 }
                 at = word.first - 1;
             }
@@ -281,17 +284,17 @@ impl NightlyJob<'_> {
             let (before, length) = (self.streak.length, self.streak.length + days);
             self.stock =
                 self.earn.raise(self.stock, self.earn.by_streak(length) - self.earn.by_streak(before));
-            self.streak = LiveStreak { length, missed: Some(0) };
+            self.streak = LiveStreak { length, missed: 0, is_alive: true };
         }
     }
 
     /// Takes the missed `day`, which is the first of `in_a_row`. Returns how many of those it has dealt with.
     fn miss(&mut self, day: Position, in_a_row: u32) -> u32 {
-        if let Some(missed) = self.streak.missed.as_mut().filter(|missed| **missed < self.rules.gap_on(day)) {
-            *missed += 1;
+        if self.streak.is_alive && self.streak.missed < self.rules.gap_on(day) {
+            self.streak.missed += 1;
             return 1;
         }
-        if self.streak.missed.is_none() || self.stock == 0 {
+        if !self.streak.is_alive || self.stock == 0 {
             self.streak = LiveStreak::default();
             return in_a_row;
         }
