@@ -19,8 +19,7 @@ impl<K: OtherKeys> Timeline<'_, K> {
     ///
     /// The timeline must be read by dates. This spends `freezes` on future days, so call it after every other query.
     pub fn expiry(&mut self, day: Position, mut freezes: Freezes) -> Result<Expiry, K::Error> {
-        let is_met = self.progress(day)? >= self.rules.days_needed(day);
-        let end = if is_met { day } else { self.rules.interval_around(day).first - 1 };
+        let end = self.end_under_grace(day)?;
         let Some(mut last_signed) = self.run_ending_on(end)?.days.last() else {
             return Ok(Expiry::default());
         };

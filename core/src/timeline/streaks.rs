@@ -21,23 +21,21 @@ impl<K: OtherKeys> Timeline<'_, K> {
     /// The streak on `day`, which must be in the timeline's own key. Later days are ignored.
     #[inline(always)]
     pub fn streak(&mut self, day: Position) -> Result<Streak, K::Error> {
-        let end = if self.excuses.grace { self.end_under_grace(day)? } else { day };
+        let end = match self.rules.goal {
+            _ if !self.excuses.grace => day,
+            // Without a goal one bit decides, and the own key has it.
+            None => day - i64::from(!self.signed.own_key_has(day)),
+            Some(_) => self.end_under_grace(day)?,
+        };
         self.run_ending_on(end)
     }
 
     /// The day on which the streak of `day` ends under `GRACE`: `day` itself if it is signed or its interval has met
     /// the goal, and otherwise the day before that day or interval. Ending the streak earlier has the same effect as
-    /// excusing it.
-    #[inline(always)]
-    fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
-        let Some(goal) = self.rules.goal else {
-            return Ok(if self.signed.own_key_has(day) { day } else { day - 1 });
-        };
-        Ok(if self.progress(day)? >= goal.days_needed(day) {
-            day
-        } else {
-            goal.interval_around(day).first - 1
-        })
+    /// excusing it. `day` may be in another period's key.
+    pub(crate) fn end_under_grace(&mut self, day: Position) -> Result<Position, K::Error> {
+        let is_met = self.progress(day)? >= self.rules.days_needed(day);
+        Ok(if is_met { day } else { self.rules.interval_around(day).first - 1 })
     }
 
     /// The number of signed days from the start of the goal's interval that contains `day`, up to and including `day`.
