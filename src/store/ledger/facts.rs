@@ -8,7 +8,6 @@ use sign_core::ledger::Field;
 use sign_core::timeline::Span;
 
 use super::Ledger;
-use super::fields::Record;
 use crate::error::Result;
 use crate::request::latest_date;
 use crate::store::history::{History, Timeline};
@@ -191,8 +190,7 @@ impl Ledger<'_, '_> {
     fn store_main_record(&mut self, habit: &Habit, freezes: Option<&Freezes>, timeline: &Timeline) {
         let (frozen, freezes) =
             freezes.map_or((&self.frozen, &self.freezes), |freezes| (&timeline.excuses.frozen, freezes));
-        let old = self.main_record.as_ref().map_or(&[][..], Record::bytes);
-        self.new_main_record = Some(self.written.record(old, frozen, freezes, habit));
+        self.new_main_record = Some(self.written.record(self.stored_main_record(), frozen, freezes, habit));
     }
 }
 

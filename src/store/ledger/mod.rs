@@ -118,6 +118,11 @@ impl<'k, 'c> Ledger<'k, 'c> {
             || [Field::Cards, Field::MakeUps, Field::Gift].into_iter().any(|field| self.fields.has(field))
     }
 
+    /// The value of the `freezes` field before this call. It is empty if the field is missing.
+    fn stored_main_record(&self) -> &[u8] {
+        self.main_record.as_ref().map_or(&[], Record::bytes)
+    }
+
     /// Moves the final frozen days into `timeline`, and returns the freezes to replay from there under `rules`.
     fn lend_freezes(&mut self, timeline: &mut Timeline, rules: &Rules) -> Freezes {
         timeline.excuses.frozen = take(&mut self.frozen);

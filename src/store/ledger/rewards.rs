@@ -7,7 +7,6 @@ use sign_core::timeline::SignedDays;
 
 use super::Ledger;
 use super::facts::Replayed;
-use super::fields::Record;
 use crate::error::Result;
 use crate::host::Reply;
 use crate::request::latest_date;
@@ -95,7 +94,7 @@ impl Ledger<'_, '_> {
         let changes_rules = *old_excused != rules.excused || old_goal != timeline.rules.goal;
 
         let without_fact = || {
-            let record = self.main_record.as_ref().and_then(|record| MainRecord::parse(record.bytes()));
+            let record = MainRecord::parse(self.stored_main_record());
             let (MainRecord { frozen, freezes, .. }, mut timeline) =
                 (record.unwrap_or(MainRecord::NONE), history.timeline());
             (timeline.excuses.dates, timeline.rules.goal) = (old_excused, old_goal);
@@ -121,7 +120,7 @@ impl Ledger<'_, '_> {
     }
 
     fn stored_grants(&self) -> Result<Grants> {
-        let record = self.main_record.as_ref().map_or(&[][..], Record::bytes);
+        let record = self.stored_main_record();
         self.written.grants(record).ok_or_else(|| self.fields.foreign(Field::Freezes, record))
     }
 
