@@ -34,8 +34,6 @@ struct Life<'a> {
     /// The simulated today. It advances up to `end`, which is the real today.
     now: Day,
     end: Day,
-    /// The day of the latest check-in, with the stock that it has left after its gifts.
-    latest: Option<(Day, i64)>,
     /// What each token's gift or refund has changed.
     gifts: BTreeMap<String, i64>,
     /// For each reward's last grant: its recorded day, its token, and the first day of its range.
@@ -92,10 +90,9 @@ impl Life<'_> {
     }
 
     fn check_in(&mut self) {
-        let added = u8::from(self.account.history.signed.insert(self.now));
+        let added = u8::from(self.account.check_in(self.now));
         let streak = self.account.history.run_around(self.now).len();
         let (mut day, stock) = (self.now_written(), self.account.stock);
-        self.latest = Some((self.now, stock));
         let mut reply =
             format!("{{added: {added}, day: {}, streak: {streak}, freezes: {stock}}}", iso(self.now));
         if self.now % 83 == 0 {
@@ -112,10 +109,6 @@ impl Life<'_> {
         let repeated = token.as_ref().and_then(|token| self.gifts.get(token)).copied();
         let added = repeated.unwrap_or_else(|| self.account.give(freezes, most));
         self.gifts.extend(token.clone().map(|token| (token, added)));
-        self.latest
-            .iter_mut()
-            .filter(|latest| latest.0 == self.now)
-            .for_each(|latest| latest.1 = self.account.stock);
         self.saw(format!("gift {}", added.signum()));
         let token = token.map_or(String::new(), |token| format!("TOKEN {token}"));
         let args = format!("{freezes} {} MAX {most} {token}", self.now_written());
@@ -143,7 +136,7 @@ impl Life<'_> {
             iso(day),
             or_nil(history.signed.contains(&day).then(|| history.run_around(day).len())),
             or_nil(quota.map(|quota| self.account.quota_left(quota, self.now))),
-            self.latest.map_or(self.account.stock, |latest| latest.1)
+            self.account.stock_at_latest_check_in()
         );
         let terms =
             format!("{} {}", if quota.is_some() { "QUOTA 2" } else { "" }, if by_card { "CARD" } else { "" });
@@ -316,7 +309,6 @@ fn every_reply_is_that_of_an_app_with_a_nightly_job() {
             account: Account::default(),
             now: end - DAYS,
             end,
-            latest: None,
             gifts: BTreeMap::new(),
             grants: BTreeMap::new(),
         };

@@ -12,8 +12,6 @@ pub struct Subscriber {
     today: Day,
     /// The day of the last grant.
     paid: Day,
-    /// The day of the latest check-in, with the stock that it has left after its gifts.
-    latest: Option<(Day, i64)>,
     has_cards: bool,
     /// The arguments of the first gift, and what it added.
     first_gift: Option<(Day, String, i64)>,
@@ -26,7 +24,6 @@ impl Subscriber {
             account: Account::default(),
             today: day(FIRST_DAY),
             paid: 0,
-            latest: None,
             has_cards: false,
             first_gift: None,
         }
@@ -62,9 +59,8 @@ impl Subscriber {
 
     fn check_in_and_claim(&mut self, router: &mut Router, token: u64) {
         let (today, date) = (self.today, iso(self.today));
-        let (added, streak) =
-            (self.account.history.signed.insert(today), self.account.history.streak(today).len());
-        let stock = self.latest.insert((today, self.account.stock)).1;
+        let (added, streak) = (self.account.check_in(today), self.account.history.streak(today).len());
+        let stock = self.account.stock;
         let reply = |added| {
             format!(
                 "{{added: {}, day: {date}, streak: {streak}, freezes: {stock}, {}",
@@ -83,10 +79,6 @@ impl Subscriber {
 
     fn give(&mut self, router: &mut Router, freezes: i64, token: u64) {
         let added = self.account.give(freezes, 3);
-        self.latest
-            .iter_mut()
-            .filter(|latest| latest.0 == self.today)
-            .for_each(|latest| latest.1 = self.account.stock);
         let reply =
             format!("{{added: {added}, freezes: {}, {}", self.account.stock, self.grants(self.today, false));
         let args = format!("{freezes} {} MAX 3 TOKEN {token}", iso(self.today));
@@ -114,7 +106,7 @@ impl Subscriber {
             format!(
                 "{{status: {status}, day: {}, streak: {streak}, quota_left: nil, cards: {cards}, freezes: {}, {}",
                 iso(day),
-                self.latest.map_or(self.account.stock, |latest| latest.1),
+                self.account.stock_at_latest_check_in(),
                 self.grants(day, status == "added")
             )
         };

@@ -21,11 +21,18 @@ pub struct Account {
     pub earn: Option<(usize, i64)>,
     /// The stock that each month begins with at least.
     pub refill: i64,
+    /// The day of the latest check-in.
+    pub latest_check_in: Option<Day>,
+    /// The stock before the night of that day, once the day has ended.
+    pub stock_that_evening: Option<i64>,
 }
 
 impl Account {
     /// Runs the nightly job at the end of `day`.
     pub fn end_day(&mut self, day: Day) {
+        if self.latest_check_in == Some(day) {
+            self.stock_that_evening = Some(self.stock);
+        }
         let history = &mut self.history;
         if self.stock > 0
             && history.per == Per::Day
@@ -49,9 +56,17 @@ impl Account {
         }
     }
 
-    /// Signs `today`, which may earn a freeze.
-    pub fn check_in(&mut self, today: Day) {
+    /// Signs `today`, which may earn a freeze. Returns whether it was unsigned.
+    pub fn check_in(&mut self, today: Day) -> bool {
+        let is_new = !self.history.signed.contains(&today);
+        (self.latest_check_in, self.stock_that_evening) = (Some(today), None);
         self.sign(today, today);
+        is_new
+    }
+
+    /// The stock on the day of the latest check-in, after that day's gifts.
+    pub fn stock_at_latest_check_in(&self) -> i64 {
+        self.stock_that_evening.unwrap_or(self.stock)
     }
 
     /// Signs `day`. If it is then in the streak up to `end`, it earns a freeze for each multiple that this adds to the runs.
