@@ -1,14 +1,12 @@
 //! The whole button in one call: a check-in with an earned freeze and three rewards, after a year of them.
 
-use crate::cpu::{CALLS, Case, nanoseconds_in};
+use crate::cpu::{Case, nanoseconds_in};
 use crate::ledger::{NATIVE, TOKEN};
 use crate::report::{median, row};
-use crate::support::model::{Day, iso, today};
-use crate::support::{Client, Server};
+use crate::support::Client;
+use crate::support::model::{Day, iso};
+use crate::year::{CLOCK, ROUNDS, USERS, Year};
 
-/// Each call of a round is for another user, so that each check-in is new.
-const USERS: usize = CALLS;
-const ROUNDS: usize = 41;
 /// The clauses that make a check-in the whole button.
 pub const BUTTON: &str = "EARN 7 2 REWARDS 1:every,7:every,30";
 /// The number of different lives. Each further user is a copy of one.
@@ -55,69 +53,43 @@ pub fn live(client: &mut Client, name: &str, users: usize, percent: u8, end: Day
 }
 
 /// A server whose users have lived the same year twice: as `b` with the button, and as `c` with claims.
-struct Site {
-    server: Server,
-    today: Day,
+fn lived_twice(percent: u8) -> Year {
+    let year = Year::empty(390);
+    let client = &mut year.server.client();
+    live(client, "b", USERS, percent, year.today, &format!("{CLOCK} {BUTTON}"));
+    live(client, "c", USERS, percent, year.today, CLOCK);
+    year
 }
 
-impl Site {
-    /// The zone has a name, as an application's has, but its days are those of UTC.
-    const CLOCK: &str = "TZ Africa/Abidjan GRACE";
+/// A case that sends `template` for each user. Before each round, today is unsigned and the Hash `state` restored.
+fn case(year: &Year, template: &str, timeline: &str, state: &str) -> Case {
+    year.for_all(&format!("COPY {state} before:{state} REPLACE"));
+    let undo = format!("SETBIT {timeline} 390 0\nCOPY before:{state} {state} REPLACE");
+    Case::new(&year.server, |user| year.line(template, user)).after(USERS, |user| year.line(&undo, user))
+}
 
-    fn new(percent: u8) -> Self {
-        let site = Self { server: Server::start(""), today: today() };
-        let client = &mut site.server.client();
-        live(client, "b", USERS, percent, site.today, &format!("{} {BUTTON}", Self::CLOCK));
-        live(client, "c", USERS, percent, site.today, Self::CLOCK);
-        site
+/// Gives the Lua function the state that each user's latest check-in has left.
+fn copy_for_lua(year: &Year) {
+    let mut client = year.server.client_speaking(2);
+    assert_eq!(client.run_raw(&[b"FUNCTION", b"LOAD", include_bytes!("button.lua")]), "button");
+    for user in 0..USERS {
+        let last: Day = client.list(&format!("SIGN.DAYS b:{user} OFFSETS")).pop().unwrap().parse().unwrap();
+        let date = iso(year.since + last);
+        let reply = client.list(&format!("SIGN.CHECKIN b:{user} {date} LEDGER b:ledger:{user}"));
+        client.check(&format!("HSET script:{user} last {last} streak {} stock {}", reply[5], reply[7]));
     }
+}
 
-    /// Fills in `template` for `user`.
-    fn line(&self, template: &str, user: usize) -> String {
-        let line = template.replace("HABIT", &format!("SINCE START {}", Self::CLOCK));
-        let line = line.replace("START", &iso(self.today - 390)).replace("DATE", &iso(self.today));
-        line.replace("ID", &user.to_string())
-    }
-
-    /// Runs the commands of `template` for each user.
-    fn for_all(&self, template: &str) -> Vec<String> {
-        let lines = (0..USERS).flat_map(|user| template.lines().map(move |line| self.line(line, user)));
-        let replies = self.server.client_speaking(2).run_all(lines);
-        assert_eq!(replies.iter().find(|reply| reply.starts_with("(error)")), None);
-        replies
-    }
-
-    /// A case that sends `template` for each user. Before each round, today is unsigned and the Hash `state` restored.
-    fn case(&self, template: &str, timeline: &str, state: &str) -> Case {
-        self.for_all(&format!("COPY {state} before:{state} REPLACE"));
-        let undo = format!("SETBIT {timeline} 390 0\nCOPY before:{state} {state} REPLACE");
-        Case::new(&self.server, |user| self.line(template, user)).after(USERS, |user| self.line(&undo, user))
-    }
-
-    /// Gives the Lua function the state that each user's latest check-in has left.
-    fn copy_for_lua(&self) {
-        let mut client = self.server.client_speaking(2);
-        assert_eq!(client.run_raw(&[b"FUNCTION", b"LOAD", include_bytes!("button.lua")]), "button");
-        for user in 0..USERS {
-            let last: Day =
-                client.list(&format!("SIGN.DAYS b:{user} OFFSETS")).pop().unwrap().parse().unwrap();
-            let date = iso(self.today - 390 + last);
-            let reply = client.list(&format!("SIGN.CHECKIN b:{user} {date} LEDGER b:ledger:{user}"));
-            client.check(&format!("HSET script:{user} last {last} streak {} stock {}", reply[5], reply[7]));
-        }
-    }
-
-    /// Makes each user's claims of yesterday, and of a day on which the longer ones are granted, if there is one.
-    fn claim_before(&self, claims: &str) {
-        for days in [20, 1] {
-            self.for_all(&claims.replace("DATE", &iso(self.today - days)).replace("TOKEN ", "TOKEN old"));
-        }
+/// Makes each user's claims of yesterday, and of a day on which the longer ones are granted, if there is one.
+fn claim_before(year: &Year, claims: &str) {
+    for days in [20, 1] {
+        year.for_all(&claims.replace("DATE", &iso(year.today - days)).replace("TOKEN ", "TOKEN old"));
     }
 }
 
 pub fn calls() {
     for (who, percent) in [("a regular", 93), ("an irregular user", 60)] {
-        let site = Site::new(percent);
+        let year = lived_twice(percent);
         let button = format!("SIGN.CHECKIN b:ID LEDGER b:ledger:ID HABIT {BUTTON}");
         let claims = ["1 DATE EVERY", "7 DATE EVERY", "30 DATE"]
             .map(|reward| {
@@ -125,23 +97,24 @@ pub fn calls() {
             })
             .join("\n");
         let lua = "FCALL button 2 b:ID script:ID DATE START";
-        site.claim_before(&claims);
-        site.copy_for_lua();
+        claim_before(&year, &claims);
+        copy_for_lua(&year);
         let cases = [
-            site.case(&button, "b:ID", "b:ledger:ID"),
-            site.case("SIGN.CHECKIN b:ID LEDGER b:ledger:ID", "b:ID", "b:ledger:ID"),
-            site.case(
+            case(&year, &button, "b:ID", "b:ledger:ID"),
+            case(&year, "SIGN.CHECKIN b:ID LEDGER b:ledger:ID", "b:ID", "b:ledger:ID"),
+            case(
+                &year,
                 &format!("SIGN.CHECKIN c:ID LEDGER c:ledger:ID HABIT\n{claims}"),
                 "c:ID",
                 "c:ledger:ID",
             ),
-            Case::new(&site.server, |user| site.line(NATIVE, user))
+            Case::new(&year.server, |user| year.line(NATIVE, user))
                 .after(USERS, |user| format!("SETBIT s:{user} 365 0\nHSET lua:{user} stock 2 unsettled 364")),
-            site.case(lua, "b:ID", "script:ID"),
+            case(&year, lua, "b:ID", "script:ID"),
         ];
-        let ours = site.for_all(&button);
-        site.for_all("SETBIT b:ID 390 0");
-        assert_eq!(ours.iter().zip(site.for_all(lua)).find(|(ours, theirs)| *ours != theirs), None);
+        let ours = year.for_all(&button);
+        year.for_all("SETBIT b:ID 390 0");
+        assert_eq!(ours.iter().zip(year.for_all(lua)).find(|(ours, theirs)| *ours != theirs), None);
 
         let [button, short, claims, native, lua] = nanoseconds_in(ROUNDS, cases);
         let what = format!("The button of {who}");
@@ -154,12 +127,12 @@ pub fn calls() {
 
 pub fn memory() {
     for (who, percent) in [("a regular", 93), ("an irregular user", 60)] {
-        let site = Site::new(percent);
+        let year = lived_twice(percent);
         let usage = |name: &str| -> Vec<f64> {
-            let replies = site.for_all(&format!("MEMORY USAGE {name}:ledger:ID"));
+            let replies = year.for_all(&format!("MEMORY USAGE {name}:ledger:ID"));
             replies.iter().map(|bytes| bytes.parse().unwrap()).collect()
         };
-        assert!(site.for_all("OBJECT ENCODING b:ledger:ID").iter().all(|encoding| encoding == "listpack"));
+        assert!(year.for_all("OBJECT ENCODING b:ledger:ID").iter().all(|encoding| encoding == "listpack"));
         row(&format!("The ledger of {who}"), median(usage("b")), "B", ("no button", median(usage("c"))));
     }
 }

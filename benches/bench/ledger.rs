@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use crate::button::BUTTON;
-use crate::cpu::{CALLS, Case, nanoseconds_in};
+use crate::cpu::{Case, nanoseconds_in};
 use crate::report::{median, row};
 use crate::support::model::{Day, MONTHS, Shape, YEARS, iso, today};
 use crate::support::{Client, Server};
+use crate::year::{ROUNDS, USERS, Year};
 
-/// Each call of a round is for another user, so that each check-in is new.
-const USERS: usize = CALLS;
-const ROUNDS: usize = 41;
 pub const TOKEN: &str = "6f1e4c1a-7b7e-4f0c-9d55-0c2b8a1d3e90";
 const FOR_LIFE: Shape = Shape { name: "sign:{U}", clauses: "SINCE 2015-01-01" };
 /// The least that an application without the module would send for a check-in with freezes.
@@ -18,91 +16,68 @@ pub const NATIVE: &str = "SETBIT s:ID 365 1\nHMGET lua:ID stock unsettled\nHSET 
 
 /// Users with a key for life, who have come for a year, up to the day before yesterday. In each 30 days they missed two:
 /// one took a freeze, and one was made up with a card. So each has a streak of 350 days and more, and two freezes left.
-struct Year {
-    server: Server,
-    since: Day,
-    today: Day,
+fn lived() -> Year {
+    let year = Year::empty(365);
+    let lives = year.server.client().eval(&format!(
+        "for user = 0, {USERS} - 1 do
+           local key, ledger, frozen, made_up = 's:' .. user, 'ledger:' .. user, 0, 0
+           local function on(day) return '@' .. (day + {since}) * 86400 end
+           local function call(command, ...)
+             local words = {{ 'SIGN.' .. command, key, ... }}
+             for _, word in ipairs({{ 'SINCE', '{first}', 'TZ', 'Africa/Abidjan', 'GRACE', 'LEDGER', ledger }}) do table.insert(words, word) end
+             redis.call(unpack(words))
+           end
+           redis.call('HINCRBY', ledger, 'cards', 15)
+           for day = 0, 363 do
+             if day % 30 == 0 then
+               call('FREEZE', day < 360 and 1 or 2, on(day), 'TOKEN', day .. string.sub('{TOKEN}', 4))
+               frozen, made_up = day + math.random(4, 14), day + math.random(16, 28)
+             end
+             if day == made_up + 1 then call('MAKEUP', on(made_up), 'WITHIN', 7, 'ON', on(day), 'CARD') end
+             if day ~= frozen and day ~= made_up then call('CHECKIN', on(day)) end
+           end
+         end",
+        since = year.since,
+        first = iso(year.since)
+    ));
+    assert_eq!(lives, "nil");
+    let letters = &calendars(&year)[7];
+    assert_eq!(['F', 'M', '.'].map(|letter| letters.matches(letter).count()), [12, 12, 0]);
+    year
 }
 
-impl Year {
-    fn lived() -> Self {
-        let today = today();
-        let year = Self { server: Server::start(""), since: today - 365, today };
-        let lives = year.server.client().eval(&format!(
-            "for user = 0, {USERS} - 1 do
-               local key, ledger, frozen, made_up = 's:' .. user, 'ledger:' .. user, 0, 0
-               local function on(day) return '@' .. (day + {since}) * 86400 end
-               local function call(command, ...)
-                 local words = {{ 'SIGN.' .. command, key, ... }}
-                 for _, word in ipairs({{ 'SINCE', '{first}', 'TZ', 'Africa/Abidjan', 'GRACE', 'LEDGER', ledger }}) do table.insert(words, word) end
-                 redis.call(unpack(words))
-               end
-               redis.call('HINCRBY', ledger, 'cards', 15)
-               for day = 0, 363 do
-                 if day % 30 == 0 then
-                   call('FREEZE', day < 360 and 1 or 2, on(day), 'TOKEN', day .. string.sub('{TOKEN}', 4))
-                   frozen, made_up = day + math.random(4, 14), day + math.random(16, 28)
-                 end
-                 if day == made_up + 1 then call('MAKEUP', on(made_up), 'WITHIN', 7, 'ON', on(day), 'CARD') end
-                 if day ~= frozen and day ~= made_up then call('CHECKIN', on(day)) end
-               end
-             end",
-            since = year.since,
-            first = iso(year.since)
-        ));
-        assert_eq!(lives, "nil");
-        let letters = &year.calendars()[7];
-        assert_eq!(['F', 'M', '.'].map(|letter| letters.matches(letter).count()), [12, 12, 0]);
-        year
-    }
+fn calendars(year: &Year) -> Vec<String> {
+    year.for_all(&format!("SIGN.CALENDAR s:ID TO {} HABIT LEDGER ledger:ID", iso(year.today - 2)))
+}
 
-    /// Fills in `template` for `user`. The zone has a name, as an application's has, but its days are those of UTC.
-    fn line(&self, template: &str, user: usize) -> String {
-        let line = template
-            .replace("HABIT", "SINCE START TZ Africa/Abidjan GRACE")
-            .replace("START", &iso(self.since));
-        line.replace("DATE", &iso(self.today)).replace("ID", &user.to_string())
-    }
+/// For each user, the commands that undo a check-in today.
+fn undoing(year: &Year) -> Vec<String> {
+    year.for_all("COPY ledger:ID before:ID REPLACE");
+    (0..USERS)
+        .map(|user| format!("SETBIT s:{user} 365 0\nCOPY before:{user} ledger:{user} REPLACE"))
+        .collect()
+}
 
-    fn for_all(&self, template: &str) -> Vec<String> {
-        let replies =
-            self.server.client_speaking(2).run_all((0..USERS).map(|user| self.line(template, user)));
-        assert_eq!(replies.iter().find(|reply| reply.starts_with("(error)")), None);
-        replies
-    }
-
-    fn calendars(&self) -> Vec<String> {
-        self.for_all(&format!("SIGN.CALENDAR s:ID TO {} HABIT LEDGER ledger:ID", iso(self.today - 2)))
-    }
-
-    /// For each user, the commands that undo a check-in today.
-    fn undoing(&self) -> Vec<String> {
-        self.for_all("COPY ledger:ID before:ID REPLACE");
-        (0..USERS)
-            .map(|user| format!("SETBIT s:{user} 365 0\nCOPY before:{user} ledger:{user} REPLACE"))
-            .collect()
-    }
-
-    fn case(&self, template: &str, undoing: &[String]) -> Case {
-        Case::new(&self.server, |user| self.line(template, user))
-            .after(undoing.len(), |user| undoing[user].clone())
-    }
+fn case(year: &Year, template: &str, undoing: &[String]) -> Case {
+    Case::new(&year.server, |user| year.line(template, user))
+        .after(undoing.len(), |user| undoing[user].clone())
 }
 
 pub fn calls() {
-    let year = Year::lived();
+    let year = lived();
     year.for_all(&format!("SIGN.CHECKIN s:ID {} HABIT LEDGER ledger:ID", iso(year.today - 1)));
 
-    let (undoing, getbit) = (year.undoing(), "GETBIT s:ID 364");
+    let (undoing, getbit) = (undoing(&year), "GETBIT s:ID 364");
     let streaks =
         ["SIGN.STREAK s:ID LEDGER ledger:ID", "SIGN.STREAK s:ID DATE HABIT LEDGER ledger:ID", getbit];
-    let [inherited, listed, getbit] = nanoseconds_in(ROUNDS, streaks.map(|call| year.case(call, &[])));
+    let [inherited, listed, getbit] = nanoseconds_in(ROUNDS, streaks.map(|call| case(&year, call, &[])));
     row("STREAK, only LEDGER", inherited, "ns", ("GETBIT", getbit));
     row("STREAK, the whole list", listed, "ns", ("GETBIT", getbit));
 
     let checkins =
         ["SIGN.CHECKIN s:ID LEDGER ledger:ID", "SIGN.CHECKIN s:ID DATE HABIT LEDGER ledger:ID", NATIVE];
-    let [inherited, listed, native] = nanoseconds_in(ROUNDS, checkins.map(|call| year.case(call, &undoing)));
+    let [inherited, listed, native] =
+        nanoseconds_in(ROUNDS, checkins.map(|call| case(&year, call, &undoing)));
     row("CHECKIN, only LEDGER", inherited, "ns", ("native", native));
     row("CHECKIN, the whole list", listed, "ns", ("native", native));
 }
@@ -217,7 +192,7 @@ pub fn returns() {
 }
 
 pub fn memory() {
-    let year = Year::lived();
+    let year = lived();
     let mut client = year.server.client();
     let used_by_each = |client: &mut Client| client.stat("used_memory") as f64 / USERS as f64;
     assert!(year.for_all("OBJECT ENCODING ledger:ID").iter().all(|encoding| encoding == "listpack"));

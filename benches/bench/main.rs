@@ -23,6 +23,7 @@ mod report;
 mod rules;
 mod stores;
 mod tool;
+mod year;
 
 const SECTIONS: &[(&str, fn())] = &[
     ("offsets", offsets::calls),
