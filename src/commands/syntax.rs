@@ -34,7 +34,7 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, arg: impl Fn(usize) -
         SyntaxError::UnknownKeyword { at, ref walls } => {
             let hint = match at.checked_sub(2).and_then(|keyword| Clause::named(arg(keyword))) {
                 _ if at == walls.end => "if it is a wall, raise numkeys; otherwise ",
-                Some(Clause::Excuse | Clause::Rest | Clause::Group | Clause::Rewards) => {
+                Some(Clause::Excuse | Clause::Rest | Clause::Group | Clause::Window | Clause::Rewards) => {
                     "a list is one argument, joined by commas; otherwise "
                 }
                 Some(Clause::Ledger | Clause::Token) if Clause::named(arg(at - 1)).is_some() => {
@@ -47,7 +47,9 @@ pub fn explain<'a>(fault: &SyntaxError, grammar: &Grammar, arg: impl Fn(usize) -
             error!("syntax error at {}; {advice}", Quoted(arg(at)))
         }
         SyntaxError::NotSupported(clause) => not_supported(clause, arg(0), grammar),
-        SyntaxError::Repeated(clause @ (Clause::Excuse | Clause::Rest | Clause::Rewards)) => {
+        SyntaxError::Repeated(
+            clause @ (Clause::Excuse | Clause::Rest | Clause::Window | Clause::Rewards),
+        ) => {
             error!("syntax error: {} is given twice; join the lists with a comma", clause.keyword())
         }
         SyntaxError::Repeated(clause @ (Clause::Among | Clause::Except)) => {

@@ -15,6 +15,9 @@ use crate::host::Arg;
 /// `<scope> [MISSINGOK]`, which every command about many walls takes.
 pub const SCOPE: Clauses = Clauses::of(&[Clause::Among, Clause::Except, Clause::Group, Clause::MissingOk]);
 
+/// The most lengths in `WINDOW`. Each adds to the work that a scan does before it can pause.
+const MAX_WINDOWS: usize = 4;
+
 /// The walls that a cohort command reads.
 pub struct WallsRequest<'a> {
     /// The names of the walls, oldest first.
@@ -120,14 +123,31 @@ impl<'a> WallsRequest<'a> {
             }
         })
     }
+
+    /// Parses the value of `WINDOW`, such as `1,7,30`. With `GROUP`, its numbers count groups and not walls.
+    pub fn parse_windows(&self, call: &Call) -> Result<Vec<usize>> {
+        let (text, groups) =
+            (call.value(Clause::Window).expect("the grammar requires it"), self.group_sizes.len());
+        numbers(text, groups, MAX_WINDOWS).filter(|lengths| lengths.len() <= MAX_WINDOWS).ok_or_else(|| {
+            error!(
+                "WINDOW takes up to {MAX_WINDOWS} lengths as in 1,7,30, none longer than the {groups} {} given, not {}",
+                if call.has(Clause::Group) { "groups" } else { "walls" },
+                Quoted(text)
+            )
+        })
+    }
+}
+
+/// Parses a list such as `1,7,30`, whose numbers are from 1 to `highest`. It stops after one number more than `most`,
+/// which is enough to see that the list is too long.
+fn numbers(text: &[u8], highest: usize, most: usize) -> Option<Vec<usize>> {
+    let number = |part| number::within(part, 1..=highest as u64).ok().map(|number| number as usize);
+    text.split(|&byte| byte == b',').take(most + 1).map(number).collect()
 }
 
 /// Parses the value of `GROUP`: one size for all groups, or a list such as `31,28,31`.
 fn group_sizes(text: &[u8], walls: usize) -> Result<Vec<usize>> {
-    let size = |part| number::within(part, 1..=walls as u64).ok().map(|size| size as usize);
-    // Stop after one size too many, which is enough to see that the sum is wrong.
-    let sizes: Option<Vec<_>> = text.split(|&byte| byte == b',').take(walls + 1).map(size).collect();
-    let Some(sizes) = sizes else {
+    let Some(sizes) = numbers(text, walls, walls) else {
         return Err(error!(
             "GROUP takes a number of walls from 1 to {walls}, or a list of them as in 31,28,31, not {}",
             Quoted(text)

@@ -87,7 +87,19 @@ fn check_against_the_model(client: &mut Client, rng: &mut Rng, count: usize) {
     }
     for kind in ["", "ROLLING", "UNBOUNDED"] {
         client.check(&format!("SIGN.RETENTION {scoped} {kind} => {:?}", model.retention(kind)));
+        if days <= 130 {
+            let new = ["", "NEW"][rng.usize(..2)];
+            client.check(&format!(
+                "SIGN.RETENTION {scoped} TABLE {new} {kind} => {:?}",
+                model.table(kind, new == "NEW")
+            ));
+        }
     }
+    client.check(&format!("SIGN.LIFECYCLE {scoped} => {:?}", model.lifecycle()));
+    client.check(&format!(
+        "SIGN.ACTIVES {scoped} WINDOW {any},1,{lower} => {:?}",
+        model.actives(&[any, 1, lower])
+    ));
     for by in ["DAYS", "STREAK", "STREAK GRACE"] {
         client.check(&format!("SIGN.HISTOGRAM {scoped} BY {by} => {:?}", model.histogram(by)));
     }
@@ -142,11 +154,47 @@ fn who_left_includes_the_ids_past_the_end_of_todays_wall() {
 
 #[test]
 fn the_longest_lists_are_taken() {
-    let [walls, among, except] = ["w ", "city ", "staff "].map(|name| format!("1024 {}", name.repeat(1024)));
+    let [walls, among, except] = ["w ", "city ", "staff "].map(|name| format!("4096 {}", name.repeat(4096)));
     Server::start("").client().check(&format!(
         "BITFIELD w SET u4 0 15\nBITFIELD city SET u4 0 7\nBITFIELD staff SET u4 0 1
-         SIGN.HISTOGRAM {walls} AMONG {among} EXCEPT {except} BY DAYS GROUP 512 => [0, 2]"
+         SIGN.HISTOGRAM {walls} AMONG {among} EXCEPT {except} BY DAYS GROUP 2048 => [0, 2]"
     ));
+}
+
+#[test]
+fn the_largest_table_is_given_and_a_larger_one_refused() {
+    let server = Server::start("");
+    let mut client = server.client();
+    let table = |walls: usize, clauses: &str| {
+        format!("SIGN.RETENTION {walls} {} TABLE {clauses}", "w ".repeat(walls))
+    };
+    let rows: Vec<_> = (1..=446).rev().map(|cells| vec![2; cells]).collect();
+    client.check(&format!(
+        "SETBIT w 5 1\nSETBIT w 9000 1\n{} => {rows:?}\n{} => {rows:?}\n{} => !ERR the limit is 99681, or 446 rows",
+        table(446, ""),
+        table(892, "GROUP 2"),
+        table(447, "NEW"),
+    ));
+}
+
+#[test]
+fn tables_lifecycles_and_actives_name_bad_input() {
+    Server::start("").client().check(
+        "SETBIT a 1 1\nSETBIT w:20250101 1 1\nSETBIT w:20250102 1 1
+         SIGN.RETENTION 2 a a NEW => !ERR NEW needs TABLE
+         SIGN.RETENTION 2 a a TABLE ROLLING UNBOUNDED => !ERR not both
+         SIGN.RETENTION 3 a a TABLE MISSINGOK => !ERR TABLE was taken for a wall
+         SIGN.LIFECYCLE 2 a typo => !ERR 'typo' doesn't exist
+         SIGN.LIFECYCLE 2 a a NEW => !ERR only by SIGN.RETENTION
+         SIGN.LIFECYCLE 2 w:20250102 w:20250101 => !ERR oldest first
+         SIGN.ACTIVES 2 w:20250102 w:20250101 WINDOW 1 => !ERR oldest first
+         SIGN.ACTIVES 2 a a => !ERR needs WINDOW
+         SIGN.ACTIVES 2 a a WINDOW 1 2 => !ERR joined by commas
+         SIGN.ACTIVES 2 a a WINDOW 1,7 => !ERR none longer than the 2 walls
+         SIGN.ACTIVES 4 a a a a WINDOW 3 GROUP 2 => !ERR none longer than the 2 groups
+         SIGN.ACTIVES 2 a a WINDOW 0 => !ERR not '0'
+         SIGN.ACTIVES 2 a a WINDOW 1,1,1,1,1 => !ERR up to 4 lengths",
+    );
 }
 
 #[test]
@@ -171,8 +219,8 @@ fn bad_input_is_named() {
          SIGN.COHORT 2 a ALL ALL => 1
          SIGN.COHORT 2 a typo ALL => !ERR 'typo' doesn't exist
          SIGN.COHORT 2 a list ANY MISSINGOK => !WRONGTYPE
-         SIGN.COHORT 0 a ALL => !ERR from 1 to 1024
-         SIGN.COHORT 1025 a ALL => !ERR from 1 to 1024
+         SIGN.COHORT 0 a ALL => !ERR from 1 to 4096
+         SIGN.COHORT 4097 a ALL => !ERR from 1 to 4096
          SIGN.COHORT a a ALL => !ERR number of walls
          SIGN.COHORT 9 a ALL => !ERR only 2 arguments
          SIGN.COHORT 2 a ALL => !ERR exactly one of
@@ -204,7 +252,7 @@ fn a_bad_scope_is_named() {
          SIGN.COHORT 1 a ANY AMONG a => !ERR AMONG numkeys key [key ...]
          SIGN.COHORT 1 a AMONG a ANY => !ERR numkeys of AMONG must be
          SIGN.COHORT 1 a ANY EXCEPT 0 a => !ERR numkeys of EXCEPT must be
-         SIGN.COHORT 1 a ANY EXCEPT 1025 a => !ERR from 1 to 1024
+         SIGN.COHORT 1 a ANY EXCEPT 4097 a => !ERR from 1 to 4096
          SIGN.COHORT 1 a ANY EXCEPT 2 a => !ERR only 1 arguments
          SIGN.COHORT 1 a EXCEPT 2 a ANY => !ERR ANY was taken for a wall
          SIGN.COHORT 1 a ANY EXCEPT 1 a a => !ERR raise numkeys

@@ -26,6 +26,8 @@ const CALLS: &str = "
     sign.cohort 2 k k:2025 ALL
     sign.members 0 2 k k:2025 ANY
     sign.retention 2 k k:2025
+    sign.lifecycle 2 k k:2025
+    sign.actives 2 k k:2025 WINDOW 2
     sign.histogram 2 k k:2025 BY DAYS
     sign.cohortstore kdest 2 k k:2025 ANY
     sign.liteadd klite 1

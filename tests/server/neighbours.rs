@@ -145,7 +145,9 @@ fn tips_tell_clients_what_depends_on_the_clock_and_what_not_to_cache() {
     let dated_reads = "get streak maxrun has30 hasrun count days runs calendar stats liteget";
     assert_eq!(
         commands_with_tip(&mut client, "dont_cache"),
-        named(&format!("{dated_reads} cohort members retention histogram inspect aclprobe"))
+        named(&format!(
+            "{dated_reads} cohort members retention lifecycle actives histogram inspect aclprobe"
+        ))
     );
     assert_eq!(
         commands_with_tip(&mut client, "nondeterministic_output"),

@@ -32,7 +32,7 @@ fn pool(name: &str) -> &'static str {
         "rewards" => "1:every,2,3:once,2:month 1:every,2:every 2,2 , 0 32:month 7:weekly",
         "weekday" => "MON sun Thursday 1",
         "DAYS|STREAK" => "DAYS STREAK streak RUN",
-        "sizes" => "1 1 2 1,1 2,1 1,2,2 0 1,",
+        "sizes" | "lengths" => "1 1 2 1,1 2,1 1,2,2 0 1,",
         "DAY|WEEK|MONTH" => "WEEK WEEK month DAY",
         "dates" => {
             "2025-01-03 2024-12-25..2025-01-02,2025-01-05 1970-01-01..9999-12-31 2025-01-09..2025-01-01 TODAY ,"

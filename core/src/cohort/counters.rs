@@ -3,7 +3,7 @@
 //! A *plane* is a bitmap that has one bit of every user's count: plane 0 the ones, plane 1 the twos, and so on. Adding
 //! a wall to 512 users' counters then takes a few bitwise operations, as in a hardware adder.
 
-use super::lanes::{Lanes, Line, full_adder, padded_group};
+use super::lanes::{Lanes, Line, add_eight, padded_group};
 use super::tile::{NOBODY, TILE_LINES};
 
 /// One bit of the count of each user in a tile.
@@ -23,20 +23,15 @@ impl Counters {
         let [ones, twos, fours, higher @ ..] = &mut self.0[..] else {
             unreachable!("it has just been resized")
         };
-        // Add eight walls at a time with a tree of carry-save adders, so that only one carry ripples into the higher
-        // planes.
+        // Add eight walls at a time, so that only one carry ripples into the higher planes.
         for group in walls.chunks(8) {
             let group: [_; 8] = padded_group(group, &NOBODY, lines);
             for at in 0..lines.min(TILE_LINES) {
-                let load = |wall: usize| Lanes::load(&group[wall][at]);
-                let (one, first_two) = full_adder(ones[at], load(0), load(1));
-                let (one, second_two) = full_adder(one, load(2), load(3));
-                let (two, first_four) = full_adder(twos[at], first_two, second_two);
-                let (one, third_two) = full_adder(one, load(4), load(5));
-                let (one, fourth_two) = full_adder(one, load(6), load(7));
-                let (two, second_four) = full_adder(two, third_two, fourth_two);
-                let (four, mut carry) = full_adder(fours[at], first_four, second_four);
-                (ones[at], twos[at], fours[at]) = (one, two, four);
+                let mut carry = add_eight(
+                    [&mut ones[at], &mut twos[at], &mut fours[at]],
+                    #[inline(always)]
+                    |wall| Lanes::load(&group[wall][at]),
+                );
                 for plane in &mut *higher {
                     (plane[at], carry) = (plane[at] ^ carry, plane[at] & carry);
                 }

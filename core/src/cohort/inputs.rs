@@ -93,7 +93,7 @@ impl Inputs {
 
     /// The byte position at which a pass can stop, because no later user can affect the answer to `question`. For
     /// example, a user needs to be on 3 walls for `AtLeast(3)`, so the pass ends with the third longest wall.
-    pub(super) fn end(&self, question: Question) -> usize {
+    pub(super) fn end(&self, question: &Question) -> usize {
         let longest = |day: &Vec<Input>| day.iter().map(Input::bytes).max().unwrap_or(0);
         let mut lengths: Vec<_> = self.days.iter().map(longest).collect();
         let end = match question {

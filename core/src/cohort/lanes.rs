@@ -19,7 +19,7 @@ pub type Line = [u8; LINE_BYTES];
 /// The lanes are in the processor's byte order, which makes no difference to bitwise operations and counts. The type
 /// must not require more alignment than a `u64`, because the server's allocator doesn't provide the alignment of a
 /// cache line.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Lanes([u64; 8]);
 
 impl Lanes {
@@ -87,6 +87,21 @@ pub fn full_adder(a: Lanes, b: Lanes, c: Lanes) -> (Lanes, Lanes) {
     (a ^ b ^ c, a & b | (a ^ b) & c)
 }
 
+/// Adds eight bits for each user to the three lowest bits of the user's count, with a tree of carry-save adders. `line(i)`
+/// gives the `i`th of the eight. Returns the carry, which is worth 8.
+#[inline(always)]
+pub fn add_eight([ones, twos, fours]: [&mut Lanes; 3], mut line: impl FnMut(usize) -> Lanes) -> Lanes {
+    let (one, first_two) = full_adder(*ones, line(0), line(1));
+    let (one, second_two) = full_adder(one, line(2), line(3));
+    let (two, first_four) = full_adder(*twos, first_two, second_two);
+    let (one, third_two) = full_adder(one, line(4), line(5));
+    let (one, fourth_two) = full_adder(one, line(6), line(7));
+    let (two, second_four) = full_adder(two, third_two, fourth_two);
+    let (four, eights) = full_adder(*fours, first_four, second_four);
+    (*ones, *twos, *fours) = (one, two, four);
+    eights
+}
+
 /// A running count of users, kept separately for each lane so that it stays in vector registers.
 #[derive(Clone, Copy, Default)]
 pub struct Tally([u64; 8]);
@@ -102,6 +117,34 @@ impl Tally {
     /// The count so far.
     pub fn total(self) -> u64 {
         self.0.into_iter().fold(0, u64::wrapping_add)
+    }
+}
+
+/// A running count of users that takes eight lines at a time, and needs one population count for them where a [`Tally`]
+/// needs eight. That pays where the lines come from the processor's cache. It is known as the Harley-Seal method.
+#[derive(Default)]
+pub struct CarrySaveTally {
+    /// The users who are not in `eights` yet: those worth 1, 2 and 4.
+    low: [Lanes; 3],
+    eights: Tally,
+}
+
+impl CarrySaveTally {
+    /// Counts the users of `line(0)` to `line(7)`.
+    #[inline(always)]
+    pub fn add_eight(&mut self, line: impl FnMut(usize) -> Lanes) {
+        self.eights.add(add_eight(self.low.each_mut(), line));
+    }
+
+    /// The count so far.
+    #[inline(always)]
+    pub fn total(self) -> u64 {
+        let mut tally = self.eights;
+        for lanes in self.low.into_iter().rev() {
+            tally.0 = tally.0.map(|count| count << 1);
+            tally.add(lanes);
+        }
+        tally.total()
     }
 }
 

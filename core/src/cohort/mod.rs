@@ -13,7 +13,7 @@
 //!   every user's number, so a user with 5 days is set in planes 0 and 2.
 //!
 //! A [`Pass`] answers a [`Question`] by reading all its [`Inputs`] side by side, one tile at a time. It can pause after
-//! any tile, so that the server can serve other clients.
+//! any tile, and after any row of a table, so that the server can serve other clients.
 //!
 //! # Files
 //!
@@ -25,7 +25,9 @@
 //! | `tile` | Reads one tile as plain bitmaps, one for each day or group of days |
 //! | `counters`, `scratch` | Bit-sliced counters of each user's days, and the kernels' other working memory |
 //! | `select` | The kernels that find the users who match a condition |
-//! | `counts` | The kernels for retention and histograms |
+//! | `counts` | The kernels for one row of retention, and for histograms |
+//! | `series` | The kernels for the lifecycle, and for actives in a sliding window |
+//! | `table` | A whole retention table |
 //! | `audience` | Keeps the matching users, to be stored as a wall |
 //! | `pass` | Loops over the tiles, and adds up the results |
 //!
@@ -54,11 +56,14 @@ mod occupancy;
 mod pass;
 mod scratch;
 mod select;
+mod series;
+mod table;
 mod tile;
 
 pub use audience::Audience;
 pub use inputs::{Input, Inputs, Size, Walls};
 pub use pass::Pass;
+pub use table::{MAX_TABLE_ROWS, table_cells};
 pub use tile::Damage;
 
 use crate::UserId;
@@ -85,6 +90,15 @@ pub enum Retained {
     Unbounded,
 }
 
+/// The users whom a row of a retention table follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Cohort {
+    /// All the users of the row's day.
+    Active,
+    /// The users of the row's day who signed no earlier day.
+    New,
+}
+
 /// The number by which a histogram groups users.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Measure {
@@ -97,7 +111,7 @@ pub enum Measure {
 }
 
 /// A query over some walls.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub enum Question {
     /// Counts the matching users.
     Count(Who),
@@ -114,21 +128,32 @@ pub enum Question {
     Audience(Who),
     /// Counts, for each day, how many of the first day's users are retained.
     Retention(Retained),
+    /// Counts a row of retention from each day on.
+    Table(Retained, Cohort),
+    /// Counts each day's new, returning, resurrected and dormant users.
+    Lifecycle,
+    /// Counts, for each day, the users of the windows of these lengths that end on it. Days are left out on which the
+    /// longest window is not whole yet. There must be a length, and each must be from 1 to the number of days.
+    Actives(Vec<usize>),
     /// Counts, for each `n` from 1 to the number of days, the users whose measure is exactly `n`.
     Histogram(Measure),
 }
 
 impl Question {
     /// The condition that selects users, if this kind of query has one.
-    fn who(self) -> Option<Who> {
-        match self {
+    fn who(&self) -> Option<Who> {
+        match *self {
             Self::Count(who) | Self::Members { who, .. } | Self::Audience(who) => Some(who),
-            Self::Retention(_) | Self::Histogram(_) => None,
+            Self::Retention(_)
+            | Self::Table(..)
+            | Self::Lifecycle
+            | Self::Actives(_)
+            | Self::Histogram(_) => None,
         }
     }
 
     /// The fewest signed days with which a user can affect the answer.
-    fn fewest_days(self) -> usize {
+    fn fewest_days(&self) -> usize {
         self.who().map_or(1, |(Who::AtLeast(days) | Who::Between(days, _) | Who::Run(days))| days)
     }
 }
@@ -150,4 +175,6 @@ pub enum Answer {
     Audience(Audience),
     /// One count for each day of a retention row, or for each bucket of a histogram.
     Counts(Vec<u64>),
+    /// Several counts for each day: a row of a retention table, the four of the lifecycle, or one for each window.
+    Rows(Vec<Vec<u64>>),
 }

@@ -1,4 +1,4 @@
-//! One pass over the walls, which can pause after any tile.
+//! One pass over the walls, which can pause after any tile, and after any row of a table.
 
 use std::mem::take;
 
@@ -6,8 +6,9 @@ use super::inputs::{Inputs, Walls};
 use super::lanes::{LINE_BYTES, Lanes, Tally};
 use super::occupancy::Occupancy;
 use super::scratch::Scratch;
+use super::table::{Table, table_cells};
 use super::tile::{Damage, NOBODY, Tile, TileReader};
-use super::{Answer, Audience, Question, Who, counts, select};
+use super::{Answer, Audience, Question, Who, counts, select, series};
 use crate::bits::Backend;
 use crate::formats::bitmap;
 use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES};
@@ -22,8 +23,9 @@ pub struct Pass {
     question: Question,
     inputs: Inputs,
     occupancy: Occupancy,
-    /// The results so far. Each kind of query uses just one of `counts`, `members` and `audience`.
+    /// The results so far. Each kind of query uses just one of `counts`, `table`, `members` and `audience`.
     counts: Vec<u64>,
+    table: Table,
     members: Vec<UserId>,
     audience: Audience,
     /// The byte position, within every wall, at which reading resumes.
@@ -44,7 +46,7 @@ impl Pass {
         if let Some(Who::AtLeast(1) | Who::Run(1)) = question.who() {
             inputs.days = vec![inputs.days.concat()];
         }
-        let end = inputs.end(question);
+        let end = inputs.end(&question);
         let (at, stop) = match question {
             Question::Members { from, .. } => {
                 let at = end.min((from.0 / 8) as usize);
@@ -52,23 +54,34 @@ impl Pass {
             }
             _ => (0, end),
         };
-        let (counts, members, audience) = (vec![0; inputs.days.len()], Vec::new(), Audience::default());
+        let (days, members, audience) = (inputs.days.len(), Vec::new(), Audience::default());
+        let (counts, table) = match question {
+            Question::Table(..) => (Vec::new(), Table::new(days)),
+            Question::Lifecycle => (vec![0; days * series::LIFECYCLE_COUNTS], Table::default()),
+            Question::Actives(ref lengths) => {
+                let longest = lengths.iter().max().expect("there is a length");
+                (vec![0; (days - longest + 1) * lengths.len()], Table::default())
+            }
+            _ => (vec![0; days], Table::default()),
+        };
         let occupancy =
             Occupancy::of(&inputs, matches!(question, Question::Members { from, .. } if from.0 > 0));
-        Self { question, inputs, occupancy, counts, members, audience, at, stop, end }
+        Self { question, inputs, occupancy, counts, table, members, audience, at, stop, end }
     }
 
     /// An upper bound on the bytes still to read, summed over all the walls. A packed wall counts as if it were a
-    /// String.
+    /// String, and a table reads a day once more for each of its cells.
     pub fn bytes_left(&self) -> usize {
-        (self.stop - self.at) * self.inputs.all().count() + self.occupancy.bytes_left()
+        let is_table = matches!(self.question, Question::Table(..));
+        let cells = if is_table { table_cells(self.inputs.days.len()) } else { 0 };
+        (self.stop - self.at) * (self.inputs.all().count() + cells) + self.occupancy.bytes_left()
     }
 
     /// Continues the query until it is finished or `should_pause` returns true. Returns the answer, or `None` if it
     /// paused.
     ///
     /// The pass first lists the containers of each packed wall, and then reads the tiles. Every call handles at least
-    /// one wall or tile, so it always makes progress.
+    /// one wall, tile or row of a table, so it always makes progress.
     pub fn advance<W: Walls + ?Sized>(
         &mut self,
         walls: &W,
@@ -82,39 +95,47 @@ impl Pass {
         }
         self.skip_empty_tiles();
         let (mut reader, mut users, mut scratch) = (TileReader::new(walls), Vec::new(), Scratch::default());
-        while self.at < self.stop {
-            let number = ContainerNumber(self.at / RANGE_BYTES);
-            let start = number.0 * RANGE_BYTES;
-            self.at = self.stop.min(start + RANGE_BYTES);
-            users.resize((self.at - start).div_ceil(LINE_BYTES), Lanes::NONE);
-            backend.run_wide(
-                #[inline(always)]
-                || {
-                    if reader.read(
-                        &self.inputs,
-                        &self.occupancy,
-                        number,
-                        users.len(),
-                        self.question.fewest_days(),
-                    )? {
-                        let bitmaps = reader.bitmaps();
-                        self.add(
-                            &Tile::of(&self.inputs, &bitmaps),
-                            number,
-                            &mut users,
-                            &mut scratch,
-                            backend,
-                        );
-                    }
-                    Ok(())
-                },
-            )?;
-            self.skip_empty_tiles();
+        while !self.is_finished() {
+            match self.question {
+                Question::Table(retained, cohort) if self.table.has_rows_left() => backend.run_wide(
+                    #[inline(always)]
+                    || self.table.count_next_row(retained, cohort),
+                ),
+                _ => backend.run_wide(
+                    #[inline(always)]
+                    || self.read_next_tile(&mut reader, &mut users, &mut scratch, backend),
+                )?,
+            }
             if should_pause() {
                 break;
             }
         }
-        Ok((self.at == self.stop).then(|| self.answer()))
+        Ok(self.is_finished().then(|| self.answer()))
+    }
+
+    fn is_finished(&self) -> bool {
+        self.at == self.stop && !self.table.has_rows_left()
+    }
+
+    /// Reads one tile, adds it to the results, and moves on to the next that may have users.
+    #[inline(always)]
+    fn read_next_tile<W: Walls + ?Sized>(
+        &mut self,
+        reader: &mut TileReader<W>,
+        users: &mut Vec<Lanes>,
+        scratch: &mut Scratch,
+        backend: Backend,
+    ) -> Result<(), Damage> {
+        let number = ContainerNumber(self.at / RANGE_BYTES);
+        let start = number.0 * RANGE_BYTES;
+        self.at = self.stop.min(start + RANGE_BYTES);
+        users.resize((self.at - start).div_ceil(LINE_BYTES), Lanes::NONE);
+        if reader.read(&self.inputs, &self.occupancy, number, users.len(), self.question.fewest_days())? {
+            let bitmaps = reader.bitmaps();
+            self.add(&Tile::of(&self.inputs, &bitmaps), number, users, scratch, backend);
+        }
+        self.skip_empty_tiles();
+        Ok(())
     }
 
     /// Moves past the tiles in which no wall has users. Skipping is free, so the limit of a page of members moves by as
@@ -153,6 +174,11 @@ impl Pass {
                 self.audience.push(number, range, backend);
             }
             Question::Retention(retained) => counts::retention(retained, tile.days, users, &mut self.counts),
+            Question::Table(..) => self.table.start_tile(tile.days, users),
+            Question::Lifecycle => series::lifecycle(tile.days, users, &mut self.counts, scratch),
+            Question::Actives(ref lengths) => {
+                series::actives(lengths, tile.days, users, &mut self.counts, scratch)
+            }
             Question::Histogram(measure) => {
                 counts::histogram(measure, tile.days, users, &mut self.counts, scratch)
             }
@@ -191,6 +217,9 @@ impl Pass {
                 counts::finish_retention(retained, &mut self.counts);
                 Answer::Counts(take(&mut self.counts))
             }
+            Question::Table(retained, _) => Answer::Rows(self.table.finish(retained)),
+            Question::Lifecycle => Answer::Rows(series::finish_lifecycle(&self.counts)),
+            Question::Actives(ref lengths) => Answer::Rows(series::finish_actives(lengths, &self.counts)),
             Question::Histogram(measure) => {
                 counts::finish_histogram(measure, &mut self.counts);
                 Answer::Counts(take(&mut self.counts))

@@ -7,12 +7,13 @@ use super::lanes::Lanes;
 /// of it.
 #[derive(Default)]
 pub struct Scratch {
-    /// The users that a kernel in `select` has found so far.
+    /// The users that a kernel has found so far.
     pub marked: Vec<Lanes>,
-    /// The working state of a kernel in `select`, for each line.
+    /// The working state of a kernel, for each line.
     pub work: Vec<Lanes>,
     /// Each user's number of days, for `BETWEEN` and for a histogram by days.
     pub counters: Counters,
-    /// Intersections of the counters' planes, which a histogram by days reuses from one bucket to the next.
+    /// Partial results that a kernel reuses: for a histogram by days from one bucket to the next, and for actives from one
+    /// window to the next.
     pub stack: Vec<Plane>,
 }

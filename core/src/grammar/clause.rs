@@ -147,6 +147,12 @@ clauses! {
     Packed "PACKED" [],
     /// The most IDs or runs in one reply.
     Count "COUNT" [integer("count")],
+    /// Gives a row of retention from every wall on.
+    Table "TABLE" [],
+    /// Keeps in each row of a table only the users who are on no earlier wall.
+    New "NEW" [],
+    /// How many consecutive walls each count of active users covers, such as `1,7,30`.
+    Window "WINDOW" [text("lengths")],
     /// Counts a user as retained only if they are on every wall so far.
     Rolling "ROLLING" [],
     /// Counts a user as retained on a wall if they are on it or on any later one.

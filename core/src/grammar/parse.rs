@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::clause::{COUNTED, Clause, Clauses, Param, ParamKind};
 use crate::number;
 
-/// The most walls in one list.
-pub const MAX_WALLS: i64 = 1024;
+/// The most walls in one list, which is eleven years of days. A scan can pause only after it has read 8 KiB of each.
+pub const MAX_WALLS: i64 = 4096;
 
 /// What stands between the fixed arguments and the clauses.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use proptest::prelude::*;
 use sign_core::UserId;
 use sign_core::bits::Backend;
-use sign_core::cohort::{Answer, Input, Inputs, Measure, Pass, Question, Retained, Size, Walls, Who};
+use sign_core::cohort::{Answer, Cohort, Input, Inputs, Measure, Pass, Question, Retained, Size, Walls, Who};
 use sign_core::formats::packed_wall::{self, ContainerNumber, Shape};
 use sign_model::walls::{Attendance, Wall, as_packed, as_string, random_groups, random_walls};
 
@@ -71,7 +71,7 @@ struct Asker {
     stored: Stored,
     inputs: Inputs,
     backend: Backend,
-    /// Whether the pass pauses after every tile.
+    /// Whether the pass pauses after every step.
     pauses: bool,
 }
 
@@ -157,18 +157,36 @@ proptest! {
         let mut cases = Vec::from([1, number, any, days].map(|least| (Who::AtLeast(least), model.between(least, days))));
         cases.extend([run, any].map(|length| (Who::Run(length), model.with_run(length))));
         cases.extend([(lower, higher), (number, number)].map(|(a, b)| (Who::Between(a, b), model.between(a, b))));
-        let retention = [(Retained::OnTheDay, ""), (Retained::Rolling, "ROLLING"), (Retained::Unbounded, "UNBOUNDED")]
-            .map(|(retained, kind)| (Question::Retention(retained), Answer::Counts(model.retention(kind))));
-        let histograms = [(Measure::Days, "DAYS"), (Measure::Streak, "STREAK"), (Measure::StreakWithGrace, "STREAK GRACE")]
-            .map(|(measure, by)| (Question::Histogram(measure), Answer::Counts(model.histogram(by))));
+        let mut lists = vec![(Question::Lifecycle, Answer::Rows(model.lifecycle()))];
+        for (retained, kind) in [(Retained::OnTheDay, ""), (Retained::Rolling, "ROLLING"), (Retained::Unbounded, "UNBOUNDED")] {
+            lists.push((Question::Retention(retained), Answer::Counts(model.retention(kind))));
+            let cohort = if rng.bool() { Cohort::New } else { Cohort::Active };
+            if days <= 100 {
+                lists.push((Question::Table(retained, cohort), Answer::Rows(model.table(kind, cohort == Cohort::New))));
+            }
+        }
+        for (measure, by) in [(Measure::Days, "DAYS"), (Measure::Streak, "STREAK"), (Measure::StreakWithGrace, "STREAK GRACE")] {
+            lists.push((Question::Histogram(measure), Answer::Counts(model.histogram(by))));
+        }
+        for lengths in [vec![1], vec![any], vec![lower, days.min(7), 1, days.min(3)]] {
+            lists.push((Question::Actives(lengths.clone()), Answer::Rows(model.actives(&lengths))));
+        }
         for backend in Backend::available() {
             asker.backend = backend;
             cases.iter().for_each(|(who, expected)| asker.assert_finds(*who, expected));
-            for (question, expected) in retention.iter().chain(&histograms) {
-                prop_assert_eq!(&asker.ask(*question), expected, "{:?} on {}", question, backend.name());
+            for (question, expected) in &lists {
+                prop_assert_eq!(&asker.ask(question.clone()), expected, "{:?} on {}", question, backend.name());
             }
         }
     }
+}
+
+#[test]
+fn a_table_can_pause_after_each_row_of_a_tile() {
+    let asker = Asker::of(&[Wall::from([1, 2]), Wall::from([2, 3]), Wall::from([1, 3])], false);
+    let mut pass = Pass::new(Question::Table(Retained::OnTheDay, Cohort::New), asker.inputs.clone());
+    let steps = [(); 4].map(|()| pass.advance(&asker.stored, asker.backend, &|| true).unwrap());
+    assert_eq!(steps, [None, None, None, Some(Answer::Rows(vec![vec![2, 1, 1], vec![1, 1], vec![0]]))]);
 }
 
 #[test]

@@ -1,7 +1,7 @@
-//! `SIGN.COHORT`, `SIGN.MEMBERS`, `SIGN.RETENTION` and `SIGN.HISTOGRAM`. Each reads its walls in one scan.
+//! The cohort commands that store nothing, from `SIGN.COHORT` to `SIGN.HISTOGRAM`. Each reads its walls in one scan.
 
 use sign_core::UserId;
-use sign_core::cohort::{Answer, Measure, Question, Retained};
+use sign_core::cohort::{Answer, Cohort, MAX_TABLE_ROWS, Measure, Question, Retained, table_cells};
 use sign_core::grammar::Clause;
 
 use crate::error::{Quoted, Result, error};
@@ -26,7 +26,7 @@ pub fn members(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     answer(&request, Question::Members { who: request.parse_who(call)?, from, most }, keyspace)
 }
 
-/// `SIGN.RETENTION numkeys wall... [ROLLING|UNBOUNDED] <scope> [MISSINGOK]`
+/// `SIGN.RETENTION numkeys wall... [TABLE [NEW]] [ROLLING|UNBOUNDED] <scope> [MISSINGOK]`
 pub fn retention(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     let retained = match (call.has(Clause::Rolling), call.has(Clause::Unbounded)) {
         (false, false) => Retained::OnTheDay,
@@ -41,7 +41,40 @@ pub fn retention(call: &Call, keyspace: Keyspace) -> Result<Reply> {
     };
     let request = WallsRequest::parse(call)?;
     request.require_oldest_first()?;
-    answer(&request, Question::Retention(retained), keyspace)
+    let rows = request.group_sizes.len();
+    let question = match (call.has(Clause::Table), call.has(Clause::New)) {
+        (false, false) => Question::Retention(retained),
+        (false, true) => {
+            return Err(error!(
+                "syntax error: NEW needs TABLE; for one row of new users, give the earlier walls to EXCEPT"
+            ));
+        }
+        (true, _) if rows > MAX_TABLE_ROWS => {
+            return Err(error!(
+                "a table of {rows} rows has {} cells, and the limit is {}, or {MAX_TABLE_ROWS} rows; give fewer walls, \
+                 or GROUP them",
+                table_cells(rows),
+                table_cells(MAX_TABLE_ROWS)
+            ));
+        }
+        (true, false) => Question::Table(retained, Cohort::Active),
+        (true, true) => Question::Table(retained, Cohort::New),
+    };
+    answer(&request, question, keyspace)
+}
+
+/// `SIGN.LIFECYCLE numkeys wall... <scope> [MISSINGOK]`
+pub fn lifecycle(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let request = WallsRequest::parse(call)?;
+    request.require_oldest_first()?;
+    answer(&request, Question::Lifecycle, keyspace)
+}
+
+/// `SIGN.ACTIVES numkeys wall... WINDOW lengths <scope> [MISSINGOK]`
+pub fn actives(call: &Call, keyspace: Keyspace) -> Result<Reply> {
+    let request = WallsRequest::parse(call)?;
+    request.require_oldest_first()?;
+    answer(&request, Question::Actives(request.parse_windows(call)?), keyspace)
 }
 
 /// `SIGN.HISTOGRAM numkeys wall... BY DAYS|STREAK [GRACE] <scope> [MISSINGOK]`
@@ -83,6 +116,7 @@ fn reply(answer: Answer) -> Reply {
         Answer::Count(users) => users.into(),
         Answer::Audience(audience) => audience.users().into(),
         Answer::Counts(counts) => Reply::Array(counts.into_iter().map(Reply::from).collect()),
+        Answer::Rows(rows) => Reply::Array(rows.into_iter().map(Answer::Counts).map(reply).collect()),
         Answer::Members { ids, next } => {
             let cursor = Reply::Bytes(next.map_or(0, |id| id.0).to_string().into());
             Reply::Array(vec![cursor, Reply::Array(ids.iter().map(|id| id.0.into()).collect())])

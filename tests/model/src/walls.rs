@@ -118,15 +118,52 @@ impl Attendance {
         rng.choice(self.users.values()).map_or((1, 1), |days| (number_of(days), longest(days)))
     }
 
-    /// A row of a retention table. `kind` is `ROLLING`, `UNBOUNDED` or empty.
+    /// The first row of a retention table. `kind` is `ROLLING`, `UNBOUNDED` or empty.
     pub fn retention(&self, kind: &str) -> Vec<u64> {
+        self.retention_from(0, kind, false)
+    }
+
+    /// A whole retention table, of all users or only of new ones.
+    pub fn table(&self, kind: &str, only_new: bool) -> Vec<Vec<u64>> {
+        (0..self.days).map(|first| self.retention_from(first, kind, only_new)).collect()
+    }
+
+    fn retention_from(&self, first: usize, kind: &str, only_new: bool) -> Vec<u64> {
+        let is_in_row = |days: &&Vec<bool>| days[first] && !(only_new && days[..first].contains(&true));
+        let cohort: Vec<_> = self.users.values().filter(is_in_row).collect();
         let stays = |days: &[bool], day: usize| match kind {
-            "ROLLING" => !days[..=day].contains(&false),
+            "ROLLING" => !days[first..=day].contains(&false),
             "UNBOUNDED" => days[day..].contains(&true),
             _ => days[day],
         };
-        let retained = |day| self.users.values().filter(|days| days[0] && stays(days, day)).count() as u64;
-        (0..self.days).map(retained).collect()
+        (first..self.days).map(|day| cohort.iter().filter(|days| stays(days, day)).count() as u64).collect()
+    }
+
+    /// The reply of `SIGN.LIFECYCLE`.
+    pub fn lifecycle(&self) -> Vec<Vec<u64>> {
+        let mut stages = vec![vec![0; 4]; self.days];
+        for days in self.users.values() {
+            for day in 0..self.days {
+                let stage = match (days[day], day > 0 && days[day - 1], days[..day].contains(&true)) {
+                    (true, _, false) => 0,
+                    (true, true, _) => 1,
+                    (true, false, true) => 2,
+                    (false, true, _) => 3,
+                    (false, false, _) => continue,
+                };
+                stages[day][stage] += 1;
+            }
+        }
+        stages
+    }
+
+    /// The reply of `SIGN.ACTIVES` for windows of these `lengths`.
+    pub fn actives(&self, lengths: &[usize]) -> Vec<Vec<u64>> {
+        let in_window = |end: usize, length: usize| {
+            self.users.values().filter(|days| days[end - length..end].contains(&true)).count() as u64
+        };
+        let ends = *lengths.iter().max().unwrap()..=self.days;
+        ends.map(|end| lengths.iter().map(|&length| in_window(end, length)).collect()).collect()
     }
 
     /// The reply of `SIGN.HISTOGRAM`. `by` is `DAYS`, `STREAK` or `STREAK GRACE`.
