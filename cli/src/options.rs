@@ -75,10 +75,11 @@ pub enum Job {
   sign-cli show --layout 'sign:{*}:%Y' 1001 -- LEDGER 'ledger:{1001}'")]
     Show(ShowOptions),
 
-    /// Report actives, retention, days active, streaks and who is at risk, from the walls
+    /// Report retention, the lifecycle, actives, days active, streaks and who is at risk, from the walls
     #[command(after_help = "Examples:
   sign-cli report --walls sign:all:%Y%m%d
-  sign-cli report --walls sign:all:%Y%m%d --from 2025-01-01 --to 2025-12-31 --by month --format html >2025.html")]
+  sign-cli report --walls sign:all:%Y%m%d --from 2025-01-01 --to 2025-12-31 --by month --format html >2025.html
+  sign-cli report --walls sign:all:%Y%m%d --format csv --table new_retention >retention.csv")]
     Report(ReportOptions),
 
     /// Build the walls from the timelines, or compare the two
@@ -370,12 +371,24 @@ pub struct ShowOptions {
 pub struct ReportOptions {
     #[command(flatten)]
     pub range: RangeOptions,
-    /// The unit of retention. Weeks start on Monday
+    /// The unit of retention and the lifecycle. Weeks start on Monday
     #[arg(long, default_value = "week")]
     pub by: Unit,
+    /// A wall of the users from before the oldest daily wall, who are then not new. May be repeated
+    #[arg(long, value_name = "KEY")]
+    pub seen: Vec<String>,
+    /// Count only the users on this wall. If repeated, they must be on each
+    #[arg(long, value_name = "KEY")]
+    pub among: Vec<String>,
+    /// Leave out the users on this wall. May be repeated
+    #[arg(long, value_name = "KEY")]
+    pub except: Vec<String>,
     /// The form of the output
     #[arg(long, default_value = "text")]
     pub format: ReportFormat,
+    /// The table to give as CSV
+    #[arg(long, value_name = "NAME", required_if_eq("format", "csv"))]
+    pub table: Option<ReportTable>,
 }
 
 #[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
@@ -385,11 +398,26 @@ pub enum Unit {
     Month,
 }
 
-#[derive(ValueEnum, Clone, Copy)]
+#[derive(ValueEnum, Clone, Copy, PartialEq, Eq)]
 pub enum ReportFormat {
     Text,
     Json,
     Html,
+    Csv,
+}
+
+/// The tables of a report, named as in its JSON.
+#[derive(ValueEnum, Clone, Copy)]
+#[value(rename_all = "snake_case")]
+pub enum ReportTable {
+    #[value(alias = "new-retention")]
+    NewRetention,
+    Lifecycle,
+    Retention,
+    Days,
+    #[value(alias = "days-active")]
+    DaysActive,
+    Streaks,
 }
 
 #[derive(Args)]

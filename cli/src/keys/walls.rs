@@ -1,6 +1,6 @@
 //! The names of the walls.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use anyhow::Result;
 use redis::Cmd;
@@ -82,24 +82,43 @@ impl Walls {
         server.existing(days.iter().collect(), |&date| self.name(date))
     }
 
-    /// Scans for the buckets that have a wall for any of `days`. A pattern without a `*` counts as one bucket.
-    pub fn buckets(&self, days: Days, server: &mut Server, log: &Log) -> Result<Vec<Self>> {
-        if !self.has_buckets() {
-            return Ok(vec![self.clone()]);
+    /// The name of this bucket's key of another kind. A `*` in `pattern` stands for the bucket, if there are buckets.
+    pub fn key_in_bucket(&self, pattern: &str) -> Vec<u8> {
+        match pattern.split_once('*').filter(|_| self.has_buckets()) {
+            Some((before, after)) => [before.as_bytes(), &self.bucket, after.as_bytes()].concat(),
+            None => pattern.into(),
         }
-        let ends: HashSet<_> = days.iter().map(|date| self.template.around_star(date)).collect();
-        let lengths: BTreeSet<_> = ends.iter().map(|(before, after)| (before.len(), after.len())).collect();
-        let bucket_in = |name: &Vec<u8>| {
+    }
+
+    /// Scans for the buckets that have a wall for any of `days`, and gives each with the dates of those walls. A pattern
+    /// without a `*` counts as one bucket, and needs no scan.
+    pub fn buckets(&self, days: Days, server: &mut Server, log: &Log) -> Result<Vec<(Self, BTreeSet<Date>)>> {
+        if !self.has_buckets() {
+            return Ok(vec![(self.clone(), self.existing(days, server)?.into_iter().collect())]);
+        }
+        // Without padding, two dates can have the same text: 2025111 is January 11 and November 1.
+        let mut dates_by_ends = HashMap::<_, Vec<_>>::new();
+        days.iter()
+            .for_each(|date| dates_by_ends.entry(self.template.around_star(date)).or_default().push(date));
+        let lengths: BTreeSet<_> =
+            dates_by_ends.keys().map(|(before, after)| (before.len(), after.len())).collect();
+        let bucket_and_dates = |name: &Vec<u8>| {
             lengths.iter().find_map(|&(before, after)| {
                 let (before, rest) = name.split_at_checked(before)?;
                 let (bucket, after) = rest.split_at(rest.len().checked_sub(after)?);
-                ends.contains(&(before.to_vec(), after.to_vec())).then(|| bucket.to_vec())
+                Some((bucket.to_vec(), dates_by_ends.get(&(before.to_vec(), after.to_vec()))?))
             })
         };
-        let (mut scan, mut buckets) = (Scan::start(server, self.template.glob(), log)?, BTreeSet::new());
+        let mut scan = Scan::start(server, self.template.glob(), log)?;
+        let mut buckets = BTreeMap::<_, BTreeSet<_>>::new();
         while let Some(names) = scan.next(server)? {
-            buckets.extend(names.iter().filter_map(bucket_in));
+            for (bucket, dates) in names.iter().filter_map(bucket_and_dates) {
+                buckets.entry(bucket).or_default().extend(dates);
+            }
         }
-        Ok(buckets.into_iter().map(|bucket| Self { template: self.template.clone(), bucket }).collect())
+        Ok(buckets
+            .into_iter()
+            .map(|(bucket, dates)| (Self { template: self.template.clone(), bucket }, dates))
+            .collect())
     }
 }

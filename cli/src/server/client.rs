@@ -28,7 +28,8 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(5);
 const LONGEST_PAUSE: Duration = Duration::from_millis(200);
 
 /// The tool's commands that block their client while the server goes on serving others. They may take longer than `--timeout`.
-const COHORT_COMMANDS: [&[u8]; 3] = [b"SIGN.HISTOGRAM", b"SIGN.MEMBERS", b"SIGN.RETENTION"];
+const COHORT_COMMANDS: [&[u8]; 5] =
+    [b"SIGN.ACTIVES", b"SIGN.HISTOGRAM", b"SIGN.LIFECYCLE", b"SIGN.MEMBERS", b"SIGN.RETENTION"];
 
 /// The codes of the errors after which the same call may succeed, on another node or a little later.
 const TRANSIENT_ERRORS: [&str; 6] = ["TRYAGAIN", "MOVED", "ASK", "CLUSTERDOWN", "LOADING", "BUSY"];

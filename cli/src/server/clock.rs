@@ -23,10 +23,12 @@ impl Server {
 
     /// The last day of `range`: the value of `--to`, or else today's date for the users.
     pub fn last_day(&mut self, range: &RangeOptions, given: &ClockOptions) -> Result<Date> {
-        match range.to {
-            Some(last) => Ok(last),
-            None if given.is_complete() => Ok(today(&given.clock()?)),
-            None => Ok(today(&self.complete_clock(given)?.clock()?)),
-        }
+        range.to.map_or_else(|| self.today(given), Ok)
+    }
+
+    /// Today's date for the users.
+    pub fn today(&mut self, given: &ClockOptions) -> Result<Date> {
+        let clock = if given.is_complete() { given.clock() } else { self.complete_clock(given)?.clock() };
+        Ok(today(&clock?))
     }
 }

@@ -4,7 +4,8 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::{import, random_check_ins, tool};
+use super::report::coming_and_going;
+use super::{import, tool};
 use crate::support::Server;
 
 const HOSTILE_NAME: &str = "</code><script>document.title=1</script><img src=x>:%Y%m%d";
@@ -54,16 +55,26 @@ fn examples_page_is_readable_on_a_phone_and_keeps_a_name_as_text() {
     import(
         &server,
         &format!("--layout 's:*:%Y' {walls}"),
-        &random_check_ins(7, 0..200, "2023-12-01", "2025-12-31"),
+        &coming_and_going(7, 0..400, "2023-12-01", "2025-12-31"),
     );
-    for from in ["2025-12-02", "2025-09-15", "2024-01-01"] {
-        tool(&server, &format!("report {walls} --from {from} --to 2025-12-31 --format html >report.html"))
-            .expect(0, &[]);
+    server.client().check(&format!("DEL '{}' => 1", HOSTILE_NAME.replace("%Y%m%d", "20251210")));
+    for (from, by) in [
+        ("2025-12-02", "week"),
+        ("2025-09-15", "week"),
+        ("2024-01-01", "week"),
+        ("2025-10-01", "day"),
+        ("2024-01-01", "month"),
+    ] {
+        tool(
+            &server,
+            &format!("report {walls} --by {by} --from {from} --to 2025-12-31 --format html >report.html"),
+        )
+        .expect(0, &[]);
         for (flags, background) in [("", "rgb(245, 246, 248)"), ("--force-dark-mode", "rgb(16, 19, 24)")] {
             for found in inspect(&server, flags) {
                 let expected = serde_json::json!({
                     "title": format!("Check-ins, {from} to 2025-12-31"), "source": HOSTILE_NAME, "foreign": 0,
-                    "background": background, "scrolls": false, "charts": 5, "outside": [], "overlapping": [],
+                    "background": background, "scrolls": false, "charts": 8, "outside": [], "overlapping": [],
                 });
                 super::report::assert_holds(&found, &expected);
                 assert!(found["smallest"].as_f64().unwrap() >= 10.0, "{found}");

@@ -45,7 +45,7 @@ fn a_password_comes_from_the_url_or_the_environment_and_is_never_printed() {
     let mut client = server.client();
     // This ACL user has only the commands that the tool needs, and none that can stall a server.
     let allowed = "+scan +type +hget +getrange +strlen +bitcount +memory|usage +ttl +exists +hmget +hdel +unlink +info +select";
-    client.check(&format!("ACL SETUSER ops on >s3cr/et ~* {allowed} +sign.add +sign.get +sign.del +sign.id +sign.stats +sign.calendar +sign.cohort +sign.members +sign.retention +sign.histogram"));
+    client.check(&format!("ACL SETUSER ops on >s3cr/et ~* {allowed} +sign.add +sign.get +sign.del +sign.id +sign.stats +sign.calendar +sign.cohort +sign.members +sign.retention +sign.lifecycle +sign.actives +sign.histogram"));
     client.check("CONFIG SET requirepass s3cret");
     let port = server.port;
     run_every_job(&server, "REDISCLI_AUTH=s3cret", "");

@@ -4,13 +4,14 @@ use indicatif::HumanCount;
 
 use super::numbers::{Cohort, Report};
 use crate::io::output::counted;
+use crate::options::Unit;
 
 /// The lowest number of days in each bar of a histogram. The bars get wider, so that even twenty years need only a few.
 const BAR_STARTS: [usize; 16] = [1, 2, 3, 4, 5, 7, 14, 21, 30, 60, 90, 180, 365, 730, 1825, 3650];
 
 /// One of the key figures at the top of the report.
 pub struct Headline {
-    pub number: HumanCount,
+    pub number: String,
     pub caption: String,
 }
 
@@ -26,37 +27,57 @@ pub struct Bar {
 
 impl Report {
     /// The key figures at the top of the report.
-    pub(super) fn headlines(&self) -> [Headline; 4] {
+    pub(super) fn headlines(&self) -> [Headline; 6] {
+        let count = |users: u64| HumanCount(users).to_string();
         let sum_of_days: u64 = self.days.iter().map(|day| day.active).sum();
+        let whole = if self.by == Unit::Day { "" } else { "whole " };
+        let whole_units = counted(self.units.len() as u64, &format!("{whole}{}", self.by));
+        let back_next = self.average_retention(&self.new_retention).get(1).map(|&share| percent(share));
         [
+            (count(self.lifecycle.iter().map(|unit| unit.new).sum()), format!("new in {whole_units}")),
+            (back_next.unwrap_or("–".into()), format!("of new users came back the next {}", self.by)),
             (
-                self.days_active.iter().sum(),
+                count(self.days_active.iter().sum()),
                 format!("active in these {}", counted(self.days.len() as u64, "day")),
             ),
-            ((sum_of_days as f64 / self.days.len() as f64).round() as u64, "active on an average day".into()),
-            (self.streaks.iter().sum(), "active on the last day".into()),
-            (self.at_risk, "at risk: active the day before the last, but not on it".into()),
+            (
+                count((sum_of_days as f64 / self.days.len() as f64).round() as u64),
+                "active on an average day".into(),
+            ),
+            (count(self.streaks.iter().sum()), "active on the last day".into()),
+            (count(self.at_risk), "at risk: active the day before the last, but not on it".into()),
         ]
-        .map(|(number, caption)| Headline { number: HumanCount(number), caption })
+        .map(|(number, caption)| Headline { number, caption })
     }
 
-    /// The share of users who came back 0, 1, 2 and so on units later, over all the cohorts that have that many later
-    /// units.
-    pub(super) fn average_retention(&self) -> Vec<f64> {
+    /// The share of the users of `cohorts` who came back 0, 1, 2 and so on units later, among those who have had that
+    /// many later units. It ends where there are no such users. A unit that is not over would lower it, and is left out.
+    pub(super) fn average_retention(&self, cohorts: &[Cohort]) -> Vec<f64> {
+        let finished = self.units.len() - usize::from(self.is_last_unit_unfinished());
         let average = |later: usize| {
-            let old_enough = || self.retention.iter().filter(|cohort| cohort.retained.len() > later);
-            share(
-                old_enough().map(|cohort| cohort.retained[later]).sum(),
-                old_enough().map(Cohort::size).sum(),
-            )
+            let old_enough = &cohorts[..finished - later];
+            let users: u64 = old_enough.iter().map(Cohort::size).sum();
+            (users > 0).then(|| share(old_enough.iter().map(|cohort| cohort.retained[later]).sum(), users))
         };
-        (0..self.retention.len()).map(average).collect()
+        (0..finished).map_while(average).collect()
     }
 
-    /// The sentence to show in place of the retention table if the range is too short for one.
-    pub(super) fn lack_of_retention(&self) -> Option<String> {
-        (self.retention.len() < 2)
-            .then(|| format!("Retention needs two whole {}s, and the range has fewer.", self.by))
+    /// The sentence to show in place of the table of `cohorts`, if it would have no cell.
+    pub(super) fn lack_of_retention(&self, cohorts: &[Cohort]) -> Option<String> {
+        match cohorts {
+            [] | [_] => Some(format!("Retention needs two whole {}s, and the range has fewer.", self.by)),
+            [earlier @ .., _] => earlier
+                .iter()
+                .all(|cohort| cohort.size() == 0)
+                .then(|| format!("There are no such users before the last {}.", self.by)),
+        }
+    }
+
+    /// The sentence to show in place of the lifecycle, if the range is too short for it.
+    pub(super) fn lack_of_lifecycle(&self) -> Option<String> {
+        self.units
+            .is_empty()
+            .then(|| format!("The lifecycle needs a whole {}, and the range has none.", self.by))
     }
 }
 

@@ -1,132 +1,123 @@
-//! Counts the walls of one bucket in the tool, when one command can't take them all: there are over 1,024, or they lie in
-//! several hash slots.
+//! Answers queries in the tool, when one command can't take their walls: there are too many, or they lie in several
+//! hash slots.
 //!
 //! The walls are fetched one range of 65,536 IDs at a time, which takes 8 KiB of memory for each wall. Each range is
 //! counted by [`Pass`], the code behind the module's cohort commands, and the counts of the ranges add up.
+
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
 use redis::{Cmd, cmd};
 use sign_core::Quoted;
 use sign_core::bits::Backend;
-use sign_core::calendar::Date;
-use sign_core::cohort::{Answer, Input, Inputs, Measure, Pass, Question, Retained, Size};
+use sign_core::cohort::{Answer, Input, Inputs, Pass, Size};
 use sign_core::formats::bitmap;
 use sign_core::formats::packed_wall::{Container, ContainerNumber, MARKER_FIELD, Marker, RANGE_BYTES};
 
+use super::buckets::Name;
 use super::numbers::Report;
-use super::questions::{Counter, add_answers};
-use crate::dates::Days;
-use crate::keys::Walls;
+use super::queries::{Query, Rows};
 use crate::server::Server;
 
 /// The number of walls that one round trip reads a range of, which makes 1 MB at most.
 const WALLS_IN_BATCH: usize = 128;
 
-/// Counts `walls`, and adds the results to `report`. `dates` are the days whose wall exists.
+/// Adds the answers to `queries` to `report`.
 pub fn add_to(
     report: &mut Report,
-    walls: &Walls,
-    dates: &[Date],
+    queries: &[Query],
     server: &mut Server,
     progress: &ProgressBar,
 ) -> Result<()> {
-    let mut stored = Vec::new();
-    for &date in dates {
-        stored.push(Wall::measure(walls.name(date), date, server)?);
-    }
+    let names: BTreeSet<_> = queries.iter().flat_map(Query::walls).collect();
+    let mut stored = Wall::measure(&Vec::from_iter(names), server)?;
     let ranges = stored.iter().map(|wall| wall.ranges).max().unwrap_or(0);
     progress.inc_length(ranges as u64);
     for range in (0..ranges).map(ContainerNumber) {
         stored.retain(|wall| wall.ranges > range.0);
-        if let Some(mut fetched) = FetchedRange::fetch(&stored, range, report.days_read(), server)? {
-            add_answers(report, &mut fetched, &ProgressBar::hidden())?;
+        let fetched = FetchedRange::fetch(&stored, range, server)?;
+        if !fetched.bitmaps.is_empty() {
+            queries.iter().for_each(|query| (query.add_to)(report, fetched.answer(query)));
         }
         progress.inc(1);
     }
     Ok(())
 }
 
-/// The part of each wall that covers one range of IDs.
-struct FetchedRange {
-    /// The date of the first bitmap.
-    first: Date,
-    /// A bitmap for each day. It is empty if the day has no wall, or its wall has nothing stored for this range.
+/// The part that covers one range of IDs, of each wall that has users there.
+#[derive(Default)]
+struct FetchedRange<'a> {
     bitmaps: Vec<Vec<u8>>,
+    /// Where each wall is in `bitmaps`, by its name.
+    inputs: HashMap<&'a [u8], Input>,
 }
 
-impl FetchedRange {
-    /// Fetches one `range` of `walls`, whose dates lie in `days`. Returns `None` if no wall has a user in that range.
-    fn fetch(
-        walls: &[Wall],
-        range: ContainerNumber,
-        days: Days,
-        server: &mut Server,
-    ) -> Result<Option<Self>> {
-        let mut bitmaps = vec![Vec::new(); days.count()];
+impl<'a> FetchedRange<'a> {
+    fn fetch(walls: &[Wall<'a>], range: ContainerNumber, server: &mut Server) -> Result<Self> {
+        let mut fetched = Self::default();
         for batch in walls.chunks(WALLS_IN_BATCH) {
             let values: Vec<Option<Vec<u8>>> =
                 server.query_all(batch.iter().map(|wall| wall.call_to_fetch(range)))?;
             for (wall, value) in batch.iter().zip(values).filter_map(|(wall, value)| Some((wall, value?))) {
-                bitmaps[wall.date.days_since(days.first) as usize] = wall.bits_of(range, value)?;
+                let bits = wall.bits_of(range, value)?;
+                if bitmap::offsets(&bits).next().is_some() {
+                    let input = Input { index: fetched.bitmaps.len(), size: Size::Bytes(bits.len()) };
+                    fetched.inputs.insert(wall.name, input);
+                    fetched.bitmaps.push(bits);
+                }
             }
         }
-        let has_users = bitmaps.iter().any(|bits| bitmap::offsets(bits).next().is_some());
-        Ok(has_users.then_some(Self { first: days.first, bitmaps }))
+        Ok(fetched)
     }
 
-    /// Answers `question`, with the walls of each of `groups` merged into one day.
-    fn count(&self, question: Question, groups: impl Iterator<Item = Days>) -> Vec<u64> {
-        let input = |date: Date| {
-            let index = date.days_since(self.first) as usize;
-            Input { index, size: Size::Bytes(self.bitmaps[index].len()) }
-        };
-        let days = groups.map(|group| group.iter().map(input).collect()).collect();
-        let mut pass = Pass::new(question, Inputs { days, among: Vec::new(), except: Vec::new() });
+    fn answer(&self, query: &Query) -> Rows {
+        let input = |name: &Name| self.inputs.get(&name[..]).copied().unwrap_or(Input::EMPTY);
+        let inputs = |names: &Vec<Name>| names.iter().map(input).collect();
+        let days = query.groups.iter().map(inputs).collect();
+        let inputs = Inputs { days, among: inputs(&query.among), except: inputs(&query.except) };
         let (walls, never_pause): (Vec<_>, _) = (self.bitmaps.iter().map(Vec::as_slice).collect(), || false);
-        match pass.advance(&walls[..], Backend::best(), &never_pause) {
-            Ok(Some(Answer::Counts(counts))) => counts,
+        match Pass::new(query.question.clone(), inputs).advance(&walls[..], Backend::best(), &never_pause) {
+            Ok(Some(Answer::Rows(rows))) => rows,
+            Ok(Some(Answer::Counts(counts))) => vec![counts],
             _ => unreachable!("a pass over plain bitmaps can't fail, and this one never pauses"),
         }
     }
 }
 
-impl Counter for FetchedRange {
-    fn retention(&mut self, groups: &[Days]) -> Result<Vec<u64>> {
-        Ok(self.count(Question::Retention(Retained::OnTheDay), groups.iter().copied()))
-    }
-
-    fn histogram(&mut self, days: Days, measure: Measure) -> Result<Vec<u64>> {
-        Ok(self.count(Question::Histogram(measure), days.iter().map(|date| Days::up_to(date, 1))))
-    }
-}
-
-/// A wall that exists on the server.
-struct Wall {
-    name: Vec<u8>,
-    date: Date,
+/// A wall on the server.
+struct Wall<'a> {
+    name: &'a [u8],
     is_packed: bool,
-    /// The number of ranges of 65,536 IDs that the wall spans.
+    /// The number of ranges of 65,536 IDs that the wall spans. It is 0 for a missing wall.
     ranges: usize,
 }
 
-impl Wall {
-    fn measure(name: Vec<u8>, date: Date, server: &mut Server) -> Result<Self> {
-        let is_packed = server.query::<String>(cmd("TYPE").arg(&name))? == "hash";
-        let ranges = if is_packed {
-            let marker: Vec<u8> = server.query(cmd("HGET").arg(&name).arg(MARKER_FIELD))?;
-            Marker::parse(&marker).map_err(|_| damaged(&name))?.ranges
-        } else {
-            server.query::<usize>(cmd("STRLEN").arg(&name))?.div_ceil(RANGE_BYTES)
-        };
-        Ok(Self { name, date, is_packed, ranges })
+impl<'a> Wall<'a> {
+    fn measure(names: &[&'a Name], server: &mut Server) -> Result<Vec<Self>> {
+        let types: Vec<String> = server.query_all(names.iter().map(|name| cmd("TYPE").arg(name).take()))?;
+        let (packed, strings): (Vec<_>, Vec<_>) =
+            names.iter().zip(types).partition(|(_, kind)| kind == "hash");
+        let lengths: Vec<usize> =
+            server.query_all(strings.iter().map(|(name, _)| cmd("STRLEN").arg(name).take()))?;
+        let markers: Vec<Vec<u8>> = server
+            .query_all(packed.iter().map(|(name, _)| cmd("HGET").arg(name).arg(MARKER_FIELD).take()))?;
+        let mut walls = Vec::new();
+        for ((name, _), bytes) in strings.into_iter().zip(lengths) {
+            walls.push(Self { name, is_packed: false, ranges: bytes.div_ceil(RANGE_BYTES) });
+        }
+        for ((name, _), marker) in packed.into_iter().zip(markers) {
+            let ranges = Marker::parse(&marker).map_err(|_| damaged(name))?.ranges;
+            walls.push(Self { name, is_packed: true, ranges });
+        }
+        Ok(walls)
     }
 
     fn call_to_fetch(&self, ContainerNumber(range): ContainerNumber) -> Cmd {
         if self.is_packed {
-            cmd("HGET").arg(&self.name).arg(range).take()
+            cmd("HGET").arg(self.name).arg(range).take()
         } else {
-            cmd("GETRANGE").arg(&self.name).arg(range * RANGE_BYTES).arg((range + 1) * RANGE_BYTES - 1).take()
+            cmd("GETRANGE").arg(self.name).arg(range * RANGE_BYTES).arg((range + 1) * RANGE_BYTES - 1).take()
         }
     }
 
@@ -136,7 +127,7 @@ impl Wall {
             return Ok(value);
         }
         let mut bits = [0; RANGE_BYTES];
-        Container::parse(range, &value).map_err(|_| damaged(&self.name))?.add_to(&mut bits);
+        Container::parse(range, &value).map_err(|_| damaged(self.name))?.add_to(&mut bits);
         Ok(bits.to_vec())
     }
 }

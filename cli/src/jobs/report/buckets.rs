@@ -1,0 +1,81 @@
+//! Finds the keys that a report reads: every wall up to its last day, and those of `--seen`, `--among` and `--except`.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use sign_core::calendar::Date;
+
+use crate::dates::Days;
+use crate::io::escape::quoted;
+use crate::io::log::Log;
+use crate::io::output::counted;
+use crate::keys::Walls;
+use crate::options::{ReportOptions, usage};
+use crate::server::Server;
+
+/// The name of a key.
+pub type Name = Vec<u8>;
+
+/// The keys of one bucket. No user is in two buckets, so their numbers add up.
+pub struct Bucket {
+    pub walls: Walls,
+    /// The days that have a wall.
+    pub dates: BTreeSet<Date>,
+    pub seen: Vec<Name>,
+    pub among: Vec<Name>,
+    pub except: Vec<Name>,
+}
+
+impl Bucket {
+    /// Finds the buckets that have a wall for a day up to `last`.
+    pub fn all(
+        walls: &Walls,
+        last: Date,
+        options: &ReportOptions,
+        server: &mut Server,
+        log: &Log,
+    ) -> Result<Vec<Self>> {
+        let mut keys = options.seen.iter().chain(&options.among).chain(&options.except);
+        if let Some(key) = keys.find(|key| walls.has_buckets() && !key.contains('*')) {
+            return Err(usage!(
+                "each bucket has IDs of its own, so {} needs a * for the bucket, as --walls has",
+                quoted(key)
+            ));
+        }
+        let mut buckets = Vec::new();
+        for (walls, dates) in walls.buckets(Days { last, ..Days::ALL }, server, log)? {
+            let [seen, among, except] = [&options.seen, &options.among, &options.except]
+                .map(|keys| keys.iter().map(|key| walls.key_in_bucket(key)).collect());
+            buckets.push(Self { walls, dates, seen, among, except });
+        }
+        Ok(buckets)
+    }
+
+    /// Whether each wall of `--among` exists. Otherwise nobody in this bucket is in the segment.
+    pub fn has_segment(&self, server: &mut Server) -> Result<bool> {
+        Ok(server.existing(self.among.clone(), Name::clone)?.len() == self.among.len())
+    }
+}
+
+/// Refuses a key of `--seen`, `--among` or `--except` that would be taken as empty because its name is wrong.
+pub fn check_keys(buckets: &[Bucket], options: &ReportOptions, server: &mut Server, log: &Log) -> Result<()> {
+    for (option, keys) in
+        [("--seen", &options.seen), ("--among", &options.among), ("--except", &options.except)]
+    {
+        for key in keys {
+            let names: Vec<_> = buckets.iter().map(|bucket| bucket.walls.key_in_bucket(key)).collect();
+            match buckets.len() - server.existing(names, Name::clone)?.len() {
+                0 => {}
+                lacking if lacking == buckets.len() => {
+                    bail!("the wall {} of {option} doesn't exist; check its name", quoted(key))
+                }
+                lacking => log.warn(format_args!(
+                    "the wall {} of {option} is missing in {}, and taken as empty there",
+                    quoted(key),
+                    counted(lacking as u64, "bucket")
+                )),
+            }
+        }
+    }
+    Ok(())
+}
