@@ -5,8 +5,9 @@
 //! - A *wall* is one day's bitmap, with a bit for each user ID. It is a String, or a *packed wall*: a Hash with one
 //!   field, a *container*, for each range of 65,536 IDs that has users.
 //! - A *tile* is one such range of IDs across all the walls of a query. Tile 2 is the IDs 131,072 to 196,607, which are
-//!   bytes 16,384 to 24,575 of each String, and container 2 of each packed wall.
-//! - A *line* is 64 bytes of a wall, so one cache line or 512 users. A tile has 128 lines of each wall. `Lanes` is a
+//!   bytes 16,384 to 24,575 of each String, and container 2 of each packed wall. With over 1,024 walls, a tile is only
+//!   a part of such a range.
+//! - A *line* is 64 bytes of a wall, so one cache line or 512 users. A full tile has 128 lines of each wall. `Lanes` is a
 //!   line loaded into vector registers, as eight 64-bit *lanes*.
 //! - A *kernel* is a loop that combines the lines of one tile with bitwise operations, 512 users at a time.
 //! - *Bit-sliced* counters keep a number for each user in several bitmaps, called *planes*. Plane `k` has bit `k` of

@@ -7,15 +7,18 @@ use super::lanes::{LINE_BYTES, Lanes, Tally};
 use super::occupancy::Occupancy;
 use super::scratch::Scratch;
 use super::table::{Table, table_cells};
-use super::tile::{Damage, NOBODY, Tile, TileReader};
+use super::tile::{Damage, NOBODY, TILE_LINES, Tile, TileReader};
 use super::{Answer, Audience, Question, Who, counts, select, series};
+use crate::UserId;
 use crate::bits::Backend;
 use crate::formats::bitmap;
 use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES};
-use crate::{Offset, UserId};
 
 /// The most bytes that one page of members may read, summed over all the walls.
 const PAGE_BYTES: usize = 16 << 20;
+/// The most bytes that one tile may have, summed over all the walls, since a pass can't pause inside it. Up to 1,024
+/// walls get tiles of the full size.
+const TILE_BYTES_IN_ALL: usize = 1024 * RANGE_BYTES;
 
 /// The state of one query in progress. It borrows no wall between calls to [`Pass::advance`], so the walls may move in
 /// memory while it is paused.
@@ -28,6 +31,8 @@ pub struct Pass {
     table: Table,
     members: Vec<UserId>,
     audience: Audience,
+    /// The bytes of each wall in one tile: those of a container's range, or a half or a quarter of them, and so on.
+    tile_bytes: usize,
     /// The byte position, within every wall, at which reading resumes.
     at: usize,
     /// The byte position at which this pass stops. It is before `end` only for a page of members.
@@ -66,7 +71,8 @@ impl Pass {
         };
         let occupancy =
             Occupancy::of(&inputs, matches!(question, Question::Members { from, .. } if from.0 > 0));
-        Self { question, inputs, occupancy, counts, table, members, audience, at, stop, end }
+        let tile_bytes = tile_bytes(&question, &inputs);
+        Self { tile_bytes, question, inputs, occupancy, counts, table, members, audience, at, stop, end }
     }
 
     /// An upper bound on the bytes still to read, summed over all the walls. A packed wall counts as if it were a
@@ -126,13 +132,12 @@ impl Pass {
         scratch: &mut Scratch,
         backend: Backend,
     ) -> Result<(), Damage> {
-        let number = ContainerNumber(self.at / RANGE_BYTES);
-        let start = number.0 * RANGE_BYTES;
-        self.at = self.stop.min(start + RANGE_BYTES);
+        let start = self.at - self.at % self.tile_bytes;
+        self.at = self.stop.min(start + self.tile_bytes);
         users.resize((self.at - start).div_ceil(LINE_BYTES), Lanes::NONE);
-        if reader.read(&self.inputs, &self.occupancy, number, users.len(), self.question.fewest_days())? {
+        if reader.read(&self.inputs, &self.occupancy, start..self.at, self.question.fewest_days())? {
             let bitmaps = reader.bitmaps();
-            self.add(&Tile::of(&self.inputs, &bitmaps), number, users, scratch, backend);
+            self.add(&Tile::of(&self.inputs, &bitmaps), start, users, scratch, backend);
         }
         self.skip_empty_tiles();
         Ok(())
@@ -146,12 +151,12 @@ impl Pass {
         self.at = next;
     }
 
-    /// Runs the query's kernels on one tile, and adds the outcome to the results.
+    /// Runs the query's kernels on the tile at the byte position `start`, and adds the outcome to the results.
     #[inline(always)]
     fn add(
         &mut self,
         tile: &Tile,
-        number: ContainerNumber,
+        start: usize,
         users: &mut [Lanes],
         scratch: &mut Scratch,
         backend: Backend,
@@ -166,12 +171,12 @@ impl Pass {
                 users.iter().for_each(|&lanes| tally.add(lanes));
                 self.counts[0] += tally.total();
             }
-            Question::Members { from, most, .. } => self.add_members(number, users, from, most),
+            Question::Members { from, most, .. } => self.add_members(start, users, from, most),
             Question::Audience(_) => {
                 let mut lines = NOBODY;
                 lines.iter_mut().zip(&*users).for_each(|(line, lanes)| *line = lanes.line());
                 let range = lines.as_flattened().try_into().expect("a tile is as long as a range");
-                self.audience.push(number, range, backend);
+                self.audience.push(ContainerNumber(start / RANGE_BYTES), range, backend);
             }
             Question::Retention(retained) => counts::retention(retained, tile.days, users, &mut self.counts),
             Question::Table(..) => self.table.start_tile(tile.days, users),
@@ -188,12 +193,13 @@ impl Pass {
     /// Appends the IDs in `users` to the page, and ends the pass once it has `most`. A page may begin and end inside a
     /// tile, so IDs outside the page are left out.
     #[inline(always)]
-    fn add_members(&mut self, number: ContainerNumber, users: &[Lanes], from: UserId, most: usize) {
+    fn add_members(&mut self, start: usize, users: &[Lanes], from: UserId, most: usize) {
         let page = from..UserId(self.stop as u64 * 8);
-        for (first, lanes) in (0..).step_by(LINE_BYTES * 8).zip(users).filter(|(_, lanes)| !lanes.is_empty())
+        for (first, lanes) in
+            (start as u64 * 8..).step_by(LINE_BYTES * 8).zip(users).filter(|(_, lanes)| !lanes.is_empty())
         {
             let line = lanes.line();
-            let ids = bitmap::offsets(&line).map(|offset| number.user(Offset(first + offset.0)));
+            let ids = bitmap::offsets(&line).map(|offset| UserId(first + offset.0));
             self.members.extend(ids.filter(|id| page.contains(id)).take(most - self.members.len()));
             if self.members.len() == most {
                 self.at = self.stop;
@@ -226,4 +232,18 @@ impl Pass {
             }
         }
     }
+}
+
+/// The bytes of each wall that one tile has. With thousands of walls, tiles are shorter, so that other clients wait no
+/// longer for them.
+fn tile_bytes(question: &Question, inputs: &Inputs) -> usize {
+    let walls = inputs.all().filter(|input| input.bytes() > 0).count();
+    let reads = match question {
+        // An audience is built from whole containers.
+        Question::Audience(_) => return RANGE_BYTES,
+        Question::Actives(lengths) => walls * lengths.len(),
+        _ => walls,
+    };
+    let parts = (reads * RANGE_BYTES).div_ceil(TILE_BYTES_IN_ALL).next_power_of_two();
+    RANGE_BYTES / parts.min(TILE_LINES)
 }

@@ -1,22 +1,21 @@
-//! Reads one tile (the same 65,536 IDs of every wall) as plain bitmaps of equal length.
+//! Reads one tile (the same IDs of every wall) as plain bitmaps of equal length.
 //!
 //! A String is read in place where possible. A group of walls, a container, and a String that ends inside the tile are
 //! first assembled in a buffer. A day with no data in the tile is an empty slice, which the kernels skip.
 
+use std::ops::Range;
 use std::slice;
 
 use super::inputs::{Input, Inputs, Size, Walls};
 use super::lanes::{LINE_BYTES, Lanes, Line, padded_group};
 use super::occupancy::Occupancy;
-use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES, RangeBits};
+use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES};
 
 /// The number of 64-byte lines that one wall has in a full tile.
 pub const TILE_LINES: usize = RANGE_BYTES / LINE_BYTES;
 
-type Buffer = [Line; TILE_LINES];
-
 /// A tile of an empty wall.
-pub static NOBODY: Buffer = [[0; LINE_BYTES]; TILE_LINES];
+pub static NOBODY: [Line; TILE_LINES] = [[0; LINE_BYTES]; TILE_LINES];
 
 /// The error for a packed wall that can't be read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +53,8 @@ enum Place<'w> {
 /// Reads one tile after another, reusing its buffers.
 pub struct TileReader<'w, W: ?Sized> {
     walls: &'w W,
-    number: ContainerNumber,
-    lines: usize,
+    /// The byte position, within every wall, at which the tile starts.
+    start: usize,
     /// Where each bitmap lies: first the `AMONG` walls, then the days, then the union of the `EXCEPT` walls.
     places: Vec<Place<'w>>,
     buffers: Buffers,
@@ -67,23 +66,23 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
     /// A reader without buffers. It allocates them as tiles need them.
     pub fn new(walls: &'w W) -> Self {
         let (places, buffers, strings) = Default::default();
-        Self { walls, number: ContainerNumber(0), lines: 0, places, buffers, strings }
+        Self { walls, start: 0, places, buffers, strings }
     }
 
-    /// Reads the first `lines` lines of the tile `number`. Returns false, perhaps without reading all the walls, if the
-    /// tile can be skipped because an `AMONG` wall has no data in it or fewer than `fewest_days` days do.
+    /// Reads the tile of these `bytes`, which start with a line and lie in the range of one container. Returns false,
+    /// perhaps without reading all the walls, if the tile can be skipped because an `AMONG` wall has no data in it or
+    /// fewer than `fewest_days` days do.
     #[inline(always)]
     pub fn read(
         &mut self,
         inputs: &Inputs,
         occupancy: &Occupancy,
-        number: ContainerNumber,
-        lines: usize,
+        bytes: Range<usize>,
         fewest_days: usize,
     ) -> Result<bool, Damage> {
-        (self.number, self.lines) = (number, lines);
+        self.start = bytes.start;
         self.places.clear();
-        self.buffers.used = 0;
+        (self.buffers.used, self.buffers.lines) = (0, bytes.len().div_ceil(LINE_BYTES));
         for wall in &inputs.among {
             if !self.add_union(slice::from_ref(wall), occupancy)? {
                 return Ok(false);
@@ -106,7 +105,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
         let bitmap = |place: &Place<'w>| match *place {
             Place::Nowhere => &[][..],
             Place::InWall(lines) => lines,
-            Place::InBuffer(at) => &self.buffers.all[at][..self.lines],
+            Place::InBuffer(at) => &self.buffers.all[at][..],
         };
         self.places.iter().map(bitmap).collect()
     }
@@ -114,15 +113,13 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
     /// Appends the union of `walls` to the tile's bitmaps. Returns false if none of the walls has data in this tile.
     #[inline(always)]
     fn add_union(&mut self, walls: &[Input], occupancy: &Occupancy) -> Result<bool, Damage> {
-        let buffer = self.buffers.used;
+        let (buffer, number) = (self.buffers.used, ContainerNumber(self.start / RANGE_BYTES));
         self.strings.clear();
         for &Input { index, size } in walls {
             match size {
                 Size::Bytes(bytes) => self.add_string(index, bytes, buffer),
-                Size::Packed(shape)
-                    if self.number.0 < shape.ranges && occupancy.may_have(index, self.number) =>
-                {
-                    self.add_container(index, buffer)?
+                Size::Packed(shape) if number.0 < shape.ranges && occupancy.may_have(index, number) => {
+                    self.add_container(index, number, buffer)?
                 }
                 Size::Packed(_) => {}
             }
@@ -132,7 +129,7 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
             [] if !is_initialized => Place::Nowhere,
             [only] if !is_initialized => Place::InWall(only),
             _ => {
-                union_into(&self.strings, &mut self.buffers.take(buffer)[..self.lines], is_initialized);
+                union_into(&self.strings, self.buffers.take(buffer), is_initialized);
                 Place::InBuffer(buffer)
             }
         };
@@ -144,27 +141,37 @@ impl<'w, W: Walls + ?Sized> TileReader<'w, W> {
     /// `buffer`.
     #[inline(always)]
     fn add_string(&mut self, index: usize, bytes: usize, buffer: usize) {
-        let start = self.number.0 * RANGE_BYTES;
-        if start >= bytes {
+        if self.start >= bytes {
             return;
         }
-        let rest = &self.walls.bitmap(index)[start..bytes];
-        if let Some(lines) = rest.as_chunks().0.get(..self.lines) {
+        let rest = &self.walls.bitmap(index)[self.start..bytes];
+        if let Some(lines) = rest.as_chunks().0.get(..self.buffers.lines) {
             return self.strings.push(lines);
         }
-        let union = self.buffers.take_zeroed(buffer);
-        union.iter_mut().zip(rest).for_each(|(byte, more)| *byte |= more);
+        add_bytes(self.buffers.take_zeroed(buffer), rest);
     }
 
-    /// ORs a packed wall's container for this tile, if it has one, into `buffer`.
+    /// ORs the tile's part of the container `number`, if the packed wall has it, into `buffer`.
     #[inline(always)]
-    fn add_container(&mut self, index: usize, buffer: usize) -> Result<(), Damage> {
-        let Some(value) = self.walls.container(index, self.number) else { return Ok(()) };
-        let container =
-            Container::parse(self.number, value.as_ref()).map_err(|error| Damage { index, error })?;
-        container.add_to(self.buffers.take_zeroed(buffer));
+    fn add_container(&mut self, index: usize, number: ContainerNumber, buffer: usize) -> Result<(), Damage> {
+        let Some(value) = self.walls.container(index, number) else { return Ok(()) };
+        let container = Container::parse(number, value.as_ref()).map_err(|error| Damage { index, error })?;
+        let union = self.buffers.take_zeroed(buffer);
+        if let Ok(whole_range) = union.try_into() {
+            container.add_to(whole_range);
+        } else {
+            let mut range = [0; RANGE_BYTES];
+            container.add_to(&mut range);
+            add_bytes(union, &range[self.start % RANGE_BYTES..]);
+        }
         Ok(())
     }
+}
+
+/// ORs `more` into `union`, as far as both go.
+#[inline(always)]
+fn add_bytes(union: &mut [u8], more: &[u8]) {
+    union.iter_mut().zip(more).for_each(|(byte, more)| *byte |= more);
 }
 
 impl<'a> Tile<'a> {
@@ -179,7 +186,9 @@ impl<'a> Tile<'a> {
 /// A pool of buffers that each tile reuses.
 #[derive(Default)]
 struct Buffers {
-    all: Vec<Buffer>,
+    all: Vec<Vec<Line>>,
+    /// The length of the current tile.
+    lines: usize,
     /// How many buffers the current tile has taken.
     used: usize,
 }
@@ -187,23 +196,24 @@ struct Buffers {
 impl Buffers {
     /// The buffer `at`, which must be the last one taken or the next free one. A newly taken buffer has stale contents.
     #[inline(always)]
-    fn take(&mut self, at: usize) -> &mut Buffer {
+    fn take(&mut self, at: usize) -> &mut [Line] {
         self.used = at + 1;
         if self.all.len() < self.used {
-            self.all.push(NOBODY);
+            self.all.push(Vec::new());
         }
+        self.all[at].resize(self.lines, [0; LINE_BYTES]);
         &mut self.all[at]
     }
 
     /// The buffer `at` as with [`Buffers::take`], except that a newly taken buffer is zeroed.
     #[inline(always)]
-    fn take_zeroed(&mut self, at: usize) -> &mut RangeBits {
+    fn take_zeroed(&mut self, at: usize) -> &mut [u8] {
         let is_next = self.used == at;
         let bytes = self.take(at).as_flattened_mut();
         if is_next {
             bytes.fill(0);
         }
-        bytes.try_into().expect("a buffer is as long as a range")
+        bytes
     }
 }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::clause::{COUNTED, Clause, Clauses, Param, ParamKind};
 use crate::number;
 
-/// The most walls in one list, which is eleven years of days. A scan can pause only after it has read 8 KiB of each.
+/// The most walls in one list, which is eleven years of days. A scan opens each of them for every slice.
 pub const MAX_WALLS: i64 = 4096;
 
 /// What stands between the fixed arguments and the clauses.

@@ -136,6 +136,7 @@ proptest! {
         count in prop_oneof![4 => 1..=9usize, 3 => 1..=40usize, 1 => 1..=300usize],
         among in prop_oneof![Just(0), 0..=5usize],
         except in prop_oneof![Just(0), 0..=5usize],
+        repeats in prop_oneof![7 => Just(1), 1 => 200..=900usize],
         packed_in_2 in 0..=2u8,
         pauses in any::<bool>(),
         seed in any::<u64>(),
@@ -149,7 +150,9 @@ proptest! {
         let mut stored = Stored::default();
         let mut all = walls.iter().map(|wall| stored.add(wall, rng.u8(..2) < packed_in_2));
         let mut next = |walls: usize| all.by_ref().take(walls).collect::<Vec<_>>();
-        let inputs = Inputs { days: groups.iter().map(|&size| next(size)).collect(), among: next(among), except: next(except) };
+        let mut inputs = Inputs { days: groups.iter().map(|&size| next(size)).collect(), among: next(among), except: next(except) };
+        // Repeating walls changes no answer, but with thousands of them the tiles are shorter.
+        inputs.except = inputs.except.repeat(repeats);
         let mut asker = Asker { stored, inputs, backend: Backend::PORTABLE, pauses };
 
         let (days, (number, run)) = (groups.len(), model.of_someone(&mut rng));
