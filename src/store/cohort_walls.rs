@@ -102,6 +102,11 @@ impl WallsPass {
         self.pass.bytes_left() > SHORT_PASS_BYTES
     }
 
+    /// Finishes a table's work on the tile that it has copied. Returns false if it paused first.
+    pub fn finish_tile(&mut self, should_pause: &dyn Fn() -> bool) -> bool {
+        self.pass.finish_tile(self.backend, should_pause)
+    }
+
     /// Continues the pass for one slice. Returns the answer once the pass is complete.
     pub fn advance(&mut self, slice: &Slice) -> Result<Option<Answer>> {
         let walls = OpenWalls { keys: slice.keys, last_field: RefCell::new(None) };

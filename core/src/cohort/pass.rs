@@ -101,26 +101,32 @@ impl Pass {
         }
         self.skip_empty_tiles();
         let (mut reader, mut users, mut scratch) = (TileReader::new(walls), Vec::new(), Scratch::default());
-        while !self.is_finished() {
-            match self.question {
-                Question::Table(retained, cohort) if self.table.has_rows_left() => backend.run_wide(
-                    #[inline(always)]
-                    || self.table.count_next_row(retained, cohort),
-                ),
-                _ => backend.run_wide(
-                    #[inline(always)]
-                    || self.read_next_tile(&mut reader, &mut users, &mut scratch, backend),
-                )?,
-            }
+        while self.finish_tile(backend, should_pause) && self.at < self.stop {
+            backend.run_wide(
+                #[inline(always)]
+                || self.read_next_tile(&mut reader, &mut users, &mut scratch, backend),
+            )?;
             if should_pause() {
                 break;
             }
         }
-        Ok(self.is_finished().then(|| self.answer()))
+        Ok((self.at == self.stop && !self.table.has_rows_left()).then(|| self.answer()))
     }
 
-    fn is_finished(&self) -> bool {
-        self.at == self.stop && !self.table.has_rows_left()
+    /// Counts the rows that a table has left of the last tile, which needs no wall. Returns false if it paused first.
+    /// [`Pass::advance`] does this too, so calling it only spares a caller the cost of providing the walls.
+    pub fn finish_tile(&mut self, backend: Backend, should_pause: &dyn Fn() -> bool) -> bool {
+        let Question::Table(retained, cohort) = self.question else { return true };
+        while self.table.has_rows_left() {
+            backend.run_wide(
+                #[inline(always)]
+                || self.table.count_next_row(retained, cohort),
+            );
+            if self.table.has_rows_left() && should_pause() {
+                return false;
+            }
+        }
+        true
     }
 
     /// Reads one tile, adds it to the results, and moves on to the next that may have users.

@@ -109,6 +109,10 @@ impl Scan for WallsPass {
     fn work(&mut self, slice: Slice) -> Result<Option<Finished>> {
         Ok(self.advance(&slice)?.map(|answer| Finished { reply: reply(answer), replacement: None }))
     }
+
+    fn work_without_keys(&mut self, should_pause: &dyn Fn() -> bool) -> bool {
+        self.finish_tile(should_pause)
+    }
 }
 
 fn reply(answer: Answer) -> Reply {

@@ -44,6 +44,12 @@ pub trait Scan: Send + 'static {
     /// Works until `slice.should_pause` returns true. Returns the result once the scan has finished, and `None` until
     /// then.
     fn work(&mut self, slice: Slice) -> Result<Option<Finished>>;
+
+    /// Runs before each [`Scan::work`], and does any work that needs no key. Returns false if it paused, and then the
+    /// keys are not opened. Opening thousands of them takes longer than a slice, and would leave no time for such work.
+    fn work_without_keys(&mut self, _should_pause: &dyn Fn() -> bool) -> bool {
+        true
+    }
 }
 
 /// A scan with its blocked client.
@@ -127,6 +133,9 @@ pub fn work(
     scan: &mut dyn Scan,
     should_pause: &dyn Fn() -> bool,
 ) -> Result<Option<Finished>> {
+    if !scan.work_without_keys(should_pause) {
+        return Ok(None);
+    }
     keys.read(ctx, |keys| scan.work(Slice { keys, should_pause, lock: ctx.lock() }))?
 }
 
