@@ -91,13 +91,14 @@ pub fn full_adder(a: Lanes, b: Lanes, c: Lanes) -> (Lanes, Lanes) {
 /// gives the `i`th of the eight. Returns the carry, which is worth 8.
 #[inline(always)]
 pub fn add_eight([ones, twos, fours]: [&mut Lanes; 3], mut line: impl FnMut(usize) -> Lanes) -> Lanes {
-    let (one, first_two) = full_adder(*ones, line(0), line(1));
-    let (one, second_two) = full_adder(one, line(2), line(3));
-    let (two, first_four) = full_adder(*twos, first_two, second_two);
-    let (one, third_two) = full_adder(one, line(4), line(5));
-    let (one, fourth_two) = full_adder(one, line(6), line(7));
-    let (two, second_four) = full_adder(two, third_two, fourth_two);
-    let (four, eights) = full_adder(*fours, first_four, second_four);
+    // The running bits come last in each adder, which makes the chain of operations that wait for each other shortest.
+    let (one, first_two) = full_adder(line(0), line(1), *ones);
+    let (one, second_two) = full_adder(line(2), line(3), one);
+    let (two, first_four) = full_adder(first_two, second_two, *twos);
+    let (one, third_two) = full_adder(line(4), line(5), one);
+    let (one, fourth_two) = full_adder(line(6), line(7), one);
+    let (two, second_four) = full_adder(third_two, fourth_two, two);
+    let (four, eights) = full_adder(first_four, second_four, *fours);
     (*ones, *twos, *fours) = (one, two, four);
     eights
 }
