@@ -11,6 +11,7 @@ mod cohorts;
 mod cores;
 mod cpu;
 mod dates;
+mod duckdb;
 mod guard;
 mod instructions;
 mod ledger;
@@ -22,6 +23,7 @@ mod pages;
 mod report;
 mod rules;
 mod stores;
+mod tables;
 mod tool;
 mod year;
 
@@ -51,6 +53,9 @@ const SECTIONS: &[(&str, fn())] = &[
     ("cohorts-busy", || cores::on_second_core(busy::scans)),
     ("cohorts-billion", || cores::on_second_core(cohorts::billion)),
     ("audiences", || cores::on_second_core(audiences::hundred_million)),
+    ("tables", || cores::on_second_core(tables::hundred_million)),
+    ("table-waits", || cores::on_second_core(tables::waits)),
+    ("duckdb", duckdb::new_retention),
     ("stores", || cores::on_second_core(stores::stalls)),
     ("packed", || cores::on_second_core(packed::walls)),
     ("pages", pages::calls),
@@ -59,6 +64,7 @@ const SECTIONS: &[(&str, fn())] = &[
     ("tool-import", tool::import_and_export),
     ("tool-memory", tool::memory),
     ("tool-report", tool::report),
+    ("tool-report-long", tool::long_reports),
     ("tool-audit", tool::audit),
 ];
 

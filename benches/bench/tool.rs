@@ -181,8 +181,9 @@ pub fn report() {
             in_turns(TURNS, || seconds(&server, &report) * 1e3, || milliseconds(7, || client.check(&any)));
         row(what, time, "ms", ("ANY", baseline));
     };
-    measure("Report, no earlier walls", "week");
-    // The 30-day actives also read the 29 walls before the range.
+    measure("Report by week, no earlier walls", "week");
+    measure("Report by day, no earlier walls", "day");
+    // The 30-day actives also read the 29 walls before the range, and new users are told by all earlier walls.
     (last - 118..last - 89).for_each(|day| client.set(&name(day), &walls.next().unwrap()));
     measure("Report by week", "week");
     measure("Report by month", "month");
@@ -193,6 +194,29 @@ pub fn report() {
         client.check(&format!("SIGN.COHORTSTORE {wall} 1 {wall} ANY PACKED"));
     }
     measure("Report by week, packed, 1 in 100", "week");
+}
+
+/// Reports on years of walls of 2 million users. One command takes 4,096 walls, and the tool fetches more than that.
+pub fn long_reports() {
+    let server = Server::start(FIRST_CORE);
+    let (mut client, last) = (server.client(), day("2025-03-31"));
+    let (mut walls, mut stored) = (walls_of(BYTES_OF_100_MILLION / 50, true), 0);
+    let mut time = |days: Day| {
+        for day in last - days + 1..=last - stored {
+            client.set(&format!("w:{}", iso(day)), &walls.next().unwrap());
+        }
+        stored = days;
+        let report = format!(
+            "sign-cli report --walls w:%Y-%m-%d --from {} --to {} --by month --format json",
+            iso(last - days + 1),
+            iso(last)
+        );
+        median((0..7).map(|_| seconds(&server, &report) * 1e3).collect())
+    };
+    for (shorter, longer) in [(1024, 1025), (4000, 4200)] {
+        let (baseline, figure) = (time(shorter), time(longer));
+        row(&format!("Report on {longer} days"), figure, "ms", (&format!("{shorter} days"), baseline));
+    }
 }
 
 pub fn audit() {
