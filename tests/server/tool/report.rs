@@ -8,6 +8,9 @@ use super::{CheckIns, LAYOUTS, WALLS, import, json, tool};
 use crate::support::model::{Day, civil, day, iso, random_days, today, unix_seconds, weekday};
 use crate::support::{Cluster, Server};
 
+/// A first and a last day.
+type Span = (Day, Day);
+
 /// The check-ins of users who each come for some part of the range, so that there are new users all through it.
 pub fn coming_and_going(
     seed: u64,
@@ -30,17 +33,15 @@ pub fn expected_report(check_ins: &CheckIns, first: Day, last: Day, by: &str) ->
     check_ins.iter().for_each(|(user, day)| _ = days_of_user.entry(user).or_default().insert(*day));
     let users =
         |holds: &dyn Fn(&BTreeSet<Day>) -> bool| days_of_user.values().filter(|days| holds(days)).count();
-    let is_active =
-        |days: &BTreeSet<Day>, (first, last): (Day, Day)| days.range(first..=last).next().is_some();
+    let is_active = |days: &BTreeSet<Day>, (first, last): Span| days.range(first..=last).next().is_some();
     let actives = |last, length: Day| users(&|days| is_active(days, (last - length + 1, last)));
     let starts_unit =
         |&day: &Day| by == "day" || if by == "week" { weekday(day) == "MON" } else { civil(day).2 == 1 };
     let starts: Vec<_> = (first..=last + 1).filter(starts_unit).collect();
     let units: Vec<_> = starts.windows(2).map(|pair| (pair[0], pair[1] - 1)).collect();
-    let is_new =
-        |days: &BTreeSet<Day>, (first, last): (Day, Day)| (first..=last).contains(days.first().unwrap());
-    let table = |is_in_row: &dyn Fn(&BTreeSet<Day>, (Day, Day)) -> bool| {
-        let row = |(at, &unit): (usize, &(Day, Day))| {
+    let is_new = |days: &BTreeSet<Day>, (first, last): Span| (first..=last).contains(days.first().unwrap());
+    let table = |is_in_row: &dyn Fn(&BTreeSet<Day>, Span) -> bool| {
+        let row = |(at, &unit): (usize, &Span)| {
             let cohort: Vec<_> = days_of_user.values().filter(|days| is_in_row(days, unit)).collect();
             let retained =
                 units[at..].iter().map(|&later| cohort.iter().filter(|days| is_active(days, later)).count());
@@ -48,7 +49,7 @@ pub fn expected_report(check_ins: &CheckIns, first: Day, last: Day, by: &str) ->
         };
         units.iter().enumerate().map(row).collect::<Vec<_>>()
     };
-    let lifecycle = |&unit: &(Day, Day)| {
+    let lifecycle = |&unit: &Span| {
         let before = ((unit.0 - 31..unit.0).rfind(starts_unit).unwrap(), unit.0 - 1);
         json!({
             "start": iso(unit.0),

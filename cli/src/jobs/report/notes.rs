@@ -77,9 +77,7 @@ impl Report {
         if self.unfinished {
             notes.push(format!("* {} is not over, so its numbers may change.", self.to));
         }
-        if let Some(missing) = self.note_on_missing_days_before() {
-            notes.push(format!("Also, {missing}."));
-        }
+        notes.extend(self.note_on_missing_days_before().map(|missing| missing + "."));
         notes
     }
 
@@ -109,9 +107,10 @@ impl Report {
     }
 
     pub(super) fn note_on_missing_days_before(&self) -> Option<String> {
-        let days = listed(&self.missing_before);
-        (!days.is_empty())
-            .then(|| format!("the first actives and the lifecycle look back to days without a wall: {days}"))
+        let (days, dates) =
+            (counted(self.missing_before.len() as u64, "earlier day"), listed(&self.missing_before));
+        (!dates.is_empty())
+            .then(|| format!("{days} without a wall, to which the first figures look back: {dates}"))
     }
 }
 
