@@ -4,6 +4,7 @@
 //! if the client has gone or the server has become a replica, neither of which a timer could detect in time.
 
 use std::ffi::{c_int, c_void};
+use std::time::Instant;
 
 use redis_module::raw;
 
@@ -46,7 +47,7 @@ pub trait Scan: Send + 'static {
     fn work(&mut self, slice: Slice) -> Result<Option<Finished>>;
 
     /// Runs before each [`Scan::work`], and does any work that needs no key. Returns false if it paused, and then the
-    /// keys are not opened. Opening thousands of them takes longer than a slice, and would leave no time for such work.
+    /// keys are not opened for this slice.
     fn work_without_keys(&mut self, _should_pause: &dyn Fn() -> bool) -> bool {
         true
     }
@@ -136,7 +137,14 @@ pub fn work(
     if !scan.work_without_keys(should_pause) {
         return Ok(None);
     }
-    keys.read(ctx, |keys| scan.work(Slice { keys, should_pause, lock: ctx.lock() }))?
+    let start = Instant::now();
+    keys.read(ctx, |keys| {
+        // Opening thousands of keys uses up a slice. Work for at least as long as that took, or a scan of many small
+        // steps would open them all for each step.
+        let earliest_pause = Instant::now() + start.elapsed();
+        let should_pause = &|| should_pause() && Instant::now() >= earliest_pause;
+        scan.work(Slice { keys, should_pause, lock: ctx.lock() })
+    })?
 }
 
 unsafe extern "C" fn send_outcome(
