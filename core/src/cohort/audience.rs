@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
+use super::lanes::Lanes;
 use crate::UserId;
 use crate::bits::Backend;
-use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES, RangeBits};
+use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES};
 
 /// A set of users, held as the containers of a packed wall. That form stays small however high the IDs are, so no long
 /// String is allocated before the guard has allowed it.
@@ -13,13 +14,28 @@ use crate::formats::packed_wall::{self, Container, ContainerNumber, RANGE_BYTES,
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Audience {
     containers: VecDeque<(ContainerNumber, Vec<u8>)>,
+    /// The range that tiles are being added to, with its bits so far. A short tile is only a part of a range.
+    open: Option<(ContainerNumber, Vec<u8>)>,
     users: u64,
     highest: Option<UserId>,
 }
 
 impl Audience {
-    /// Adds the users of the range `number`, which must be higher than every range added so far.
-    pub(super) fn push(&mut self, number: ContainerNumber, range: &RangeBits, backend: Backend) {
+    /// Adds the `users` of the tile at the byte position `start`, which must come after every tile added so far.
+    pub(super) fn add(&mut self, start: usize, users: &[Lanes], backend: Backend) {
+        let number = ContainerNumber(start / RANGE_BYTES);
+        if self.open.as_ref().is_some_and(|(open, _)| *open != number) {
+            self.close_range(backend);
+        }
+        let (_, range) = self.open.get_or_insert_with(|| (number, vec![0; RANGE_BYTES]));
+        let lines = range[start % RANGE_BYTES..].as_chunks_mut().0;
+        lines.iter_mut().zip(users).for_each(|(line, lanes)| *line = lanes.line());
+    }
+
+    /// Packs the range that tiles were last added to. It must be called after the last tile.
+    pub(super) fn close_range(&mut self, backend: Backend) {
+        let Some((number, range)) = self.open.take() else { return };
+        let range = range[..].try_into().expect("it was made that long");
         let Some(value) = packed_wall::pack(range, backend) else { return };
         let container = parse_own_container(number, &value);
         self.users += container.count(backend);

@@ -7,12 +7,12 @@ use super::lanes::{LINE_BYTES, Lanes, Tally};
 use super::occupancy::Occupancy;
 use super::scratch::Scratch;
 use super::table::{Table, table_cells};
-use super::tile::{Damage, NOBODY, TILE_LINES, Tile, TileReader};
+use super::tile::{Damage, TILE_LINES, Tile, TileReader};
 use super::{Answer, Audience, Question, Who, counts, select, series};
 use crate::UserId;
 use crate::bits::Backend;
 use crate::formats::bitmap;
-use crate::formats::packed_wall::{ContainerNumber, RANGE_BYTES};
+use crate::formats::packed_wall::RANGE_BYTES;
 
 /// The most bytes that one page of members may read, summed over all the walls.
 const PAGE_BYTES: usize = 16 << 20;
@@ -110,7 +110,7 @@ impl Pass {
                 break;
             }
         }
-        Ok((self.at == self.stop && !self.table.has_rows_left()).then(|| self.answer()))
+        Ok((self.at == self.stop && !self.table.has_rows_left()).then(|| self.answer(backend)))
     }
 
     /// Counts the rows that a table has left of the last tile, which needs no wall. Returns false if it paused first.
@@ -178,12 +178,7 @@ impl Pass {
                 self.counts[0] += tally.total();
             }
             Question::Members { from, most, .. } => self.add_members(start, users, from, most),
-            Question::Audience(_) => {
-                let mut lines = NOBODY;
-                lines.iter_mut().zip(&*users).for_each(|(line, lanes)| *line = lanes.line());
-                let range = lines.as_flattened().try_into().expect("a tile is as long as a range");
-                self.audience.push(ContainerNumber(start / RANGE_BYTES), range, backend);
-            }
+            Question::Audience(_) => self.audience.add(start, users, backend),
             Question::Retention(retained) => counts::retention(retained, tile.days, users, &mut self.counts),
             Question::Table(..) => self.table.start_tile(tile.days, users),
             Question::Lifecycle => series::lifecycle(tile.days, users, &mut self.counts, scratch),
@@ -214,7 +209,7 @@ impl Pass {
         }
     }
 
-    fn answer(&mut self) -> Answer {
+    fn answer(&mut self, backend: Backend) -> Answer {
         match self.question {
             Question::Count(_) => Answer::Count(self.counts[0]),
             Question::Members { most, .. } => {
@@ -224,7 +219,10 @@ impl Pass {
                 };
                 Answer::Members { ids: take(&mut self.members), next }
             }
-            Question::Audience(_) => Answer::Audience(take(&mut self.audience)),
+            Question::Audience(_) => {
+                self.audience.close_range(backend);
+                Answer::Audience(take(&mut self.audience))
+            }
             Question::Retention(retained) => {
                 counts::finish_retention(retained, &mut self.counts);
                 Answer::Counts(take(&mut self.counts))
@@ -240,15 +238,12 @@ impl Pass {
     }
 }
 
-/// The bytes of each wall that one tile has. With thousands of walls, tiles are shorter, so that other clients wait no
-/// longer for them.
+/// The bytes of each wall that one tile has. Tiles are shorter where a step would otherwise take too long.
 fn tile_bytes(question: &Question, inputs: &Inputs) -> usize {
-    let walls = inputs.all().filter(|input| input.bytes() > 0).count();
     let reads = match question {
-        // An audience is built from whole containers.
-        Question::Audience(_) => return RANGE_BYTES,
-        Question::Actives(lengths) => walls * lengths.len(),
-        _ => walls,
+        // Each window's kernel goes through every day, even one without a wall.
+        Question::Actives(lengths) => inputs.all().count() * lengths.len(),
+        _ => inputs.all().filter(|input| input.bytes() > 0).count(),
     };
     let parts = (reads * RANGE_BYTES).div_ceil(TILE_BYTES_IN_ALL).next_power_of_two();
     RANGE_BYTES / parts.min(TILE_LINES)

@@ -13,7 +13,6 @@ pub struct Scratch {
     pub work: Vec<Lanes>,
     /// Each user's number of days, for `BETWEEN` and for a histogram by days.
     pub counters: Counters,
-    /// Partial results that a kernel reuses: for a histogram by days from one bucket to the next, and for actives from one
-    /// window to the next.
+    /// Intersections of the counters' planes, which a histogram by days reuses from one bucket to the next.
     pub stack: Vec<Plane>,
 }

@@ -2,7 +2,6 @@
 //!
 //! As in `counts`, each kernel adds one tile to running counts, and `users` are those whom `AMONG` and `EXCEPT` allow.
 
-use super::counters::Plane;
 use super::lanes::{Lanes, Line, Tally};
 use super::scratch::Scratch;
 use super::tile::{NOBODY, TILE_LINES};
@@ -79,13 +78,13 @@ fn count_windows(
     counts: &mut [u64],
     scratch: &mut Scratch,
 ) {
-    let Scratch { stack: heads, work: tail, .. } = scratch;
+    let Scratch { work: heads, marked: tail, .. } = scratch;
     let lines = users.len();
     let bitmap = |day: usize| &if days[day].is_empty() { &NOBODY } else { days[day] }[..lines];
-    heads.resize(length.max(heads.len()), [Lanes::NONE; TILE_LINES]);
+    heads.resize((length * lines).max(heads.len()), Lanes::NONE);
     for (first, counts) in (0..).step_by(length).zip(counts.chunks_mut(length)) {
-        let mut shorter: &Plane = &[Lanes::NONE; TILE_LINES];
-        for (day, head) in (first..first + length).zip(&mut *heads).rev() {
+        let mut shorter = &[Lanes::NONE; TILE_LINES][..];
+        for (day, head) in (first..first + length).zip(heads.chunks_exact_mut(lines)).rev() {
             for ((head, &shorter), line) in head.iter_mut().zip(shorter).zip(bitmap(day)) {
                 *head = shorter | Lanes::load(line);
             }
@@ -94,7 +93,7 @@ fn count_windows(
         tail.clear();
         tail.resize(lines, Lanes::NONE);
         // The first window's last day is in its head already, so adding it to the tail changes nothing.
-        for ((last, head), count) in (first + length - 1..).zip(&*heads).zip(counts) {
+        for ((last, head), count) in (first + length - 1..).zip(heads.chunks_exact(lines)).zip(counts) {
             let mut tally = Tally::default();
             for ((tail, line), (&head, &users)) in
                 tail.iter_mut().zip(bitmap(last)).zip(head.iter().zip(users))

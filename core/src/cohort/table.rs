@@ -27,7 +27,7 @@ pub struct Table {
     /// The users of the tile who may be in the rows that are still to be counted.
     candidates: Vec<Lanes>,
     next_row: usize,
-    /// It is a field only to reuse the allocations.
+    /// The users of the row that is being counted. It is a field only to reuse its allocations.
     followed: Followed,
 }
 
