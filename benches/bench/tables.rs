@@ -112,4 +112,11 @@ pub fn waits() {
     compare_waits(&server, 446, &["RETENTION TABLE"]);
     compare_waits(&server, 1024, &["LIFECYCLE", "ACTIVES WINDOW 1,7,30"]);
     compare_waits(&server, 4096, &["LIFECYCLE", "ACTIVES WINDOW 1,7,30"]);
+
+    // Each packed wall is listed in a step of its own, which must not reopen all the others.
+    let mut client = server.client();
+    client.check("FLUSHALL\nSETBIT one 5 1");
+    client.run_all((0..4096).map(|wall| format!("SIGN.COHORTSTORE w{wall} 1 one ANY PACKED")));
+    let [many, few] = [4096, 1024].map(|walls| milliseconds(11, || client.check(&call("LIFECYCLE", walls))));
+    row("LIFECYCLE, 4096 packed walls of one user", many, "ms", ("1024 walls", few));
 }

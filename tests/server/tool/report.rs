@@ -263,22 +263,25 @@ fn each_table_comes_as_csv() {
     for (table, start) in [
         (
             "new_retention",
-            "start,users,week_1,week_2,days_without_wall,unfinished 2025-03-03,1,0,1,0,false 2025-03-10,1,0,,1,false 2025-03-17,0,,,0,false",
+            "start,users,later,retained,days_without_wall,unfinished 2025-03-03,1,0,1,0,false 2025-03-03,1,1,0,1,false 2025-03-03,1,2,1,0,false 2025-03-10,1,0,1,1,false",
         ),
-        ("retention", "start,users,week_1,week_2,days_without_wall,unfinished 2025-03-03,2,1,2,0,false"),
+        (
+            "retention",
+            "start,users,later,retained,days_without_wall,unfinished 2025-03-03,2,0,2,0,false 2025-03-03,2,1,1,1,false",
+        ),
         (
             "lifecycle",
-            "start,new,returning,resurrected,dormant,days_without_wall,unfinished 2025-03-03,1,0,1,1,0,false 2025-03-10,1,1,0,1,1,false",
+            "start,new,returning,resurrected,dormant,days_without_wall,unfinished 2025-03-03,1,0,1,1,6,false 2025-03-10,1,1,0,1,1,false 2025-03-17,0,1,1,1,1,false",
         ),
         ("days", "date,active,active_7,active_30,days_without_wall,unfinished 2025-03-03,1,2,2,0,false"),
         ("days_active", "days,users,days_without_wall,unfinished 1,1,1,false 2,1,1,false 3,0,1,false"),
         ("streaks", "days,users,days_without_wall,unfinished 1,0,1,false"),
     ] {
-        let csv = tool(&server, &format!("{report} --format csv --table {table}"))
-            .expect(0, &["go back to 2025-01-15"])
-            .out;
+        let csv = tool(&server, &format!("{report} --format csv --table {table}")).expect(0, &[]).out;
         assert!(csv.starts_with(&(start.replace(' ', "\n") + "\n")), "{csv}");
     }
+    tool(&server, &format!("{report} --by month --format csv --table lifecycle"))
+        .expect(0, &["no whole month", "go back to 2025-01-15"]);
     tool(&server, &format!("{report} --format csv")).expect(2, &["--table"]);
     tool(&server, &format!("{report} --table days")).expect(2, &["--format csv"]);
 }
@@ -302,6 +305,24 @@ fn every_format_marks_a_day_without_a_wall_and_says_how_far_back_the_walls_go() 
         let notes = notes.iter().filter(|_| !format.starts_with("csv"));
         marks.iter().chain(notes).for_each(|mark| assert!(output.contains(mark), "{mark}\n{output}"));
     }
+}
+
+#[test]
+fn what_would_make_the_new_users_wrong_is_named() {
+    let server = three_weeks();
+    let (mut client, report) = (server.client(), format!("report {WALLS} --from 2025-03-03 --to 2025-03-09"));
+    let warns = |options: &str, warning: &str| {
+        let outcome = tool(&server, &format!("{report} {options}")).expect(0, &[]);
+        assert_eq!(outcome.err.contains(warning), outcome.out.contains(warning));
+        outcome.err.contains(warning)
+    };
+    assert!(!warns("", "walls expire"));
+    client.check("EXPIRE w:{all}:20250115 1000\nSETBIT old 1 1\nBITFIELD everybody SET u4 0 15");
+    assert!(warns("", "walls expire") && !warns("--seen old", "walls expire"));
+    assert!(warns("--seen everybody", "check that --seen") && !warns("--seen old", "check that --seen"));
+
+    client.check("SETBIT u:2025112 1 1");
+    tool(&server, "report --walls u:%Y%-m%-d --to 2025-11-30").expect(1, &["2025-01-12 or 2025-11-02"]);
 }
 
 #[test]
@@ -335,8 +356,8 @@ fn the_text_has_the_tables_and_a_triangle_that_is_shaded_without_colour() {
     let lines: Vec<_> =
         text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" ")).collect();
     for line in [
-        "4 active in these 28 days",
-        "75% of new users came back the next week",
+        "4* active in 28 days",
+        "75%* of new users came back the next week",
         "2025-03-17 2 2 4",
         "2025-03-03* 4 *75%█ *50%▒ *25%",
         "+2 50% ▇▇▇▇▇▇▇▇▇▇▇▇▇▇▇",

@@ -1,8 +1,10 @@
 //! Finds the keys that a report reads: every wall up to its last day, and those of `--seen`, `--among` and `--except`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use anyhow::{Result, bail};
+use redis::cmd;
+use sign_core::Quoted;
 use sign_core::calendar::Date;
 
 use crate::dates::Days;
@@ -44,6 +46,7 @@ impl Bucket {
         }
         let mut buckets = Vec::new();
         for (walls, dates) in walls.buckets(Days { last, ..Days::ALL }, server, log)? {
+            require_distinct_names(&walls, &dates)?;
             let [seen, among, except] = [&options.seen, &options.among, &options.except]
                 .map(|keys| keys.iter().map(|key| walls.key_in_bucket(key)).collect());
             buckets.push(Self { walls, dates, seen, among, except });
@@ -55,6 +58,27 @@ impl Bucket {
     pub fn has_segment(&self, server: &mut Server) -> Result<bool> {
         Ok(server.existing(self.among.clone(), Name::clone)?.len() == self.among.len())
     }
+}
+
+/// Refuses a wall whose name fits two dates. Taken as the earlier one too, it would leave nobody new on the later.
+fn require_distinct_names(walls: &Walls, dates: &BTreeSet<Date>) -> Result<()> {
+    let mut dates_by_name = HashMap::new();
+    for &date in dates {
+        if let Some(other) = dates_by_name.insert(walls.name(date), date) {
+            bail!(
+                "the wall {} may be that of {other} or {date}; rename the walls, with %m and %d",
+                Quoted(&walls.name(date))
+            );
+        }
+    }
+    Ok(())
+}
+
+/// Whether the oldest wall of some bucket has a TTL. A user who may not ask is taken to have none.
+pub fn do_walls_expire(buckets: &[Bucket], server: &mut Server) -> Result<bool> {
+    let oldest = buckets.iter().filter_map(|bucket| Some(bucket.walls.name(*bucket.dates.first()?)));
+    let ttls = server.pipeline::<i64>(oldest.map(|name| cmd("TTL").arg(name).take()))?;
+    Ok(ttls.into_iter().flatten().any(|seconds| seconds >= 0))
 }
 
 /// Refuses a key of `--seen`, `--among` or `--except` that would be taken as empty because its name is wrong.

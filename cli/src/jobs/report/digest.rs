@@ -3,14 +3,17 @@
 use indicatif::HumanCount;
 
 use super::numbers::{Cohort, Report};
+use crate::dates::Days;
 use crate::io::output::counted;
 use crate::options::Unit;
 
 /// The lowest number of days in each bar of a histogram. The bars get wider, so that even twenty years need only a few.
 const BAR_STARTS: [usize; 16] = [1, 2, 3, 4, 5, 7, 14, 21, 30, 60, 90, 180, 365, 730, 1825, 3650];
+const LONGER_RANGE: &str = "Give an earlier --from, or a shorter --by.";
 
 /// One of the key figures at the top of the report.
 pub struct Headline {
+    /// It ends with `*` if a note says why it may be off.
     pub number: String,
     pub caption: String,
 }
@@ -30,24 +33,33 @@ impl Report {
     pub(super) fn headlines(&self) -> [Headline; 6] {
         let count = |users: u64| HumanCount(users).to_string();
         let sum_of_days: u64 = self.days.iter().map(|day| day.active).sum();
+        let new = (!self.units.is_empty()).then(|| count(self.lifecycle.iter().map(|unit| unit.new).sum()));
         let whole = if self.by == Unit::Day { "" } else { "whole " };
         let whole_units = counted(self.units.len() as u64, &format!("{whole}{}", self.by));
         let back_next = self.average_retention(&self.new_retention).get(1).map(|&share| percent(share));
+
+        let headline = |number: Option<String>, caption: String, is_doubtful: bool| Headline {
+            number: number.map_or("–".into(), |number| number + if is_doubtful { "*" } else { "" }),
+            caption,
+        };
+        let of_last_days = |days: usize, users: u64, caption: &str| {
+            headline(Some(count(users)), caption.into(), self.gaps(Days::up_to(self.to, days as i64)).any())
+        };
+        let has_wrong_new =
+            self.lacks_old_users() || self.units.iter().any(|&unit| self.gaps(unit).days_without_wall > 0);
+        let days = self.days.len();
         [
-            (count(self.lifecycle.iter().map(|unit| unit.new).sum()), format!("new in {whole_units}")),
-            (back_next.unwrap_or("–".into()), format!("of new users came back the next {}", self.by)),
-            (
-                count(self.days_active.iter().sum()),
-                format!("active in these {}", counted(self.days.len() as u64, "day")),
+            headline(new, format!("new in {whole_units}"), has_wrong_new || self.is_last_unit_unfinished()),
+            headline(back_next, format!("of new users came back the next {}", self.by), has_wrong_new),
+            of_last_days(
+                days,
+                self.days_active.iter().sum(),
+                &format!("active in {}", counted(days as u64, "day")),
             ),
-            (
-                count((sum_of_days as f64 / self.days.len() as f64).round() as u64),
-                "active on an average day".into(),
-            ),
-            (count(self.streaks.iter().sum()), "active on the last day".into()),
-            (count(self.at_risk), "at risk: active the day before the last, but not on it".into()),
+            of_last_days(days, (sum_of_days as f64 / days as f64).round() as u64, "active on an average day"),
+            of_last_days(1, self.streaks.iter().sum(), "active on the last day"),
+            of_last_days(2, self.at_risk, "at risk: active the day before the last, but not on it"),
         ]
-        .map(|(number, caption)| Headline { number, caption })
     }
 
     /// The share of the users of `cohorts` who came back 0, 1, 2 and so on units later, among those who have had that
@@ -65,7 +77,10 @@ impl Report {
     /// The sentence to show in place of the table of `cohorts`, if it would have no cell.
     pub(super) fn lack_of_retention(&self, cohorts: &[Cohort]) -> Option<String> {
         match cohorts {
-            [] | [_] => Some(format!("Retention needs two whole {}s, and the range has fewer.", self.by)),
+            [] | [_] => Some(format!(
+                "Retention needs two whole {}s, and the range has fewer. {LONGER_RANGE}",
+                self.by
+            )),
             [earlier @ .., _] => earlier
                 .iter()
                 .all(|cohort| cohort.size() == 0)
@@ -75,9 +90,9 @@ impl Report {
 
     /// The sentence to show in place of the lifecycle, if the range is too short for it.
     pub(super) fn lack_of_lifecycle(&self) -> Option<String> {
-        self.units
-            .is_empty()
-            .then(|| format!("The lifecycle needs a whole {}, and the range has none.", self.by))
+        self.units.is_empty().then(|| {
+            format!("The lifecycle needs a whole {}, and the range has none. {LONGER_RANGE}", self.by)
+        })
     }
 }
 

@@ -32,7 +32,7 @@ use crate::io::escape::quoted;
 use crate::io::log::Log;
 use crate::io::output;
 use crate::keys::Walls;
-use crate::options::{RangeOptions, ReportFormat, ReportOptions, Shared, usage};
+use crate::options::{ClockOptions, RangeOptions, ReportFormat, ReportOptions, Shared, usage};
 use crate::server::Server;
 
 /// The most rows of retention, since the table grows with their square. This is three years by day, or twenty by week.
@@ -46,44 +46,50 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
         return Err(usage!("--table needs --format csv; the other formats have every table"));
     }
     let mut server = Server::connect(&shared.server)?;
-    let asked = server.last_day(&options.range, &shared.clock)?;
-    let buckets = Bucket::all(&walls, asked.min(latest_today()), options, &mut server, log)?;
-    let existing: BTreeSet<_> = buckets.iter().flat_map(|bucket| &bucket.dates).copied().collect();
-
-    // An older day is over in every zone, and then the server need not be asked for its clock. A day with a wall has
-    // begun, even if the application's zone is ahead of that clock.
-    let is_recent = asked >= shifted(latest_today(), -2);
-    let today = if is_recent { server.today(&shared.clock)? } else { latest_today() };
-    let today = existing.last().map_or(today, |&newest| today.max(newest));
-    if asked > today {
-        log.warn(format_args!("the days after {today} have not happened, and are left out"));
-    }
-    let last = asked.min(today);
-    let days = RangeOptions { to: Some(last), ..options.range }.or(Days::up_to(last, MONTH))?;
+    let (days, is_unfinished) = days_that_have_begun(&options.range, &shared.clock, &mut server, log)?;
     if options.by.within(days).len() > MOST_UNITS {
         return Err(usage!(
             "the range has over {MOST_UNITS} rows of retention; shorten it, or give a longer unit to --by"
         ));
     }
+    let buckets = Bucket::all(&walls, days.last, options, &mut server, log)?;
+    let existing: BTreeSet<_> = buckets.iter().flat_map(|bucket| &bucket.dates).copied().collect();
     if existing.range(days.first..).next().is_none() {
         bail!("no day from {days} has a wall named like {}; check --walls, --from and --to", quoted(pattern));
     }
     buckets::check_keys(&buckets, options, &mut server, log)?;
 
-    let mut report = Report::empty(pattern, options, days, last == today, &existing);
-    for note in [report.note_on_missing_days(), report.note_on_missing_days_before()].into_iter().flatten() {
-        log.warn(note);
-    }
+    let mut report = Report::empty(pattern, options, days, is_unfinished, existing);
+    report.walls_expire = buckets::do_walls_expire(&buckets, &mut server)?;
     count(&mut report, &buckets, &mut server, log).context("can't count the walls")?;
+    report.warnings().iter().for_each(|warning| log.warn(warning));
     match options.format {
         ReportFormat::Json => output::print_json(&report),
         ReportFormat::Text => output::print(&text::of(&report)?),
         ReportFormat::Html => output::print(&html::of(&report)?),
-        ReportFormat::Csv => {
-            log.say(report.notes_on_new_users().join("\n"));
-            csv::print(&report, options.table.expect("the command line requires it"), log)
-        }
+        ReportFormat::Csv => csv::print(&report, options.table.expect("the command line requires it"), log),
     }
+}
+
+/// The days of `range` up to today, and whether they end with today.
+fn days_that_have_begun(
+    range: &RangeOptions,
+    clock: &ClockOptions,
+    server: &mut Server,
+    log: &Log,
+) -> Result<(Days, bool)> {
+    // An older day is over in every zone, so the server need not be asked for its clock, which an ACL may forbid.
+    if let Some(last) = range.to.filter(|&last| last < shifted(latest_today(), -2)) {
+        return Ok((range.or(Days::up_to(last, MONTH))?, false));
+    }
+    let today = server.today(clock)?;
+    if range.to > Some(today) {
+        log.warn(format_args!(
+            "the days after {today} have not happened, and are left out; if they have, give --tz"
+        ));
+    }
+    let last = range.to.unwrap_or(today).min(today);
+    Ok((RangeOptions { to: Some(last), ..*range }.or(Days::up_to(last, MONTH))?, last == today))
 }
 
 fn count(report: &mut Report, buckets: &[Bucket], server: &mut Server, log: &Log) -> Result<()> {

@@ -3,8 +3,8 @@
 
 use sign_core::calendar::Date;
 
-use super::numbers::Report;
-use crate::dates::Days;
+use super::numbers::{Lifecycle, Report};
+use crate::dates::{Days, shifted};
 use crate::io::escape::quoted;
 use crate::io::output::counted;
 
@@ -25,7 +25,7 @@ impl Gaps {
     }
 
     /// What these days and some `other` days lack together.
-    pub fn and(self, other: Self) -> Self {
+    fn and(self, other: Self) -> Self {
         Self {
             days_without_wall: self.days_without_wall + other.days_without_wall,
             is_unfinished: self.is_unfinished || other.is_unfinished,
@@ -48,46 +48,59 @@ impl Gaps {
 }
 
 impl Report {
-    /// What `days`, which lie in the range, lack.
+    /// What `days` lack.
     pub(super) fn gaps(&self, days: Days) -> Gaps {
-        let missing = &self.missing[self.missing.partition_point(|&date| date < days.first)..];
         Gaps {
-            days_without_wall: missing.partition_point(|&date| date <= days.last),
+            days_without_wall: days.count() - self.dates.range(days.first..=days.last).count(),
             is_unfinished: self.unfinished && days.last == self.to,
         }
+    }
+
+    /// What a cell of retention lacks: in the unit of its `row`, and in the one that is so many units `later`.
+    pub(super) fn gaps_of_cell(&self, row: usize, later: usize) -> Gaps {
+        let own = self.gaps(self.units[row]);
+        if later == 0 { own } else { own.and(self.gaps(self.units[row + later])) }
+    }
+
+    /// What the lifecycle of `unit` lacks. It is compared with the unit before, so that one counts too.
+    pub(super) fn gaps_of_lifecycle(&self, unit: Days) -> Gaps {
+        self.gaps(Days { first: self.by.containing(shifted(unit.first, -1)).first, ..unit })
     }
 
     pub(super) fn is_last_unit_unfinished(&self) -> bool {
         self.units.last().is_some_and(|&unit| self.gaps(unit).is_unfinished)
     }
 
-    /// The sentences at the top of the text and the page.
+    /// Whether old users are likely to be counted as new.
+    pub(super) fn lacks_old_users(&self) -> bool {
+        self.walls_expire && self.seen.is_empty()
+    }
+
+    /// The sentences that say which segment is counted, if any.
+    pub(super) fn segment(&self) -> Vec<String> {
+        let among = format!("Only the users on {} are counted.", names(&self.among, " and "));
+        let except = format!("The users on {} are left out.", names(&self.except, " or "));
+        let given = [(among, &self.among), (except, &self.except)];
+        given.into_iter().filter(|(_, keys)| !keys.is_empty()).map(|(sentence, _)| sentence).collect()
+    }
+
+    /// The sentences below the headlines of the text and the page.
     pub(super) fn notes(&self) -> Vec<String> {
-        let mut notes = Vec::new();
-        if !self.among.is_empty() {
-            notes.push(format!("Only the users on {} are counted.", names(&self.among, " and ")));
+        let unfinished =
+            self.unfinished.then(|| format!("{} is not over, so its numbers may change", self.to));
+        let mut notes = Vec::from(self.notes_on_new_users());
+        for warning in unfinished.into_iter().chain(self.warnings()) {
+            notes.push(format!("* {}{}.", warning[..1].to_uppercase(), &warning[1..]));
         }
-        if !self.except.is_empty() {
-            notes.push(format!("The users on {} are left out.", names(&self.except, " or ")));
-        }
-        notes.extend(self.notes_on_new_users());
-        if let Some(missing) = self.note_on_missing_days() {
-            notes.push(format!("* {missing}."));
-        }
-        if self.unfinished {
-            notes.push(format!("* {} is not over, so its numbers may change.", self.to));
-        }
-        notes.extend(self.note_on_missing_days_before().map(|missing| missing + "."));
         notes
     }
 
     /// Says who counts as new, and how far back the walls go that tell.
     pub(super) fn notes_on_new_users(&self) -> [String; 2] {
-        let definition = match &self.seen[..] {
-            [] => {
-                "A user is new if they are on no earlier wall. If old walls have expired, give --seen.".into()
-            }
-            seen => format!("A user is new if they are on no earlier wall, nor on {}.", names(seen, " or ")),
+        let nor_seen = if self.seen.is_empty() {
+            String::new()
+        } else {
+            format!(", nor on {}", names(&self.seen, " or "))
         };
         let history = match self.earlier_walls as u64 {
             0 => format!("The walls begin on {}, with none before the range.", self.first_wall),
@@ -97,20 +110,36 @@ impl Report {
                 counted(walls, "wall")
             ),
         };
-        [definition, history]
+        [format!("A user is new if they are on no earlier day's wall{nor_seen}."), history]
     }
 
-    pub(super) fn note_on_missing_days(&self) -> Option<String> {
-        let days = counted(self.missing.len() as u64, "day");
-        (!self.missing.is_empty())
-            .then(|| format!("{days} without a wall, taken as empty: {}", listed(&self.missing)))
-    }
-
-    pub(super) fn note_on_missing_days_before(&self) -> Option<String> {
-        let (days, dates) =
-            (counted(self.missing_before.len() as u64, "earlier day"), listed(&self.missing_before));
-        (!dates.is_empty())
-            .then(|| format!("{days} without a wall, to which the first figures look back: {dates}"))
+    /// The reasons why some numbers may be wrong.
+    pub(super) fn warnings(&self) -> Vec<String> {
+        let mut warnings = Vec::new();
+        if !self.missing.is_empty() {
+            let days = counted(self.missing.len() as u64, "day");
+            warnings.push(format!("{days} without a wall, taken as empty: {}", listed(&self.missing)));
+        }
+        if !self.missing_before.is_empty() {
+            let days = listed(&self.missing_before);
+            warnings
+                .push(format!("the first 7-day and 30-day actives look back to days without a wall: {days}"));
+        }
+        if self.lacks_old_users() {
+            let first = self.first_wall;
+            warnings.push(format!(
+                "the walls expire, so users from before {first} count as new; give --seen with a wall of them"
+            ));
+        }
+        // A wall of all users so far is easily given by mistake, and leaves nobody new.
+        let is_suspect = |unit: &&Lifecycle| !self.seen.is_empty() && unit.new == 0 && unit.active() > 0;
+        if let Some(unit) = self.lifecycle.first().filter(is_suspect) {
+            warnings.push(format!(
+                "nobody is new in the {} of {}; check that --seen has only users who came before it",
+                self.by, unit.start
+            ));
+        }
+        warnings
     }
 }
 

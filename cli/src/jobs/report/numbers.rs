@@ -43,8 +43,7 @@ pub struct Report {
     /// The days of the range that have no wall, in order.
     #[serde(serialize_with = "as_texts")]
     pub missing: Vec<Date>,
-    /// The days before the range that have no wall, among those that the first actives and the first row of the
-    /// lifecycle look back to.
+    /// The days without a wall that the first 30-day actives look back to.
     #[serde(serialize_with = "as_texts")]
     pub missing_before: Vec<Date>,
     /// The date of the oldest wall.
@@ -52,6 +51,11 @@ pub struct Report {
     pub first_wall: Date,
     /// The number of days before the range that have a wall.
     pub earlier_walls: usize,
+    /// Whether the oldest wall has a TTL, so that older ones have probably expired.
+    pub walls_expire: bool,
+    /// The days that have a wall.
+    #[serde(skip)]
+    pub dates: BTreeSet<Date>,
 }
 
 /// The numbers of users who were active on one date, and in the 7 and the 30 days up to it.
@@ -113,7 +117,7 @@ impl Report {
         options: &ReportOptions,
         days: Days,
         unfinished: bool,
-        existing: &BTreeSet<Date>,
+        existing: BTreeSet<Date>,
     ) -> Self {
         let units = options.by.within(days);
         let cohort = |(index, unit): (usize, &Days)| Cohort {
@@ -122,7 +126,10 @@ impl Report {
         };
         let lifecycle =
             |unit: &Days| Lifecycle { start: unit.first, new: 0, returning: 0, resurrected: 0, dormant: 0 };
-        let mut report = Self {
+        let days_read = Days { first: shifted(days.first, 1 - MONTH), ..days };
+        let (missing_before, missing) =
+            days_read.iter().filter(|date| !existing.contains(date)).partition(|&date| date < days.first);
+        Self {
             walls: pattern.to_owned(),
             seen: options.seen.clone(),
             among: options.among.clone(),
@@ -139,15 +146,13 @@ impl Report {
             days_active: vec![0; days.count()],
             streaks: vec![0; days.count()],
             at_risk: 0,
-            missing: Vec::new(),
-            missing_before: Vec::new(),
+            missing,
+            missing_before,
             first_wall: *existing.first().expect("there is a wall"),
             earlier_walls: existing.range(..days.first).count(),
-        };
-        let first = shifted(days.first, 1 - MONTH).min(report.unit_before().unwrap_or(days).first);
-        let missing = Days { first, ..days }.iter().filter(|date| !existing.contains(date));
-        (report.missing_before, report.missing) = missing.partition(|&date| date < days.first);
-        report
+            walls_expire: false,
+            dates: existing,
+        }
     }
 
     pub fn range(&self) -> Days {

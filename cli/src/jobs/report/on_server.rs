@@ -10,6 +10,7 @@ use sign_core::keys::hash_tag;
 use super::buckets::Name;
 use super::numbers::Report;
 use super::queries::{Query, Rows};
+use crate::io::output::counted;
 use crate::server::Server;
 
 /// The reason why the module can't answer `queries`, or `None` if it can.
@@ -21,7 +22,9 @@ pub fn obstacle(queries: &[Query], server: &Server) -> Option<String> {
         return Some("the walls share no hash tag".into());
     }
     let is_too_long = queries.iter().any(|query| query.walls().count() > MAX_WALLS as usize);
-    is_too_long.then(|| format!("the range and the walls before it come to over {MAX_WALLS} days"))
+    is_too_long.then(|| {
+        format!("the range and the walls before it come to over {}", counted(MAX_WALLS as u64, "day"))
+    })
 }
 
 /// Adds the answers to `queries` to `report`.

@@ -31,6 +31,7 @@ pub fn of(report: &Report) -> Result<String> {
         "{}\n\n",
         style(format!("{}, {}", printable(report.walls.as_bytes()), report.range())).bold()
     );
+    report.segment().iter().try_for_each(|sentence| writeln!(text, "{sentence}\n"))?;
     for headline in report.headlines() {
         writeln!(text, "{:>12} {}", headline.number, headline.caption)?;
     }
@@ -130,7 +131,7 @@ fn lifecycle(report: &Report) -> Table {
         let [new, returning, resurrected, dormant] =
             std::array::from_fn(|stage| STAGE_BLOCKS[stage].repeat(width(unit.stages()[stage])));
         let bars = format!("{dormant:>0$}|{new}{returning}{resurrected}", width(most_dormant));
-        let mut cells = vec![Cell::new(dated(report, days))];
+        let mut cells = vec![Cell::new(format!("{}{}", unit.start, report.gaps_of_lifecycle(days).mark()))];
         cells.extend(unit.stages().map(|users| Cell::new(HumanCount(users))));
         cells.push(Cell::new(bars).set_alignment(CellAlignment::Left));
         table.add_row(cells);

@@ -118,7 +118,7 @@ impl Chart {
             }));
             let [new, returning, resurrected, dormant] =
                 [new, returning, resurrected, dormant].map(HumanCount);
-            let gaps = report.gaps(days);
+            let gaps = report.gaps_of_lifecycle(days);
             let tooltip = format!(
                 "{}: {new} new, {returning} returning, {resurrected} resurrected, {dormant} dormant{}",
                 unit.start,

@@ -44,6 +44,13 @@ pub struct Square {
     pub tooltip: String,
 }
 
+impl Square {
+    /// A cell with gaps is grey, and dark enough to be told from one with a low share.
+    pub fn opacity(&self) -> f64 {
+        (0.1 + 0.9 * self.shade).max(if self.has_gaps { 0.45 } else { 0.0 })
+    }
+}
+
 impl Triangle {
     /// Lays out `cohorts`, of which there must be at least two. The last has no later unit, so it gets no row.
     pub fn of(report: &Report, cohorts: &[Cohort]) -> Self {
@@ -54,7 +61,7 @@ impl Triangle {
         let middle = |index: usize| (index as f64 + 0.5) * 100.0 / side as f64;
         let square = |row: usize, (column, share): (usize, f64)| {
             let (cohort, later) = (&cohorts[row], column + 1);
-            let gaps = report.gaps(units[row]).and(report.gaps(units[row + later]));
+            let gaps = report.gaps_of_cell(first + row, later);
             let [retained, size] = [cohort.retained[later], cohort.size()].map(HumanCount);
             Square {
                 column,
