@@ -3,6 +3,8 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use sign_core::bits::Backend;
+
 use crate::cohorts::{BYTES_OF_100_MILLION, names, walls_of};
 use crate::cores::FIRST_CORE;
 use crate::report::{in_turns, milliseconds, row};
@@ -36,13 +38,25 @@ pub fn call(question: &str, walls: usize) -> String {
     format!("SIGN.{command} {walls} {} {clauses}", names(0..walls))
 }
 
+/// Runs `measure` with the best instruction set, and with AVX2 too if that is AVX-512. It receives the set's name.
+pub fn on_each_back_end(server: &Server, mut measure: impl FnMut(&str)) {
+    if Backend::avx512().is_some() {
+        server.client().check("CONFIG SET sign.vector avx2");
+        measure("avx2");
+    }
+    server.client().check("CONFIG SET sign.vector auto");
+    measure(Backend::best().name());
+}
+
 fn compare_with_any(server: &Server, question: &str, remark: &str) {
     let timer = |question, runs| {
         let (mut client, call) = (server.client(), call(question, WALLS));
         move || milliseconds(runs, || _ = client.value(&call))
     };
-    let (time, any) = in_turns(TURNS, timer(question, 1), timer("COHORT ANY", 5));
-    row(&format!("{question}{remark}"), time, "ms", ("ANY", any));
+    on_each_back_end(server, |back_end| {
+        let (time, any) = in_turns(TURNS, timer(question, 1), timer("COHORT ANY", 5));
+        row(&format!("{question}{remark}, {back_end}"), time, "ms", ("ANY", any));
+    });
 }
 
 pub fn hundred_million() {

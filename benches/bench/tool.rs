@@ -10,6 +10,7 @@ use crate::packed::random_wall;
 use crate::report::{in_turns, median, milliseconds, row};
 use crate::support::model::{Day, day, iso};
 use crate::support::{Outcome, Server};
+use crate::tables::on_each_back_end;
 
 const ROWS: u64 = 5_000_000;
 const TURNS: usize = 3;
@@ -177,9 +178,14 @@ pub fn report() {
             iso(last - 89),
             iso(last)
         );
-        let (time, baseline) =
-            in_turns(TURNS, || seconds(&server, &report) * 1e3, || milliseconds(7, || client.check(&any)));
-        row(what, time, "ms", ("ANY", baseline));
+        on_each_back_end(&server, |back_end| {
+            let (time, baseline) = in_turns(
+                TURNS,
+                || seconds(&server, &report) * 1e3,
+                || milliseconds(7, || client.check(&any)),
+            );
+            row(&format!("{what}, {back_end}"), time, "ms", ("ANY", baseline));
+        });
     };
     measure("Report by week, no earlier walls", "week");
     measure("Report by day, no earlier walls", "day");
