@@ -46,8 +46,8 @@ pub trait Scan: Send + 'static {
     /// then.
     fn work(&mut self, slice: Slice) -> Result<Option<Finished>>;
 
-    /// Runs before each [`Scan::work`], and does any work that needs no key. Returns false if it paused, and then the
-    /// keys are not opened for this slice.
+    /// Starts each slice of a scan that yields, and does any work that needs no key. Returns false if it paused, and
+    /// then the keys are not opened for this slice.
     fn work_without_keys(&mut self, _should_pause: &dyn Fn() -> bool) -> bool {
         true
     }
@@ -112,7 +112,7 @@ impl Job {
         }
         // SAFETY: the handle is valid until it is unblocked, and `Job::end` takes the job to do that.
         unsafe { api!(RedisModule_BlockedClientMeasureTimeStart)(self.client) };
-        let outcome = barrier(|| work(ctx, &self.keys, &mut *self.scan, should_pause));
+        let outcome = barrier(|| work_for_a_slice(ctx, &self.keys, &mut *self.scan, should_pause));
         // SAFETY: the handle is still valid, as nothing has ended the job.
         unsafe { api!(RedisModule_BlockedClientMeasureTimeEnd)(self.client) };
         outcome
@@ -127,8 +127,8 @@ impl Job {
     }
 }
 
-/// Opens `keys`, and has `scan` work on them until it should pause.
-pub fn work(
+/// Has `scan` work until it should pause, and opens `keys` if it needs them.
+fn work_for_a_slice(
     ctx: &Ctx,
     keys: &ScannedKeys,
     scan: &mut dyn Scan,

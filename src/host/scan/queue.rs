@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use redis_module::raw;
 
-use super::job::{Finished, Job, Scan, work};
+use super::job::{Finished, Job, Scan, Slice};
 use super::scanned_keys::ScannedKeys;
 use crate::error::Result;
 use crate::host::ffi::api::api;
@@ -54,8 +54,9 @@ impl Keyspace<'_> {
             keys.destination()
                 .map_or(Ok(()), |destination| self.ctx.require_memory(destination.out_of_memory_advice))
         };
+        let (should_pause, lock) = (&|| require_memory().is_err(), self.lock());
         let Finished { reply, replacement } = loop {
-            let finished = work(self.ctx, &keys, &mut scan, &|| require_memory().is_err())?;
+            let finished = keys.read(self.ctx, |keys| scan.work(Slice { keys, should_pause, lock }))??;
             require_memory()?;
             if let Some(finished) = finished {
                 break finished;
