@@ -54,9 +54,9 @@ impl Bucket {
         Ok(buckets)
     }
 
-    /// Whether each wall of `--among` exists. Otherwise nobody in this bucket is in the segment.
-    pub fn has_segment(&self, server: &mut Server) -> Result<bool> {
-        Ok(server.existing(self.among.clone(), Name::clone)?.len() == self.among.len())
+    /// Whether each wall of `--among` is one of the `existing` keys. Otherwise nobody in this bucket is in the segment.
+    pub fn has_segment(&self, existing: &BTreeSet<Name>) -> bool {
+        self.among.iter().all(|name| existing.contains(name))
     }
 }
 
@@ -81,14 +81,22 @@ pub fn do_walls_expire(buckets: &[Bucket], server: &mut Server) -> Result<bool> 
     Ok(ttls.into_iter().flatten().any(|seconds| seconds >= 0))
 }
 
-/// Refuses a key of `--seen`, `--among` or `--except` that would be taken as empty because its name is wrong.
-pub fn check_keys(buckets: &[Bucket], options: &ReportOptions, server: &mut Server, log: &Log) -> Result<()> {
+/// The keys of `--seen`, `--among` and `--except` that exist. Refuses one that no bucket has, since it would be taken as
+/// empty just because its name is wrong.
+pub fn find_keys(
+    buckets: &[Bucket],
+    options: &ReportOptions,
+    server: &mut Server,
+    log: &Log,
+) -> Result<BTreeSet<Name>> {
+    let mut existing = BTreeSet::new();
     for (option, keys) in
         [("--seen", &options.seen), ("--among", &options.among), ("--except", &options.except)]
     {
         for key in keys {
             let names: Vec<_> = buckets.iter().map(|bucket| bucket.walls.key_in_bucket(key)).collect();
-            match buckets.len() - server.existing(names, Name::clone)?.len() {
+            let found = server.existing(names, Name::clone)?;
+            match buckets.len() - found.len() {
                 0 => {}
                 lacking if lacking == buckets.len() => {
                     bail!("the wall {} of {option} doesn't exist; check its name", quoted(key))
@@ -99,7 +107,8 @@ pub fn check_keys(buckets: &[Bucket], options: &ReportOptions, server: &mut Serv
                     counted(lacking as u64, "bucket")
                 )),
             }
+            existing.extend(found);
         }
     }
-    Ok(())
+    Ok(existing)
 }

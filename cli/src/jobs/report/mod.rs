@@ -52,15 +52,16 @@ pub fn run(shared: &Shared, options: &ReportOptions, log: &Log) -> Result<()> {
             "the range has over {MOST_UNITS} rows of retention; shorten it, or give a longer unit to --by"
         ));
     }
-    let buckets = Bucket::all(&walls, days.last, options, &mut server, log)?;
+    let mut buckets = Bucket::all(&walls, days.last, options, &mut server, log)?;
     let existing: BTreeSet<_> = buckets.iter().flat_map(|bucket| &bucket.dates).copied().collect();
     if existing.range(days.first..).next().is_none() {
         bail!("no day from {days} has a wall named like {}; check --walls, --from and --to", quoted(pattern));
     }
-    buckets::check_keys(&buckets, options, &mut server, log)?;
+    let other_keys = buckets::find_keys(&buckets, options, &mut server, log)?;
 
     let mut report = Report::empty(pattern, options, days, is_unfinished, existing);
     report.walls_expire = buckets::do_walls_expire(&buckets, &mut server)?;
+    buckets.retain(|bucket| bucket.has_segment(&other_keys));
     count(&mut report, &buckets, &mut server, log).context("can't count the walls")?;
     report.warnings().iter().for_each(|warning| log.warn(warning));
     match options.format {
@@ -95,9 +96,6 @@ fn days_that_have_begun(
 fn count(report: &mut Report, buckets: &[Bucket], server: &mut Server, log: &Log) -> Result<()> {
     let progress = log.progress("counting", Some(0));
     for bucket in buckets {
-        if !bucket.has_segment(server)? {
-            continue;
-        }
         let queries = queries::of(report, bucket);
         match on_server::obstacle(&queries, server) {
             None => on_server::add_to(report, &queries, server, &progress)?,
