@@ -4,7 +4,7 @@
 use sign_core::calendar::Date;
 
 use super::numbers::{Lifecycle, Report};
-use crate::dates::{Days, shifted};
+use crate::dates::Days;
 use crate::io::escape::quoted;
 use crate::io::output::counted;
 
@@ -64,7 +64,7 @@ impl Report {
 
     /// What the lifecycle of `unit` lacks. It is compared with the unit before, so that one counts too.
     pub(super) fn gaps_of_lifecycle(&self, unit: Days) -> Gaps {
-        self.gaps(Days { first: self.by.containing(shifted(unit.first, -1)).first, ..unit })
+        self.gaps(Days { first: self.by.before(unit).unwrap_or(unit).first, ..unit })
     }
 
     pub(super) fn is_last_unit_unfinished(&self) -> bool {

@@ -158,9 +158,4 @@ impl Report {
     pub fn range(&self) -> Days {
         Days { first: self.from, last: self.to }
     }
-
-    /// The day, week or month before the first whole one.
-    pub fn unit_before(&self) -> Option<Days> {
-        Some(self.by.containing(self.units.first()?.first.previous()?))
-    }
 }

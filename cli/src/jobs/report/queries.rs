@@ -69,7 +69,7 @@ pub fn of(report: &Report, bucket: &Bucket) -> Vec<Query> {
     new_users.except.extend(users_before(first_unit.first));
 
     // Two more groups come first: the older users, who are not new, and those of the unit before, who may return.
-    let unit_before = report.unit_before();
+    let unit_before = report.by.before(*first_unit);
     let mut groups = vec![users_before(unit_before.unwrap_or(*first_unit).first)];
     groups.extend(unit_before.map(walls).into_iter().chain(units.clone()));
     groups.retain(|group| !group.is_empty());

@@ -9,12 +9,17 @@ use crate::options::Unit;
 
 impl Unit {
     /// The day, week or month that `date` is in.
-    pub(super) fn containing(self, date: Date) -> Days {
+    fn containing(self, date: Date) -> Days {
         match self {
             Self::Day => Days::up_to(date, 1),
             Self::Week => Days::up_to(shifted(date, 6 - days_since_monday(date)), 7),
             Self::Month => Period::month_of(date).into(),
         }
+    }
+
+    /// The day, week or month before `unit`, or `None` if that is before 1970.
+    pub(super) fn before(self, unit: Days) -> Option<Days> {
+        Some(self.containing(unit.first.previous()?))
     }
 
     /// The days, weeks or months that lie wholly in `days`.
