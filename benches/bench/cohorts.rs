@@ -36,13 +36,18 @@ pub fn walls_of(bytes: usize, realistic: bool) -> impl Iterator<Item = Vec<u8>> 
     })
 }
 
-/// Starts a server with 30 walls from [`walls_of`].
-pub fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
+/// Starts a server with `walls`, under the names that [`names`] gives.
+pub fn server_with(walls: impl Iterator<Item = Vec<u8>>) -> Server {
     let server = Server::start(FIRST_CORE);
     let mut client = server.client();
-    (0..WALLS)
-        .zip(walls_of(bytes, realistic))
-        .for_each(|(wall, bits)| client.set(&format!("w{wall}"), &bits));
+    walls.enumerate().for_each(|(wall, bits)| client.set(&format!("w{wall}"), &bits));
+    server
+}
+
+/// Starts a server with 30 walls from [`walls_of`].
+pub fn populated(bytes: usize, realistic: bool) -> (Server, Client) {
+    let server = server_with(walls_of(bytes, realistic).take(WALLS));
+    let client = server.client();
     (server, client)
 }
 
@@ -54,14 +59,19 @@ fn native(client: &mut Client) -> String {
 
 /// The longest that one of `client`'s PINGs takes while `work` runs.
 pub fn longest_ping(client: &mut Client, work: impl FnOnce()) -> f64 {
+    pings(client, work).into_iter().fold(0.0, f64::max)
+}
+
+/// The time of each PING that `client` sends, one after the other, while `work` runs.
+pub fn pings(client: &mut Client, work: impl FnOnce()) -> Vec<f64> {
     let is_done = AtomicBool::new(false);
     std::thread::scope(|scope| {
         let pinger = scope.spawn(|| {
-            let mut worst = 0f64;
+            let mut times = Vec::new();
             while !is_done.load(Relaxed) {
-                worst = worst.max(milliseconds(1, || client.check("PING")));
+                times.push(milliseconds(1, || client.check("PING")));
             }
-            worst
+            times
         });
         work();
         is_done.store(true, Relaxed);

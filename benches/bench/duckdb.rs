@@ -2,10 +2,10 @@
 
 use std::io::{BufWriter, Write};
 
-use crate::cohorts::{BYTES_OF_100_MILLION, walls_of};
+use crate::cohorts::{BYTES_OF_100_MILLION, server_with, walls_of};
 use crate::report::{in_turns, milliseconds, row};
 use crate::support::Outcome;
-use crate::tables::{WALLS, call, populated};
+use crate::tables::{WALLS, call};
 
 /// 10 million users, which makes 125 million rows.
 const BYTES: usize = BYTES_OF_100_MILLION / 10;
@@ -15,7 +15,7 @@ const QUERY: &str = "SET threads = 1; SELECT joined, day, count(*) FROM checkins
 
 pub fn new_retention() {
     let walls = || walls_of(BYTES, true).take(WALLS);
-    let server = populated(walls());
+    let server = server_with(walls());
     let install = format!("'{}/scripts/conda.sh' duckdb-cli=1.5.1", env!("CARGO_MANIFEST_DIR"));
     let prefix = server.shell(&install).expect(0, &[]).out;
     let duckdb =

@@ -1,12 +1,10 @@
 //! Retention tables, the lifecycle and actives on 90 walls of 100 million users: their time, and other clients' wait.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use sign_core::bits::Backend;
 
-use crate::cohorts::{BYTES_OF_100_MILLION, names, walls_of};
-use crate::cores::FIRST_CORE;
+use crate::cohorts::{BYTES_OF_100_MILLION, names, pings, server_with, walls_of};
 use crate::report::{in_turns, milliseconds, row};
 use crate::support::Server;
 
@@ -23,13 +21,6 @@ fn in_order_of_joining(first_day: u8) -> impl Iterator<Item = Vec<u8>> {
         wall.resize(joined_before(day + 1), first_day);
         wall
     })
-}
-
-pub fn populated(walls: impl Iterator<Item = Vec<u8>>) -> Server {
-    let server = Server::start(FIRST_CORE);
-    let mut client = server.client();
-    walls.enumerate().for_each(|(wall, bits)| client.set(&format!("w{wall}"), &bits));
-    server
 }
 
 /// The call for a `question` such as `RETENTION TABLE`, over the first `walls` walls.
@@ -60,7 +51,7 @@ fn compare_with_any(server: &Server, question: &str, remark: &str) {
 }
 
 pub fn hundred_million() {
-    let server = populated(walls_of(BYTES_OF_100_MILLION, true).take(WALLS));
+    let server = server_with(walls_of(BYTES_OF_100_MILLION, true).take(WALLS));
     for question in [
         "RETENTION TABLE",
         "RETENTION TABLE UNBOUNDED",
@@ -73,10 +64,10 @@ pub fn hundred_million() {
         compare_with_any(&server, question, "");
     }
     drop(server);
-    compare_with_any(&populated(in_order_of_joining(0b1111_1110)), "RETENTION TABLE NEW", ", IDs in order");
+    compare_with_any(&server_with(in_order_of_joining(0b1111_1110)), "RETENTION TABLE NEW", ", IDs in order");
     // `ANY` stops reading a range of IDs once it has found them all, which here takes just one or two walls.
     compare_with_any(
-        &populated(in_order_of_joining(0xff)),
+        &server_with(in_order_of_joining(0xff)),
         "RETENTION TABLE NEW",
         ", IDs in order, none unused",
     );
@@ -85,18 +76,11 @@ pub fn hundred_million() {
 /// The time within which 99% of another client's PINGs are answered, and the longest, while `call` is repeated for three
 /// seconds.
 fn waits_during(server: &Server, call: &str) -> [f64; 2] {
-    let (mut pinger, mut scanner, is_done) = (server.client(), server.client(), AtomicBool::new(false));
-    let mut times = Vec::new();
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            let start = Instant::now();
-            while start.elapsed() < Duration::from_secs(3) {
-                scanner.value(call);
-            }
-            is_done.store(true, Relaxed);
-        });
-        while !is_done.load(Relaxed) {
-            times.push(milliseconds(1, || pinger.check("PING")));
+    let mut scanner = server.client();
+    let mut times = pings(&mut server.client(), || {
+        let start = Instant::now();
+        while start.elapsed() < Duration::from_secs(3) {
+            scanner.value(call);
         }
     });
     times.sort_by(f64::total_cmp);
@@ -119,10 +103,10 @@ fn compare_waits(server: &Server, walls: usize, questions: &[&str]) {
 }
 
 pub fn waits() {
-    let server = populated(walls_of(BYTES_OF_100_MILLION, true).take(WALLS));
+    let server = server_with(walls_of(BYTES_OF_100_MILLION, true).take(WALLS));
     compare_waits(&server, WALLS, &["COHORT ANY", "RETENTION TABLE", "LIFECYCLE", "ACTIVES WINDOW 1,7,30"]);
     // The largest table, and the longest list of walls, on 2 million users.
-    let server = populated(walls_of(BYTES_OF_100_MILLION / 50, true).take(4096));
+    let server = server_with(walls_of(BYTES_OF_100_MILLION / 50, true).take(4096));
     compare_waits(&server, 446, &["RETENTION TABLE"]);
     compare_waits(&server, 1024, &["LIFECYCLE", "ACTIVES WINDOW 1,7,30"]);
     compare_waits(&server, 4096, &["LIFECYCLE", "ACTIVES WINDOW 1,7,30"]);
