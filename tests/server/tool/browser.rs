@@ -4,8 +4,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use super::report::coming_and_going;
-use super::{import, tool};
+use super::{coming_and_going, import, tool};
 use crate::support::Server;
 
 const HOSTILE_NAME: &str = "</code><script>document.title=1</script><img src=x>:%Y%m%d";

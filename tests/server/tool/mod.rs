@@ -50,17 +50,36 @@ fn json(server: &Server, arguments: &str) -> serde_json::Value {
     serde_json::from_str(&tool(server, &format!("{arguments} --format json")).expect(0, &[]).out).unwrap()
 }
 
+/// Random check-ins of each of `users`, between the first and the last day that `stay` picks for the user.
+fn check_ins_during(
+    seed: u64,
+    users: impl IntoIterator<Item = impl ToString>,
+    stay: impl Fn(&mut fastrand::Rng) -> (Day, Day),
+) -> CheckIns {
+    let mut rng = fastrand::Rng::with_seed(seed);
+    let of_user = |user: String| {
+        let (first, last) = stay(&mut rng);
+        random_days(&mut rng, first, last).into_iter().map(move |day| (user.clone(), day))
+    };
+    users.into_iter().map(|user| user.to_string()).flat_map(of_user).collect()
+}
+
 fn random_check_ins(
     seed: u64,
     users: impl IntoIterator<Item = impl ToString>,
     first: &str,
     last: &str,
 ) -> CheckIns {
-    let mut rng = fastrand::Rng::with_seed(seed);
-    let of_user = |user: String| {
-        random_days(&mut rng, day(first), day(last)).into_iter().map(move |day| (user.clone(), day))
-    };
-    users.into_iter().map(|user| user.to_string()).flat_map(of_user).collect()
+    check_ins_during(seed, users, |_| (day(first), day(last)))
+}
+
+/// The check-ins of users who each come for some part of the range, so that there are new users all through it.
+fn coming_and_going(seed: u64, users: impl IntoIterator<Item = u64>, first: &str, last: &str) -> CheckIns {
+    let (first, last) = (day(first), day(last));
+    check_ins_during(seed, users, |rng| {
+        let joins = rng.i64(first..=last);
+        (joins, last.min(joins + rng.i64(0..=last - first)))
+    })
 }
 
 /// Formats `check_ins` as `user,date` lines. No user may contain a comma.

@@ -4,28 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::{CheckIns, LAYOUTS, WALLS, import, json, tool};
-use crate::support::model::{Day, civil, day, iso, random_days, today, unix_seconds, weekday};
+use super::{CheckIns, LAYOUTS, WALLS, coming_and_going, import, json, tool};
+use crate::support::model::{Day, civil, day, iso, today, unix_seconds, weekday};
 use crate::support::{Cluster, Server};
 
 /// A first and a last day.
 type Span = (Day, Day);
-
-/// The check-ins of users who each come for some part of the range, so that there are new users all through it.
-pub fn coming_and_going(
-    seed: u64,
-    users: impl IntoIterator<Item = u64>,
-    first: &str,
-    last: &str,
-) -> CheckIns {
-    let (mut rng, first, last) = (fastrand::Rng::with_seed(seed), day(first), day(last));
-    let of_user = |user: u64| {
-        let joins = rng.i64(first..=last);
-        let leaves = last.min(joins + rng.i64(0..=last - first));
-        random_days(&mut rng, joins, leaves).into_iter().map(move |day| (user.to_string(), day))
-    };
-    users.into_iter().flat_map(of_user).collect()
-}
 
 /// The fields that the report's JSON must have for `check_ins`, computed directly from each user's days.
 pub fn expected_report(check_ins: &CheckIns, first: Day, last: Day, by: &str) -> Value {
